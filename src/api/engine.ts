@@ -1,0 +1,82 @@
+// The engine as a host sees it. The page's client and the bare engine both implement it.
+import type { PackageSummary, SchemaSource } from "./schemas.ts";
+import type { Stack, StackRef, StackSummary } from "./stack.ts";
+
+/** A Connect or gRPC-Web server that speaks `pulumirpc.ResourceProvider`. */
+export interface ProviderEndpoint {
+  readonly url: string;
+  readonly protocol?: "connect" | "grpc-web" | undefined;
+  /** A function is asked again for every call. */
+  readonly headers?:
+    | Readonly<Record<string, string>>
+    | (() => Promise<Record<string, string>> | Record<string, string>)
+    | undefined;
+}
+
+export interface GatewayEndpoint {
+  readonly url: string;
+  readonly token?: string | undefined;
+  /** For a gateway mounted behind the host's own authentication. A function is asked again for every call. */
+  readonly headers?: ProviderEndpoint["headers"];
+}
+
+/** Where a real stack's providers are. A package with no entry in `providers` goes to the gateway. */
+export interface Connection {
+  readonly providers?: Readonly<Record<string, ProviderEndpoint>> | undefined;
+  readonly gateway?: GatewayEndpoint | undefined;
+}
+
+export interface EngineOptions {
+  /** Keeps the users of one origin apart. */
+  readonly namespace?: string | undefined;
+  /** "memory" keeps nothing past `close`. IndexedDB if absent. */
+  readonly storage?: "indexeddb" | "memory" | undefined;
+  /** The updates that each stack's history keeps. */
+  readonly historyLimit?: number | undefined;
+  /** URL prefixes that schemas may be fetched from. */
+  readonly schemaOrigins?: readonly string[] | undefined;
+}
+
+export interface StackOptions extends StackRef {
+  /** Fixed when the stack is made. If absent: "real" where a connection is given, and otherwise "simulated". */
+  readonly mode?: "simulated" | "real" | undefined;
+  /** Stored encrypted with the stack, except for header functions. */
+  readonly connection?: Connection | undefined;
+  readonly passphrase?: string | undefined;
+  /**
+   * Awaited at each checkpoint and at the end of each change, with the stack as `export` gives it. If it rejects,
+   * the run stops.
+   */
+  readonly onCheckpoint?:
+    | ((checkpoint: { readonly state: string; readonly revision: string }) => Promise<void> | void)
+    | undefined;
+}
+
+export interface Engine {
+  /** Opens a stack, and makes it if there is none by that name. */
+  selectStack(options: StackOptions): Promise<Stack>;
+  /** Fails with "already-exists" if the name is taken. */
+  createStack(options: StackOptions): Promise<Stack>;
+  listStacks(project?: string): Promise<StackSummary[]>;
+  /** Rewrites the stack's URNs and config keys to match. */
+  renameStack(from: StackRef, to: StackRef): Promise<void>;
+  /** Refuses a stack that has resources, unless forced. */
+  removeStack(stack: StackRef, options?: { readonly force?: boolean }): Promise<void>;
+
+  /** Caches a package's schema for the simulation and for programs. */
+  addSchema(source: SchemaSource): Promise<PackageSummary>;
+  listSchemas(): Promise<PackageSummary[]>;
+  removeSchema(name: string): Promise<void>;
+
+  /** Small texts that are kept encrypted, such as a program being edited. */
+  getDraft(key: string): Promise<string | undefined>;
+  /** `undefined` removes it. */
+  setDraft(key: string, text: string | undefined): Promise<void>;
+
+  /** Asks the browser not to evict the database, and reports its answer. */
+  requestPersistence(): Promise<{ readonly persisted: boolean; readonly usage?: number; readonly quota?: number }>;
+  /** Erases everything in this namespace, and closes the engine. */
+  wipe(): Promise<void>;
+  /** Cancels what is running, waits for it to be recorded, and frees everything. `abrupt` stops as a crash would. */
+  close(options?: { readonly abrupt?: boolean }): Promise<void>;
+}

@@ -1,0 +1,55 @@
+import type { EngineEvent } from "../model/events.ts";
+import type { JournalEntry } from "../model/journal.ts";
+import type { DeploymentOptions, RunResult } from "../model/run.ts";
+import type { Properties } from "../model/values.ts";
+import type { PolicyPack } from "../ports/policy.ts";
+import type { Program } from "../ports/program.ts";
+
+export interface YamlProgram {
+  /** Pulumi YAML, or the same as JSON. */
+  readonly yaml: string | Uint8Array;
+  /** The folder that the program's file paths refer to. */
+  readonly files?: Readonly<Record<string, string | Uint8Array>> | undefined;
+  /** Under simulation, fill missing config with marked stand-ins. */
+  readonly placeholders?: boolean | undefined;
+}
+
+/** YAML text, YAML with its files, a function made by `defineProgram`, or the program that the stack's gateway hosts. */
+export type ProgramSource = string | YamlProgram | Program | { readonly gateway: true };
+
+/** What an inspected run is about to do, or has just done. Secrets are blinded. */
+export type Inspection =
+  | {
+      readonly kind: "call";
+      readonly call: number;
+      readonly method: string;
+      readonly urn: string;
+      readonly request: Properties;
+    }
+  | { readonly kind: "answer"; readonly call: number; readonly answer?: Properties; readonly error?: string }
+  | { readonly kind: "journal"; readonly entry: JournalEntry };
+
+export interface OperationOptions extends DeploymentOptions {
+  /** Running calls finish and are recorded, and none starts. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onEvent?: ((event: EngineEvent) => void) | undefined;
+  /** Wait for another tab's run to end, in place of failing with "locked". */
+  readonly wait?: boolean | undefined;
+  readonly message?: string | undefined;
+  /** Awaited before each provider call, after its answer, and after each journal entry, so a host can step a run. */
+  readonly inspect?: ((inspection: Inspection) => Promise<void> | void) | undefined;
+}
+
+export interface ChangeOptions extends OperationOptions {
+  /** Asked with a preview first. The run is then held to that preview; `false` fails it with "declined". */
+  readonly approve?: ((preview: RunResult) => Promise<boolean> | boolean) | undefined;
+}
+
+export interface ProgramOptions {
+  readonly program: ProgramSource;
+  /** The policy packs that the stack's gateway hosts always apply as well. */
+  readonly policies?: readonly PolicyPack[] | undefined;
+}
+
+export type PreviewOptions = OperationOptions & (ProgramOptions | { readonly destroy: true });
+export type UpOptions = ChangeOptions & ProgramOptions;

@@ -1,0 +1,113 @@
+import type { ChangeCounts, ResourceChange } from "../model/changes.ts";
+import type { EngineEvent } from "../model/events.ts";
+import type { Snapshot } from "../model/resource.ts";
+import type { ImportSpec, RecoveryDecision, RunResult } from "../model/run.ts";
+import type { Properties, Value } from "../model/values.ts";
+import type { SimulatedCloud } from "./cloud.ts";
+import type { ChangeOptions, OperationOptions, PreviewOptions, UpOptions, YamlProgram } from "./operations.ts";
+
+export interface StackRef {
+  readonly project: string;
+  readonly stack: string;
+}
+
+export type UpdateKind =
+  "update" | "refresh" | "destroy" | "import" | "import-resources" | "edit" | "restore" | "recover";
+
+export interface StackSummary extends StackRef {
+  readonly mode: "simulated" | "real";
+  readonly resources: number;
+  readonly pending: number;
+  readonly tags: Readonly<Record<string, string>>;
+  /** Changes whenever the state does. */
+  readonly revision: string;
+  readonly hasPassphrase: boolean;
+  readonly updated?: string | undefined;
+  /** What holds the stack's lock, in any tab. */
+  readonly running?: { readonly kind: UpdateKind; readonly since: string } | undefined;
+}
+
+export interface UpdateSummary {
+  /** Counts up from 1. */
+  readonly version: number;
+  readonly kind: UpdateKind;
+  readonly status: "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
+  readonly started: string;
+  readonly ended?: string | undefined;
+  readonly message?: string | undefined;
+  readonly counts: ChangeCounts;
+}
+
+export interface UpdateDetails extends UpdateSummary {
+  readonly program?: YamlProgram | undefined;
+  readonly events: readonly EngineEvent[];
+}
+
+export type StateEdit =
+  | { readonly kind: "protect" | "unprotect" | "taint" | "untaint"; readonly urn: string }
+  /** Forgets the resource, and leaves its object alone. */
+  | { readonly kind: "delete"; readonly urn: string; readonly dependents?: boolean; readonly force?: boolean }
+  | { readonly kind: "rename"; readonly urn: string; readonly name: string };
+
+export interface Repair {
+  readonly faults: readonly string[];
+  /** What the repair changes, in words. */
+  readonly fixes: readonly string[];
+}
+
+interface Reveal {
+  readonly showSecrets?: boolean | undefined;
+}
+
+/**
+ * A run resolves only if it succeeded. Otherwise it rejects with a `RunError`, whose `result` holds what was done and
+ * every diagnostic. Secrets are blinded unless `showSecrets` is set.
+ */
+export interface Stack extends StackRef {
+  readonly mode: "simulated" | "real";
+  readonly cloud: SimulatedCloud;
+
+  /** Writes nothing and takes no lock. */
+  preview(options: PreviewOptions): Promise<RunResult>;
+  up(options: UpOptions): Promise<RunResult>;
+  refresh(options?: OperationOptions): Promise<RunResult>;
+  destroy(options?: ChangeOptions): Promise<RunResult>;
+  /** Brings existing objects into the state by their IDs. */
+  importResources(resources: readonly ImportSpec[], options?: OperationOptions): Promise<RunResult>;
+  /** Settles pending operations: by the gateway's record, by reading the resource, or by a decision. */
+  recover(decisions?: readonly RecoveryDecision[], options?: OperationOptions): Promise<RunResult>;
+  /** Follows the runs of other tabs until the signal is aborted. */
+  watch(onEvent: (event: EngineEvent) => void, signal: AbortSignal): Promise<void>;
+
+  info(): Promise<StackSummary>;
+  outputs(options?: Reveal): Promise<Properties>;
+  /** The state now, or after the update `version`. */
+  snapshot(options?: Reveal & { readonly version?: number }): Promise<Snapshot>;
+
+  /** By full key. */
+  getConfig(options?: Reveal): Promise<Properties>;
+  /** A key with no namespace is the project's. `undefined` removes it. */
+  setConfig(key: string, value: Value | undefined, options?: { readonly secret?: boolean }): Promise<void>;
+  /** Reads a `Pulumi.<stack>.yaml` into the stack's config. */
+  importConfig(file: string | Uint8Array, options?: { readonly passphrase?: string }): Promise<void>;
+  exportConfig(options?: { readonly passphrase?: string }): Promise<string>;
+  setTag(name: string, value: string | undefined): Promise<void>;
+
+  /** The state as `pulumi stack export` writes it. A stack with secrets and no passphrase needs one here. */
+  export(options?: Reveal & { readonly passphrase?: string }): Promise<string>;
+  /** Replaces the state. With `revision`, fails with "conflict" unless that is the revision being replaced. */
+  import(
+    file: string | Uint8Array | Blob,
+    options?: { readonly passphrase?: string; readonly revision?: string },
+  ): Promise<{ readonly warnings: readonly string[] }>;
+  edit(edit: StateEdit): Promise<void>;
+  /** Reports what a repair would change, and makes it only with `apply`. */
+  repair(options?: { readonly apply?: boolean }): Promise<Repair>;
+
+  /** Newest first. */
+  history(): Promise<UpdateSummary[]>;
+  getUpdate(version: number): Promise<UpdateDetails>;
+  diff(from: number, to: number): Promise<ResourceChange[]>;
+  /** Makes the state what it was after that update. No provider is called. */
+  restore(version: number): Promise<void>;
+}

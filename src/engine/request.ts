@@ -1,0 +1,38 @@
+import type { EngineEvent } from "../model/events.ts";
+import type { Snapshot } from "../model/resource.ts";
+import type { DeploymentOptions, ImportSpec, RecoveryDecision } from "../model/run.ts";
+import type { Properties } from "../model/values.ts";
+import type { Environment } from "../ports/environment.ts";
+import type { Journal } from "../ports/journal.ts";
+import type { PolicyPack } from "../ports/policy.ts";
+import type { Program } from "../ports/program.ts";
+import type { ProviderHost } from "../ports/provider.ts";
+
+/** Every operation but a preview first settles the pending operations that can be settled without a decision. */
+export type Operation =
+  | { readonly kind: "update"; readonly program: Program }
+  | { readonly kind: "refresh" }
+  | { readonly kind: "destroy" }
+  | { readonly kind: "import"; readonly imports: readonly ImportSpec[] }
+  | { readonly kind: "recover"; readonly decisions: readonly RecoveryDecision[] };
+
+export interface DeploymentRequest {
+  readonly operation: Operation;
+  readonly organization?: string | undefined;
+  readonly project: string;
+  readonly stack: string;
+  /** By full key, with secrets open in their envelopes. */
+  readonly config: Properties;
+  /** With secrets open in their envelopes. It must pass the integrity check. */
+  readonly snapshot: Snapshot;
+  /** Absent for a preview, which writes nothing. */
+  readonly journal?: Journal | undefined;
+  readonly providers: ProviderHost;
+  readonly policies?: readonly PolicyPack[] | undefined;
+  /** The outputs of another stack, for stack references, or `undefined` if there is none by that name. */
+  readonly lookUpStack?: ((name: string) => Promise<Properties | undefined>) | undefined;
+  readonly options?: DeploymentOptions | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onEvent?: ((event: EngineEvent) => void) | undefined;
+  readonly environment?: Environment | undefined;
+}

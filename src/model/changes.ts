@@ -1,0 +1,46 @@
+// The typed result of a preview or an update: one entry for each resource.
+import type { Alias } from "./goal.ts";
+import type { Reason } from "./reasons.ts";
+import type { ResourceSource } from "./source.ts";
+import type { StepOp } from "./steps.ts";
+import type { Value } from "./values.ts";
+
+export interface PropertyChange {
+  readonly path: string;
+  readonly kind: "add" | "update" | "delete";
+  readonly replaces: boolean;
+  readonly before?: Value | undefined;
+  readonly after?: Value | undefined;
+}
+
+export type ChangeOp = "same" | "create" | "update" | "replace" | "delete" | "read" | "discard" | "import" | "refresh";
+
+export interface ResourceChange {
+  readonly urn: string;
+  readonly type: string;
+  readonly name: string;
+  readonly parent?: string | undefined;
+  readonly custom: boolean;
+  readonly protect: boolean;
+  /** What happens to the resource as a whole. After a refresh: same, update or delete. */
+  readonly op: ChangeOp;
+  /** The steps that make it up, in order. */
+  readonly steps: readonly StepOp[];
+  readonly status: "planned" | "running" | "done" | "failed" | "skipped";
+  /** For a replacement: "may" if it rests only on unknown values. */
+  readonly certainty?: "will" | "may" | undefined;
+  readonly deleteFirst?: boolean | undefined;
+  readonly diff: readonly PropertyChange[];
+  readonly reason?: Reason | undefined;
+  readonly ignored?: readonly string[] | undefined;
+  /** What it depends on, and through which of its own properties. */
+  readonly dependencies: readonly { readonly urn: string; readonly properties: readonly string[] }[];
+  /** Its provider's URN. */
+  readonly provider?: string | undefined;
+  readonly source?: ResourceSource | undefined;
+  /** On a create that looks like a rename or a move: the resource that would be deleted, and the alias that keeps it. */
+  readonly rename?: { readonly from: string; readonly alias: Alias } | undefined;
+}
+
+/** Counted as Pulumi's summary counts them. */
+export type ChangeCounts = Readonly<Partial<Record<StepOp, number>>>;

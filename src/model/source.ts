@@ -1,0 +1,31 @@
+import type { ErrorCode } from "./errors.ts";
+
+/** Lines and columns count from 1; the offset counts UTF-16 units from 0. */
+export interface SourcePosition {
+  readonly line: number;
+  readonly column: number;
+  readonly offset: number;
+}
+
+export interface SourceRange {
+  readonly file?: string | undefined;
+  readonly start: SourcePosition;
+  readonly end: SourcePosition;
+}
+
+/** Where a program declares a resource. */
+export interface ResourceSource {
+  readonly range: SourceRange;
+  /** By top-level property name. */
+  readonly properties?: Readonly<Record<string, SourceRange>> | undefined;
+}
+
+export type Severity = "debug" | "info" | "info#err" | "warning" | "error";
+
+export interface Diagnostic {
+  readonly severity: Severity;
+  readonly message: string;
+  readonly code?: ErrorCode | undefined;
+  readonly urn?: string | undefined;
+  readonly range?: SourceRange | undefined;
+}
