@@ -1,0 +1,153 @@
+// Which properties a step changes, or two states differ in, with the values on either side.
+import type { PropertyChange } from "../model/changes.ts";
+import { formatPath, type PropertyPath, parsePathOrKey, pathContains, valueAt } from "../model/paths.ts";
+import type { ResourceState } from "../model/resource.ts";
+import type { DetailedDiff, StepReport } from "../model/steps.ts";
+import {
+  deepEqual,
+  isArray,
+  isPlainObject,
+  isSealedSecret,
+  isUnknown,
+  own,
+  type Properties,
+  type Value,
+} from "../model/values.ts";
+
+type Change = Omit<PropertyChange, "path"> & { readonly path: PropertyPath };
+
+/** Providers keep their own notes, such as `__defaults`, among a resource's properties. */
+export const isInternalKey = (key: string): boolean => key.startsWith("__") && key !== "__proto__";
+
+/** For a refresh, give the step of its resource-outputs event. */
+export function propertyChangesOfStep(step: StepReport): PropertyChange[] {
+  return finish(changesOf(step), (step.new ?? step.old)?.hideDiff);
+}
+
+/**
+ * The inputs that differ or, if none does, the outputs. An absent state has no properties.
+ * Secrets are compared whole, so give them open and blind the result.
+ */
+export function propertyChangesBetween(
+  before: ResourceState | undefined,
+  after: ResourceState | undefined,
+): PropertyChange[] {
+  const inputs = compare(before?.inputs ?? {}, after?.inputs ?? {});
+  const changes = inputs.length === 0 && before && after ? compare(before.outputs, after.outputs) : inputs;
+  return finish(changes, (after ?? before)?.hideDiff);
+}
+
+function changesOf(step: StepReport): Change[] {
+  const { op, old, new: next } = step;
+  if (op === "same") return [];
+  if (!old || !next) return compare(old?.inputs ?? {}, next?.inputs ?? {});
+  if (op === "refresh") return withNamed(compare(old.outputs, next.outputs), step.diffs, old, next.outputs);
+
+  const changes = Object.keys(step.detailedDiff ?? {}).length
+    ? fromDetailedDiff(step.detailedDiff ?? {}, old, next)
+    : fromNames(step, old, next);
+  if (step.keys?.includes("provider") && old.provider !== next.provider)
+    changes.push({ path: ["provider"], kind: "update", replaces: true, before: old.provider, after: next.provider });
+  return changes;
+}
+
+function fromDetailedDiff(detailedDiff: DetailedDiff, old: ResourceState, next: ResourceState): Change[] {
+  const changes: Change[] = [];
+  for (const [text, { kind, inputDiff }] of Object.entries(detailedDiff)) {
+    const whole = parsePathOrKey(text);
+    const path = whole.slice(0, Math.min(visibleDepth(old.inputs, whole), visibleDepth(next.inputs, whole)));
+    const before = (inputDiff ? undefined : valueAt(old.outputs, path)) ?? valueAt(old.inputs, path);
+    const after = valueAt(next.inputs, path);
+    // Markers such as `#initerror` are not properties.
+    if (before === undefined && after === undefined && text.startsWith("#")) continue;
+    const replaces = kind.endsWith("-replace");
+    if (path.length < whole.length) changes.push({ path, kind: kindOf(before, after), replaces, before, after });
+    else if (kind.startsWith("add")) changes.push({ path, kind: "add", replaces, after });
+    else if (kind.startsWith("delete")) changes.push({ path, kind: "delete", replaces, before });
+    else changes.push({ path, kind: "update", replaces, before, after });
+  }
+  return changes;
+}
+
+/** How much of a path can be followed before a blinded secret or an unknown value hides the rest. */
+function visibleDepth(root: Properties, path: PropertyPath): number {
+  let value: Value | undefined = root;
+  for (const [depth, key] of path.entries()) {
+    if (isSealedSecret(value) || isUnknown(value)) return depth;
+    value = valueAt(value, [key]);
+  }
+  return path.length;
+}
+
+/** The provider named only top-level properties, or none, so the inputs are compared here. */
+function fromNames(step: StepReport, old: ResourceState, next: ResourceState): Change[] {
+  const replacing = new Set(step.keys);
+  const named = new Set([...(step.diffs ?? []), ...replacing]);
+  const found = compare(old.inputs, next.inputs).filter(({ path }) => !step.diffs?.length || named.has(`${path[0]}`));
+  return withNamed(found, named, old, next.inputs).map((change) => ({
+    ...change,
+    replaces: replacing.has(`${change.path[0]}`),
+  }));
+}
+
+/** Adds the properties that are said to have changed and look the same: blinded secrets, and drifted values. */
+function withNamed(found: Change[], names: Iterable<string> | undefined, old: ResourceState, next: Properties) {
+  const seen = new Set(found.map(({ path }) => path[0]));
+  for (const name of names ?? []) {
+    const after = own(next, name);
+    if (seen.has(name) || after === undefined) continue;
+    seen.add(name);
+    const before = own(old.outputs, name) ?? own(old.inputs, name);
+    found.push({ path: [name], kind: kindOf(before, after), replaces: false, before, after });
+  }
+  return found;
+}
+
+const kindOf = (before: Value | undefined, after: Value | undefined): PropertyChange["kind"] =>
+  before === undefined ? "add" : after === undefined ? "delete" : "update";
+
+function compare(before: Properties, after: Properties): Change[] {
+  const changes: Change[] = [];
+  const fields = (a: Properties, b: Properties, path: PropertyPath) => {
+    // A null field and an absent one mean the same to Pulumi.
+    for (const key of new Set([...Object.keys(a), ...Object.keys(b)]))
+      if (!isInternalKey(key)) visit(own(a, key) ?? undefined, own(b, key) ?? undefined, [...path, key]);
+  };
+  const visit = (a: Value | undefined, b: Value | undefined, path: PropertyPath) => {
+    if (a === b) return;
+    if (isPlainObject(a) && isPlainObject(b)) fields(a, b, path);
+    else if (isArray(a) && isArray(b))
+      for (let i = 0; i < Math.max(a.length, b.length); i++) visit(a[i], b[i], [...path, i]);
+    else if (!deepEqual(a, b)) changes.push({ path, kind: kindOf(a, b), replaces: false, before: a, after: b });
+  };
+  fields(before, after, []);
+  return changes;
+}
+
+/** One change for each path. A path that `hideDiff` covers is listed with no values. */
+function finish(changes: readonly Change[], hideDiff: readonly string[] = []): PropertyChange[] {
+  const hidden = hideDiff.map(parsePathOrKey);
+  const byPath = new Map<string, PropertyChange>();
+  for (const change of changes) {
+    const cover = hidden.find((pattern) => pathContains(pattern, change.path));
+    const path = formatPath(change.path.slice(0, cover?.length));
+    const kind = cover && cover.length < change.path.length ? "update" : change.kind;
+    const replaces = change.replaces || byPath.get(path)?.replaces === true;
+    const side = (name: "before" | "after") => {
+      const value = change[name];
+      return cover || value === undefined ? undefined : { [name]: masked(value, change.path, hidden) };
+    };
+    byPath.set(path, { path, kind, replaces, ...side("before"), ...side("after") });
+  }
+  return [...byPath.values()];
+}
+
+/** A value that is shown whole may hold a hidden path further down. */
+function masked(value: Value, path: PropertyPath, hidden: readonly PropertyPath[]): Value {
+  const below = hidden.filter((pattern) => pathContains(pattern.slice(0, path.length), path));
+  if (below.length === 0) return value;
+  if (below.some((pattern) => pattern.length <= path.length)) return "[hidden]";
+  if (isArray(value)) return value.map((item, i) => masked(item, [...path, i], below));
+  if (!isPlainObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key], below)]));
+}
