@@ -1,5 +1,5 @@
 // The engine as a host sees it. The page's client and the bare engine both implement it.
-import type { PackageSummary, SchemaSource } from "./schemas.ts";
+import type { PackageSummary, SchemaExcerpt, SchemaSource } from "./schemas.ts";
 import type { Stack, StackRef, StackSummary } from "./stack.ts";
 
 /** A Connect or gRPC-Web server that speaks `pulumirpc.ResourceProvider`. */
@@ -31,17 +31,18 @@ export interface EngineOptions {
   readonly namespace?: string | undefined;
   /** "memory" keeps nothing past `close`. IndexedDB if absent. */
   readonly storage?: "indexeddb" | "memory" | undefined;
-  /** The updates that each stack's history keeps. */
+  /** The updates that each stack's history keeps. 100 if absent. */
   readonly historyLimit?: number | undefined;
   /** URL prefixes that schemas may be fetched from. */
   readonly schemaOrigins?: readonly string[] | undefined;
 }
 
 export interface StackOptions extends StackRef {
-  /** Fixed when the stack is made. If absent: "real" where a connection is given, and otherwise "simulated". */
+  /** Fixed when the stack is made. If absent: "real" where providers are given, and otherwise "simulated". */
   readonly mode?: "simulated" | "real" | undefined;
   /** Stored encrypted with the stack, except for header functions. */
   readonly connection?: Connection | undefined;
+  /** Protects the stack from now on, and is needed to open it again. */
   readonly passphrase?: string | undefined;
   /**
    * Awaited at each checkpoint and at the end of each change, with the stack as `export` gives it. If it rejects,
@@ -58,7 +59,7 @@ export interface Engine {
   /** Fails with "already-exists" if the name is taken. */
   createStack(options: StackOptions): Promise<Stack>;
   listStacks(project?: string): Promise<StackSummary[]>;
-  /** Rewrites the stack's URNs and config keys to match. */
+  /** Rewrites the stack's URNs and config keys to match. A stack with a passphrase must have been opened first. */
   renameStack(from: StackRef, to: StackRef): Promise<void>;
   /** Refuses a stack that has resources, unless forced. */
   removeStack(stack: StackRef, options?: { readonly force?: boolean }): Promise<void>;
@@ -67,6 +68,8 @@ export interface Engine {
   addSchema(source: SchemaSource): Promise<PackageSummary>;
   listSchemas(): Promise<PackageSummary[]>;
   removeSchema(name: string): Promise<void>;
+  /** The part of a cached or built-in schema that describes `tokens`, or `undefined` if the package has none. */
+  getSchema(name: string, tokens?: readonly string[]): Promise<SchemaExcerpt | undefined>;
 
   /** Small texts that are kept encrypted, such as a program being edited. */
   getDraft(key: string): Promise<string | undefined>;

@@ -23,6 +23,10 @@ export interface StackSummary extends StackRef {
   readonly revision: string;
   readonly hasPassphrase: boolean;
   readonly updated?: string | undefined;
+  /** A simulated stack holds a state that real providers made. It can be previewed against, and not deployed to. */
+  readonly previewOnly: boolean;
+  /** A write failed, so part of the state is only in this engine's memory. `export` includes it. */
+  readonly unsaved: boolean;
   /** What holds the stack's lock, in any tab. */
   readonly running?: { readonly kind: UpdateKind; readonly since: string } | undefined;
 }
@@ -55,6 +59,15 @@ export interface Repair {
   readonly fixes: readonly string[];
 }
 
+export interface ImportOptions {
+  /** Opens the file's secrets. The stack's own if absent. */
+  readonly passphrase?: string | undefined;
+  /** Fail with "conflict" unless this is the revision being replaced. */
+  readonly revision?: string | undefined;
+  /** Carry the file's secrets unopened. The state can then be read, edited and exported, but not deployed to. */
+  readonly keepSealed?: boolean | undefined;
+}
+
 interface Reveal {
   readonly showSecrets?: boolean | undefined;
 }
@@ -78,6 +91,8 @@ export interface Stack extends StackRef {
   recover(decisions?: readonly RecoveryDecision[], options?: OperationOptions): Promise<RunResult>;
   /** Follows the runs of other tabs until the signal is aborted. */
   watch(onEvent: (event: EngineEvent) => void, signal: AbortSignal): Promise<void>;
+  /** Simulated stacks only: ends this engine's run as a closed tab would, leaving its operations pending. */
+  crash(): Promise<void>;
 
   info(): Promise<StackSummary>;
   outputs(options?: Reveal): Promise<Properties>;
@@ -95,11 +110,8 @@ export interface Stack extends StackRef {
 
   /** The state as `pulumi stack export` writes it. A stack with secrets and no passphrase needs one here. */
   export(options?: Reveal & { readonly passphrase?: string }): Promise<string>;
-  /** Replaces the state. With `revision`, fails with "conflict" unless that is the revision being replaced. */
-  import(
-    file: string | Uint8Array | Blob,
-    options?: { readonly passphrase?: string; readonly revision?: string },
-  ): Promise<{ readonly warnings: readonly string[] }>;
+  /** Replaces the state. */
+  import(file: string | Uint8Array | Blob, options?: ImportOptions): Promise<{ readonly warnings: readonly string[] }>;
   edit(edit: StateEdit): Promise<void>;
   /** Reports what a repair would change, and makes it only with `apply`. */
   repair(options?: { readonly apply?: boolean }): Promise<Repair>;
