@@ -1,0 +1,2 @@
+// `stackstep/elements`: importing it defines the custom elements.
+export * from "../elements/index.ts";

@@ -1,0 +1,2 @@
+// `stackstep/gateway`: Node only.
+export * from "../node/gateway/index.ts";

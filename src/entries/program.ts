@@ -1,0 +1,2 @@
+// `stackstep/program`: programs as functions, and dynamic providers.
+export * from "../program/functions/index.ts";

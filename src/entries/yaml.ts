@@ -1,0 +1,2 @@
+// `stackstep/yaml`: Pulumi YAML for editors.
+export * from "../program/yaml/language.ts";
