@@ -1,0 +1,38 @@
+import { html } from "lit";
+import { type Instance, parseUrn, type Stack } from "stackstep";
+import { ask } from "../ui/dialog.ts";
+import { checkbox, field, text } from "../ui/forms.ts";
+
+export function askToRename(stack: Stack, { urn }: Instance): Promise<boolean> {
+  const { name } = parseUrn(urn);
+  return ask({
+    title: `Rename ${name} in the state`,
+    body: html`<p>The object is left alone. Rename it in the program too, or the next plan will delete it.</p>
+      ${field("New name", "name", { value: name, required: true })}`,
+    confirm: "Rename",
+    submit: (form) => stack.edit({ kind: "rename", urn, name: text(form, "name") }),
+  });
+}
+
+export function askToForget(stack: Stack, { urn }: Instance): Promise<boolean> {
+  return ask({
+    title: `Forget ${parseUrn(urn).name}?`,
+    body: html`<p>It leaves the state. Its object stays where it is, and nothing manages it any more.</p>
+      ${checkbox("Also forget what depends on it", { name: "dependents" })}`,
+    confirm: "Forget",
+    danger: true,
+    submit: (form) => stack.edit({ kind: "delete", urn, dependents: form.has("dependents") }),
+  });
+}
+
+export function askToImport(stack: Stack): Promise<boolean> {
+  return ask({
+    title: "Import an existing object",
+    body: html`<p>The provider reads it into the state. Declare it in the program too, or the next plan will delete it.</p>
+      ${field("Type", "type", { placeholder: "demo:index:Bucket", required: true })}
+      ${field("Name in the program", "name", { required: true })} ${field("ID", "id", { required: true })}`,
+    confirm: "Import",
+    submit: (form) =>
+      stack.importResources([{ type: text(form, "type"), name: text(form, "name"), id: text(form, "id") }]),
+  });
+}

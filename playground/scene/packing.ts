@@ -1,0 +1,49 @@
+// JSON in a URL's fragment: deflated, then in base64url.
+import { StackstepError } from "stackstep";
+
+/** A short link can inflate a thousandfold, so reading stops here. */
+export const MAX_UNPACKED_BYTES = 16 * 2 ** 20;
+
+export function toBase64(bytes: Uint8Array): string {
+  let binary = "";
+  for (let at = 0; at < bytes.length; at += 8192) binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  return btoa(binary);
+}
+
+export const fromBase64 = (text: string): Uint8Array<ArrayBuffer> =>
+  Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+
+const tooLarge = () =>
+  new StackstepError(
+    "limit-exceeded",
+    `A link can hold at most ${MAX_UNPACKED_BYTES / 2 ** 20} MB before compression.`,
+  );
+
+export async function pack(json: unknown): Promise<string> {
+  const plain = new Blob([JSON.stringify(json)]);
+  if (plain.size > MAX_UNPACKED_BYTES) throw tooLarge();
+  const deflated = await new Response(plain.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
+  return toBase64(new Uint8Array(deflated)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+export async function unpack(packed: string): Promise<unknown> {
+  let size = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > MAX_UNPACKED_BYTES) controller.error(tooLarge());
+      else controller.enqueue(chunk);
+    },
+  });
+  try {
+    const deflated = new Blob([fromBase64(packed.replaceAll("-", "+").replaceAll("_", "/"))]);
+    return await new Response(
+      deflated.stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit),
+    ).json();
+  } catch (cause) {
+    if (size > MAX_UNPACKED_BYTES) throw tooLarge();
+    throw new StackstepError("invalid-file", "This link is damaged. It may have been cut short when it was copied.", {
+      cause,
+    });
+  }
+}

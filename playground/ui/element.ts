@@ -1,0 +1,12 @@
+import { LitElement } from "lit";
+
+/** Renders into the page itself, so one style sheet, labels and focus work across all views. */
+export class LightElement extends LitElement {
+  protected override createRenderRoot(): HTMLElement {
+    return this;
+  }
+
+  protected fire(type: string, detail?: unknown): void {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true }));
+  }
+}

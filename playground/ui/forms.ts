@@ -1,0 +1,80 @@
+import { html, nothing, type TemplateResult } from "lit";
+
+interface FieldOptions {
+  readonly value?: string | undefined;
+  readonly placeholder?: string | undefined;
+  readonly hint?: string;
+  readonly required?: boolean;
+  readonly type?: "text" | "password" | "url" | "number";
+  readonly suggestions?: readonly string[];
+}
+
+const MAX_SUGGESTIONS = 200;
+const hintOf = (hint?: string) => (hint ? html`<small>${hint}</small>` : nothing);
+
+export function field(label: string, name: string, options: FieldOptions = {}): TemplateResult {
+  const { suggestions } = options;
+  const list = suggestions ? `suggestions-${name}` : nothing;
+  return html`
+    <label class="field">
+      <span>${label}</span>
+      <input
+        name=${name}
+        type=${options.type ?? "text"}
+        value=${options.value ?? ""}
+        placeholder=${options.placeholder ?? nothing}
+        list=${list}
+        ?required=${options.required}
+        spellcheck="false"
+        autocapitalize="off"
+      />
+      ${hintOf(options.hint)}
+    </label>
+    ${
+      suggestions &&
+      html`<datalist id=${list}>
+        ${suggestions.slice(0, MAX_SUGGESTIONS).map((text) => html`<option value=${text}></option>`)}
+      </datalist>`
+    }
+  `;
+}
+
+export const textArea = (label: string, name: string, value: string, rows = 5): TemplateResult => html`
+  <label class="field">
+    <span>${label}</span>
+    <textarea name=${name} rows=${rows} spellcheck="false" .value=${value}></textarea>
+  </label>
+`;
+
+/** `options` maps each value to its label. */
+export const choice = (label: string, name: string, options: Readonly<Record<string, string>>): TemplateResult => html`
+  <label class="field">
+    <span>${label}</span>
+    <select name=${name}>
+      ${Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+    </select>
+  </label>
+`;
+
+interface CheckOptions {
+  readonly name?: string;
+  readonly checked?: boolean | undefined;
+  readonly hint?: string;
+  change?(checked: boolean): void;
+}
+
+export const checkbox = (label: string, { name, checked, hint, change }: CheckOptions): TemplateResult => html`
+  <label class="check">
+    <input
+      type="checkbox"
+      name=${name ?? nothing}
+      .checked=${checked ?? false}
+      @change=${(event: Event) => change?.((event.target as HTMLInputElement).checked)}
+    />
+    <span>${label}${hintOf(hint)}</span>
+  </label>
+`;
+
+/** A field's text as it was typed. */
+export const rawText = (form: FormData, name: string): string => String(form.get(name) ?? "");
+export const text = (form: FormData, name: string): string => rawText(form, name).trim();

@@ -1,0 +1,38 @@
+import { html, nothing, render, type TemplateResult } from "lit";
+import { icon } from "./icons.ts";
+
+export type Tone = "info" | "good" | "warn" | "error";
+
+const ICONS = { info: "info", good: "check", warn: "warning", error: "error" } as const;
+const TOAST_MS = 6000;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** A message in the flow of a view, with buttons that act on it. */
+export const notice = (tone: Tone, body: unknown, actions: unknown = nothing): TemplateResult =>
+  html`<div class="notice ${tone}">${icon(ICONS[tone])}<div class="grow">${body}</div>${actions}</div>`;
+
+// A live region must be in the page before its text is, or screen readers miss the text.
+const toasts = Object.assign(document.createElement("aside"), { className: "toasts" });
+toasts.setAttribute("aria-label", "Messages");
+toasts.setAttribute("aria-live", "polite");
+document.body.append(toasts);
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** Shows a message in the corner, in place of the last. Warnings and errors stay until they are dismissed. */
+export function notify(text: string, tone: Tone = "good"): void {
+  const dismiss = () => render(nothing, toasts);
+  const button = html`<button class="quiet small" aria-label="Dismiss" @click=${dismiss}>${icon("close")}</button>`;
+  render(notice(tone, text, button), toasts);
+  clearTimeout(timer);
+  if (tone === "good" || tone === "info") timer = setTimeout(dismiss, TOAST_MS);
+}
+
+/** Runs what the user asked for, and tells them if it fails. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    notify(messageOf(error), "error");
+  }
+}
