@@ -6,6 +6,7 @@ export type * from "../api/operations.ts";
 export { RunError } from "../api/run-error.ts";
 export type * from "../api/schemas.ts";
 export type * from "../api/stack.ts";
+export { decodeText } from "../formats/text.ts";
 export type * from "../model/changes.ts";
 export { type ErrorCode, type ErrorDetails, StackstepError } from "../model/errors.ts";
 export type * from "../model/events.ts";
