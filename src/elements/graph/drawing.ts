@@ -1,0 +1,86 @@
+import { css, nothing, svg } from "lit";
+import type { ResourceChange } from "../../model/changes.ts";
+import { ICON_PATHS } from "../icons.ts";
+import { groupOf, labelOf, signOf } from "../wording.ts";
+import { type Layout, LONGEST_LABEL, NODE, type Point } from "./layout.ts";
+
+/** What a resource is to the selected one. `undefined` while none is selected. */
+export type Role = "selected" | "cause" | "affected" | "apart" | undefined;
+
+const clip = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+const clipStart = (text: string, most: number) => (text.length > most ? `…${text.slice(1 - most)}` : text);
+
+export function nodeView(change: ResourceChange, index: number, { x, y }: Point, role: Role, needs: string) {
+  const group = groupOf(change);
+  const marked = role === "cause" || role === "affected";
+  const label = labelOf(change);
+  const spoken = [
+    change.name,
+    change.type,
+    label,
+    change.protect && "protected",
+    marked && role,
+    needs && `needs ${needs}`,
+  ];
+  return svg`<g class="node ${group} ${role ?? ""} ${change.certainty ?? ""}" id="node-${index}" data-index=${index} role="option"
+    aria-selected=${role === "selected"} aria-label=${spoken.filter(Boolean).join(", ")}
+    transform="translate(${x - NODE.width / 2} ${y - NODE.height / 2})">
+    <title>${change.name} (${change.type})</title>
+    <rect width=${NODE.width} height=${NODE.height} rx="8" />
+    <text class="name" x="12" y="20">${clip(change.name, change.protect ? 16 : 18)}</text>
+    <text class="type" x="12" y="36">${clipStart(change.type, 25)}</text>
+    <text class="step" x="12" y="52">${signOf(group)} ${clip(label, marked ? 14 : 23)}</text>
+    ${marked ? svg`<text class="role" x=${NODE.width - 10} y="52">${role}</text>` : nothing}
+    ${change.protect ? svg`<path class="lock" d=${ICON_PATHS.lock} transform="translate(${NODE.width - 24} 7)" />` : nothing}
+  </g>`;
+}
+
+export function edgeView({ edge, path, label }: Layout["edges"][number], roleOf: (urn: string) => Role) {
+  const [from, to] = [roleOf(edge.from), roleOf(edge.to)];
+  const lit = from === "cause" ? to === "cause" || to === "selected" : from !== "apart" && to === "affected";
+  return svg`<g class="edge ${edge.kind} ${lit ? "lit" : from ? "apart" : ""}">
+    <path d=${path} marker-end="url(#${lit ? "lit-arrow" : "arrow"})" />
+    <text x=${label.x} y=${label.y + 4}>${clip(edge.label, LONGEST_LABEL)}</text>
+  </g>`;
+}
+
+export const arrowheads = ["arrow", "lit-arrow"].map(
+  (id) => svg`<marker id=${id} viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9"
+    markerUnits="userSpaceOnUse" orient="auto"><path d="M0 1 10 5 0 9z" /></marker>`,
+);
+
+export const graphStyles = css`
+  .frame { display: flex; flex-direction: column; height: 100%; }
+  .tools { display: flex; gap: 0.4em; padding: 0.55em 0.75em; border-bottom: 1px solid var(--_border); font-size: 0.93em; }
+  .tools input { flex: 1; width: 6em; max-width: 18em; margin-inline-end: auto; }
+  .canvas { position: relative; flex: 1; min-height: 6em; overflow: hidden; cursor: grab; touch-action: none; user-select: none; }
+  .canvas > svg { position: absolute; width: 100%; height: 100%; }
+  .caption {
+    flex: none; height: 5.4em; padding: 0.5em 0.75em; overflow: auto; overflow-wrap: anywhere;
+    border-top: 1px solid var(--_border); background: var(--_surface); font-size: 0.93em;
+  }
+  .caption code { font-weight: 600; }
+
+  .node { cursor: pointer; }
+  .node rect { fill: color-mix(in srgb, var(--_tone) 7%, var(--_background)); stroke: var(--_tone); stroke-width: 1.25; }
+  .node.same rect { stroke: color-mix(in srgb, var(--_muted) 55%, var(--_background)); }
+  .node.may rect { stroke-dasharray: 5 3; }
+  .node.cause rect, .node.affected rect { stroke-width: 2.5; }
+  .node.selected rect { fill: var(--_selection); stroke: var(--_accent); stroke-width: 3.5; }
+  .node.apart rect { fill: var(--_background); stroke: var(--_border); }
+  text { fill: var(--_muted); font-size: 11px; }
+  .name { fill: var(--_text); font-size: 13px; font-weight: 600; }
+  .step { fill: var(--_tone); font-weight: 600; }
+  .apart text { fill: var(--_muted); font-weight: 400; }
+  .role { fill: var(--_accent); font-weight: 600; text-anchor: end; }
+  .lock { fill: none; stroke: var(--_text); stroke-width: 1.5; }
+
+  .edge path { fill: none; stroke: var(--_muted); stroke-width: 1.1; }
+  .edge:not(.property) path { stroke-dasharray: 4 4; }
+  .edge.lit path { stroke: var(--_accent); stroke-width: 2.5; }
+  .edge.apart path { stroke: var(--_border); }
+  .edge text { font-family: var(--_mono); paint-order: stroke; stroke: var(--_background); stroke-width: 6; stroke-linejoin: round; text-anchor: middle; }
+  .edge.lit text { fill: var(--_accent); font-weight: 600; }
+  #arrow { fill: var(--_muted); }
+  #lit-arrow { fill: var(--_accent); }
+`;

@@ -1,0 +1,176 @@
+// The graph element's contents, loaded on demand.
+import { html, type LitElement, nothing } from "lit";
+import { ref } from "lit/directives/ref.js";
+import type { ResourceChange } from "../../model/changes.ts";
+import { indexPlan } from "../plan/plan.ts";
+import { count, plural, prose, shortName } from "../wording.ts";
+import { Camera } from "./camera.ts";
+import { arrowheads, edgeView, graphStyles, nodeView, type Role } from "./drawing.ts";
+import { layOut } from "./layout.ts";
+import { affectedBy, networkOf, partToDraw } from "./network.ts";
+
+const DIRECTIONS = new Map([
+  ["ArrowLeft", [-1, 0]],
+  ["ArrowRight", [1, 0]],
+  ["ArrowUp", [0, -1]],
+  ["ArrowDown", [0, 1]],
+] as const) as ReadonlyMap<string, readonly [number, number]>;
+const ZOOM_STEP = 1.3;
+const PAN_STEP = 80;
+
+export class GraphView {
+  readonly #host: LitElement;
+  readonly #select: (change: ResourceChange | undefined) => void;
+  readonly #camera: Camera;
+  #plan = indexPlan([], [], false);
+  #network = networkOf([]);
+  #layout = layOut([], []);
+  /** What the layout was made from. A step's progress changes the colours and not this. */
+  #shape = "";
+  #order: readonly string[] = [];
+  #cutEdges = 0;
+  #selected: string | undefined;
+  #causes = new Set<string>();
+  #affected = new Set<string>();
+  #missing: string | undefined;
+
+  constructor(host: LitElement, select: (change: ResourceChange | undefined) => void) {
+    this.#host = host;
+    this.#select = select;
+    this.#camera = new Camera(() => host.requestUpdate());
+    const root = host.renderRoot as ShadowRoot;
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, graphStyles.styleSheet as CSSStyleSheet];
+  }
+
+  show(changes: readonly ResourceChange[], urn: string | undefined): void {
+    if (changes !== this.#plan.changes) {
+      this.#plan = indexPlan(changes, [], false);
+      this.#network = networkOf(changes);
+    }
+    const selected = urn !== undefined && this.#network.nodes.has(urn) ? urn : undefined;
+    let moved = selected !== this.#selected;
+    this.#selected = selected;
+    this.#missing = undefined;
+    this.#causes = new Set(selected ? this.#plan.explain(selected).map((link) => link.urn) : []);
+    this.#affected = selected ? affectedBy(this.#network, selected) : new Set();
+
+    const part = partToDraw(this.#network, selected ? [selected, ...this.#causes, ...this.#affected] : []);
+    const shape = JSON.stringify([part.urns, part.edges]);
+    this.#cutEdges = part.cutEdges;
+    if (shape !== this.#shape) {
+      this.#shape = shape;
+      this.#layout = layOut(part.urns, part.edges);
+      this.#order = [...this.#layout.nodes.keys()];
+      this.#camera.setContent(this.#layout);
+      moved = true;
+    }
+    const centre = selected && this.#layout.nodes.get(selected);
+    if (moved && centre) this.#camera.reveal(centre);
+  }
+
+  #roleOf = (urn: string): Role => {
+    if (this.#selected === undefined) return undefined;
+    if (urn === this.#selected) return "selected";
+    return this.#causes.has(urn) ? "cause" : this.#affected.has(urn) ? "affected" : "apart";
+  };
+
+  #choose(urn: string | undefined): void {
+    this.#select(this.#plan.get(urn));
+  }
+
+  #onClick = (event: MouseEvent): void => {
+    const node = (event.target as Element).closest<SVGElement>(".node");
+    if (!this.#camera.dragged) this.#choose(node ? this.#order[Number(node.dataset.index)] : undefined);
+  };
+
+  #onKey = (event: KeyboardEvent): void => {
+    const { key } = event;
+    const direction = DIRECTIONS.get(key);
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (direction && event.shiftKey) this.#camera.pan(-direction[0] * PAN_STEP, -direction[1] * PAN_STEP);
+    else if (direction) this.#choose(this.#neighbour(direction));
+    else if (key === "+" || key === "=") this.#camera.zoom(ZOOM_STEP);
+    else if (key === "-") this.#camera.zoom(1 / ZOOM_STEP);
+    else if (key === "0") this.#camera.fit();
+    else if (key === "Escape" && this.#selected) this.#choose(undefined);
+    else return;
+    event.preventDefault();
+  };
+
+  /** Up and down follow an edge where there is one. Otherwise the keys go through the picture in reading order. */
+  #neighbour([dx, dy]: readonly [number, number]): string | undefined {
+    const urn = this.#selected;
+    if (urn === undefined) return this.#order[0];
+    const { needs, users } = this.#network;
+    const linked = dy < 0 ? needs.get(urn)?.[0]?.from : dy > 0 ? users.get(urn)?.[0]?.to : undefined;
+    return linked ?? this.#order[this.#order.indexOf(urn) + dx + dy] ?? urn;
+  }
+
+  /** Enter finds the resource of that name, and then each further one whose name holds the text. */
+  #onFind = (event: KeyboardEvent): void => {
+    const text = (event.target as HTMLInputElement).value.trim().toLowerCase();
+    if (event.key !== "Enter" || !text) return;
+    const exact = ({ name }: ResourceChange) => Number(name.toLowerCase() === text);
+    const found = [...this.#network.nodes.values()]
+      .filter(({ name }) => name.toLowerCase().includes(text))
+      .sort((a, b) => exact(b) - exact(a));
+    const next = found[(found.findIndex(({ urn }) => urn === this.#selected) + 1) % found.length];
+    this.#missing = next ? undefined : text;
+    if (next) this.#select(next);
+    this.#host.requestUpdate();
+  };
+
+  render() {
+    if (this.#order.length === 0) return html`<p class="empty" role="status">No resources to draw.</p>`;
+    const camera = this.#camera;
+    const active = this.#selected === undefined ? -1 : this.#order.indexOf(this.#selected);
+    const nodes = [...this.#layout.nodes].map(([urn, centre], index) => {
+      const needs = (this.#network.needs.get(urn) ?? [])
+        .slice(0, 8)
+        .map(({ from, label }) => `${shortName(from)} (${label})`);
+      return nodeView(this.#plan.get(urn) as ResourceChange, index, centre, this.#roleOf(urn), needs.join(", "));
+    });
+    return html`<div class="frame">
+      <div class="tools">
+        <input type="search" placeholder="Find a resource" aria-label="Find a resource, then press Enter" @keydown=${this.#onFind} />
+        <button aria-label="Zoom out" @click=${() => camera.zoom(1 / ZOOM_STEP)}>−</button>
+        <button aria-label="Zoom in" @click=${() => camera.zoom(ZOOM_STEP)}>+</button>
+        <button @click=${() => camera.fit()}>Fit</button>
+      </div>
+      <div class="canvas" role="listbox" tabindex="0" ${ref(camera.attach)}
+        aria-label="Dependency graph. Arrow keys select, Shift and arrow keys pan, plus and minus zoom."
+        aria-activedescendant=${active < 0 ? nothing : `node-${active}`}
+        @click=${this.#onClick} @keydown=${this.#onKey} @wheel=${camera.onWheel} @pointerdown=${camera.onDown}
+        @pointermove=${camera.onMove} @pointerup=${camera.onUp} @pointercancel=${camera.onUp}>
+        <svg role="presentation">
+          <defs>${arrowheads}</defs>
+          <g class="picture" transform=${camera.transform}>
+            <g aria-hidden="true">${this.#layout.edges.map((edge) => edgeView(edge, this.#roleOf))}</g>
+            ${nodes}
+          </g>
+        </svg>
+      </div>
+      <div class="caption" role="status" tabindex="0">${this.#caption()}</div>
+    </div>`;
+  }
+
+  #caption() {
+    const [drawn, total] = [this.#order.length, this.#network.nodes.size];
+    const around = this.#selected ? "the selection" : "the changes";
+    const notes = [
+      this.#missing !== undefined && `No resource's name holds “${this.#missing}”.`,
+      drawn < total &&
+        `Showing ${count(drawn)} of ${count(total)} resources, around ${around}. Find or select another to go there.`,
+      this.#cutEdges > 0 && `${plural(this.#cutEdges, "edge is", "edges are")} not drawn.`,
+    ].filter(Boolean);
+    if (this.#selected === undefined) {
+      const help =
+        "An arrow leads from a resource to one that needs it. Select one to see its cause and what it affects.";
+      return html`<p class="muted">${[...notes, help].join(" ")}</p>`;
+    }
+    const chain = this.#plan.explain(this.#selected);
+    const links = chain.length > 8 ? [...chain.slice(0, 4), { text: "…" }, ...chain.slice(-3)] : chain;
+    const reach = `Affects ${plural(this.#affected.size - 1, "other resource")}.`;
+    return html`${links.map(({ text }) => html`<p>${prose(text)}</p>`)}<p class="muted">${[reach, ...notes].join(" ")}</p>`;
+  }
+}

@@ -1,0 +1,28 @@
+// Importing this defines the three elements. It does nothing where there are no custom elements, as on a server.
+import { StackstepDiff } from "./diff/diff-element.ts";
+import type { AliasDetail, SelectDetail } from "./events.ts";
+import { StackstepGraph } from "./graph/graph-element.ts";
+import { StackstepPlan } from "./plan/plan-element.ts";
+
+export type { AliasDetail, SelectDetail };
+export { StackstepDiff, StackstepGraph, StackstepPlan };
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "stackstep-plan": StackstepPlan;
+    "stackstep-diff": StackstepDiff;
+    "stackstep-graph": StackstepGraph;
+  }
+  interface HTMLElementEventMap {
+    "stackstep-select": CustomEvent<SelectDetail>;
+    "stackstep-alias": CustomEvent<AliasDetail>;
+  }
+}
+
+function define(name: keyof HTMLElementTagNameMap, element: CustomElementConstructor): void {
+  if (typeof customElements !== "undefined" && !customElements.get(name)) customElements.define(name, element);
+}
+
+define("stackstep-diff", StackstepDiff);
+define("stackstep-plan", StackstepPlan);
+define("stackstep-graph", StackstepGraph);

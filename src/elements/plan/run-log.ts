@@ -1,0 +1,83 @@
+// What the plan view makes of a run's events, as they arrive.
+import { createChangeLog } from "../../events/changes.ts";
+import { propertyChangesOfStep } from "../../events/property-changes.ts";
+import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
+import type { EngineEvent } from "../../model/events.ts";
+import type { Diagnostic } from "../../model/source.ts";
+import { STACK_TYPE } from "../../model/urn.ts";
+
+export class RunLog {
+  #changes = createChangeLog();
+  #outputs: readonly PropertyChange[] = [];
+  #closed = false;
+  #taken = 0;
+  #last: EngineEvent | undefined;
+  messages: Diagnostic[] = [];
+  ended = false;
+
+  /** Folds only the new events if the list goes on from the last one. */
+  follow(events: readonly EngineEvent[]): void {
+    if (events[this.#taken - 1] !== this.#last) {
+      this.#restart();
+      this.#taken = 0;
+    }
+    for (; this.#taken < events.length; this.#taken++) this.#add(events[this.#taken] as EngineEvent);
+    this.#last = events.at(-1);
+  }
+
+  /** The run's changes, in the order of `plan`, with those of the plan that it has not reached. */
+  changes(plan: readonly ResourceChange[] = []): ResourceChange[] {
+    const merged = new Map<string, ResourceChange>();
+    for (const change of plan) merged.set(change.urn, this.ended ? unreached(change) : change);
+    for (const change of this.#changes.changes())
+      merged.set(change.urn, change.type === STACK_TYPE ? { ...change, diff: this.#outputs } : change);
+    return [...merged.values()];
+  }
+
+  #restart(): void {
+    this.#changes = createChangeLog();
+    this.#outputs = [];
+    this.#closed = false;
+    this.messages = [];
+    this.ended = false;
+  }
+
+  #add(event: EngineEvent): void {
+    // A preview and its update, or the runs of a watched stack, come in one stream. The newest is shown.
+    if (event.kind === "prelude" ? this.ended : this.#closed && event.kind !== "cancel") this.#restart();
+    this.#changes.add(event);
+    this.#closed ||= event.kind === "cancel";
+    this.ended ||= event.kind === "cancel" || event.kind === "summary";
+    const message = messageOf(event);
+    if (message?.message.trim()) this.messages.push(message);
+    if (event.kind !== "resource-outputs" || event.step.type !== STACK_TYPE || !event.step.new) return;
+    // The stack's row shows its outputs, as it has no inputs.
+    const { step } = event;
+    const asInputs = (state: typeof step.old) => state && { ...state, inputs: state.outputs };
+    this.#outputs = propertyChangesOfStep({ ...step, op: "update", old: asInputs(step.old), new: asInputs(step.new) });
+  }
+}
+
+const unreached = (change: ResourceChange): ResourceChange =>
+  change.status === "planned" && change.op !== "same" ? { ...change, status: "skipped" } : change;
+
+function messageOf(event: EngineEvent): Diagnostic | undefined {
+  switch (event.kind) {
+    case "diagnostic":
+      return event.severity === "debug" ? undefined : event;
+    case "stdout":
+      return { severity: "info", message: event.message };
+    case "policy-violation": {
+      const severity = event.level === "advisory" || event.level === "warning" ? "warning" : "error";
+      return { severity, urn: event.urn, message: `Policy ${event.policy} (${event.pack}): ${event.message}` };
+    }
+    case "policy-remediation":
+      return {
+        severity: "info",
+        urn: event.urn,
+        message: `Policy ${event.policy} (${event.pack}) changed the inputs.`,
+      };
+    default:
+      return undefined;
+  }
+}
