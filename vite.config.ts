@@ -15,6 +15,12 @@ export default defineConfig({
   resolve: { alias },
   worker: { format: "es" },
   // The scan does not look inside workers, and a library that is found late reloads the page.
-  optimizeDeps: { entries: ["index.html", "../worker/main.ts"] },
-  build: { outDir: here("dist/playground"), emptyOutDir: true, target: "es2023", assetsInlineLimit: 0 },
+  optimizeDeps: { entries: ["index.html", here("worker/main.ts")] },
+  build: {
+    outDir: here("dist/playground"),
+    emptyOutDir: true,
+    target: "es2023",
+    assetsInlineLimit: 0,
+    license: { fileName: "licenses.md" },
+  },
 });

@@ -1,0 +1,42 @@
+// The worker ships ready built, as plain scripts that a host's bundler only copies.
+//
+// Left as a module for that bundler to build, it would not split everywhere: by default Vite either refuses a worker
+// with dynamic imports or folds them all into one file. And copied modules cannot import each other, as bundlers
+// rename them. So each script registers itself with worker/loader.ts, which the page tells where the others are.
+import { join } from "node:path";
+import { build } from "rolldown";
+import { dist, root } from "../project.ts";
+import { noteLicences } from "./licences.ts";
+
+export const TARGET = "es2023";
+
+/** Resolves to the names of the scripts in dist/worker. */
+export async function buildWorker(): Promise<string[]> {
+  const common = { cwd: root, platform: "browser", transform: { target: TARGET } } as const;
+  const loader = await build({
+    ...common,
+    input: "worker/loader.ts",
+    write: false,
+    output: { format: "iife", minify: true },
+  });
+  const { output } = await build({
+    ...common,
+    input: { main: "worker/main.ts" },
+    preserveEntrySignatures: false,
+    plugins: [noteLicences],
+    output: {
+      dir: join(dist, "worker"),
+      format: "cjs",
+      dynamicImportInCjs: false,
+      chunkFileNames: "[name].js",
+      strict: true,
+      minify: true,
+      comments: false,
+      sourcemap: true,
+      postBanner: ({ fileName, isEntry }) =>
+        `${isEntry ? loader.output[0].code.trim() : ""}stackstepDefine(${JSON.stringify(fileName)},(exports,require)=>{`,
+      postFooter: "});",
+    },
+  });
+  return output.filter((file) => file.type === "chunk").map((chunk) => chunk.fileName);
+}
