@@ -16,7 +16,7 @@ if (major < 20 || (major === 20 && minor < 19)) {
 const { dependencies, devDependencies } = readJson("package.json");
 const locked = readJson("package-lock.json")?.packages;
 const stale = Object.keys({ ...dependencies, ...devDependencies }).some((name) => {
-  const installed = readJson(`node_modules/${name}/package.json`)?.version;
+  const installed = readJson(`node_modules/${name}/package.json`)?.version.replace(/^v/, "");
   return !installed || (locked && installed !== locked[`node_modules/${name}`]?.version);
 });
 
