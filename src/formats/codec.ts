@@ -107,6 +107,20 @@ export const nullable = <T>(codec: Codec<T>): Codec<T | undefined> => ({
 /** A field that Pulumi always writes, and that the model has no use for. */
 export const constant = (value: Value): Codec<undefined> => ({ read: () => undefined, write: () => value });
 
+/** Go matches field names in any case, and some releases of Pulumi write `Latest` for `latest`. */
+export function caseFolder(names: readonly string[]): (source: Properties) => Properties {
+  const exact = new Set(names);
+  const folded = new Map(names.map((each) => [each.toLowerCase(), each]));
+  const proper = (key: string) => (exact.has(key) ? key : (folded.get(key.toLowerCase()) ?? key));
+  return (source) => {
+    const keys = Object.keys(source);
+    if (keys.every((key) => proper(key) === key)) return source;
+    const twice = keys.find((key) => proper(key) !== key && Object.hasOwn(source, proper(key)));
+    if (twice) throw new Malformed(`"${twice}" and "${proper(twice)}" are the same field`);
+    return Object.fromEntries(keys.map((key) => [proper(key), source[key] as Value]));
+  };
+}
+
 type Fields<T> = { readonly [K in keyof T]?: Codec<T[K]> | readonly [jsonName: string, Codec<T[K]>] };
 
 /** In `extra`: the fields that Pulumi would write and the source left out. */
@@ -123,9 +137,10 @@ export function record<T extends object>(fields: Fields<T>): Codec<T & { readonl
     return { key, json, codec };
   });
   const known = new Set(table.map(({ json }) => json));
+  const fold = caseFolder([...known]);
   return {
     read(raw) {
-      const source = isObject(raw) ? raw : expected("an object", raw);
+      const source = isObject(raw) ? fold(raw) : expected("an object", raw);
       const result: Record<string, unknown> = {};
       const extra: Record<string, Value> = {};
       const absent: string[] = [];

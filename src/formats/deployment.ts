@@ -1,7 +1,7 @@
 // A stack's state as `pulumi stack export` writes it, or as a file backend's checkpoint holds it.
 import type { Snapshot } from "../model/resource.ts";
 import { deepEqual, isObject, type Properties, type Value } from "../model/values.ts";
-import { expected, list, listOf, Malformed, number, object, text, within } from "./codec.ts";
+import { caseFolder, expected, list, listOf, Malformed, number, object, text, within } from "./codec.ts";
 import { checkFeatures, featuresToDeclare, featuresUsed, featureWarnings } from "./features.ts";
 import { readJson } from "./json.ts";
 import { checkSize, MAX_FILE_BYTES, MAX_RESOURCES } from "./limits.ts";
@@ -14,6 +14,10 @@ const NEWEST_VERSION = 4;
 const OWN_VERSION = 1;
 /** Pulumi accepts a manifest with no version if its magic is empty too. */
 const BLANK_MANIFEST = { time: "0001-01-01T00:00:00Z", magic: "", version: "" };
+
+const foldFile = caseFolder(["version", "features", "deployment", "checkpoint"]);
+const foldCheckpoint = caseFolder(["stack", "config", "latest"]);
+const foldDeployment = caseFolder(["manifest", "secrets_providers", "resources", "pending_operations"]);
 
 export type SecretsProvider = Properties & { readonly type: string };
 
@@ -67,7 +71,7 @@ function readVersion(file: Properties): number {
 }
 
 function readBody(raw: Value | undefined, version: number) {
-  const source = object.read(raw);
+  const source = foldDeployment(object.read(raw));
   within("resources", () => {
     const { length } = list.read(source.resources);
     if (length > MAX_RESOURCES)
@@ -104,14 +108,14 @@ function readOwnFields(raw: Value | undefined): Properties {
 }
 
 function readDocument(json: Value): ReadDeployment {
-  const source = isObject(json) ? json : expected("a Pulumi state, which is an object,", json);
+  const source = isObject(json) ? foldFile(json) : expected("a Pulumi state, which is an object,", json);
   const version = readVersion(source);
   const declared = within("features", () => listOf(text).read(source.features));
   if (version >= 4) within("features", () => checkFeatures(declared));
   const { deployment: exported, checkpoint: rawCheckpoint, stackstep, ...rest } = source;
   if (exported !== undefined && rawCheckpoint !== undefined)
     throw new Malformed("it has a deployment and a checkpoint");
-  const { latest, ...checkpoint } = within("checkpoint", () => object.read(rawCheckpoint));
+  const { latest, ...checkpoint } = within("checkpoint", () => foldCheckpoint(object.read(rawCheckpoint)));
   const form = exported === undefined ? "checkpoint" : "export";
   const { deployment, ...body } =
     form === "export"

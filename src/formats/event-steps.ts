@@ -1,5 +1,5 @@
 // Step metadata in Pulumi's JSON events. What only Stackstep knows is in a `stackstep` object beside Pulumi's fields.
-import type { Reason, Why } from "../model/reasons.ts";
+import type { Cause, Reason, Why } from "../model/reasons.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { ResourceSource, SourcePosition, SourceRange } from "../model/source.ts";
 import { DIFF_KINDS, type PropertyDiff, STEP_OPS, type StepReport } from "../model/steps.ts";
@@ -45,10 +45,10 @@ export function withOwnFields<T extends object>(theirs: Codec<T>, ours: Codec<Pa
 const position = record<SourcePosition>({ line: number, column: number, offset: number });
 export const range = record<SourceRange>({ file: optional(text), start: position, end: position });
 
-const origin = record<{ urn: string }>({ urn: name });
-const causes = listOf(record<{ path: string; from: readonly { urn: string }[] }>({ path: text, from: listOf(origin) }));
+const origin = record<Cause["from"][number]>({ urn: name, output: optional(text) });
+const causes = listOf(record<Cause>({ path: text, unknown: optional(flag), from: listOf(origin) }));
 const texts = listOf(text);
-type ReasonFields = Readonly<Record<string, Pick<Codec<unknown>, "read">>>;
+type ReasonFields = Readonly<Record<string, Codec<unknown>>>;
 const REASON_FIELDS: Partial<Record<Why["kind"], ReasonFields>> = {
   "inputs-changed": { causes },
   "replacing-inputs-changed": { causes },
@@ -68,7 +68,7 @@ const reason: Codec<Reason> = {
     const source = object.read(raw);
     const kind = within("kind", () => name.read(source.kind)) as Why["kind"];
     const fields = Object.entries(REASON_FIELDS[kind] ?? {});
-    const checked = fields.map(([key, codec]) => [key, within(key, () => codec.read(source[key]))]);
+    const checked = fields.map(([key, codec]) => [key, codec.write(within(key, () => codec.read(source[key])))]);
     return { ...source, ...Object.fromEntries(checked) } as Reason;
   },
   write: (value) => JSON.parse(JSON.stringify(value)),

@@ -30,6 +30,8 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
   [/^[\u00a0\u200b\ufeff]/, "this is an invisible character that is not a plain space"],
 ];
 
+const alike = (a: unknown, b: unknown) => a === b || String(a).toLowerCase() === String(b).toLowerCase();
+
 /** Walks the text up to its first syntax error, or to the deepest value on the way to `target`. */
 function scan(text: string, target?: PropertyPath): Stop {
   const path: (string | number)[] = [];
@@ -62,7 +64,7 @@ function scan(text: string, target?: PropertyPath): Stop {
       if (!eat(":")) return fault("a colon is expected");
     }
     skip(SPACE);
-    if (target && path.length > nearest.depth && path.every((key, i) => key === target[i])) {
+    if (target && path.length > nearest.depth && path.every((key, i) => alike(key, target[i]))) {
       nearest = { offset: at, depth: path.length };
       if (path.length === target.length) return nearest;
     }

@@ -1,5 +1,5 @@
 // `Pulumi.<stack>.yaml`. This module imports the YAML parser, so load it only when it is needed.
-import { Document, isMap, isScalar, type Node, parseDocument, visit, type YAMLMap } from "yaml";
+import { Document, isCollection, isMap, isScalar, type Node, parseDocument, visit, type YAMLMap } from "yaml";
 import { type ErrorCode, messageOf, StackstepError } from "../model/errors.ts";
 import {
   contains,
@@ -78,8 +78,8 @@ export function readStackConfig(
     if (Object.hasOwn(values, key)) refuse(at(pair.key), `${key} is given twice`);
     const node = pair.value as Node | null;
     visit(node, (_, child, path) => {
-      // The path counts a map's pairs as well as the map.
-      if (path.length > 2 * MAX_DEPTH) refuse(at(child), tooDeep, "limit-exceeded");
+      if (path.length > MAX_DEPTH && path.filter(isCollection).length > MAX_DEPTH)
+        refuse(at(child), tooDeep, "limit-exceeded");
     });
     let value: Value;
     try {
