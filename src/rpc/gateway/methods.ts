@@ -1,0 +1,61 @@
+// The calls that frames carry: the provider, policy and monitor ports, with handles in the place of objects.
+// The client picks each handle, and the gateway quotes it when it logs or calls back.
+import type { PluginSpec } from "../../model/goal.ts";
+import type { Diagnostic } from "../../model/source.ts";
+import type { Monitor, RunInfo } from "../../ports/program.ts";
+import type { Capabilities, Collected } from "../../ports/provider.ts";
+
+export const PROVIDER_METHODS = [
+  "checkConfig",
+  "diffConfig",
+  "configure",
+  "check",
+  "diff",
+  "create",
+  "read",
+  "update",
+  "delete",
+  "invoke",
+  "getSchema",
+  "cancel",
+] as const;
+export type ProviderMethod = (typeof PROVIDER_METHODS)[number];
+
+export const POLICY_METHODS = ["remediate", "analyze", "analyzeStack"] as const;
+export type PolicyMethod = (typeof POLICY_METHODS)[number];
+
+export const MONITOR_METHODS = [
+  "supportsFeature",
+  "registerPackage",
+  "registerResource",
+  "registerResourceOutputs",
+  "readResource",
+  "invoke",
+  "call",
+] as const satisfies readonly (keyof Monitor)[];
+export type MonitorMethod = (typeof MONITOR_METHODS)[number];
+
+export const isChanging = (method: ProviderMethod, request: unknown): boolean =>
+  method === "delete" || ((method === "create" || method === "update") && !(request as { preview?: boolean }).preview);
+
+export type GatewayMethods = {
+  load(handle: number, plugin: PluginSpec, run: RunInfo): { readonly handshake?: Capabilities | undefined };
+  provider(handle: number, method: ProviderMethod, request: unknown): unknown;
+  component(handle: number, method: "construct" | "call", request: unknown, monitor: number): unknown;
+  unload(handle: number): void;
+  schema(plugin: PluginSpec): string | undefined;
+  collect(operationId: string): Collected;
+  acknowledge(operationId: string): void;
+  /** Starts the packs. A pack's place in the list is its handle. */
+  policies(run: RunInfo): readonly { readonly name: string; readonly version?: string | undefined }[];
+  policy(pack: number, method: PolicyMethod, subject: unknown): unknown;
+  runProgram(monitor: number, run: RunInfo): void;
+  stopProgram(monitor: number): void;
+  end(): void;
+};
+
+export type ClientMethods = {
+  monitor(handle: number, method: MonitorMethod, args: readonly unknown[]): unknown;
+  /** To a provider's log, or to a monitor's. */
+  log(handle: number, diagnostic: Diagnostic): void;
+};

@@ -1,0 +1,109 @@
+// Calls and answers over frames. The engine's side and the gateway's each have one peer.
+import { type ErrorCode, messageOf, StackstepError } from "../../model/errors.ts";
+import { own } from "../../model/values.ts";
+import { type CloudObject, InitFailedError } from "../../ports/provider.ts";
+import { MAX_MESSAGE_BYTES } from "../wire.ts";
+
+export interface Frame {
+  readonly id?: number;
+  readonly method?: string;
+  readonly json: string;
+  readonly failed?: boolean;
+}
+
+type Methods = Record<string, (...args: never[]) => unknown>;
+export type Handlers<M extends Methods> = {
+  readonly [K in keyof M]: (...args: Parameters<M[K]>) => ReturnType<M[K]> | Promise<ReturnType<M[K]>>;
+};
+
+export interface Peer<M extends Methods> {
+  call<K extends keyof M & string>(method: K, ...args: Parameters<M[K]>): Promise<ReturnType<M[K]>>;
+  /** Expects no answer. */
+  notify<K extends keyof M & string>(method: K, ...args: Parameters<M[K]>): void;
+  receive(frame: Frame): void;
+  /** Rejects the calls that wait, and all later ones. */
+  fail(error: Error): void;
+}
+
+interface Failure {
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly urn?: string | undefined;
+  readonly object?: CloudObject;
+  readonly reasons?: readonly string[];
+}
+
+function toFailure(error: unknown): Failure {
+  if (!(error instanceof StackstepError)) return { code: "internal", message: messageOf(error) };
+  const unhealthy = error instanceof InitFailedError && { object: error.object, reasons: error.reasons };
+  return { code: error.code, message: error.message, urn: error.urn, ...unhealthy };
+}
+
+const fromFailure = ({ code, message, urn, object, reasons }: Failure): Error =>
+  object ? new InitFailedError(object, reasons ?? []) : new StackstepError(code, message, { urn });
+
+/** A batch ends once it is this long, so that one large message does not drag others past the limit. */
+const BATCH_LENGTH = 4 * 1024 * 1024;
+
+/** Removes the next batch from the front of the queue. */
+export function takeBatch(queue: Frame[]): Frame[] {
+  let count = 0;
+  for (let length = 0; count < queue.length; count++) {
+    length += (queue[count] as Frame).json.length;
+    if (length > BATCH_LENGTH && count > 0) break;
+  }
+  return queue.splice(0, count);
+}
+
+export function createPeer<Theirs extends Methods, Ours extends Methods>(
+  post: (frame: Frame) => void,
+  handlers: Handlers<Ours>,
+): Peer<Theirs> {
+  const waiting = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
+  let lastId = 0;
+  let failure: Error | undefined;
+
+  async function serve(method: string, { id, json }: Frame): Promise<void> {
+    let answer: Frame;
+    try {
+      const handler = own<(...args: never[]) => unknown>(handlers, method);
+      if (!handler) throw new StackstepError("unsupported", `The other side has no method ${method}; update it`);
+      answer = { id, json: JSON.stringify(await handler(...(JSON.parse(json) as never[]))) ?? "" };
+    } catch (error) {
+      answer = { id, json: JSON.stringify(toFailure(error)), failed: true };
+    }
+    if (id && !failure) post(answer);
+  }
+
+  return {
+    call: (method, ...args) =>
+      new Promise((resolve, reject) => {
+        if (failure) throw failure;
+        const json = JSON.stringify(args);
+        if (json.length > MAX_MESSAGE_BYTES) {
+          throw new StackstepError("limit-exceeded", `A call is larger than ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`);
+        }
+        waiting.set(++lastId, { resolve, reject });
+        post({ id: lastId, method, json });
+      }),
+
+    notify(method, ...args) {
+      if (!failure) post({ method, json: JSON.stringify(args) });
+    },
+
+    receive(frame) {
+      if (frame.method) return void serve(frame.method, frame);
+      const result = frame.json ? JSON.parse(frame.json) : undefined;
+      const caller = waiting.get(frame.id ?? 0);
+      waiting.delete(frame.id ?? 0);
+      if (frame.failed) caller?.reject(fromFailure(result));
+      else caller?.resolve(result as never);
+    },
+
+    fail(error) {
+      failure ??= error;
+      for (const caller of waiting.values()) caller.reject(failure);
+      waiting.clear();
+    },
+  };
+}

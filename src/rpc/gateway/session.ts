@@ -1,0 +1,133 @@
+// The client's end of a session. However many calls are in flight, it has at most two requests open.
+import { Code, ConnectError } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import type { GatewayEndpoint } from "../../api/engine.ts";
+import { StackstepError } from "../../model/errors.ts";
+import { Gateway } from "../gen/stackstep/gateway/v1/gateway_pb.ts";
+import { backOff, checkedUrl, headersOf, isAnswer, isRefusal, likelyCause } from "../http.ts";
+import type { ClientMethods, GatewayMethods } from "./methods.ts";
+import { createPeer, type Frame, type Handlers, type Peer, takeBatch } from "./peer.ts";
+
+export interface Session extends Pick<Peer<GatewayMethods>, "call" | "notify"> {
+  /** Why it ended, once it has. Calls that were waiting then rejected with this very error. */
+  ended(): Error | undefined;
+  close(): Promise<void>;
+}
+
+const OPEN_RETRIES = 3;
+const OPEN_MS = 15_000;
+
+export async function openSession(endpoint: GatewayEndpoint, handlers: Handlers<ClientMethods>): Promise<Session> {
+  const url = checkedUrl(endpoint.url, "the gateway");
+  const transport = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
+  const open = new Set<AbortController>();
+  let ended: Error | undefined;
+
+  /** Sends until it is answered, for as long as `goOn` allows. A request that stalls gets longer the next time. */
+  async function persist<T>(
+    send: (signal: AbortSignal, headers: Headers) => Promise<{ message: T }>,
+    limitMs: number,
+    goOn: (attempt: number, failingMs: number, stalled: boolean) => boolean,
+  ): Promise<T> {
+    let failingSince: number | undefined;
+    for (let attempt = 0, limit = limitMs; ; attempt++) {
+      const headers = await headersOf(endpoint, "the gateway");
+      if (endpoint.token) headers.set("authorization", `Bearer ${encodeURIComponent(endpoint.token)}`);
+      if (ended) throw ended;
+      const request = new AbortController();
+      const timer = setTimeout(() => request.abort(), limit);
+      open.add(request);
+      try {
+        return (await send(request.signal, headers)).message;
+      } catch (thrown) {
+        const error = ConnectError.from(thrown);
+        const stalled = request.signal.aborted;
+        if (isRefusal(error)) {
+          throw new StackstepError("unauthorized", `The gateway at ${url} refused the call: ${error.rawMessage}`);
+        }
+        failingSince ??= Date.now();
+        const final = error.code === Code.Unimplemented || (isAnswer(error) && error.code !== Code.Unavailable);
+        if (ended || final || !goOn(attempt, Date.now() - failingSince, stalled)) {
+          const cause = stalled ? "it does not answer" : likelyCause(error, url);
+          throw new StackstepError("provider-unreachable", `Cannot reach the gateway at ${url}: ${cause}`);
+        }
+        if (stalled) limit *= 2;
+      } finally {
+        clearTimeout(timer);
+        open.delete(request);
+      }
+      await backOff(attempt);
+    }
+  }
+
+  const { session, holdMs, leaseMs } = await persist(
+    (signal, headers) => transport.unary(Gateway.method.open, signal, undefined, headers, {}),
+    OPEN_MS,
+    (attempt, _, stalled) => attempt < OPEN_RETRIES && !stalled,
+  );
+
+  const outbox: Frame[] = [];
+  let urgent = false;
+  let scheduled = false;
+  let sent = 0;
+  let answered = 0;
+  let inOrder: Promise<void> = Promise.resolve();
+
+  // A message to ourselves runs after all that the current task sets off, so that it all shares a batch. Unlike a
+  // timer, it is neither delayed nor throttled.
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = exchange;
+  function schedule(): void {
+    if (!scheduled) port2.postMessage(0);
+    scheduled = true;
+  }
+
+  const peer = createPeer<GatewayMethods, ClientMethods>((frame) => {
+    outbox.push(frame);
+    // An acknowledgement is not worth a request of its own.
+    if (frame.method === "acknowledge") return;
+    urgent = true;
+    schedule();
+  }, handlers);
+
+  function exchange(): void {
+    scheduled = false;
+    if (ended || sent - answered >= (urgent ? 2 : 1)) return;
+    const request = { session, number: sent++, frames: takeBatch(outbox) };
+    urgent = outbox.length > 0;
+    const response = persist(
+      (signal, headers) => transport.unary(Gateway.method.exchange, signal, undefined, headers, request),
+      holdMs + OPEN_MS,
+      (_, failingMs) => failingMs < leaseMs,
+    );
+    // Its failure counts only after the response before it has been delivered.
+    response.catch(() => {});
+    inOrder = inOrder
+      .then(async () => {
+        for (const frame of (await response).frames) peer.receive(frame);
+        answered++;
+        schedule();
+      })
+      .catch(end);
+    if (urgent) schedule();
+  }
+
+  function end(reason: Error): void {
+    ended ??= reason;
+    peer.fail(ended);
+    port1.close();
+    for (const request of open) request.abort();
+  }
+
+  schedule();
+  return {
+    call: peer.call,
+    notify: peer.notify,
+    ended: () => ended,
+    async close() {
+      // A gateway that misses this ends the session when its lease runs out.
+      await peer.call("end").catch(() => {});
+      end(new StackstepError("closed", "The connection to the gateway is closed"));
+    },
+  };
+}
