@@ -1,0 +1,42 @@
+// The reserved `__provider` property: which registered provider a resource belongs to, and the data that it captured.
+import { StackstepError } from "../../model/errors.ts";
+import { isObject, type Value } from "../../model/values.ts";
+
+export const DYNAMIC_PACKAGE = "pulumi-nodejs";
+export const PROVIDER_KEY = "__provider";
+
+const FORMAT_VERSION = 1;
+const PREFIX = '{"stackstep":';
+
+export interface ProviderReference {
+  readonly name: string;
+  readonly version: string;
+  readonly captured?: Value | undefined;
+}
+
+const inKeyOrder = (_: string, value: unknown) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** The same reference always gives the same text, so the property changes only when the provider does. */
+export function formatReference({ name, version, captured }: ProviderReference): string {
+  return `${PREFIX}${FORMAT_VERSION},${JSON.stringify({ name, version, captured }, inKeyOrder).slice(1)}`;
+}
+
+/** False for the serialised code that Pulumi keeps there. */
+export const isReference = (value: Value | undefined): value is string =>
+  typeof value === "string" && value.startsWith(PREFIX);
+
+export function parseReference(text: string): ProviderReference {
+  let parsed: Partial<ProviderReference> & { stackstep?: unknown } = {};
+  try {
+    parsed = JSON.parse(text);
+  } catch {
+    // The parser's message would quote the text, which is a secret.
+  }
+  const { stackstep, name, version, captured } = parsed;
+  if (typeof stackstep === "number" && stackstep > FORMAT_VERSION) {
+    throw new StackstepError("newer-format", `Its ${PROVIDER_KEY} property was written by a newer Stackstep`);
+  }
+  if (typeof name === "string" && typeof version === "string") return { name, version, captured };
+  throw new StackstepError("invalid-argument", `Its ${PROVIDER_KEY} property is damaged: it names no provider`);
+}

@@ -1,0 +1,111 @@
+import { formatPath, type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
+import type { DiffKind, PropertyDiff } from "../../model/steps.ts";
+import {
+  containsSecret,
+  deepEqual,
+  isArchive,
+  isArray,
+  isAsset,
+  isPlainObject,
+  isSecret,
+  isUnknown,
+  own,
+  type Properties,
+  reveal,
+  setOwn,
+  type Value,
+} from "../../model/values.ts";
+import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
+import { isInternalKey } from "./conform.ts";
+import type { Difference, ReplacementRule } from "./replacing.ts";
+import type { Subject } from "./subject.ts";
+import type { StoredObject } from "./world.ts";
+
+type Maybe = Value | undefined;
+
+const open = (value: Maybe): Maybe => (value === undefined ? undefined : reveal(value));
+const keysOf = (a: Properties, b: Properties) => [...new Set([...Object.keys(a), ...Object.keys(b)])];
+const isScalar = (value: Maybe) => value !== undefined && typeof value !== "object";
+const hashOf = (value: Maybe) => (isAsset(value) || isArchive(value) ? value.hash : undefined);
+
+function* differences(before: Maybe, after: Maybe, path: PropertyPath): Generator<Difference> {
+  if (isSecret(before) || isSecret(after)) {
+    // A path into a secret would show its keys, so the secret changes as a whole.
+    if (!sameInput(before, after)) yield { path, before: open(before), after: open(after) };
+  } else if (isArray(before) && isArray(after)) {
+    for (let i = 0; i < Math.max(before.length, after.length); i++)
+      yield* differences(before[i], after[i], [...path, i]);
+  } else if (isPlainObject(before) && isPlainObject(after)) {
+    for (const key of keysOf(before, after)) {
+      if (key !== "__defaults") yield* differences(own(before, key), own(after, key), [...path, key]);
+    }
+  } else if (isUnknown(after) || !sameLeaf(before ?? null, after ?? null)) {
+    yield { path, before: open(before), after: open(after) };
+  }
+}
+
+/** Real providers store `-1` as `"-1"` where their schema says so, and tell assets apart by content. */
+function sameLeaf(before: Value, after: Value): boolean {
+  if (isScalar(before) && isScalar(after)) return String(before) === String(after);
+  return hashOf(before) !== undefined ? hashOf(before) === hashOf(after) : deepEqual(before, after);
+}
+
+export const sameInput = (a: Maybe, b: Maybe): boolean => differences(open(a), open(b), []).next().done === true;
+
+/** The properties that were changed behind the engine's back, once a refresh has brought the change into the state. */
+function noticedDrift({ shape }: Subject, request: DiffRequest, object: StoredObject | undefined): string[] {
+  return (object?.drifted ?? []).filter((key) => {
+    if (!sameInput(own(request.oldOutputs, key), own(object?.outputs, key))) return false;
+    if (Object.hasOwn(request.news, key)) return true;
+    // What the program leaves out is put back only if the cloud would have left it out too.
+    return own(shape?.inputs, key) !== undefined && !own(shape?.outputs, key)?.required;
+  });
+}
+
+function kindOf({ before, after }: Difference, replaces: boolean): DiffKind {
+  const kind = (before ?? null) === null ? "add" : (after ?? null) === null ? "delete" : "update";
+  return replaces ? `${kind}-replace` : kind;
+}
+
+/** Compares inputs with inputs, since a real provider's outputs restate them in ways that only it understands. */
+export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRule, object?: StoredObject): DiffResult {
+  const { oldInputs, oldOutputs, news } = request;
+  const ignored = request.ignoreChanges.map(parsePathOrKey);
+  const drifted = noticedDrift(subject, request, object);
+  const detailedDiff: Record<string, PropertyDiff> = {};
+  const [diffs, replaces] = [new Set<string>(), new Set<string>()];
+
+  for (const key of keysOf(oldInputs, news)) if (!drifted.includes(key)) compare(key, oldInputs, true);
+  for (const key of drifted) compare(key, oldOutputs, false);
+
+  function compare(key: string, olds: Properties, inputDiff: boolean): void {
+    if (isInternalKey(key) && key !== "__provider") return;
+    const [before, after] = [own(olds, key), own(news, key)];
+    for (const difference of differences(before, after, [key])) {
+      if (ignored.some((pattern) => pathContains(pattern, difference.path))) continue;
+      const isReplacing = rule.replaces(difference);
+      setOwn(detailedDiff, formatPath(difference.path), { kind: kindOf(difference, isReplacing), inputDiff });
+      diffs.add(key);
+      if (isReplacing) replaces.add(key);
+    }
+    // Without an update, the value would stay readable among the outputs.
+    if (!diffs.has(key) && containsSecret(after) && !containsSecret(own(oldInputs, key))) {
+      setOwn(detailedDiff, formatPath([key]), { kind: "update", inputDiff: true });
+      diffs.add(key);
+    }
+  }
+
+  if (diffs.size === 0) return { changes: "none" };
+  return { changes: "some", diffs: [...diffs], replaces: [...replaces], detailedDiff, guessed: rule.guessed };
+}
+
+const PLACES = ["region", "location", "project", "zone"];
+
+/** A provider is replaced, and its resources with it, only if it moves from one stated place to another. */
+export function diffConfig({ oldInputs, news }: DiffRequest): DiffResult {
+  const diffs = keysOf(oldInputs, news).filter(
+    (key) => !isInternalKey(key) && !sameInput(own(oldInputs, key), own(news, key)),
+  );
+  const replaces = diffs.filter((key) => PLACES.includes(key) && key in oldInputs && key in news);
+  return diffs.length === 0 ? { changes: "none" } : { changes: "some", diffs, replaces, guessed: replaces.length > 0 };
+}

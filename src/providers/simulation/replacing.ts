@@ -1,0 +1,96 @@
+// Which changes replace an object: by the user's word, else by the schema's marks, else by a guess.
+import type { SimulationSettings } from "../../api/cloud.ts";
+import { type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
+import { packageOf } from "../../model/urn.ts";
+import { isArray, isPlainObject, isUnknown, own, type Value } from "../../model/values.ts";
+import type { PackageSchema, PropertyShape, TypeShape } from "../../ports/packages.ts";
+import { tokenKey } from "../schema/tokens.ts";
+import type { Subject } from "./subject.ts";
+
+export interface Difference {
+  readonly path: PropertyPath;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
+}
+
+export interface ReplacementRule {
+  readonly guessed: boolean;
+  replaces(difference: Difference): boolean;
+}
+
+/** Properties that say what an object is called, where it is, or what it is made from. */
+const IDENTIFYING =
+  /^(name|region|location|zone|availabilityZone|project|bucket|key|cidrBlock|ami|engine|(?!displayName$).+(Name|Id))$/;
+const KUBERNETES_IDENTITY = [
+  ["metadata", "name"],
+  ["metadata", "namespace"],
+];
+/** Their objects are values that are computed once. */
+const IMMUTABLE_PACKAGES = ["random", "tls"];
+/** Their schemas mark no property, although some do replace. */
+const UNMARKED_PACKAGES = [...IMMUTABLE_PACKAGES, "kubernetes"];
+
+const holds = (value: Value | undefined, [key, ...rest]: PropertyPath): boolean => {
+  if (value === undefined || key === undefined || isUnknown(value)) return value !== undefined;
+  if (typeof value !== "object" || value === null) return false;
+  const children = key === "*" ? Object.values(value) : [own(value as Record<string, Value>, String(key))];
+  return children.some((child) => holds(child, rest));
+};
+
+/** The change is at or under the pattern, or adds or removes something that holds it. */
+function touches(pattern: PropertyPath, { path, before, after }: Difference): boolean {
+  if (pathContains(pattern, path)) return true;
+  const rest = pattern.slice(path.length);
+  return pathContains(pattern.slice(0, path.length), path) && (holds(before, rest) || holds(after, rest));
+}
+
+function guess(token: string, difference: Difference): boolean {
+  if (IMMUTABLE_PACKAGES.includes(packageOf(token))) return true;
+  return IDENTIFYING.test(String(difference.path[0])) || KUBERNETES_IDENTITY.some((path) => touches(path, difference));
+}
+
+const isMarked = (shape: PropertyShape | undefined) => Boolean(shape?.replaces || shape?.replaceOnChanges);
+
+/** The shapes that the child `key` of a value of this type may have. */
+function childShapes(schema: PackageSchema, type: TypeShape, key: string | number): PropertyShape[] {
+  if (type.kind === "array" || type.kind === "map") return [{ type: type.element }];
+  if (type.kind === "union") return type.options.flatMap((option) => childShapes(schema, option, key));
+  const shape = type.kind === "object" ? own(schema.objectType(type.token), String(key)) : undefined;
+  return shape ? [shape] : [];
+}
+
+function holdsMarked(schema: PackageSchema, shape: PropertyShape, value: Value | undefined): boolean {
+  if (isMarked(shape)) return true;
+  if (!isArray(value) && !isPlainObject(value)) return false;
+  return Object.entries(value).some(([key, child]) =>
+    childShapes(schema, shape.type, key).some((inner) => holdsMarked(schema, inner, child)),
+  );
+}
+
+function marked({ schema, shape }: Subject, { path, before, after }: Difference): boolean {
+  const [top, ...rest] = path;
+  const input = own(shape?.inputs, String(top));
+  if (!schema || !input) return false;
+  if (own(shape?.outputs, String(top))?.replaceOnChanges) return true;
+  let shapes = [input];
+  for (const key of rest) {
+    if (shapes.some(isMarked)) return true;
+    shapes = shapes.flatMap((outer) => childShapes(schema, outer.type, key));
+  }
+  return shapes.some((inner) => holdsMarked(schema, inner, before) || holdsMarked(schema, inner, after));
+}
+
+export function replacementRule(subject: Subject, overrides: SimulationSettings["replaceOn"]): ReplacementRule {
+  const { token, shape } = subject;
+  const override = Object.entries(overrides ?? {}).find(([type]) => tokenKey(type) === tokenKey(token));
+  if (override) {
+    const patterns = override[1].map(parsePathOrKey);
+    return { guessed: false, replaces: (difference) => patterns.some((pattern) => touches(pattern, difference)) };
+  }
+  const isSilent =
+    !shape || (UNMARKED_PACKAGES.includes(packageOf(token)) && !Object.values(shape.inputs).some(isMarked));
+  return {
+    guessed: isSilent,
+    replaces: (difference) => (isSilent ? guess(token, difference) : marked(subject, difference)),
+  };
+}

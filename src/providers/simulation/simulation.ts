@@ -1,0 +1,57 @@
+import type { SimulatedCloud } from "../../api/cloud.ts";
+import type { PackageSchema, Packages } from "../../ports/packages.ts";
+import type { Monitor, Program } from "../../ports/program.ts";
+import type { ProviderHost } from "../../ports/provider.ts";
+import { simulatedCloud } from "./cloud.ts";
+import { STAND_IN_FEATURE, standIn } from "./plausible.ts";
+import { simulatedProvider } from "./provider.ts";
+import type { SimulationStore } from "./store.ts";
+import { TEACHING_PACKAGE, teachingLabels, teachingSchema } from "./teaching.ts";
+import { openWorld } from "./world.ts";
+
+export interface SimulationOptions {
+  readonly store: SimulationStore;
+  /** Asked in every run, so it should keep what it has parsed. */
+  readonly schema?: ((name: string, version?: string) => Promise<PackageSchema | undefined>) | undefined;
+}
+
+export interface Simulation {
+  readonly host: ProviderHost;
+  readonly cloud: SimulatedCloud;
+  readonly packages: Packages;
+  /** Lets a program made by `defineProgram` read outputs that no schema describes. */
+  withStandIns(program: Program): Program;
+}
+
+/** A cloud that serves every package. It reads its store once, so it does not see what another writer adds later. */
+export async function createSimulation({ store, schema }: SimulationOptions): Promise<Simulation> {
+  const world = await openWorld(store, teachingLabels);
+  const packages: Packages = {
+    schema: async (name, version) => (name === TEACHING_PACKAGE ? teachingSchema() : schema?.(name, version)),
+    standIn,
+  };
+  const offeringStandIns = (monitor: Monitor): Monitor => ({
+    supportsFeature: async (id) =>
+      id.startsWith(STAND_IN_FEATURE)
+        ? (await packages.schema(id.slice(STAND_IN_FEATURE.length))) === undefined
+        : monitor.supportsFeature(id),
+    registerPackage: (plugin) => monitor.registerPackage(plugin),
+    registerResource: (request) => monitor.registerResource(request),
+    registerResourceOutputs: (urn, outputs) => monitor.registerResourceOutputs(urn, outputs),
+    readResource: (request) => monitor.readResource(request),
+    invoke: (request) => monitor.invoke(request),
+    call: (request) => monitor.call(request),
+    log: (diagnostic) => monitor.log(diagnostic),
+  });
+  return {
+    host: {
+      async load(plugin, run) {
+        const { name, version } = plugin.parameterization ?? plugin;
+        return simulatedProvider(world, await packages.schema(name, version), run.preview);
+      },
+    },
+    cloud: simulatedCloud(world, packages),
+    packages,
+    withStandIns: (program) => (monitor, run, signal) => program(offeringStandIns(monitor), run, signal),
+  };
+}
