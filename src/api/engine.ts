@@ -1,4 +1,5 @@
 // The engine as a host sees it. The page's client and the bare engine both implement it.
+import type { DynamicProvider } from "../ports/dynamic.ts";
 import type { PackageSummary, SchemaExcerpt, SchemaSource } from "./schemas.ts";
 import type { Stack, StackRef, StackSummary } from "./stack.ts";
 
@@ -42,6 +43,8 @@ export interface StackOptions extends StackRef {
   readonly mode?: "simulated" | "real" | undefined;
   /** Stored encrypted with the stack, except for header functions. */
   readonly connection?: Connection | undefined;
+  /** Made by `defineDynamicProvider`. They make real objects, so a simulated stack refuses them. */
+  readonly dynamicProviders?: readonly DynamicProvider[] | undefined;
   /** Protects the stack from now on, and is needed to open it again. */
   readonly passphrase?: string | undefined;
   /**

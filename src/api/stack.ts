@@ -57,6 +57,8 @@ export interface Repair {
   readonly faults: readonly string[];
   /** What the repair changes, in words. */
   readonly fixes: readonly string[];
+  /** The faults that no repair can mend. Export the state, correct it, and import it. */
+  readonly remaining: readonly string[];
 }
 
 export interface ImportOptions {
@@ -103,8 +105,11 @@ export interface Stack extends StackRef {
   getConfig(options?: Reveal): Promise<Properties>;
   /** A key with no namespace is the project's. `undefined` removes it. */
   setConfig(key: string, value: Value | undefined, options?: { readonly secret?: boolean }): Promise<void>;
-  /** Reads a `Pulumi.<stack>.yaml` into the stack's config. */
-  importConfig(file: string | Uint8Array, options?: { readonly passphrase?: string }): Promise<void>;
+  /** Sets the keys of a `Pulumi.<stack>.yaml`, and leaves the others. */
+  importConfig(
+    file: string | Uint8Array,
+    options?: { readonly passphrase?: string },
+  ): Promise<{ readonly warnings: readonly string[] }>;
   exportConfig(options?: { readonly passphrase?: string }): Promise<string>;
   setTag(name: string, value: string | undefined): Promise<void>;
 

@@ -1,0 +1,119 @@
+// Runs that change a stack: under its lock, after approval, journalled and entered in history.
+import type { ChangeOptions } from "../api/operations.ts";
+import type { UpdateKind } from "../api/stack.ts";
+import { messageOf, StackstepError } from "../model/errors.ts";
+import type { RunResult, UpdatePlan } from "../model/run.ts";
+import { asUpperBound } from "../plan/saved-plan.ts";
+import { GroupJournal } from "../store/group-journal.ts";
+import { packProgram } from "../store/history.ts";
+import type { UpdateLog } from "../store/update-log.ts";
+import { currentSettings } from "./config.ts";
+import { deploy, type Pass, tell } from "./deploy.ts";
+import { recordSnapshot } from "./edits.ts";
+import { type Task, yamlOf } from "./prepare.ts";
+import { openPlan, runnableSnapshot, shownResult, succeeded } from "./preview.ts";
+import { storedEvent } from "./stored-events.ts";
+import { labelOf, type Selection } from "./workspace.ts";
+import { asWriter, mirror, type Writer } from "./writing.ts";
+
+const KINDS: Record<Task["kind"], UpdateKind> = {
+  update: "update",
+  refresh: "refresh",
+  destroy: "destroy",
+  import: "import-resources",
+  recover: "recover",
+};
+
+/** An export is as large as the stack, so one is made each time the journal has grown by this share of it. */
+const MIRROR_SHARE = 1 / 4;
+
+/** Resolves to the plan that the host approved. */
+async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOptions): Promise<UpdatePlan | undefined> {
+  const { stopper } = pass.cancel;
+  const quiet = { ...pass.options, onEvent: undefined, savePlan: true };
+  const preview = await stopper.race(deploy(selection, { ...pass, options: quiet }));
+  const shown = succeeded(await shownResult(selection, preview, options));
+  if (!(await stopper.race(options.approve?.(shown))))
+    throw new StackstepError("declined", "The plan was not approved, and nothing was changed");
+  return preview.plan && asUpperBound(preview.plan);
+}
+
+function mirroring(selection: Selection, log: UpdateLog, writer: Writer): (entries: number) => Promise<void> {
+  let due = log.state().snapshot.resources.length * MIRROR_SHARE;
+  let mirrored = log.state().revision;
+  return async (entries) => {
+    due -= entries;
+    if (due > 0) return;
+    const state = log.state();
+    if (state.revision === mirrored) return;
+    [due, mirrored] = [state.snapshot.resources.length * MIRROR_SHARE, state.revision];
+    await writer.crashed.race(mirror(selection, state));
+  };
+}
+
+/** Puts a fault that the deployment engine did not see, or saw only in part, first among the run's errors. */
+function failedBy(result: RunResult, error: unknown, remedy = ""): RunResult {
+  const code = error instanceof StackstepError ? error.code : "internal";
+  const others = result.diagnostics.filter(({ message }) => !message.includes(messageOf(error)));
+  const diagnostics = [{ severity: "error", code, message: messageOf(error) + remedy } as const, ...others];
+  return { ...result, status: "failed", diagnostics };
+}
+
+async function journalled(selection: Selection, writer: Writer, log: UpdateLog, pass: Pass): Promise<RunResult> {
+  const { open } = selection;
+  const journal = new GroupJournal(log, selection.options.onCheckpoint && mirroring(selection, log, writer));
+  writer.onCrash(() => journal.abandon());
+  const { onEvent, showSecrets } = pass.options;
+  const options: Pass["options"] = {
+    ...pass.options,
+    onEvent(event) {
+      if (writer.crashed.reason) return;
+      const stored = storedEvent(event, showSecrets === true);
+      if (stored) journal.addEvent(stored);
+      tell(onEvent, event);
+    },
+  };
+  let result = await deploy(selection, { ...pass, options, journal });
+  writer.crashed.check();
+
+  if (journal.failure) result = failedBy(result, journal.failure);
+  const end = { status: result.status, counts: result.counts };
+  try {
+    open.remember(await journal.finish(end));
+  } catch (error) {
+    if (!journal.unsaved) return journal.failure ? result : failedBy(result, error, ". The state itself is saved");
+    open.unsaved = { journal, end };
+    return failedBy(result, error, ". Part of the state is only in memory: export the stack before you close this tab");
+  }
+  if (journal.failure) return result;
+  return mirror(selection, log.state()).then(
+    () => result,
+    (error) => failedBy(result, error),
+  );
+}
+
+export function change(selection: Selection, task: Task, given: ChangeOptions): Promise<RunResult> {
+  const { approve, ...options } = given;
+  const yaml = yamlOf(task);
+  return asWriter(selection, KINDS[task.kind], options, async (writer) => {
+    const [settings, state] = await Promise.all([currentSettings(selection), selection.open.state()]);
+    if (state.previewOnly) {
+      const message = `Real providers made the state of ${labelOf(selection.options)}, and the stack is simulated`;
+      throw new StackstepError(
+        "wrong-mode",
+        `${message}. Preview it here, or import it into a real stack to change it`,
+      );
+    }
+    const snapshot = runnableSnapshot(selection, state);
+    const pass = { task, settings, snapshot, cancel: writer };
+    let plan = await openPlan(selection, options.plan);
+    if (approve) plan = await approvedPlan(selection, { ...pass, options: { ...options, plan } }, given);
+    writer.stopper.check();
+
+    if (snapshot !== state.snapshot)
+      await recordSnapshot(selection, await writer.begin(`Moved the state to ${labelOf(selection.options)}`), snapshot);
+    const log = await writer.begin(options.message, yaml && packProgram(yaml));
+    const run = { ...pass, snapshot: log.state().snapshot, options: { ...options, plan, savePlan: false } };
+    return succeeded(await journalled(selection, writer, log, run));
+  });
+}

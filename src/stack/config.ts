@@ -1,0 +1,114 @@
+// A stack's config and tags. Neither waits for a run, which keeps the config that it began with.
+import { StackstepError } from "../model/errors.ts";
+import {
+  isArray,
+  isPlainObject,
+  isSecret,
+  MAX_DEPTH,
+  mapValues,
+  type Properties,
+  secret,
+  setOwn,
+  type Value,
+} from "../model/values.ts";
+import { hasSecrets } from "../secrets/crypter.ts";
+import { entryWrite, readSettings, type Settings, settingsWrite, withCatalog } from "../store/catalog.ts";
+import { fileKey, passphraseRequired } from "./export.ts";
+import { currentEntry, type Selection } from "./workspace.ts";
+
+const invalid = (message: string) => new StackstepError("invalid-argument", message);
+
+export function changeSettings(selection: Selection, change: (settings: Settings) => Settings): Promise<void> {
+  const { records } = selection.open;
+  return withCatalog(records, async () => {
+    await currentEntry(selection);
+    await records.store.commit([await settingsWrite(records, change(await readSettings(records)))]);
+  });
+}
+
+export async function currentSettings(selection: Selection): Promise<Settings> {
+  await currentEntry(selection);
+  return readSettings(selection.open.records);
+}
+
+function withEntry<T>(object: Readonly<Record<string, T>>, key: string, value: T | undefined): Record<string, T> {
+  const copy = { ...object };
+  if (value === undefined) delete copy[key];
+  else setOwn(copy, key, value);
+  return copy;
+}
+
+/** A copy that the caller can no longer change. The message never shows the value, which may be a secret. */
+function checkedValue(value: unknown, key: string, depth = 0): Value {
+  if (depth > MAX_DEPTH)
+    throw new StackstepError("limit-exceeded", `The value of ${key} nests deeper than ${MAX_DEPTH} levels`);
+  if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+  if (Number.isFinite(value)) return value as number;
+  if (isArray(value)) return value.map((item) => checkedValue(item, key, depth + 1));
+  if (isSecret(value)) return secret(checkedValue(value.value, key, depth + 1));
+  if (isPlainObject(value) && Object.prototype.toString.call(value) === "[object Object]")
+    return mapValues(value, (item) => checkedValue(item, key, depth + 1));
+  throw invalid(`The value of ${key} must be JSON data. A blinded secret cannot be set again`);
+}
+
+export async function setConfig(selection: Selection, key: string, value: Value | undefined, isSecret: boolean) {
+  if (typeof key !== "string" || !/^([^:]+:(config:)?)?[^:]+$/.test(key))
+    throw invalid(`${JSON.stringify(key)} is not a config key of the form <name> or <namespace>:<name>`);
+  const [name, namespace = selection.options.project] = [key.split(":").at(-1), /^([^:]+):/.exec(key)?.[1]];
+  const checked = value === undefined ? undefined : checkedValue(value, key);
+  const stored = isSecret && checked !== undefined ? secret(checked) : checked;
+  await changeSettings(selection, (settings) => ({
+    ...settings,
+    config: withEntry(settings.config, `${namespace}:${name}`, stored),
+  }));
+}
+
+/** The keys in the project's namespace follow it to its new name. */
+export function movedConfig(config: Properties, from: string, to: string): Properties {
+  const moved = (key: string) => (key.startsWith(`${from}:`) ? to + key.slice(from.length) : key);
+  const result = Object.fromEntries(Object.entries(config).map(([key, value]) => [moved(key), value]));
+  const clash = Object.keys(config).find((key) => moved(key) !== key && Object.hasOwn(config, moved(key)));
+  if (clash) throw new StackstepError("conflict", `The config key ${clash} would take the place of ${moved(clash)}`);
+  return result;
+}
+
+export async function importConfig(selection: Selection, input: string | Uint8Array, given: string | undefined) {
+  const { readStackConfig, openStackConfig } = await import("../formats/stack-config.ts");
+  const { project, stack, passphrase: own } = selection.options;
+  if (typeof input !== "string" && !ArrayBuffer.isView(input))
+    throw invalid("A stack's file must be given as text or a Uint8Array");
+  const file = readStackConfig(input, project, `Pulumi.${stack}.yaml`);
+  const passphrase = given ?? own;
+  const config = await openStackConfig(file, async (salt) => {
+    if (passphrase !== undefined) return selection.workspace.keyring.derive(passphrase, salt, file.name);
+    throw new StackstepError("passphrase-required", `The secrets in ${file.name} need their passphrase`);
+  });
+  await changeSettings(selection, (settings) => ({
+    ...settings,
+    config: { ...settings.config, ...config },
+    configFile: { text: file.text, salt: file.salt },
+  }));
+  return { warnings: file.warnings };
+}
+
+export async function exportConfig(selection: Selection, passphrase: string | undefined): Promise<string> {
+  const { writeStackConfig } = await import("../formats/stack-config.ts");
+  const { config, configFile } = await currentSettings(selection);
+  const needsKey = hasSecrets(config);
+  const key = needsKey || !configFile ? await fileKey(selection, passphrase, configFile?.salt) : undefined;
+  if (needsKey && !key) throw passphraseRequired(selection);
+  return writeStackConfig(config, { project: selection.options.project, key, original: configFile?.text });
+}
+
+/** Pulumi's limits on tags. */
+export async function setTag(selection: Selection, name: string, value: string | undefined): Promise<void> {
+  if (typeof name !== "string" || !/^[\w.:-]{1,40}$/.test(name))
+    throw invalid(`The tag name ${JSON.stringify(name)} must be 1 to 40 letters, digits, or any of - _ . :`);
+  if (value !== undefined && (typeof value !== "string" || value.length > 256))
+    throw invalid(`The tag ${name} must be text of at most 256 characters`);
+  const { backend } = selection.workspace;
+  await withCatalog(backend, async () => {
+    const entry = await currentEntry(selection);
+    await backend.store.commit([entryWrite({ ...entry, tags: withEntry(entry.tags, name, value) })]);
+  });
+}

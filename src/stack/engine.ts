@@ -1,0 +1,119 @@
+// The bare engine: the whole public API, the same in a worker and in Node.
+import type { Engine } from "../api/engine.ts";
+import { StackstepError } from "../model/errors.ts";
+import { type Backend, indexedDbBackend, memoryBackend, requireSecureContext } from "../store/backend.ts";
+import { listEntries } from "../store/catalog.ts";
+import { closedError } from "../store/errors.ts";
+import { DEFAULT_HISTORY_LIMIT } from "../store/history.ts";
+import { Keyring } from "../store/keyring.ts";
+import { withLock } from "../store/locks.ts";
+import { EVERYTHING } from "../store/store.ts";
+import { writerLock } from "../store/writer-lock.ts";
+import { getDraft, setDraft } from "./drafts.ts";
+import { Lifetime } from "./lifetime.ts";
+import { excerptOf, schemaFile } from "./schema-sources.ts";
+import { Schemas } from "./schemas.ts";
+import { stackOf } from "./stack.ts";
+import { listStacks, removeStack, renameStack, select } from "./stacks.ts";
+import type { BareEngineOptions, Workspace } from "./workspace.ts";
+import { saveUnsaved } from "./writing.ts";
+
+export type { BareEngineOptions };
+
+function checkOptions({ namespace, storage, historyLimit, schemaOrigins }: BareEngineOptions): void {
+  const check = (valid: boolean, message: string) => {
+    if (!valid) throw new StackstepError("invalid-argument", message);
+  };
+  check(namespace === undefined || typeof namespace === "string", "namespace must be text");
+  check([undefined, "indexeddb", "memory"].includes(storage), 'storage must be "indexeddb" or "memory"');
+  check(historyLimit === undefined || Math.floor(historyLimit) === historyLimit, "historyLimit must be a whole number");
+  check(historyLimit === undefined || historyLimit >= 1, "historyLimit must be at least 1");
+  check(schemaOrigins === undefined || Array.isArray(schemaOrigins), "schemaOrigins must be a list of URLs");
+}
+
+export async function createEngine(options: BareEngineOptions = {}): Promise<Engine> {
+  checkOptions(options);
+  requireSecureContext();
+  const { storage, namespace = "" } = options;
+  return engineOn(storage === "memory" ? memoryBackend() : await indexedDbBackend(namespace), options);
+}
+
+/** The last chance for outcomes that a failed write left in memory. */
+async function saveAllUnsaved({ stacks, backend }: Workspace): Promise<void> {
+  for (const [id, open] of stacks) {
+    const release = open.unsaved && (await backend.locks.tryAcquire(writerLock(id)));
+    if (release)
+      await saveUnsaved(open)
+        .catch(() => {})
+        .finally(release);
+  }
+}
+
+/** Other engines close when they hear of it. Their runs are waited for, so that nothing is written afterwards. */
+async function erase(backend: Backend): Promise<void> {
+  backend.channel.post({ kind: "wipe" });
+  for (const { id } of await listEntries(backend)) await withLock(backend.locks, writerLock(id), async () => {});
+  await backend.store.commit([{ remove: EVERYTHING }]);
+}
+
+async function persistence(): ReturnType<Engine["requestPersistence"]> {
+  const storage = globalThis.navigator?.storage;
+  // A worker can only learn the answer that its page was given.
+  const persisted = await (storage?.persist?.() ?? storage?.persisted?.())?.catch(() => false);
+  const { usage, quota } = (await storage?.estimate?.().catch(() => undefined)) ?? {};
+  return { persisted: persisted === true, ...(usage !== undefined && quota !== undefined && { usage, quota }) };
+}
+
+export function engineOn(backend: Backend, options: BareEngineOptions = {}): Engine {
+  const { host, historyLimit = DEFAULT_HISTORY_LIMIT, schemaOrigins = [] } = options;
+  const lifetime = new Lifetime();
+  const schemas = new Schemas(backend.store);
+  const keyring = new Keyring(backend);
+  const workspace: Workspace = { backend, host, historyLimit, keyring, schemas, lifetime, stacks: new Map() };
+  const call = <T>(work: () => Promise<T>) => lifetime.track(work);
+  let closing: Promise<void> | undefined;
+
+  async function end(): Promise<void> {
+    const writers = Array.from(workspace.stacks.values(), (open) => open.writer);
+    backend.store.close();
+    backend.channel.close();
+    lifetime.ended.stop(closedError());
+    lifetime.closing.stop(closedError());
+    await Promise.all(writers.map((writer) => writer?.crash()));
+    workspace.stacks.clear();
+    schemas.forget();
+    keyring.forget();
+  }
+  function closeAfter(last: () => Promise<void>): Promise<void> {
+    closing ??= lifetime.ended
+      .race(lifetime.drain())
+      .then(last, () => {})
+      .finally(end);
+    return closing;
+  }
+  backend.channel.listen((notice) => notice.kind === "wipe" && closeAfter(async () => {}));
+
+  return {
+    selectStack: (options) => call(async () => stackOf(await select(workspace, options, false))),
+    createStack: (options) => call(async () => stackOf(await select(workspace, options, true))),
+    listStacks: (project) => call(() => listStacks(workspace, project)),
+    renameStack: (from, to) => call(() => renameStack(workspace, from, to)),
+    removeStack: (stack, options) => call(() => removeStack(workspace, stack, options?.force === true)),
+
+    addSchema: (source) => call(async () => schemas.add(await schemaFile(workspace, source, schemaOrigins))),
+    listSchemas: () => call(() => schemas.list()),
+    removeSchema: (name) => call(() => schemas.remove(name)),
+    getSchema: (name, tokens = []) =>
+      call(() => schemas.get(name).then((schema) => schema && excerptOf(schema, tokens))),
+
+    getDraft: (key) => call(() => getDraft(workspace, key)),
+    setDraft: (key, text) => call(() => setDraft(workspace, key, text)),
+
+    requestPersistence: () => call(async () => (options.storage === "memory" ? { persisted: false } : persistence())),
+    async wipe() {
+      lifetime.closing.check();
+      await closeAfter(() => erase(backend));
+    },
+    close: (options) => (options?.abrupt ? end() : closeAfter(() => saveAllUnsaved(workspace)).catch(() => {})),
+  };
+}

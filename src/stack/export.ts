@@ -1,0 +1,73 @@
+// A stack's state as `pulumi stack export` writes it.
+import { type Carried, type SecretsProvider, writeDeployment } from "../formats/deployment.ts";
+import { openDeployment, passphraseProvider, saltOf } from "../formats/deployment-secrets.ts";
+import { hasCode, StackstepError } from "../model/errors.ts";
+import type { Snapshot } from "../model/resource.ts";
+import { hasOpenSecrets, sealSecrets } from "../secrets/crypter.ts";
+import type { PassphraseKey } from "../secrets/passphrase.ts";
+import type { State } from "../store/state-log.ts";
+import { labelOf, type Selection } from "./workspace.ts";
+
+/** What a state keeps of the file that it was imported from. */
+export interface Origin {
+  readonly secretsProvider?: SecretsProvider | undefined;
+  readonly rest?: Carried | undefined;
+}
+
+export const isEmpty = ({ resources, pending }: Snapshot): boolean => resources.length + pending.length === 0;
+
+/**
+ * The key for a file's secrets. The salt that the file came with is kept if the passphrase fits it, so that the file
+ * still matches its companions.
+ */
+export async function fileKey(
+  selection: Selection,
+  given: string | undefined,
+  salt: string | undefined,
+): Promise<PassphraseKey | undefined> {
+  const passphrase = given ?? selection.options.passphrase;
+  if (passphrase === undefined) return undefined;
+  const { keyring } = selection.workspace;
+  const own = passphrase === selection.options.passphrase ? selection.salt : undefined;
+  return keyring
+    .derive(passphrase, salt ?? own)
+    .catch((error) =>
+      hasCode(error, "wrong-passphrase") || hasCode(error, "invalid-file")
+        ? keyring.derive(passphrase, own)
+        : Promise.reject(error),
+    );
+}
+
+export const passphraseRequired = ({ options }: Selection): StackstepError =>
+  new StackstepError(
+    "passphrase-required",
+    `The stack ${labelOf(options)} has secrets and no passphrase. Give one to encrypt them with`,
+  );
+
+/** When a resource last changed, so that the same state gives the same file. */
+const lastChange = ({ resources }: Snapshot) =>
+  resources.reduce((latest, { modified = "" }) => (modified > latest ? modified : latest), "") || undefined;
+
+export async function exportState(
+  selection: Selection,
+  state: State,
+  options: { readonly showSecrets?: boolean | undefined; readonly passphrase?: string | undefined },
+): Promise<string> {
+  const { showSecrets } = options;
+  let { secretsProvider, rest: carried } = (state.carried ?? {}) as Origin;
+  let { snapshot } = state;
+  const passphrase = options.passphrase ?? selection.options.passphrase;
+  if (state.sealed && (showSecrets || (hasOpenSecrets(snapshot) && passphrase !== undefined)))
+    snapshot = await openDeployment({ snapshot, secretsProvider }, passphrase);
+
+  const mustSeal = !showSecrets && hasOpenSecrets([snapshot, carried]);
+  if (mustSeal || !secretsProvider) {
+    const key = await fileKey(selection, passphrase, saltOf(secretsProvider));
+    if (key) secretsProvider = passphraseProvider(key.salt);
+    if (mustSeal && !key) throw passphraseRequired(selection);
+    if (mustSeal && key) ({ snapshot, carried } = await sealSecrets({ snapshot, carried }, key.crypter));
+  }
+  const simulated = selection.mode === "simulated" && !state.previewOnly && !isEmpty(snapshot);
+  const time = carried ? undefined : lastChange(snapshot);
+  return writeDeployment({ snapshot, secretsProvider, simulated, carried }, { showSecrets, time });
+}

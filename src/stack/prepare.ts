@@ -1,0 +1,87 @@
+// From what a caller asks for to what the deployment engine needs: a program, providers, config and policies.
+import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../api/operations.ts";
+import type { DeploymentRequest, Operation } from "../engine/request.ts";
+import { StackstepError } from "../model/errors.ts";
+import type { Properties } from "../model/values.ts";
+import type { Packages } from "../ports/packages.ts";
+import type { Program } from "../ports/program.ts";
+import { withDynamicProviders } from "../providers/dynamic/provider.ts";
+import type { Settings } from "../store/catalog.ts";
+import { lookUpStack } from "./references.ts";
+import { connectRemote, remotePackages } from "./remote.ts";
+import { simulationOf } from "./simulated.ts";
+import type { Selection } from "./workspace.ts";
+
+const DEFAULT_PARALLEL = 32;
+
+export type Task = Exclude<Operation, { kind: "update" }> | ({ readonly kind: "update" } & ProgramOptions);
+
+export type Prepared = Pick<
+  DeploymentRequest,
+  "operation" | "project" | "stack" | "config" | "providers" | "policies" | "lookUpStack"
+>;
+
+export function yamlOf(task: Task): YamlProgram | undefined {
+  if (task.kind !== "update") return undefined;
+  const source: ProgramSource = task.program;
+  if (typeof source === "string") return { yaml: source };
+  if (typeof source === "function" || (source as { gateway?: unknown } | undefined)?.gateway === true) return undefined;
+  const { yaml, files } = (source ?? {}) as YamlProgram;
+  const isFile = (file: unknown) => typeof file === "string" || ArrayBuffer.isView(file);
+  if (isFile(yaml) && Object.values(files ?? {}).every(isFile)) return source as YamlProgram;
+  const forms = "YAML text, { yaml, files } of texts or bytes, a function made by defineProgram, or { gateway: true }";
+  throw new StackstepError("invalid-argument", `The program must be ${forms}`);
+}
+
+async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, packages: Packages) {
+  const { yamlProgram, virtualFolder, projectConfigOf } = await import("../program/yaml/program.ts");
+  const program = yamlProgram({ yaml, placeholders, ...virtualFolder(files ?? {}) }, packages);
+  return { program, config: projectConfigOf(yaml) };
+}
+
+/** Providers and their sessions live until `work` ends. */
+export async function withPrepared<T>(
+  selection: Selection,
+  run: {
+    readonly task: Task;
+    readonly settings: Settings;
+    readonly preview: boolean;
+    readonly options: OperationOptions;
+  },
+  work: (prepared: Prepared) => Promise<T>,
+): Promise<T> {
+  const { task, settings, preview } = run;
+  const { project, stack, dynamicProviders = [] } = selection.options;
+  const yaml = yamlOf(task);
+  const inUse = preview && selection.open.writer !== undefined;
+  const backing =
+    selection.mode === "simulated" ? await simulationOf(selection, inUse) : await connectRemote(selection, settings);
+  const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
+  const placeholders = Boolean(simulation && yaml?.placeholders);
+
+  async function programOf(source: ProgramSource): Promise<{ program: Program; config?: Properties }> {
+    const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
+    if (yaml) return loadYaml(yaml, placeholders, packages);
+    if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
+    if (remote) return { program: remote.program };
+    throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
+  }
+
+  try {
+    const common = {
+      project,
+      stack,
+      providers: withDynamicProviders(backing.host, dynamicProviders),
+      lookUpStack: async (name: string) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
+    };
+    if (task.kind !== "update") return await work({ ...common, operation: task, config: settings.config });
+    const { program, config: defaults } = await programOf(task.program);
+    const config = { ...defaults, ...settings.config };
+    const parallel = run.options.parallel ?? DEFAULT_PARALLEL;
+    const hosted = await remote?.policies({ organization: "organization", project, stack, config, preview, parallel });
+    const policies = [...(task.policies ?? []), ...(hosted ?? [])];
+    return await work({ ...common, operation: { kind: "update", program }, config, policies });
+  } finally {
+    await remote?.close();
+  }
+}

@@ -1,0 +1,64 @@
+// A real stack's providers, for one run. The RPC code is loaded only for a stack that has a connection.
+import { StackstepError } from "../model/errors.ts";
+import type { Packages } from "../ports/packages.ts";
+import type { ProviderHost } from "../ports/provider.ts";
+import type { Remote } from "../rpc/connect.ts";
+import type { Settings } from "../store/catalog.ts";
+import { parse } from "./schemas.ts";
+import { labelOf, type Selection } from "./workspace.ts";
+
+export async function connectRemote(selection: Selection, settings: Settings): Promise<Remote> {
+  const { workspace, open, options } = selection;
+  const connection = options.connection ?? open.connection ?? settings.connection;
+  if (connection) return (await import("../rpc/connect.ts")).connect(connection);
+
+  const missing = (what: string) =>
+    Promise.reject(
+      new StackstepError("provider-missing", `The stack ${labelOf(options)} has no connection, so ${what}`),
+    );
+  const host: ProviderHost = workspace.host ?? { load: ({ name }) => missing(`there is no provider for ${name}`) };
+  return {
+    host,
+    policies: async () => [],
+    program: () => missing("there is no gateway to run a program"),
+    async schema(name, version) {
+      const { project, stack } = options;
+      const run = { organization: "organization", project, stack, config: {}, preview: true, parallel: 1 };
+      const provider = await workspace.host?.load({ name, version }, run, () => {});
+      try {
+        return await provider?.getSchema?.();
+      } finally {
+        await provider?.close?.();
+      }
+    },
+    close: async () => {},
+  };
+}
+
+/**
+ * The stored schema serves a program that names its version. Otherwise the provider is asked, once for each engine,
+ * since the plugin may have been upgraded. Its answer is stored by the next run that is not a preview.
+ */
+export function remotePackages({ workspace, open }: Selection, remote: Remote, preview: boolean): Packages {
+  const { schemas } = workspace;
+  return {
+    async schema(name, version) {
+      const exact = version ? await schemas.get(name, version) : undefined;
+      if (exact) return exact;
+      const key = JSON.stringify([name, version]);
+      let answer = open.providerSchemas.get(key);
+      if (!answer) {
+        const unstored = await remote.schema(name, version);
+        answer = unstored === undefined ? {} : { schema: await parse(unstored), unstored };
+        open.providerSchemas.set(key, answer);
+      }
+      const { schema, unstored } = answer;
+      if (unstored !== undefined && !preview) {
+        answer.unstored = undefined;
+        // It is only a cache, so a run goes on without it.
+        await schemas.add(unstored, schema).catch(() => {});
+      }
+      return schema ?? schemas.get(name);
+    },
+  };
+}

@@ -1,0 +1,60 @@
+// A simulated stack's cloud. The simulation's code is loaded when a stack first needs it.
+import type { SimulatedCloud } from "../api/cloud.ts";
+import { StackstepError } from "../model/errors.ts";
+import type { Simulation } from "../providers/simulation/simulation.ts";
+import { type CloudRecords, cloudRecords } from "../store/cloud-records.ts";
+import { currentEntry, labelOf, type Selection } from "./workspace.ts";
+
+export interface LoadedCloud {
+  readonly simulation: Simulation;
+  readonly records: CloudRecords;
+}
+
+async function load({ workspace, open }: Selection): Promise<LoadedCloud> {
+  const { createSimulation } = await import("../providers/simulation/simulation.ts");
+  const records = cloudRecords(open.records);
+  try {
+    return {
+      records,
+      simulation: await createSimulation({ store: records, schema: (name) => workspace.schemas.get(name) }),
+    };
+  } catch (error) {
+    records.close();
+    throw error;
+  }
+}
+
+/** Reads the cloud again if another tab has changed it, unless `keep` says that a run is using it. */
+export async function simulationOf(selection: Selection, keep: boolean): Promise<Simulation> {
+  const { open } = selection;
+  const known = open.cloud;
+  const loaded = await known?.catch(() => undefined);
+  if (loaded && (keep || !(await loaded.records.isStale()))) return loaded.simulation;
+  if (open.cloud === known) {
+    loaded?.records.close();
+    open.cloud = load(selection);
+  }
+  return (await (open.cloud as Promise<LoadedCloud>)).simulation;
+}
+
+export function requireSimulated({ mode, options }: Selection, what: string): void {
+  if (mode !== "simulated")
+    throw new StackstepError("wrong-mode", `The stack ${labelOf(options)} is real, and only a simulated one ${what}`);
+}
+
+export function cloudOf(selection: Selection): SimulatedCloud {
+  const use = <T>(work: (cloud: SimulatedCloud) => Promise<T>) =>
+    selection.workspace.lifetime.track(async () => {
+      requireSimulated(selection, "has a simulated cloud");
+      await currentEntry(selection);
+      return work((await simulationOf(selection, selection.open.writer !== undefined)).cloud);
+    });
+  return {
+    list: (options) => use((cloud) => cloud.list(options)),
+    put: (object) => use((cloud) => cloud.put(object)),
+    change: (id, properties) => use((cloud) => cloud.change(id, properties)),
+    remove: (id) => use((cloud) => cloud.remove(id)),
+    settings: () => use((cloud) => cloud.settings()),
+    configure: (settings) => use((cloud) => cloud.configure(settings)),
+  };
+}

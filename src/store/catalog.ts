@@ -1,0 +1,58 @@
+// The list of a namespace's stacks, and what each keeps beside its state.
+import type { Connection } from "../api/engine.ts";
+import type { StackRef } from "../api/stack.ts";
+import { EMPTY_SNAPSHOT } from "../model/resource.ts";
+import type { Properties } from "../model/values.ts";
+import type { Backend } from "./backend.ts";
+import type { WrappedKey } from "./keyring.ts";
+import { STACKS, stackKey } from "./layout.ts";
+import { withLock } from "./locks.ts";
+import { checkpointWrites, type Head, headFields, revisionOf, type StackRecords } from "./state-log.ts";
+import { under, type Write } from "./store.ts";
+
+/** Stored in the clear, so that stacks can be listed and removed without their passphrases. */
+export interface CatalogEntry extends StackRef {
+  readonly id: string;
+  readonly mode: "simulated" | "real";
+  readonly tags: Readonly<Record<string, string>>;
+  readonly key: WrappedKey;
+}
+
+export interface Settings {
+  readonly config: Properties;
+  readonly connection?: Connection | undefined;
+  /** The `Pulumi.<stack>.yaml` last imported, whose comments and other fields an export keeps. */
+  readonly configFile?: { readonly text: string; readonly salt?: string | undefined } | undefined;
+}
+
+/** Held for the moment that it takes to read, change and write an entry or a stack's settings. */
+export const withCatalog = <T>({ locks }: Backend, work: () => Promise<T>): Promise<T> =>
+  withLock(locks, "catalog", work);
+
+export const findEntry = ({ store }: Backend, { project, stack }: StackRef) =>
+  store.get(stackKey(project, stack)) as Promise<CatalogEntry | undefined>;
+
+export async function listEntries({ store }: Backend, project?: string): Promise<CatalogEntry[]> {
+  const entries = (await store.scan(under(STACKS))).map(([, entry]) => entry as CatalogEntry);
+  return entries.filter((entry) => project === undefined || entry.project === project);
+}
+
+export const entryWrite = (entry: CatalogEntry): Write => ({ key: stackKey(entry.project, entry.stack), value: entry });
+
+export const readSettings = async ({ store, cipher, layout }: StackRecords): Promise<Settings> =>
+  cipher.open([layout.settings, await store.get(layout.settings)]);
+
+export const settingsWrite = ({ cipher, layout }: StackRecords, settings: Settings): Promise<Write> =>
+  cipher.seal(layout.settings, settings);
+
+/** The records of an empty stack. */
+export async function newStackWrites(records: StackRecords, entry: CatalogEntry): Promise<Write[]> {
+  const state = { snapshot: EMPTY_SNAPSHOT, revision: revisionOf(entry.id, 0, 0), cost: 0 };
+  const head: Head = { version: 0, oldest: 1, checkpoints: [0], open: false, ...headFields(state) };
+  return [
+    entryWrite(entry),
+    { key: records.layout.head, value: head },
+    await settingsWrite(records, { config: {} }),
+    ...(await checkpointWrites(records, 0, state)),
+  ];
+}

@@ -1,0 +1,42 @@
+// Records are encrypted whole: one call for a commit, and no secret can slip out through a field that nobody marked.
+import { damagedError } from "./errors.ts";
+import type { StoredRecord, Write } from "./store.ts";
+
+const NONCE_BYTES = 12;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+interface Encrypted {
+  readonly nonce: Uint8Array<ArrayBuffer>;
+  readonly data: ArrayBuffer;
+}
+
+export interface Cipher {
+  /** The write that stores `value` as encrypted JSON. */
+  seal(key: string, value: unknown): Promise<Write>;
+  open<T>(record: StoredRecord): Promise<T>;
+}
+
+export const cipherOf = (secretKey: CryptoKey): Cipher => ({
+  async seal(key, value) {
+    const nonce = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
+    const text = encoder.encode(JSON.stringify(value));
+    const data = await crypto.subtle.encrypt({ name: "AES-GCM", iv: nonce }, secretKey, text);
+    return { key, value: { nonce, data } satisfies Encrypted };
+  },
+  async open([key, value]) {
+    if (value === undefined) throw damagedError(key, "is missing");
+    try {
+      const { nonce, data } = value as Encrypted;
+      return JSON.parse(decoder.decode(await crypto.subtle.decrypt({ name: "AES-GCM", iv: nonce }, secretKey, data)));
+    } catch {
+      throw damagedError(key, "is damaged");
+    }
+  },
+});
+
+export const toHex = (bytes: Uint8Array): string =>
+  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const fromHex = (hex: string): Uint8Array<ArrayBuffer> =>
+  Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+export const randomHex = (bytes: number): string => toHex(crypto.getRandomValues(new Uint8Array(bytes)));

@@ -1,0 +1,137 @@
+// The journal of a run: group commits, and what becomes of entries once a commit has failed.
+import type { UpdateSummary } from "../api/stack.ts";
+import { StackstepError } from "../model/errors.ts";
+import type { EngineEvent } from "../model/events.ts";
+import type { JournalEntry } from "../model/journal.ts";
+import type { Journal } from "../ports/journal.ts";
+import { nextTask } from "./next-task.ts";
+import { RECORD_ITEMS, type StoredState } from "./state-log.ts";
+import type { UpdateLog } from "./update-log.ts";
+
+/** Events wait this long for company, and so this is how far behind a watching tab can be. No step waits for them. */
+const EVENT_DELAY_MS = 100;
+
+class Batch {
+  readonly entries: JournalEntry[] = [];
+  settle: (error?: unknown) => void = () => {};
+  readonly durable = new Promise<void>((resolve, reject) => {
+    this.settle = (error) => (error ? reject(error) : resolve());
+  });
+
+  constructor() {
+    this.durable.catch(() => {});
+  }
+}
+
+export class GroupJournal implements Journal {
+  readonly log: UpdateLog;
+  readonly #afterCommit: ((entries: number) => Promise<void>) | undefined;
+  #batch = new Batch();
+  #events: EngineEvent[] = [];
+  #eventTimer: ReturnType<typeof setTimeout> | undefined;
+  #eventsDue = false;
+  #flushing: Promise<void> | undefined;
+  /** Why appends are refused. */
+  #failure: unknown;
+  /** Entries that are part of the state, and that the store has not taken. */
+  #unwritten: JournalEntry[] = [];
+  #abandoned = false;
+
+  /** `afterCommit` is awaited before a commit's appends resolve. If it rejects, so do they. */
+  constructor(log: UpdateLog, afterCommit?: (entries: number) => Promise<void>) {
+    this.log = log;
+    this.#afterCommit = afterCommit;
+  }
+
+  get failure(): unknown {
+    return this.#failure;
+  }
+
+  /** Whether something that the run did is only in memory. */
+  get unsaved(): boolean {
+    return this.#unwritten.some((entry) => entry.kind !== "rebase");
+  }
+
+  append(entry: JournalEntry): Promise<void> {
+    this.#batch.entries.push(entry);
+    this.#flushing ??= this.#flush();
+    return this.#batch.durable;
+  }
+
+  addEvent(event: EngineEvent): void {
+    if (this.#abandoned) return;
+    if (this.#events.push(event) === RECORD_ITEMS) this.#flushEvents();
+    else this.#eventTimer ??= setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
+  }
+
+  /** Writes nothing further, as if the tab had closed. Resolves when a commit that had begun has ended. */
+  async abandon(): Promise<void> {
+    this.#abandoned = true;
+    this.#failure ??= new StackstepError("cancelled", "The run was interrupted");
+    await this.#flushing;
+    clearTimeout(this.#eventTimer);
+  }
+
+  /** Records the end of the run, with whatever an earlier commit failed to write. If it fails it may be called again. */
+  async finish(result: Pick<UpdateSummary, "status" | "counts">): Promise<StoredState> {
+    await this.#flushing;
+    clearTimeout(this.#eventTimer);
+    const end = { status: result.status, counts: result.counts, entries: this.#unwritten, events: this.#events };
+    const state = await this.log.finish(end).catch(() => this.log.finish({ ...end, frugal: true }));
+    this.#unwritten = [];
+    this.#events = [];
+    return state;
+  }
+
+  #flushEvents(): void {
+    this.#eventsDue = true;
+    this.#flushing ??= this.#flush();
+  }
+
+  async #flush(): Promise<void> {
+    do {
+      // Steps that the last commit set free add their entries first, so that all of them share the next.
+      await nextTask();
+      const batch = this.#batch;
+      const events = this.#eventsDue;
+      this.#batch = new Batch();
+      this.#eventsDue = false;
+      if (!this.#abandoned) await this.#commit(batch.entries, events);
+      batch.settle(this.#failure);
+    } while (this.#batch.entries.length > 0 || this.#eventsDue);
+    this.#flushing = undefined;
+  }
+
+  async #commit(appended: JournalEntry[], withEvents: boolean): Promise<void> {
+    // No provider is called for an intent whose append is refused, so such an intent must not stay pending.
+    const notIntents = () => appended.filter((entry) => entry.kind !== "intent");
+    const entries = this.#failure ? notIntents() : appended;
+    const events = withEvents ? this.#events.slice() : [];
+    try {
+      if (this.#unwritten.length > 0) return this.#hold(entries);
+      if (entries.length > 0 || events.length > 0) await this.log.write(entries, events);
+    } catch (error) {
+      this.#failure ??= error;
+      return this.#hold(notIntents());
+    }
+    this.log.apply(entries);
+    if (withEvents) {
+      this.#events.splice(0, events.length);
+      clearTimeout(this.#eventTimer);
+      this.#eventTimer = this.#events.length > 0 ? setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS) : undefined;
+    }
+    if (this.#failure || entries.length === 0) return;
+    try {
+      await this.#afterCommit?.(entries.length);
+    } catch (error) {
+      this.#failure ??= error;
+      for (const entry of entries)
+        if (entry.kind === "intent") void this.append({ kind: "outcome", settles: entry.operation.id, edits: [] });
+    }
+  }
+
+  #hold(entries: readonly JournalEntry[]): void {
+    this.log.apply(entries);
+    for (const entry of entries) this.#unwritten.push(entry);
+  }
+}

@@ -1,0 +1,95 @@
+import type { YamlProgram } from "../api/operations.ts";
+import type { UpdateDetails, UpdateSummary } from "../api/stack.ts";
+import type { EngineEvent } from "../model/events.ts";
+import { mapValues } from "../model/values.ts";
+import { damagedError } from "./errors.ts";
+import { partKey, type StackLayout } from "./layout.ts";
+import { checkVersion, type Head, readHead, type StackRecords } from "./state-log.ts";
+import { only, type StoredRecord, under, type Write } from "./store.ts";
+import { runningIn } from "./writer-lock.ts";
+
+export const DEFAULT_HISTORY_LIMIT = 100;
+
+type StoredFile = string | { readonly base64: string };
+
+export interface StoredProgram {
+  readonly yaml: StoredFile;
+  readonly files?: Readonly<Record<string, StoredFile>> | undefined;
+  readonly placeholders?: boolean | undefined;
+}
+
+function packFile(file: string | Uint8Array): StoredFile {
+  if (typeof file === "string") return file;
+  let binary = "";
+  for (let at = 0; at < file.length; at += 8192) binary += String.fromCharCode(...file.subarray(at, at + 8192));
+  return { base64: btoa(binary) };
+}
+
+const unpackFile = (file: StoredFile): string | Uint8Array =>
+  typeof file === "string" ? file : Uint8Array.from(atob(file.base64), (character) => character.charCodeAt(0));
+
+export const packProgram = ({ yaml, files, placeholders }: YamlProgram): StoredProgram => ({
+  yaml: packFile(yaml),
+  files: files && mapValues(files, packFile),
+  placeholders,
+});
+
+const unpackProgram = (program: StoredProgram): YamlProgram => ({
+  ...program,
+  yaml: unpackFile(program.yaml),
+  files: program.files && mapValues(program.files, unpackFile),
+});
+
+/** Stores `head`, less the updates past the limit, and removes the records that only those need. */
+export function prune(layout: StackLayout, head: Head, limit: number): Write[] {
+  const oldest = Math.max(head.oldest, head.version - limit + 1);
+  const base = head.checkpoints.findLast((version) => version <= oldest) ?? 0;
+  const checkpoints = head.checkpoints.filter((version) => version >= base);
+  const writes: Write[] = [{ key: layout.head, value: { ...head, oldest, checkpoints } satisfies Head }];
+  if (oldest > head.oldest) {
+    writes.push({ remove: { from: layout.update(head.oldest), to: layout.update(oldest) } });
+    writes.push({ remove: { from: layout.details(head.oldest), to: layout.details(oldest) } });
+  }
+  if (checkpoints.length < head.checkpoints.length)
+    writes.push({ remove: { from: layout.log(head.checkpoints[0] ?? 0), to: layout.checkpoint(base) } });
+  return writes;
+}
+
+/** An update that is stored as running, and whose lock nobody holds, was interrupted. */
+async function readSummaries(records: StackRecords, scan: () => Promise<StoredRecord[]>): Promise<UpdateSummary[]> {
+  const { id, locks, cipher } = records;
+  const before = runningIn(await locks.held(), id);
+  const summaries = await Promise.all((await scan()).map((record) => cipher.open<UpdateSummary>(record)));
+  const live = [before?.since, runningIn(await locks.held(), id)?.since];
+  return summaries.map((update) =>
+    update.status === "running" && !live.includes(update.started) ? { ...update, status: "interrupted" } : update,
+  );
+}
+
+export const readHistory = async (records: StackRecords): Promise<UpdateSummary[]> =>
+  (await readSummaries(records, () => records.store.scan(under(records.layout.updates)))).reverse();
+
+export const readSummary = async (records: StackRecords, version: number): Promise<UpdateSummary | undefined> =>
+  (await readSummaries(records, () => records.store.scan(only(records.layout.update(version)))))[0];
+
+/** An update's records of events, from the one numbered `first`. */
+export async function readEvents(records: StackRecords, version: number, first = 0): Promise<EngineEvent[][]> {
+  const folder = records.layout.events(version);
+  const parts = await records.store.scan({ from: partKey(folder, first), to: under(folder).to });
+  return Promise.all(parts.map((part) => records.cipher.open<EngineEvent[]>(part)));
+}
+
+export async function readUpdate(records: StackRecords, version: number): Promise<UpdateDetails> {
+  const [summary, events, [program]] = await Promise.all([
+    readSummary(records, version),
+    readEvents(records, version),
+    records.store.scan(only(records.layout.program(version))),
+  ]);
+  checkVersion(await readHead(records), version);
+  if (!summary) throw damagedError(records.layout.update(version), "is missing");
+  return {
+    ...summary,
+    program: program && unpackProgram(await records.cipher.open<StoredProgram>(program)),
+    events: events.flat(),
+  };
+}

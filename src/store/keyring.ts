@@ -1,0 +1,73 @@
+// Each stack has a key of its own. It is stored encrypted: by the stack's passphrase, or by the namespace's key.
+import { StackstepError } from "../model/errors.ts";
+import type { Crypter } from "../secrets/crypter.ts";
+import { keyCrypter, newSalt, type PassphraseKey, randomKey, unlockSalt } from "../secrets/passphrase.ts";
+import type { Backend } from "./backend.ts";
+import { fromHex } from "./cipher.ts";
+import { damagedError } from "./errors.ts";
+import { DEVICE_KEY } from "./layout.ts";
+import { withLock } from "./locks.ts";
+
+export interface WrappedKey {
+  readonly ciphertext: string;
+  /** Present if a passphrase protects it. */
+  readonly salt?: string | undefined;
+}
+
+export const importKey = (hex: string): Promise<CryptoKey> =>
+  crypto.subtle.importKey("raw", fromHex(hex), "AES-GCM", false, ["encrypt", "decrypt"]);
+
+export class Keyring {
+  readonly #backend: Backend;
+  #device: CryptoKey | undefined;
+  /** Deriving a key is slow on purpose, so each is derived once. */
+  readonly #derived = new Map<string, Promise<PassphraseKey>>();
+
+  constructor(backend: Backend) {
+    this.#backend = backend;
+  }
+
+  /** The namespace's key, which a script can use and cannot read. It is made when first needed. */
+  async deviceKey(): Promise<CryptoKey> {
+    const { store, locks } = this.#backend;
+    const stored = async () => (await store.get(DEVICE_KEY)) as CryptoKey | undefined;
+    const make = async () => {
+      const key = await randomKey();
+      await store.commit([{ key: DEVICE_KEY, value: key }]);
+      return key;
+    };
+    this.#device ??= (await stored()) ?? (await withLock(locks, DEVICE_KEY, async () => (await stored()) ?? make()));
+    return this.#device;
+  }
+
+  /** The key that `passphrase` makes with `salt`, or with a salt of this engine's choice. */
+  async derive(passphrase: string, salt?: string, name?: string): Promise<PassphraseKey> {
+    if (typeof passphrase !== "string") throw new StackstepError("invalid-argument", "A passphrase must be text");
+    const idOf = (salt?: string) => JSON.stringify([passphrase, salt]);
+    const known = this.#derived.get(idOf(salt));
+    const deriving = known ?? (salt === undefined ? newSalt(passphrase) : unlockSalt(salt, passphrase, name));
+    this.#derived.set(idOf(salt), deriving);
+    this.#derived.set(idOf((await deriving).salt), deriving);
+    return deriving;
+  }
+
+  forget(): void {
+    this.#device = undefined;
+    this.#derived.clear();
+  }
+
+  async wrap(hex: string, passphrase: string | undefined): Promise<WrappedKey> {
+    if (passphrase === undefined) return { ciphertext: await keyCrypter(await this.deviceKey()).encrypt(hex) };
+    const { salt, crypter } = await this.derive(passphrase);
+    return { ciphertext: await crypter.encrypt(hex), salt };
+  }
+
+  /** `name` is the stack's, for messages. */
+  async unwrap({ ciphertext, salt }: WrappedKey, passphrase: string | undefined, name: string): Promise<string> {
+    let crypter: Crypter;
+    if (salt === undefined) crypter = keyCrypter(await this.deviceKey());
+    else if (passphrase !== undefined) crypter = (await this.derive(passphrase, salt, `the stack ${name}`)).crypter;
+    else throw new StackstepError("passphrase-required", `The stack ${name} needs its passphrase`);
+    return crypter.decrypt(ciphertext).catch(() => Promise.reject(damagedError(`stacks/${name}`, "has a damaged key")));
+  }
+}

@@ -1,0 +1,33 @@
+import { closedError } from "./errors.ts";
+import type { KeyRange, Store } from "./store.ts";
+
+/** Stores that are given the same `records` share them, as tabs share a database. */
+export function memoryStore(records = new Map<string, unknown>()): Store {
+  let closed = false;
+  const checkOpen = () => {
+    if (closed) throw closedError();
+  };
+  const keysIn = ({ from, to }: KeyRange) => [...records.keys()].filter((key) => key >= from && key < to);
+  return {
+    async get(key) {
+      checkOpen();
+      return structuredClone(records.get(key));
+    },
+    async scan(range) {
+      checkOpen();
+      return keysIn(range)
+        .sort()
+        .map((key) => [key, structuredClone(records.get(key))]);
+    },
+    async commit(writes) {
+      checkOpen();
+      for (const write of structuredClone(writes)) {
+        if ("remove" in write) for (const key of keysIn(write.remove)) records.delete(key);
+        else records.set(write.key, write.value);
+      }
+    },
+    close() {
+      closed = true;
+    },
+  };
+}

@@ -1,0 +1,145 @@
+// A stack's states: checkpoints, and the journals of the updates after them.
+import { StackstepError } from "../model/errors.ts";
+import type { JournalEntry } from "../model/journal.ts";
+import type { Instance, PendingOperation, Snapshot } from "../model/resource.ts";
+import { Reducer } from "../state/reducer.ts";
+import type { Backend } from "./backend.ts";
+import type { Cipher } from "./cipher.ts";
+import { damagedError } from "./errors.ts";
+import { parseLogKey, partKey, type StackLayout, stackLayout } from "./layout.ts";
+import { type StoredRecord, under, type Write } from "./store.ts";
+
+/** The most resources, entries or events in one record. Browsers cap the size of a string and of a record. */
+export const RECORD_ITEMS = 1000;
+
+/** One stack's records, with the key to them. */
+export interface StackRecords extends Backend {
+  readonly id: string;
+  readonly layout: StackLayout;
+  readonly cipher: Cipher;
+}
+
+/** What is known of a stack without its key. */
+export interface Head {
+  /** The newest update, and the oldest that history keeps. */
+  readonly version: number;
+  readonly oldest: number;
+  /** The updates that end in a checkpoint, oldest first. */
+  readonly checkpoints: readonly number[];
+  /** The newest update is running or was interrupted, so the fields below are from before it. */
+  readonly open: boolean;
+  readonly revision: string;
+  readonly resources: number;
+  readonly pending: number;
+  readonly previewOnly: boolean;
+  readonly updated?: string | undefined;
+}
+
+export interface State {
+  readonly snapshot: Snapshot;
+  /** What an imported file held beside its snapshot. */
+  readonly carried?: unknown;
+  /** Real providers made it, and the stack is simulated. */
+  readonly previewOnly?: boolean | undefined;
+  /** It was imported with its secrets unopened. */
+  readonly sealed?: boolean | undefined;
+}
+
+export interface StoredState extends State {
+  readonly revision: string;
+  /** The work of reading it, counted in resource records. */
+  readonly cost: number;
+}
+
+interface CheckpointHeader extends Omit<StoredState, "snapshot" | "cost"> {
+  readonly pending: readonly PendingOperation[];
+  /** The records of resources that follow. */
+  readonly parts: number;
+}
+
+export const revisionOf = (id: string, version: number, entries: number): string => `${id}.${version}.${entries}`;
+
+/** An entry that holds no resource costs a fraction of one that does. */
+export function entryCost(entry: JournalEntry, resources: number): number {
+  if (entry.kind === "rebase") return resources / 10;
+  return entry.kind === "intent" ? 1 : entry.edits.reduce((sum, edit) => sum + ("resource" in edit ? 1 : 0.1), 0);
+}
+
+export function chunks<T>(items: readonly T[]): T[][] {
+  const count = Math.ceil(items.length / RECORD_ITEMS);
+  return Array.from({ length: count }, (_, i) => items.slice(i * RECORD_ITEMS, (i + 1) * RECORD_ITEMS));
+}
+
+export const headFields = ({ revision, snapshot, previewOnly }: StoredState) => ({
+  revision,
+  resources: snapshot.resources.length,
+  pending: snapshot.pending.length,
+  previewOnly: previewOnly === true,
+});
+
+export async function checkpointWrites(records: StackRecords, version: number, state: StoredState): Promise<Write[]> {
+  const { snapshot, cost: _, ...rest } = state;
+  const parts = chunks(snapshot.resources);
+  const header: CheckpointHeader = { ...rest, pending: snapshot.pending, parts: parts.length };
+  const writes: Write[] = [];
+  for (const [i, part] of [header, ...parts].entries())
+    writes.push(await records.cipher.seal(partKey(records.layout.checkpoint(version), i), part));
+  return writes;
+}
+
+export async function readHead({ store, id }: Pick<StackRecords, "store" | "id">): Promise<Head> {
+  const head = await store.get(stackLayout(id).head);
+  if (!head) throw new StackstepError("not-found", "The stack has been removed");
+  return head as Head;
+}
+
+export function checkVersion(head: Head, version: number): void {
+  if (Number.isInteger(version) && version >= head.oldest && version <= head.version) return;
+  const kept = head.version < head.oldest ? "It has none" : `It keeps ${head.oldest} to ${head.version}`;
+  throw new StackstepError("not-found", `The stack's history has no update ${version}. ${kept}`);
+}
+
+/** The state after the update `version`, or as far as that update got. Takes no lock. */
+export async function readState(records: StackRecords, head: Head, version = head.version): Promise<StoredState> {
+  const { store, layout } = records;
+  const base = head.checkpoints.findLast((checkpoint) => checkpoint <= version) ?? 0;
+  const headerKey = partKey(layout.checkpoint(base), 0);
+  const [first, ...rest] = await store.scan({ from: headerKey, to: under(layout.log(version)).to });
+  if (first?.[0] === headerKey) return fold(records, first, rest);
+  // Another tab may have pruned that checkpoint since the head was read.
+  const latest = await readHead(records);
+  if (latest.checkpoints.includes(base) || latest.version === head.version) throw damagedError(headerKey, "is missing");
+  if (version === head.version) return readState(records, latest);
+  checkVersion(latest, version);
+  return readState(records, latest, version);
+}
+
+async function fold({ id, cipher }: StackRecords, first: StoredRecord, log: StoredRecord[]): Promise<StoredState> {
+  const { pending, parts, ...state } = await cipher.open<CheckpointHeader>(first);
+  const base = log.slice(0, parts).filter(([key]) => parseLogKey(key).version === parseLogKey(first[0]).version);
+  if (base.length < parts) throw damagedError(first[0], "lacks some of its resources");
+  const resources = (await Promise.all(base.map((record) => cipher.open<Instance[]>(record)))).flat();
+  const reducer = new Reducer({ resources, pending });
+  const journal = log.slice(parts).filter(([key]) => !parseLogKey(key).checkpoint);
+  const commits = await Promise.all(journal.map((record) => cipher.open<JournalEntry[]>(record)));
+
+  let { revision } = state;
+  let cost = resources.length;
+  let size = resources.length;
+  let update = { version: -1, parts: 0, entries: 0 };
+  for (const [i, [key]] of journal.entries()) {
+    const { version, part } = parseLogKey(key);
+    if (version !== update.version) {
+      update = { version, parts: 0, entries: 0 };
+      size = reducer.snapshot().resources.length;
+    }
+    if (part !== update.parts++) throw damagedError(key, "follows one that is missing");
+    for (const entry of commits[i] as JournalEntry[]) {
+      reducer.apply(entry);
+      cost += entryCost(entry, size);
+      if (entry.kind !== "rebase") update.entries++;
+    }
+    if (update.entries > 0) revision = revisionOf(id, version, update.entries);
+  }
+  return { ...state, snapshot: reducer.snapshot(), revision, cost };
+}

@@ -1,0 +1,75 @@
+// Another tab's run is followed through the events that it stores, so a latecomer sees it from its start.
+import type { EngineEvent } from "../model/events.ts";
+import { readEvents, readSummary } from "./history.ts";
+import { readHead, type StackRecords } from "./state-log.ts";
+
+/** A dead tab says nothing, so a run that has gone quiet is looked at this often. */
+const POLL_MS = 1000;
+
+/** `isOwn` tells whether this engine is the one that runs the stack now. */
+export async function watchRuns(
+  records: StackRecords,
+  onEvent: (event: EngineEvent) => void,
+  signal: AbortSignal,
+  isOwn: () => boolean,
+): Promise<void> {
+  /** The updates being followed, oldest first, with how far each has been read. */
+  const following = new Map<number, { parts: number; sequence: number }>();
+  let finished = 0;
+  let wake = () => {};
+  let news = false;
+  const follow = (version: number) => {
+    if (version > finished && !following.has(version)) following.set(version, { parts: 0, sequence: -1 });
+    news = true;
+    wake();
+  };
+
+  /** Resolves to whether the update is over. */
+  async function catchUp(version: number, position: { parts: number; sequence: number }): Promise<boolean> {
+    const summary = await readSummary(records, version);
+    const parts = await readEvents(records, version, position.parts);
+    position.parts += parts.length;
+    for (const event of parts.flat()) {
+      if (signal.aborted) return true;
+      position.sequence = event.sequence;
+      onEvent(event);
+      if (event.kind === "cancel") return true;
+    }
+    if (summary?.status === "running" || signal.aborted) return false;
+    const stamp = () => ({ sequence: ++position.sequence, timestamp: Math.floor(Date.now() / 1000) });
+    if (summary?.status === "interrupted")
+      onEvent({ kind: "diagnostic", severity: "error", message: "The run was interrupted", ...stamp() });
+    onEvent({ kind: "cancel", ...stamp() });
+    return true;
+  }
+
+  const stopListening = records.channel.listen((notice) => {
+    if (notice.kind === "events" && notice.stack === records.id) follow(notice.version);
+  });
+  const onAbort = () => wake();
+  signal.addEventListener("abort", onAbort);
+  try {
+    const head = await readHead(records);
+    if (head.open && !isOwn() && (await readSummary(records, head.version))?.status === "running") follow(head.version);
+    while (!signal.aborted) {
+      news = false;
+      for (const [version, position] of following) {
+        if (!(await catchUp(version, position))) break;
+        following.delete(version);
+        finished = version;
+      }
+      if (news || signal.aborted) continue;
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+        if (following.size > 0) timer = setTimeout(resolve, POLL_MS);
+      });
+      clearTimeout(timer);
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    stopListening();
+    signal.removeEventListener("abort", onAbort);
+  }
+}
