@@ -104,7 +104,9 @@ export function providerService(
     }),
 
     read: method(async ({ urn, id, inputs, properties }, provider) => {
-      const known = { inputs: inputs && fromStruct(inputs), outputs: fromStruct(properties) };
+      const outputs = fromStruct(properties);
+      // An import knows nothing but the ID, which the wire says with an empty state.
+      const known = inputs || Object.keys(outputs).length > 0 ? { inputs: inputs && fromStruct(inputs), outputs } : {};
       const found = await provider.read({ urn, id, ...known });
       if (!found) return {};
       return { id: found.id, properties: toStruct(found.outputs), inputs: found.inputs && toStruct(found.inputs) };

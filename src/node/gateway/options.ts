@@ -1,0 +1,65 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { StackstepError } from "../../model/errors.ts";
+import { checkPluginName, pluginAt } from "../plugins/find.ts";
+import type { Limits } from "../plugins/launcher.ts";
+import { readNodeProject, sdkCommand } from "../plugins/node-sdk.ts";
+
+export interface GatewayLimits extends Limits {
+  /** How long a session outlives its client's last request, and a client keeps trying to reconnect. 60 if absent. */
+  readonly leaseSeconds?: number | undefined;
+  /** How long the outcome of a changing call waits to be collected. 24 hours if absent. */
+  readonly retentionSeconds?: number | undefined;
+}
+
+export interface GatewayOptions {
+  /**
+   * The installed plugins that may run, by name; none if absent. `*` stands for all but those that exist to run their
+   * caller's code, such as `pulumi-nodejs` and `command`.
+   */
+  readonly allow?: readonly string[] | undefined;
+  /** Further plugins, by name: an executable, a Node script, or a plugin's folder. */
+  readonly plugins?: Readonly<Record<string, string>> | undefined;
+  /** The folder of a Node program, which a client runs with `program: { gateway: true }`. */
+  readonly program?: string | undefined;
+  /** The folders of policy packs. */
+  readonly policyPacks?: readonly string[] | undefined;
+  /** The folders whose files a client's assets may name. */
+  readonly allowRead?: readonly string[] | undefined;
+  /** The other origins whose pages may call, such as `https://console.example.com` or `http://localhost:*`. */
+  readonly origins?: readonly string[] | undefined;
+  /** The working folder of plugins. The program's folder if absent, or else this process's. */
+  readonly cwd?: string | undefined;
+  /** The environment of every process, with the cloud's credentials. This process's own if absent. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  readonly limits?: GatewayLimits | undefined;
+}
+
+const MAX_LIMIT = 2_000_000;
+
+/** Finds the operator's mistakes at start-up, and not in the middle of someone's run. */
+export function checkOptions(options: GatewayOptions): void {
+  for (const name of options.allow ?? []) if (name !== "*") checkPluginName(name);
+  for (const [name, path] of Object.entries(options.plugins ?? {})) {
+    checkPluginName(name);
+    pluginAt(path, name);
+  }
+  if (options.program !== undefined) {
+    readNodeProject(options.program, "Pulumi");
+    sdkCommand(resolve(options.program), "run");
+  }
+  for (const folder of options.policyPacks ?? []) {
+    readNodeProject(folder, "PulumiPolicy");
+    sdkCommand(resolve(folder), "run-policy-pack");
+  }
+  for (const folder of [options.cwd ?? ".", ...(options.allowRead ?? [])]) {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new StackstepError("not-found", `There is no folder ${folder}`);
+    }
+  }
+  for (const [name, value] of Object.entries(options.limits ?? {})) {
+    if (value !== undefined && !(value > 0 && value <= MAX_LIMIT)) {
+      throw new StackstepError("invalid-argument", `The limit ${name} must be above 0 and at most ${MAX_LIMIT}`);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// A plugin reads the file that an asset names, so a client could use one to send any of this machine's files to a cloud.
+import { realpathSync } from "node:fs";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { StackstepError } from "../../model/errors.ts";
+import { contains, type Value } from "../../model/values.ts";
+import { localPath } from "../plugins/local-assets.ts";
+
+function eachPath(value: unknown, visit: (path: string) => void): void {
+  contains(value as Value, (part) => {
+    const path = localPath(part);
+    if (path !== undefined) visit(path);
+    return false;
+  });
+}
+
+/** `cwd` is the plugins' working folder. */
+export function createPathGuard(cwd: string, allowedFolders: readonly string[]) {
+  const vouched = new Set<string>();
+
+  function isAllowed(path: string): boolean {
+    try {
+      // Joined as text, since `resolve` would drop "link/.." without following the link, and the plugin would not.
+      const real = realpathSync.native(isAbsolute(path) ? path : cwd + sep + path);
+      return allowedFolders.some((folder) => {
+        const inside = relative(realpathSync.native(resolve(folder)), real);
+        return inside.split(sep)[0] !== ".." && !isAbsolute(inside);
+      });
+    } catch {
+      return false;
+    }
+  }
+
+  return {
+    /** Allows the paths that the operator's own program or plugin names. */
+    vouchFor: (value: unknown): void => eachPath(value, (path) => vouched.add(path)),
+
+    check: (value: unknown): void =>
+      eachPath(value, (path) => {
+        if (vouched.has(path) || isAllowed(path)) return;
+        const remedy = "Start the gateway with --allow-read for its folder, or give the contents as a string asset";
+        throw new StackstepError(
+          "unauthorized",
+          `The asset ${path} is not a file that the gateway may read. ${remedy}`,
+        );
+      }),
+  };
+}

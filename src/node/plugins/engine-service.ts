@@ -1,0 +1,42 @@
+import type { ConnectRouter } from "@connectrpc/connect";
+import type { Diagnostic } from "../../model/source.ts";
+import { Health, HealthCheckResponse_ServingStatus } from "../../rpc/gen/grpc/health/v1/health_pb.ts";
+import { Engine } from "../../rpc/gen/pulumirpc/engine_pb.ts";
+
+export type Log = (diagnostic: Diagnostic) => void;
+
+const SEVERITIES = ["debug", "info", "warning", "error"] as const;
+const MAX_OUTPUT_LINES = 2000;
+
+/** Pulumi's colour directives, such as `<{%fg 1%}>`. */
+const COLOURS = /<\{%.{0,30}?%\}>/g;
+
+export function routeEngine(router: ConnectRouter, log: Log): void {
+  let root = "";
+  router.service(Health, { check: () => ({ status: HealthCheckResponse_ServingStatus.SERVING }) });
+  router.service(Engine, {
+    log({ severity, message, urn }) {
+      const level = SEVERITIES[severity] ?? "info";
+      // As with Pulumi without --debug. The SDKs write several such lines for each resource.
+      if (level !== "debug") log({ severity: level, message: message.replace(COLOURS, ""), urn: urn || undefined });
+      return {};
+    },
+    getRootResource: () => ({ urn: root }),
+    setRootResource({ urn }) {
+      root = urn;
+      return {};
+    },
+  });
+}
+
+/** Turns what a process prints into diagnostics, up to a limit. */
+export function outputLogger(what: string, log: Log): (line: string, stream: "stdout" | "stderr") => void {
+  let lines = 0;
+  return (message, stream) => {
+    if (!message.trim()) return;
+    if (++lines <= MAX_OUTPUT_LINES) log({ severity: stream === "stdout" ? "info" : "info#err", message });
+    else if (lines === MAX_OUTPUT_LINES + 1) {
+      log({ severity: "warning", message: `The ${what} has printed ${MAX_OUTPUT_LINES} lines; no more are shown` });
+    }
+  };
+}

@@ -1,0 +1,43 @@
+import { StackstepError } from "../../model/errors.ts";
+import type { ProviderHost } from "../../ports/provider.ts";
+import { schemaOf } from "../../rpc/provider/client.ts";
+import type { Search } from "./find.ts";
+import { createLauncher, type LaunchOptions } from "./launcher.ts";
+import { startProvider } from "./provider.ts";
+import { NO_RUN } from "./run-info.ts";
+
+export type PluginOptions = LaunchOptions & Pick<Search, "allow" | "paths">;
+
+export interface PluginHost extends ProviderHost {
+  schema(name: string, version?: string): Promise<string | undefined>;
+  /** Ends the plugins that still run, each once its changing calls are done. */
+  close(): Promise<void>;
+}
+
+/** Providers from installed plugins, one process for each. Hosts that share a launcher share its limit. */
+export function pluginHost(options: PluginOptions, launcher = createLauncher(options)): PluginHost {
+  const live = new Set<ReturnType<typeof startProvider>>();
+  let closed = false;
+
+  const load: ProviderHost["load"] = async (plugin, run, log) => {
+    if (closed) throw new StackstepError("closed", `The plugin ${plugin.name} was not started: its run has ended`);
+    const starting = startProvider(launcher, options, plugin, run, log);
+    const forget = () => void live.delete(starting);
+    live.add(starting);
+    starting.catch(forget);
+    const provider = await starting;
+    return { ...provider, close: () => provider.close().then(forget) };
+  };
+
+  return {
+    load,
+    async schema(name, version) {
+      const provider = await load({ name, version }, NO_RUN, () => {});
+      return schemaOf(provider).finally(provider.close);
+    },
+    async close() {
+      closed = true;
+      await Promise.allSettled([...live].map(async (provider) => (await provider).close()));
+    },
+  };
+}

@@ -1,0 +1,90 @@
+// pulumirpc.ResourceMonitor on the monitor port, for Node programs and for plugins that construct components.
+import type { JsonObject } from "@bufbuild/protobuf";
+import { base64Encode } from "@bufbuild/protobuf/wire";
+import { Code, ConnectError, type ConnectRouter } from "@connectrpc/connect";
+import { hasCode, messageOf } from "../../model/errors.ts";
+import type { InvokeResult } from "../../model/goal.ts";
+import type { Monitor } from "../../ports/program.ts";
+import { ResourceMonitor, Result } from "../../rpc/gen/pulumirpc/resource_pb.ts";
+import { fromStruct, toStruct } from "../../rpc/wire.ts";
+import { withFileHashes } from "./local-assets.ts";
+import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists } from "./registration.ts";
+
+const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP };
+
+/** These need a callback service in the program, which the monitor port has no way to reach. */
+const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "errorHooks"];
+
+const toReturn = ({ outputs, failures = [] }: InvokeResult) => ({ return: toStruct(outputs), failures: [...failures] });
+
+/** `folder` is what the caller's relative paths start from. `track` sees each call. */
+export function routeMonitor(
+  router: ConnectRouter,
+  monitor: Monitor,
+  folder: string,
+  track: <T>(work: Promise<T>) => Promise<T> = (work) => work,
+): void {
+  const values = (struct: JsonObject | undefined) => withFileHashes(fromStruct(struct), folder);
+  const method =
+    <Request, Response>(handle: (request: Request) => Promise<Response>) =>
+    (request: Request): Promise<Response> =>
+      track(handle(request)).catch((error) => {
+        // The SDKs take Unavailable to mean that the engine has stopped and has said why, and so add no error.
+        const stopped = hasCode(error, "cancelled") || hasCode(error, "closed");
+        throw new ConnectError(messageOf(error), stopped ? Code.Unavailable : Code.Unknown);
+      });
+
+  router.service(ResourceMonitor, {
+    supportsFeature: method(async ({ id }) => ({
+      hasSupport: !CALLBACK_FEATURES.includes(id) && (await monitor.supportsFeature(id)),
+    })),
+
+    registerPackage: method(async ({ name, version, downloadUrl, parameterization: given }) => ({
+      ref: await monitor.registerPackage({
+        name,
+        version: version || undefined,
+        pluginDownloadURL: downloadUrl || undefined,
+        parameterization: given && { name: given.name, version: given.version, value: base64Encode(given.value) },
+      }),
+    })),
+
+    registerResource: method(async (request) => {
+      const registration = { ...fromRegisterRequest(request), inputs: await values(request.object) };
+      const { urn, id, outputs, failed, propertyDependencies } = await monitor.registerResource(registration);
+      const result = failed ? RESULTS[failed] : Result.SUCCESS;
+      return { urn, id, result, object: toStruct(outputs), propertyDependencies: toUrnLists(propertyDependencies) };
+    }),
+
+    registerResourceOutputs: method(async ({ urn, outputs }) => {
+      await monitor.registerResourceOutputs(urn, await values(outputs));
+      return {};
+    }),
+
+    readResource: method(async (request) => {
+      const { id, type, name, dependencies, additionalSecretOutputs, acceptSecrets, acceptResources } = request;
+      const { urn, outputs } = await monitor.readResource({
+        ...fromChoice(request),
+        ...{ id, type, name, dependencies, additionalSecretOutputs, acceptSecrets, acceptResources },
+        parent: request.parent || undefined,
+        inputs: await values(request.properties),
+      });
+      return { urn, properties: toStruct(outputs) };
+    }),
+
+    invoke: method(async (request) => {
+      const { tok: token, acceptResources } = request;
+      const args = await values(request.args);
+      return toReturn(await monitor.invoke({ ...fromChoice(request), token, args, acceptResources }));
+    }),
+
+    call: method(async (request) => {
+      const result = await monitor.call({
+        ...fromChoice(request),
+        token: request.tok,
+        args: await values(request.args),
+        argDependencies: fromUrnLists(request.argDependencies),
+      });
+      return { ...toReturn(result), returnDependencies: toUrnLists(result.outputDependencies) };
+    }),
+  });
+}

@@ -1,0 +1,81 @@
+// Starts the entry points of a project's own @pulumi/pulumi, as Pulumi's Node language host does.
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { decodeText } from "../../formats/text.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import { isObject, type Properties } from "../../model/values.ts";
+import type { Command } from "./process.ts";
+
+export interface NodeProject {
+  readonly name: string | undefined;
+  readonly main: string;
+  readonly options: Properties;
+  readonly nodeArgs: readonly string[];
+  readonly config: Properties;
+}
+
+/** Reads the folder's Pulumi.yaml, PulumiPolicy.yaml or PulumiPlugin.yaml. */
+export function readNodeProject(folder: string, kind: "Pulumi" | "PulumiPolicy" | "PulumiPlugin"): NodeProject {
+  const file = [".yaml", ".yml"].map((extension) => join(folder, kind + extension)).find((path) => existsSync(path));
+  if (!file) throw new StackstepError("not-found", `There is no ${kind}.yaml in ${folder}`);
+  let document: unknown;
+  try {
+    document = parse(decodeText(readFileSync(file), file));
+  } catch (cause) {
+    throw new StackstepError("invalid-file", `${file}: ${messageOf(cause)}`, { cause });
+  }
+  const { name, main, runtime, config }: Properties = isObject(document) ? document : {};
+  const language = isObject(runtime) ? runtime.name : runtime;
+  if (language !== "nodejs") {
+    throw new StackstepError("unsupported", `${file}: the runtime is ${language ?? "not given"}, and must be nodejs`);
+  }
+  const options = isObject(runtime) && isObject(runtime.options) ? runtime.options : {};
+  const words = String(options.nodeargs ?? "").match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return {
+    name: typeof name === "string" ? name : undefined,
+    main: typeof main === "string" && main ? main : ".",
+    options,
+    nodeArgs: words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")),
+    config: isObject(config) ? config : {},
+  };
+}
+
+function resolveFrom(file: string, id: string): string | undefined {
+  try {
+    return createRequire(file).resolve(id);
+  } catch {
+    return undefined;
+  }
+}
+
+const entryPoint = (folder: string, entry: string) =>
+  resolveFrom(join(folder, "index.js"), `@pulumi/pulumi/cmd/${entry}`);
+export const hasSdk = (folder: string): boolean => entryPoint(folder, "run") !== undefined;
+
+// The SDK needs TypeScript's JavaScript API, which ends with version 6. If it finds none at all, it uses its own copy.
+const HIDE_TYPESCRIPT = `import Module from "node:module";
+const resolve = Module._resolveFilename;
+Module._resolveFilename = function (id, parent, ...rest) {
+  if (id !== "typescript" || !parent?.filename?.includes("@pulumi")) return resolve.call(this, id, parent, ...rest);
+  throw Object.assign(new Error("Cannot find module 'typescript'"), { code: "MODULE_NOT_FOUND" });
+};`;
+
+function typeScriptArgs(script: string): string[] {
+  const manifest = resolveFrom(script, "typescript/package.json");
+  const major = manifest ? Number.parseInt(JSON.parse(readFileSync(manifest, "utf8")).version, 10) : 0;
+  return major >= 7 ? [`--import=data:text/javascript,${encodeURIComponent(HIDE_TYPESCRIPT)}`] : [];
+}
+
+export function sdkCommand(
+  folder: string,
+  entry: "run" | "run-plugin" | "run-policy-pack" | "dynamic-provider",
+  args: readonly string[] = [],
+  nodeArgs: readonly string[] = [],
+): Command {
+  const script = entryPoint(folder, entry);
+  if (!script)
+    throw new StackstepError("not-found", `@pulumi/pulumi is not installed in ${folder}. Run npm install there`);
+  return { file: process.execPath, args: [...typeScriptArgs(script), ...nodeArgs, script, ...args] };
+}

@@ -1,0 +1,149 @@
+// A running plugin: a process that prints a port and serves gRPC on it. It may fail to start, crash or hang.
+import { setTimeout as sleep } from "node:timers/promises";
+import { ConnectError } from "@connectrpc/connect";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import type { CallTraits, Send } from "../../rpc/wire.ts";
+import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
+import { dialGrpc } from "./grpc-client.ts";
+import { serveGrpc } from "./grpc-server.ts";
+import type { Launch, Launcher } from "./launcher.ts";
+import type { Child, Command } from "./process.ts";
+
+export interface Plugin {
+  readonly engineAddress: string;
+  readonly send: Send;
+  /** While the plugin waits for this, its Construct or Call is not taken to hang. */
+  waitsFor<T>(work: Promise<T>): Promise<T>;
+  /** Lets changing calls finish, and then ends the process. */
+  close(): Promise<void>;
+}
+
+const CANCEL_SECONDS = 5;
+/** A plugin enforces a resource's timeout itself, and gets this long to say so. */
+const GRACE_SECONDS = 30;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+async function startAndReadPort(launcher: Launcher, launch: Launch, command: Command, log: Log) {
+  const output = outputLogger(launch.what, log);
+  let onFirstLine: ((line: string) => void) | undefined;
+  const firstLine = new Promise<string>((resolve) => (onFirstLine = resolve));
+  const child = launcher.start(launch, command, (line, stream) => {
+    if (stream === "stderr" || !onFirstLine) return output(line, stream);
+    onFirstLine(line.trim());
+    onFirstLine = undefined;
+  });
+
+  const { startSeconds } = launcher.limits;
+  let timer: NodeJS.Timeout | undefined;
+  const outcome = await Promise.race([
+    firstLine.then((line) =>
+      /^[1-9]\d*$/.test(line) && Number(line) < 65536
+        ? Number(line)
+        : `printed ${JSON.stringify(line.slice(0, 200))} where its port was expected`,
+    ),
+    child.exited.then(({ how, status }) => (status === null ? how : `${how} before it printed its port`)),
+    new Promise<string>((resolve) => {
+      timer = setTimeout(resolve, startSeconds * 1000, `did not print its port within ${startSeconds} s`);
+    }),
+  ]);
+  clearTimeout(timer);
+  if (typeof outcome === "number") return { child, port: outcome };
+  await child.stop();
+  throw new StackstepError("provider-failed", `The ${launch.what} ${outcome}.${child.lastWords()}`);
+}
+
+export async function startPlugin(
+  launcher: Launcher,
+  launch: Launch,
+  command: (engineAddress: string) => Command,
+  log: Log,
+): Promise<Plugin> {
+  const engine = await serveGrpc((router) => routeEngine(router, log));
+  let started: { child: Child; port: number };
+  try {
+    started = await startAndReadPort(launcher, launch, command(engine.address), log);
+  } catch (error) {
+    engine.close();
+    throw error;
+  }
+  const { child, port } = started;
+  const client = dialGrpc(port);
+  const changes = new Set<Promise<unknown>>();
+  let death: string | undefined;
+  let closing: Promise<void> | undefined;
+  let waits = 0;
+  let lastWait = 0;
+  void child.exited.then(({ how }) => (death = how));
+
+  function secondsFor(method: string, { changing, timeout }: CallTraits): number {
+    const { startSeconds, callSeconds, changeSeconds } = launcher.limits;
+    if (changing) return timeout ? timeout + Math.min(GRACE_SECONDS, callSeconds) : changeSeconds;
+    if (method === "Cancel") return CANCEL_SECONDS;
+    return method === "Handshake" || method === "GetAnalyzerInfo" ? startSeconds : callSeconds;
+  }
+
+  const fault = (what: string, unknown?: boolean) =>
+    new StackstepError(
+      unknown ? "outcome-unknown" : "provider-failed",
+      `The ${launch.what} ${what}.${child.lastWords()}`,
+    );
+
+  const call: Send = async (method, request, traits = {}) => {
+    if (closing) throw new StackstepError("closed", `The ${launch.what} has been shut down`);
+    if (death) throw fault(death);
+    const seconds = secondsFor(method.name, traits);
+    const callsBack = method.name === "Construct" || method.name === "Call";
+    const { answer, abandon } = client.call(method, request);
+    let hung = false;
+    const timer = setTimeout(
+      () => {
+        if (callsBack && (waits > 0 || Date.now() - lastWait < seconds * 1000)) return void timer.refresh();
+        hung = true;
+        abandon();
+      },
+      Math.min(seconds * 1000, MAX_TIMER_MS),
+    );
+    try {
+      return await answer;
+    } catch (error) {
+      if (error instanceof ConnectError) throw error;
+      if (hung) throw fault(`did not answer ${method.name} within ${seconds} s`, traits.changing);
+      // A crash breaks the connection a moment before its status and last words arrive.
+      await Promise.race([child.exited, sleep(1000, undefined, { ref: false })]);
+      const what = death
+        ? `${death} during ${method.name}`
+        : `gave no usable answer to ${method.name} (${messageOf(error)})`;
+      throw fault(what, traits.changing);
+    } finally {
+      clearTimeout(timer);
+    }
+  };
+
+  return {
+    engineAddress: engine.address,
+    send(method, request, traits) {
+      const answer = call(method, request, traits);
+      if (traits?.changing) {
+        const forget = () => changes.delete(answer);
+        changes.add(answer);
+        answer.then(forget, forget);
+      }
+      return answer;
+    },
+    waitsFor(work) {
+      waits++;
+      return work.finally(() => {
+        waits--;
+        lastWait = Date.now();
+      });
+    },
+    close() {
+      closing ??= Promise.allSettled(changes).then(async () => {
+        await child.stop();
+        client.close();
+        engine.close();
+      });
+      return closing;
+    },
+  };
+}

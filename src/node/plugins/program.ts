@@ -1,0 +1,64 @@
+// An unmodified Node program written with @pulumi/pulumi, as a program of ours.
+import { resolve } from "node:path";
+import { StackstepError } from "../../model/errors.ts";
+import { isObject, type Properties, secret, setOwn, type Value } from "../../model/values.ts";
+import type { Program } from "../../ports/program.ts";
+import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
+import { serveGrpc } from "./grpc-server.ts";
+import type { Launcher } from "./launcher.ts";
+import { routeMonitor } from "./monitor-service.ts";
+import { readNodeProject, sdkCommand } from "./node-sdk.ts";
+import { runEnvironment, wireRunInfo } from "./run-info.ts";
+
+/** The values and defaults under `config` in Pulumi.yaml, by full key. */
+function projectConfig(declared: Properties, project: string): Properties {
+  const config: Record<string, Value> = {};
+  for (const [key, entry] of Object.entries(declared)) {
+    const value = isObject(entry) ? (entry.value ?? entry.default) : entry;
+    if (value === undefined || value === null) continue;
+    const isSecret = isObject(entry) && entry.secret === true;
+    setOwn(config, key.includes(":") ? key : `${project}:${key}`, isSecret ? secret(value) : value);
+  }
+  return config;
+}
+
+export function nodeProgram(launcher: Launcher, directory: string): Program {
+  const folder = resolve(directory);
+  return async (monitor, run, signal) => {
+    const { main, options, nodeArgs, config } = readNodeProject(folder, "Pulumi");
+    let reported = false;
+    const log: Log = (diagnostic) => {
+      reported ||= diagnostic.severity === "error";
+      monitor.log(diagnostic);
+    };
+    const server = await serveGrpc((router) => {
+      routeEngine(router, log);
+      routeMonitor(router, monitor, folder);
+    });
+    try {
+      const env = {
+        ...runEnvironment({ ...run, config: { ...projectConfig(config, run.project), ...run.config } }),
+        PULUMI_NODEJS_ROOT_DIRECTORY: folder,
+        PULUMI_NODEJS_PARALLEL: String(wireRunInfo(run).parallel),
+        PULUMI_NODEJS_TYPESCRIPT: String(options.typescript !== false),
+        ...(typeof options.tsconfig === "string" && { PULUMI_NODEJS_TSCONFIG_PATH: options.tsconfig }),
+      };
+      const command = sdkCommand(
+        folder,
+        "run",
+        ["--monitor", server.address, "--engine", server.address, main],
+        nodeArgs,
+      );
+      const child = launcher.start({ what: "program", cwd: folder, env }, command, outputLogger("program", log));
+      if (signal.aborted) void child.stop();
+      signal.addEventListener("abort", child.stop);
+      const { status, how } = await child.exited;
+      signal.removeEventListener("abort", child.stop);
+      if (signal.aborted) throw new StackstepError("cancelled", "The program was stopped");
+      if (status !== 0)
+        throw new StackstepError("program-failed", `The program ${how}.${reported ? "" : child.lastWords()}`);
+    } finally {
+      server.close();
+    }
+  };
+}

@@ -1,0 +1,87 @@
+// One provider instance in a process of its own.
+import type { PluginSpec } from "../../model/goal.ts";
+import type { Monitor, RunInfo } from "../../ports/program.ts";
+import type { Provider } from "../../ports/provider.ts";
+import { ResourceProvider } from "../../rpc/gen/pulumirpc/provider_pb.ts";
+import { fromFailures, openProvider, withPortErrors } from "../../rpc/provider/client.ts";
+import { fromStruct, toStruct } from "../../rpc/wire.ts";
+import type { Log } from "./engine-service.ts";
+import { findPlugin, type Search, sameVersion } from "./find.ts";
+import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
+import type { Launcher } from "./launcher.ts";
+import { routeMonitor } from "./monitor-service.ts";
+import { type Plugin, startPlugin } from "./plugin.ts";
+import { fromUrnLists, toConstructOptions, toUrnLists } from "./registration.ts";
+import { runEnvironment, wireRunInfo } from "./run-info.ts";
+
+const rpc = ResourceProvider.method;
+
+/** Construct and Call, with a monitor service for the plugin to call back. */
+function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provider, "construct" | "call" | "close">> {
+  const send = withPortErrors(plugin.send);
+  const servers = new Map<Monitor, Promise<GrpcServer>>();
+
+  async function context(monitor: Monitor, run: RunInfo) {
+    const server =
+      servers.get(monitor) ?? serveGrpc((router) => routeMonitor(router, monitor, folder, plugin.waitsFor));
+    servers.set(monitor, server);
+    return { ...wireRunInfo(run), monitorEndpoint: (await server).address, acceptsOutputValues: true };
+  }
+
+  return {
+    async construct(request, monitor, run) {
+      const { urn, state, stateDependencies } = await send(rpc.construct, {
+        ...(await context(monitor, run)),
+        ...toConstructOptions(request),
+        inputs: toStruct(request.inputs),
+      });
+      return { urn, outputs: fromStruct(state), outputDependencies: fromUrnLists(stateDependencies) };
+    },
+
+    async call({ token, args, argDependencies }, monitor, run) {
+      const answer = await send(rpc.call, {
+        ...(await context(monitor, run)),
+        tok: token,
+        args: toStruct(args),
+        argDependencies: toUrnLists(argDependencies),
+      });
+      const outputDependencies = fromUrnLists(answer.returnDependencies);
+      return { outputs: fromStruct(answer.return), failures: fromFailures(answer.failures), outputDependencies };
+    },
+
+    async close() {
+      await plugin.close();
+      for (const server of servers.values()) (await server).close();
+    },
+  };
+}
+
+/** A plugin on PATH or at a given path is used whatever its version, so say when that is not the one asked for. */
+async function checkVersion(plugin: Plugin, { name, version }: PluginSpec, log: Log): Promise<void> {
+  if (!version) return;
+  const actual = (await plugin.send(rpc.getPluginInfo, {}).catch(() => undefined))?.version;
+  if (!actual || sameVersion(actual, version)) return;
+  log({ severity: "warning", message: `The plugin ${name} is version ${actual}, and the stack asks for ${version}` });
+}
+
+export async function startProvider(
+  launcher: Launcher,
+  search: Pick<Search, "allow" | "paths">,
+  spec: PluginSpec,
+  run: RunInfo,
+  log: Log,
+): Promise<Provider & { close(): Promise<void> }> {
+  const { file, args, directory } = findPlugin(spec, { ...search, cwd: launcher.cwd, env: launcher.env });
+  const launch = { what: `plugin ${spec.name}`, env: runEnvironment(run) };
+  const plugin = await startPlugin(launcher, launch, (engine) => ({ file, args: [...args, engine] }), log);
+  try {
+    const { engineAddress } = plugin;
+    const where = { engineAddress, rootDirectory: directory, programDirectory: directory };
+    const provider = await openProvider(plugin.send, spec, where);
+    await checkVersion(plugin, spec, log);
+    return { ...provider, ...componentMethods(plugin, launcher.cwd) };
+  } catch (error) {
+    await plugin.close();
+    throw error;
+  }
+}
