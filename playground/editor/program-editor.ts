@@ -6,6 +6,7 @@ import { Annotation, Compartment, EditorState, type Text } from "@codemirror/sta
 import { EditorView, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { type PropertyValues, ReactiveElement } from "lit";
 import type { Diagnostic, Engine, ResourceChange, SourcePosition, SourceRange } from "stackstep";
+import { assistance } from "./assistance.ts";
 import "./editor.css";
 import { look } from "./look.ts";
 import { resourceAt, showSteps, stepGutter } from "./step-gutter.ts";
@@ -120,6 +121,7 @@ export class ProgramEditor extends ReactiveElement {
         highlightActiveLine(),
         yaml(),
         look,
+        assistance(() => this.engine),
         this.#access.of([]),
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap, ...searchKeymap]),
         keymap.of([indentWithTab]),

@@ -9,8 +9,8 @@ const SIGNS: Record<ChangeOp, string> = {
   replace: "±",
   delete: "−",
   read: "→",
-  discard: "−",
-  import: "=",
+  discard: "×",
+  import: "←",
   refresh: "↻",
 };
 

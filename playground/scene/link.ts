@@ -1,57 +1,74 @@
 // The share link: `#/scene/<packed>`, where the packed JSON is a scene and its format's version.
-import { isPlainObject, StackstepError } from "stackstep";
+import { isPlainObject, type Properties, StackstepError, type Value } from "stackstep";
+import * as v from "valibot";
 import { RULE_LEVELS, RULE_TESTS } from "../policies/rules.ts";
 import { pack, unpack } from "./packing.ts";
 import type { Scene } from "./scene.ts";
 
 const VERSION = 1;
 
-type Test = (value: unknown) => boolean;
-const text: Test = (value) => typeof value === "string";
-const flag: Test = (value) => typeof value === "boolean";
-const count: Test = (value) => typeof value === "number" && value >= 0;
-const base64: Test = (value) => typeof value === "string" && /^[A-Za-z\d+/]*={0,2}$/.test(value) && !(value.length % 4);
-const optional = (test: Test) => (value: unknown) => value === undefined || test(value);
-const oneOf = (values: readonly unknown[]) => (value: unknown) => values.includes(value);
-const listOf = (test: Test) => (value: unknown) => Array.isArray(value) && value.every(test);
-const mapOf = (test: Test) => (value: unknown) => isPlainObject(value) && Object.values(value).every(test);
-const shape = (fields: Record<string, Test>) => (value: unknown) =>
-  isPlainObject(value) && Object.entries(fields).every(([name, test]) => test(value[name]));
+const text = v.string();
+const texts = v.array(text);
+const flag = v.optional(v.boolean());
+const count = v.optional(v.pipe(v.number(), v.minValue(0)));
+const properties = v.custom<Properties>(isPlainObject);
+const urn = v.pipe(
+  text,
+  v.check((value) => value.startsWith("urn:pulumi:") && value.split("::", 4).length === 4),
+);
+const base64 = v.pipe(
+  text,
+  v.check((value) => value.length % 4 === 0 && !/[^A-Za-z\d+/]/.test(value.replace(/==?$/, ""))),
+);
+/** Valibot's own record drops a key named `__proto__`, which is an ordinary file name here. */
+const mapOf = <T>(item: v.GenericSchema<T>) =>
+  v.custom<Record<string, T>>((map) => isPlainObject(map) && Object.values(map).every((value) => v.is(item, value)));
 
-const urns = optional(listOf(text));
-const fault = shape({ method: optional(text), resource: optional(text), delayMs: optional(count), times: optional(count) });
-const FIELDS: Record<keyof Scene, Test> = {
+const RULE = v.object({
+  type: text,
+  property: text,
+  test: v.picklist(Object.keys(RULE_TESTS) as (keyof typeof RULE_TESTS)[]),
+  value: v.optional(v.custom<Value>(() => true)),
+  level: v.picklist(RULE_LEVELS),
+});
+
+const FAULT = v.object({
+  method: v.optional(v.picklist(["check", "diff", "create", "read", "update", "delete", "invoke"])),
+  resource: v.optional(text),
+  delayMs: count,
+  fail: v.optional(v.picklist(["error", "unhealthy", "lost"])),
+  times: count,
+});
+
+/** Fields that are not named here are dropped, so nothing can ride along, into a link or out of one. */
+const SCENE = v.object({
   project: text,
   stack: text,
   yaml: text,
-  files: optional(mapOf(base64)),
-  placeholders: optional(flag),
-  options: optional(shape({ targets: urns, exclude: urns, replace: urns, parallel: optional(count) })),
-  policies: optional(
-    listOf(shape({ type: text, property: text, test: oneOf(Object.keys(RULE_TESTS)), level: oneOf(RULE_LEVELS) })),
+  files: v.optional(mapOf(base64)),
+  placeholders: flag,
+  options: v.optional(
+    v.object({
+      targets: v.optional(texts),
+      targetDependents: flag,
+      exclude: v.optional(texts),
+      replace: v.optional(texts),
+      refresh: flag,
+      continueOnError: flag,
+      parallel: count,
+    }),
   ),
-  config: optional(isPlainObject),
-  state: optional(isPlainObject),
-  objects: optional(
-    listOf(
-      shape({
-        id: text,
-        type: text,
-        urn: optional((urn) => typeof urn === "string" && /^urn:pulumi:(?:[^]*?::){3}/.test(urn)),
-        inputs: isPlainObject,
-        outputs: isPlainObject,
-      }),
-    ),
+  policies: v.optional(v.array(RULE)),
+  config: v.optional(properties),
+  state: v.optional(properties),
+  objects: v.optional(
+    v.array(v.object({ id: text, type: text, urn: v.optional(urn), inputs: properties, outputs: properties })),
   ),
-  settings: optional(shape({ faults: optional(listOf(fault)), replaceOn: optional(mapOf(listOf(text))) })),
-};
-
-/** Takes the fields of a scene and no others, so nothing else can ride along, into a link or out of one. */
-const sceneFields = (source: object) =>
-  Object.fromEntries(Object.entries(source).filter(([name]) => Object.hasOwn(FIELDS, name)));
+  settings: v.optional(v.object({ faults: v.optional(v.array(FAULT)), replaceOn: v.optional(mapOf(texts)) })),
+});
 
 /** Give it a scene from `withoutSecrets`. */
-export const writeScene = (scene: Scene): Promise<string> => pack({ version: VERSION, ...sceneFields(scene) });
+export const writeScene = (scene: Scene): Promise<string> => pack({ version: VERSION, ...v.parse(SCENE, scene) });
 
 export async function readScene(packed: string): Promise<Scene> {
   const json = await unpack(packed);
@@ -62,7 +79,7 @@ export async function readScene(packed: string): Promise<Scene> {
     const message = `This link has format version ${json.version}, and this playground reads up to ${VERSION}.`;
     throw new StackstepError("newer-format", `${message} Open it in a newer one.`);
   }
-  const [wrong] = Object.entries(FIELDS).find(([name, test]) => !test(json[name])) ?? [];
-  if (wrong) throw new StackstepError("invalid-file", `The scene in this link has a malformed "${wrong}".`);
-  return sceneFields(json) as unknown as Scene;
+  const parsed = v.safeParse(SCENE, json, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  throw new StackstepError("invalid-file", `The scene in this link has a malformed ${v.getDotPath(parsed.issues[0])}.`);
 }

@@ -1,0 +1,40 @@
+// The virtual folder that a program's paths refer to.
+import { StackstepError } from "stackstep";
+import { toBase64 } from "../scene/packing.ts";
+import type { Session } from "../workspace/session.ts";
+
+export const MAX_FOLDER_BYTES = 8 * 2 ** 20;
+
+export const sizeOf = (base64: string): number => (base64.replace(/=+$/, "").length * 3) >> 2;
+
+/** `./www/../www/index.html` is `www/index.html`. */
+export function cleanPath(path: string): string {
+  const parts: string[] = [];
+  for (const part of path.split(/[\\/]/)) {
+    if (part === ".." && parts.length > 0 && parts.at(-1) !== "..") parts.pop();
+    else if (part !== "" && part !== ".") parts.push(part);
+  }
+  return parts.join("/");
+}
+
+export async function putFiles(session: Session, added: readonly (readonly [path: string, content: Blob])[]) {
+  const contents = new Map(added.map(([path, content]) => [cleanPath(path), content]));
+  for (const path of contents.keys()) {
+    if (path === "" || path.split("/")[0] === "..") {
+      throw new StackstepError("invalid-argument", `"${path}" is not a path inside the program's folder.`);
+    }
+  }
+  const kept = Object.entries(session.draft.files ?? {}).filter(([path]) => !contents.has(path));
+  const sizes = [...kept.map(([, base64]) => sizeOf(base64)), ...[...contents.values()].map(({ size }) => size)];
+  if (sizes.reduce((sum, size) => sum + size, 0) > MAX_FOLDER_BYTES) {
+    throw new StackstepError("limit-exceeded", `A program's files may total ${MAX_FOLDER_BYTES / 2 ** 20} MB.`);
+  }
+  const encoded: [string, string][] = [];
+  for (const [path, content] of contents) encoded.push([path, toBase64(new Uint8Array(await content.arrayBuffer()))]);
+  session.edit({ files: { ...session.draft.files, ...Object.fromEntries(encoded) } });
+}
+
+export function removeFile(session: Session, path: string): void {
+  const files = Object.entries(session.draft.files ?? {}).filter(([other]) => other !== path);
+  session.edit({ files: Object.fromEntries(files) });
+}

@@ -1,0 +1,124 @@
+// Takes in the files that are dropped on the page, or chosen.
+import { html } from "lit";
+import { decodeText, StackstepError } from "stackstep";
+import { ask } from "../ui/dialog.ts";
+import { messageOf, notify } from "../ui/notices.ts";
+import { plural } from "../ui/values.ts";
+import { withPassphrase } from "../workspace/passphrase.ts";
+import type { Session } from "../workspace/session.ts";
+import { sameStack, stackName, type Workspace } from "../workspace/workspace.ts";
+import { putFiles } from "./folder.ts";
+import { type FileKind, type Sniffed, sniff } from "./sniff.ts";
+
+const MAX_PROGRAM_BYTES = 16 * 2 ** 20;
+const MAX_LOG_BYTES = 256 * 2 ** 20;
+
+interface Opening extends Sniffed {
+  readonly file: File;
+  readonly workspace: Workspace;
+  readonly session: Session;
+}
+
+async function bytesOf(file: File, limit: number): Promise<Uint8Array> {
+  if (file.size > limit) throw new StackstepError("limit-exceeded", `It is larger than ${limit / 2 ** 20} MB.`);
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+const secretsOf = (file: File) => `The secrets in ${file.name} are encrypted with a passphrase.`;
+
+/** A program of another project gets a stack of its own: in this one, it would plan to delete everything. */
+async function openProgram({ file, workspace, session }: Opening) {
+  const yaml = decodeText(await bytesOf(file, MAX_PROGRAM_BYTES), file.name);
+  const project = (await import("stackstep/yaml")).projectNameOf(yaml) ?? session.stack.project;
+  if (project === session.stack.project) {
+    session.edit({ yaml });
+    return `${file.name} is in the editor. Undo there brings your text back.`;
+  }
+  const name = await workspace.freeName({ project, stack: "dev" });
+  await workspace.add(name, { yaml });
+  return `Opened ${file.name} in a new simulated stack, ${stackName(name)}.`;
+}
+
+async function openState({ file, workspace, session, stack: owner = session.stack }: Opening) {
+  const existing = await workspace.find(owner);
+  const occupied = existing && existing.resources + existing.pending > 0;
+  if (occupied) {
+    const body = html`<p>
+      ${file.name} takes the place of its ${plural(existing.resources, "resource")}. No provider is called, and history
+      keeps the state as it is now.
+    </p>`;
+    const title = `Replace the state of ${stackName(owner)}?`;
+    if (!(await ask({ title, body, confirm: "Replace", danger: true }))) return undefined;
+  }
+  const name = { project: owner.project, stack: owner.stack };
+  const here = sameStack(owner, session.stack);
+  const stack = here ? session.stack : await workspace.engine.selectStack(name);
+  let imported: { readonly warnings: readonly string[] } | undefined;
+  try {
+    imported = await withPassphrase(secretsOf(file), (passphrase) =>
+      stack.import(file, { passphrase, revision: existing?.revision }),
+    );
+  } finally {
+    if (!imported && !existing) await workspace.engine.removeStack(name, { force: true });
+  }
+  if (!imported) return undefined;
+  if (here) await session.apply();
+  else await workspace.select(name);
+  const said = `Imported ${file.name} into ${stackName(owner)}.`;
+  if (imported.warnings.length === 0) return said;
+  notify([said, ...imported.warnings].join(" "), "warn");
+  return undefined;
+}
+
+async function openConfig({ file, session }: Opening) {
+  const bytes = await bytesOf(file, MAX_PROGRAM_BYTES);
+  return withPassphrase(secretsOf(file), async (passphrase) => {
+    await session.apply((stack) => stack.importConfig(bytes, passphrase === undefined ? {} : { passphrase }));
+    return `Read ${file.name} into this stack's config.`;
+  });
+}
+
+async function openSchema({ file, session }: Opening) {
+  const { name, resources } = await session.engine.addSchema({ file });
+  await session.apply();
+  return `Added the schema of ${name}, with ${plural(resources, "resource type")}.`;
+}
+
+async function openLog({ file, session }: Opening) {
+  session.showLog({ name: file.name, bytes: await bytesOf(file, MAX_LOG_BYTES) });
+  return undefined;
+}
+
+async function openFile({ file, session }: Opening) {
+  await putFiles(session, [[file.name, file]]);
+  return `${file.name} is not a program, a state, a schema or an event log, so it is now among the program's files.`;
+}
+
+/** In this order: a program or a state may open another stack, and the rest belong in that one. */
+const OPENERS: Record<FileKind, (opening: Opening) => Promise<string | undefined>> = {
+  program: openProgram,
+  state: openState,
+  config: openConfig,
+  schema: openSchema,
+  file: openFile,
+  events: openLog,
+};
+
+export async function openFiles(workspace: Workspace, files: readonly File[]): Promise<void> {
+  const sniffed = await Promise.all(files.map(async (file) => ({ file, ...(await sniff(file)) })));
+  // Beside a project file, another program is one that it includes, such as Main.yaml.
+  const programs = sniffed.filter(({ kind }) => kind === "program");
+  const main = programs.find(({ file }) => /^Pulumi\./i.test(file.name)) ?? programs[0];
+  for (const other of programs) if (other !== main) other.kind = "file";
+
+  for (const [kind, open] of Object.entries(OPENERS)) {
+    for (const item of sniffed.filter((candidate) => candidate.kind === kind)) {
+      const { session } = workspace;
+      if (!session) return;
+      const said = await open({ ...item, workspace, session }).catch((cause) => {
+        throw new Error(`Could not open ${item.file.name}. ${messageOf(cause)}`, { cause });
+      });
+      if (said) notify(said);
+    }
+  }
+}

@@ -1,0 +1,3 @@
+import "./theme.css";
+import "./ui/controls.css";
+import "./shell/app.ts";

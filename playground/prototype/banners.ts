@@ -1,0 +1,109 @@
+// What the user should know, or could do, before reading the plan.
+import { html, nothing } from "lit";
+import { parseUrn, type RunResult } from "stackstep";
+import { downloadState } from "../files/download.ts";
+import { attempt, notice } from "../ui/notices.ts";
+import type { Run } from "../workspace/run.ts";
+import type { Session } from "../workspace/session.ts";
+import { askToRepair } from "./repair.ts";
+import { refreshSummary, runSummary } from "./summary.ts";
+
+export const action = (label: string, act: () => unknown) =>
+  html`<button class="small" @click=${() => attempt(act)}>${label}</button>`;
+
+const DONE = { deploy: "Deployed", refresh: "Refreshed", destroy: "Destroyed", recover: "Recovered", "other tab": "" };
+const MAX_NAMED = 4;
+
+function runBanner(session: Session, { kind, crashed }: Run, { status, changes }: RunResult) {
+  const next = action(session.simulated ? "Show the next plan" : "Close", () => session.showPlan());
+  const summary = (kind === "refresh" ? refreshSummary : runSummary)(changes);
+  const say = (title: string, text: string) => html`<strong>${title}</strong> ${text}`;
+  if (crashed && status !== "succeeded") {
+    return notice("warn", say("You pulled the plug.", "The engine knows only what its journal had recorded."), next);
+  }
+  if (kind === "recover" && status === "succeeded") {
+    return session.view.info.pending > 0 ? nothing : notice("good", say("Recovered:", "nothing is pending."), next);
+  }
+  if (status === "succeeded") return notice("good", say(`${DONE[kind]}:`, `${summary}.`), next);
+  const kept = `The state keeps all that was done${kind === "refresh" || kind === "recover" ? "" : `: ${summary}`}.`;
+  return status === "cancelled"
+    ? notice("warn", say("Cancelled.", kept), next)
+    : notice("error", say("Failed.", kept), next);
+}
+
+function scopeBanner(session: Session) {
+  const { options = {} } = session.draft;
+  const part = (label: string, urns: readonly string[] = []) => {
+    if (urns.length === 0) return nothing;
+    const names = urns.slice(0, MAX_NAMED).map((urn) => (urn.split("::").length < 4 ? urn : parseUrn(urn).name));
+    const more = urns.length > MAX_NAMED ? ` and ${urns.length - MAX_NAMED} more` : "";
+    return html`${label} <strong>${names.join(", ")}</strong>${more}. `;
+  };
+  const parts = [
+    part("Only targeting", options.targets),
+    part("Excluding", options.exclude),
+    part("Forcing the replacement of", options.replace),
+  ];
+  if (parts.every((item) => item === nothing)) return nothing;
+  const clear = () => session.edit({ options: { ...options, targets: [], exclude: [], replace: [] } });
+  return notice("info", parts, action("Clear", clear));
+}
+
+function offers(session: Session, result: RunResult | undefined, showConfig: () => void) {
+  const has = (code: string) => result?.diagnostics.some((d) => d.code === code && d.severity === "error");
+  const fill = action("Use placeholders", () => session.edit({ placeholders: true }));
+  return [
+    has("missing-config")
+      ? notice("info", "The program needs config that this stack does not have.", [
+          session.simulated && !session.draft.placeholders ? fill : nothing,
+          action("Set config", showConfig),
+        ])
+      : nothing,
+    has("integrity")
+      ? notice(
+          "warn",
+          "The state fails the integrity check, so nothing can run on it.",
+          action("Repair…", () => askToRepair(session)),
+        )
+      : nothing,
+  ];
+}
+
+export function planBanners(session: Session, showConfig: () => void) {
+  const { run, planner, log } = session;
+  if (log) {
+    const text = html`The event log <strong>${log.name}</strong>. It has no bearing on this stack.`;
+    return notice(
+      "info",
+      text,
+      action("Back to the plan", () => session.showPlan()),
+    );
+  }
+  if (run) return run.result && [runBanner(session, run, run.result), offers(session, run.result, showConfig)];
+  return [scopeBanner(session), offers(session, planner.result, showConfig)];
+}
+
+/** What holds for the stack, whichever tab is open. */
+export function stackBanners(session: Session) {
+  const { info, snapshot, objects } = session.view;
+  const interrupted = !session.running && !info.running && snapshot.pending.length > 0;
+  return [
+    info.unsaved
+      ? notice(
+          "error",
+          "The browser refused a write, so part of the state is only in this tab. Download it before you close the tab.",
+          action("Download the state", () => downloadState(session)),
+        )
+      : nothing,
+    info.previewOnly
+      ? notice("info", "Real providers made this state. The simulation previews against it, and never changes it.")
+      : nothing,
+    interrupted
+      ? html`<recovery-panel
+          .pending=${snapshot.pending}
+          .objects=${objects}
+          @recover=${(event: CustomEvent) => attempt(() => session.recover(event.detail))}
+        ></recovery-panel>`
+      : nothing,
+  ];
+}

@@ -1,0 +1,98 @@
+import { html, nothing } from "lit";
+import { isSealedSecret, type Value } from "stackstep";
+import { ask } from "../ui/dialog.ts";
+import { checkbox, field, rawText, text } from "../ui/forms.ts";
+import { icon } from "../ui/icons.ts";
+import { list } from "../ui/list.ts";
+import { attempt } from "../ui/notices.ts";
+import { parseValue, valueView } from "../ui/values.ts";
+import { type ConfigNeed, ProgramNeeds } from "./program-needs.ts";
+import { SessionElement } from "./session-element.ts";
+
+interface Entry {
+  readonly key: string;
+  readonly value?: Value | undefined;
+  readonly need?: ConfigNeed | undefined;
+}
+
+/** The stack's config, beside the keys that the program asks for. */
+export class ConfigPanel extends SessionElement {
+  private readonly needs = new ProgramNeeds(this);
+
+  protected override render() {
+    const { session } = this;
+    const fullKey = (key: string) => (key.includes(":") ? key : `${session.stack.project}:${key}`);
+    const entries = new Map<string, Entry>();
+    for (const need of this.needs.config) entries.set(fullKey(need.key), { key: fullKey(need.key), need });
+    for (const [key, value] of Object.entries(session.view.config))
+      entries.set(key, { ...entries.get(key), key, value });
+    return html`
+      <div class="section">
+        <header>
+          <h2>Config</h2>
+          <button class="small" @click=${() => this.askToSet()}>${icon("plus")}Add a value…</button>
+        </header>
+        <p class="muted">
+          This stack's settings. Secrets are encrypted in the browser. Drop in a <code>Pulumi.&lt;stack&gt;.yaml</code> to
+          bring yours.
+        </p>
+        ${list(
+          "Config",
+          [...entries.values()],
+          ({ key }) => key,
+          (entry) => this.row(entry),
+        )}
+        ${
+          session.simulated
+            ? checkbox("Fill missing config with placeholders", {
+                checked: session.draft.placeholders,
+                hint: "Marked stand-ins let any program plan. Real stacks never use them.",
+                change: (placeholders) => session.edit({ placeholders }),
+              })
+            : nothing
+        }
+      </div>
+    `;
+  }
+
+  private row(entry: Entry) {
+    const { key, value, need } = entry;
+    const { session } = this;
+    const unset = need?.required
+      ? html`<span class="badge warn">${session.draft.placeholders ? "placeholder" : "missing"}</span>`
+      : html`<span class="muted">the program's default</span>`;
+    const remove = () => attempt(() => session.apply((stack) => stack.setConfig(key, undefined)));
+    return html`<div class="entry">
+      <span class="name">${key}</span>
+      <span class="grow">${value === undefined ? unset : valueView(value)}</span>
+      <button class="small" aria-label="Set ${key}" @click=${() => this.askToSet(entry)}>Set…</button>
+      <button class="quiet small" aria-label="Remove ${key}" ?disabled=${value === undefined} @click=${remove}>
+        ${icon("trash")}
+      </button>
+    </div>`;
+  }
+
+  private askToSet({ key, value, need }: Partial<Entry> = {}) {
+    const secret = isSealedSecret(value) || need?.secret;
+    const shown = value === undefined || secret ? "" : typeof value === "string" ? value : JSON.stringify(value);
+    void ask({
+      title: key ? `Set ${key}` : "Add a config value",
+      body: html`
+        ${key ? nothing : field("Key", "key", { required: true, hint: "size is this project's; aws:region is a provider's." })}
+        ${field("Value", "value", { value: shown, type: secret ? "password" : "text", hint: "Text, or a list or an object in JSON." })}
+        ${checkbox("Secret", { name: "secret", checked: secret })}
+      `,
+      confirm: "Save",
+      submit: (form) => {
+        // As in Pulumi, a scalar is kept as text, and the program's type for it decides what it becomes.
+        const typed = rawText(form, "value");
+        const parsed = /^\s*[[{]/.test(typed) ? parseValue(typed) : typed;
+        return this.session.apply((stack) =>
+          stack.setConfig(key ?? text(form, "key"), parsed, { secret: form.has("secret") }),
+        );
+      },
+    });
+  }
+}
+
+customElements.define("config-panel", ConfigPanel);

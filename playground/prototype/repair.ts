@@ -1,0 +1,27 @@
+import { html } from "lit";
+import { ask } from "../ui/dialog.ts";
+import { notify } from "../ui/notices.ts";
+import { plural } from "../ui/values.ts";
+import type { Session } from "../workspace/session.ts";
+
+const MAX_LISTED = 200;
+
+const listed = (label: string, lines: readonly string[]) => html`
+  <h3>${label}</h3>
+  <ul class="names" tabindex="0" aria-label=${label}>
+    ${lines.slice(0, MAX_LISTED).map((line) => html`<li>${line}</li>`)}
+  </ul>
+`;
+
+/** Checks the state's integrity, and shows what a repair would change before it makes one. */
+export async function askToRepair(session: Session): Promise<void> {
+  const { faults, fixes } = await session.stack.repair();
+  if (faults.length === 0) return notify("The state passes the integrity check.");
+  await ask({
+    title: "Repair the state?",
+    body: html`${listed(plural(faults.length, "fault"), faults)} ${listed("What the repair changes", fixes)}
+      <p>No provider is called, and history keeps the state as it is now.</p>`,
+    confirm: "Repair",
+    submit: () => session.apply((stack) => stack.repair({ apply: true })),
+  });
+}

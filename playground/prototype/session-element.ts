@@ -1,0 +1,14 @@
+import { LightElement } from "../ui/element.ts";
+import { follow } from "../workspace/observable.ts";
+import type { Session } from "../workspace/session.ts";
+
+/** A view of the open stack. */
+export class SessionElement extends LightElement {
+  static override properties: typeof LightElement.properties = { session: { attribute: false } };
+  declare session: Session;
+
+  constructor() {
+    super();
+    follow(this, () => this.session);
+  }
+}

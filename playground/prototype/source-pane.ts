@@ -1,0 +1,117 @@
+import { html, nothing } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { Diagnostic, SourceRange } from "stackstep";
+import "../editor/program-editor.ts";
+import type { ProgramEditor } from "../editor/program-editor.ts";
+import { notice } from "../ui/notices.ts";
+import { tabs } from "../ui/tabs.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { action } from "./banners.ts";
+import "./config-panel.ts";
+import "./files-panel.ts";
+import "./options-panel.ts";
+import "./policies-panel.ts";
+import { projectIn } from "./program-text.ts";
+import "./schemas-panel.ts";
+import { SessionElement } from "./session-element.ts";
+
+export type SourceTab = "program" | "config" | "files" | "options" | "policies" | "schemas";
+
+/** Whether a range is in the editor's text, and not in a file that the program includes. */
+const inEditor = (range: SourceRange | undefined) => !range?.file || range.file === "Pulumi.yaml";
+
+/** All that goes into a plan: the program, and the settings around it. */
+export class SourcePane extends SessionElement {
+  static override properties = { workspace: { attribute: false }, compact: { type: Boolean }, tab: { state: true } };
+  declare workspace: Workspace;
+  declare compact: boolean;
+  declare tab: SourceTab | undefined;
+  /** The last text that was this stack's own project's, to go back to if another's is pasted and moved out. */
+  private ownProgram: string | undefined;
+
+  async reveal(range: SourceRange | undefined, focus = false): Promise<void> {
+    if (!range || !inEditor(range)) return;
+    if (focus) this.tab = "program";
+    await this.updateComplete;
+    this.querySelector<ProgramEditor>("program-editor")?.reveal(range, { focus });
+  }
+
+  protected override render() {
+    if (this.compact) return this.program(true);
+    const { draft, view } = this.session;
+    const { options = {} } = draft;
+    const current = this.tab ?? "program";
+    const chosen = Object.values(options).filter((value) => (Array.isArray(value) ? value.length > 0 : value));
+    const items = [
+      { id: "program", label: "Program" },
+      { id: "config", label: "Config", count: Object.keys(view.config).length },
+      { id: "files", label: "Files", count: Object.keys(draft.files ?? {}).length },
+      { id: "options", label: "Options", count: chosen.length },
+      { id: "policies", label: "Policies", count: draft.policies?.length },
+      { id: "schemas", label: "Schemas" },
+    ] as const;
+    const select = (tab: SourceTab) => {
+      this.tab = tab;
+    };
+    // The editor stays in the page behind the other tabs, so it keeps its undo history and its place.
+    return tabs({ label: "Inputs", items, current, select }, [
+      this.program(current === "program"),
+      this.panel(current),
+    ]);
+  }
+
+  private panel(tab: SourceTab) {
+    const { session } = this;
+    return {
+      program: nothing,
+      config: html`<config-panel .session=${session}></config-panel>`,
+      files: html`<files-panel .session=${session}></files-panel>`,
+      options: html`<options-panel .session=${session}></options-panel>`,
+      policies: html`<policies-panel .session=${session}></policies-panel>`,
+      schemas: html`<schemas-panel .session=${session}></schemas-panel>`,
+    }[tab];
+  }
+
+  private program(shown: boolean) {
+    const { session } = this;
+    const { draft, planner, run } = session;
+    if (draft.hosted) {
+      return html`<div class="section" ?hidden=${!shown}>
+        ${notice(
+          "info",
+          "This stack runs the program that its gateway hosts. Edit that program in its own folder, then preview.",
+          action("Use YAML instead", () => session.edit({ hosted: false })),
+        )}
+      </div>`;
+    }
+    const result = run?.result?.status === "failed" ? run.result : planner.result;
+    const marked = (diagnostics: readonly Diagnostic[] = []) => diagnostics.filter(({ range }) => inEditor(range));
+    return html`<div class="fill" ?hidden=${!shown}>
+      <program-editor
+        .value=${draft.yaml}
+        .engine=${session.engine}
+        .diagnostics=${guard([result], () => marked(result?.diagnostics))}
+        .changes=${guard([planner.changes], () => planner.changes.filter(({ source }) => inEditor(source?.range)))}
+        @edit=${(event: CustomEvent<string>) => session.edit({ yaml: event.detail })}
+      ></program-editor>
+      <div class="banners">${this.otherProject()}</div>
+    </div>`;
+  }
+
+  private otherProject() {
+    const { session, workspace } = this;
+    const { yaml } = session.draft;
+    const project = projectIn(yaml);
+    if (project === session.stack.project) this.ownProgram = yaml;
+    if (!project || project === session.stack.project || this.compact) return nothing;
+    const move = async () => {
+      await workspace.add(await workspace.freeName({ project, stack: "dev" }), { yaml });
+      if (this.ownProgram) session.edit({ yaml: this.ownProgram });
+    };
+    const text = html`This program is named <strong>${project}</strong>, and this stack belongs to
+      <strong>${session.stack.project}</strong>.`;
+    return notice("info", text, action("Give it its own stack", move));
+  }
+}
+
+customElements.define("source-pane", SourcePane);

@@ -1,0 +1,94 @@
+import { html, nothing } from "lit";
+import type { GatewayEndpoint, ProviderEndpoint } from "stackstep";
+import { packagesIn } from "../prototype/program-text.ts";
+import { ask } from "../ui/dialog.ts";
+import { choice, field, text } from "../ui/forms.ts";
+import type { Session } from "../workspace/session.ts";
+import { stackName, type Workspace } from "../workspace/workspace.ts";
+import { codeIn, redeem } from "./gateway-link.ts";
+
+const PROTOCOLS = { connect: "Connect", "grpc-web": "gRPC-Web" };
+
+function checkedUrl(typed: string): string {
+  const url = URL.canParse(typed) ? new URL(typed) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error("An address must start with http:// or https://.");
+  if (url.username || url.password) throw new Error("Give credentials as a token or a header, not in the address.");
+  return typed;
+}
+
+function providersOf(form: FormData, packages: readonly string[]): Record<string, ProviderEndpoint> {
+  const authorization = text(form, "authorization");
+  const rest = {
+    protocol: text(form, "protocol") as keyof typeof PROTOCOLS,
+    headers: authorization ? { authorization } : undefined,
+  };
+  const urls = packages.map((name, i) => [name, text(form, `url-${i}`)] as const).filter(([, url]) => url);
+  return Object.fromEntries(urls.map(([name, url]) => [name, { url: checkedUrl(url), ...rest }]));
+}
+
+/** Makes a real stack for the open program or, on a real stack, replaces its connection. */
+export async function showConnectDialog(workspace: Workspace, session: Session): Promise<void> {
+  const { simulated, stack, draft } = session;
+  const { endpoints = {} } = draft;
+  const urls = new Map(Object.entries(endpoints.providers ?? {}));
+  const packages = [...new Set([...urls.keys(), ...packagesIn(draft.yaml)])];
+  const suggested = await workspace.freeName({ project: stack.project, stack: "real" });
+  // A link's code works once, and the form may be sent again after some other mistake.
+  const redeemed = new Map<string, Awaited<ReturnType<typeof redeem>>>();
+
+  async function gatewayOf(form: FormData): Promise<{ gateway?: GatewayEndpoint; program?: boolean | undefined }> {
+    const url = text(form, "gateway");
+    if (!url) return {};
+    if (codeIn(checkedUrl(url))) {
+      const invitation = redeemed.get(url) ?? (await redeem(url));
+      redeemed.set(url, invitation);
+      return invitation;
+    }
+    if (!text(form, "token")) throw new Error("Give the gateway's token, or paste the whole link that it printed.");
+    return { gateway: { url, token: text(form, "token") }, program: draft.hosted };
+  }
+
+  await ask({
+    title: simulated ? "Connect to real providers" : `The connection of ${stackName(stack)}`,
+    body: html`
+      <p>
+        ${
+          simulated
+            ? "A stack is simulated or real, never both, so this makes a new stack with a copy of the program."
+            : "This replaces the whole connection, so give its token or header again."
+        }
+      </p>
+      ${simulated ? field("Name of the new stack", "stack", { value: suggested.stack, required: true }) : nothing}
+      <h3>Through a gateway</h3>
+      <p class="muted">
+        It runs Pulumi's plugins with your credentials:
+        <code>npx stackstep gateway --origin ${location.origin}</code>
+      </p>
+      <div class="fields">
+        ${field("Its link or address", "gateway", { value: endpoints.gateway })}
+        ${field("Token", "token", { type: "password", placeholder: "Not needed with a link" })}
+      </div>
+      <details ?open=${urls.size > 0}>
+        <summary>Or point a package straight at a provider</summary>
+        <div class="column">
+          ${packages.map((name, i) => field(`URL for ${name}`, `url-${i}`, { value: urls.get(name) }))}
+          ${packages.length === 0 ? html`<p class="muted">The program uses no package yet.</p>` : nothing}
+          <div class="fields">
+            ${choice("Protocol", "protocol", PROTOCOLS)}
+            ${field("Authorization header", "authorization", { type: "password", placeholder: "Optional" })}
+          </div>
+        </div>
+      </details>
+    `,
+    confirm: "Connect",
+    async submit(form) {
+      const providers = providersOf(form, packages);
+      const { gateway, program } = await gatewayOf(form);
+      if (!gateway && Object.keys(providers).length === 0) throw new Error("Give a gateway or a provider's URL.");
+      const name = { project: stack.project, stack: simulated ? text(form, "stack") : stack.stack };
+      if (simulated && (await workspace.find(name))) throw new Error(`${stackName(name)} exists already.`);
+      const { yaml, files, policies } = session.draft;
+      await workspace.connect(name, { gateway, providers }, { yaml, files, policies }, program);
+    },
+  });
+}

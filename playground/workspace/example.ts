@@ -1,0 +1,69 @@
+// The worked example of a first visit: one program deployed, and another in the editor.
+import type { Stack } from "stackstep";
+
+const program = (intro: string, engine: string, bucket: string, size: string) => `${intro}name: shop
+runtime: yaml
+
+resources:
+  network:
+    type: demo:Network
+    properties:
+      cidr: 10.0.0.0/16
+
+  database:
+    type: demo:Database
+    properties:
+      networkId: \${network.id}
+      engine: ${engine}
+
+  app-user:
+    type: demo:DatabaseUser
+    properties:
+      databaseId: \${database.id}
+
+  web:
+    type: demo:Server
+    properties:
+      networkId: \${network.id}
+      size: ${size}
+      env:
+        DB_HOST: \${database.host}
+        DB_PASSWORD: \${app-user.password}
+
+  ${bucket}
+    type: demo:Bucket
+    properties:
+      versioning: true
+
+  www:
+    type: demo:DnsRecord
+    properties:
+      name: www
+      target: \${web.ip}
+
+outputs:
+  url: https://\${www.fqdn}
+  database: \${database.connectionString}
+`;
+
+const INTRO = `# This shop is already deployed, on a simulated cloud.
+# Three lines have changed since. The plan shows what
+# deploying them would do, and why. Edit anything.
+`;
+
+export const EXAMPLE = {
+  project: "shop",
+  stack: "dev",
+  deployed: program("", "mysql", "uploads:", "small"),
+  edited: program(INTRO, "postgres  # was mysql", "media:  # was uploads", "large  # was small"),
+};
+
+export const deployExample = (stack: Stack): Promise<unknown> =>
+  stack.up({ program: EXAMPLE.deployed, message: "The worked example" });
+
+export const emptyProgram = (project: string, mode: Stack["mode"]): string => `name: ${project}
+runtime: yaml
+
+# Press Ctrl+Space for types, properties and options.
+resources:
+${mode === "simulated" ? "  bucket:\n    type: demo:Bucket\n" : ""}`;

@@ -1,0 +1,27 @@
+import { html } from "lit";
+import { StackstepError } from "stackstep";
+import { ask } from "../ui/dialog.ts";
+import { field, rawText } from "../ui/forms.ts";
+
+/** Does something that may need a passphrase, and asks for one only if it does. Resolves to nothing if declined. */
+export async function withPassphrase<T>(
+  why: string,
+  action: (passphrase?: string) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    return await action();
+  } catch (error) {
+    const code = error instanceof StackstepError && error.code;
+    if (code !== "passphrase-required" && code !== "wrong-passphrase") throw error;
+  }
+  let result: T | undefined;
+  await ask({
+    title: "Passphrase",
+    body: html`<p>${why}</p>${field("Passphrase", "passphrase", { type: "password" })}`,
+    confirm: "Continue",
+    async submit(form) {
+      result = await action(rawText(form, "passphrase"));
+    },
+  });
+  return result;
+}

@@ -1,0 +1,69 @@
+import type { ResourceChange, RunResult } from "stackstep";
+import { outcomeOf } from "./outcome.ts";
+
+/** Keystrokes closer together than this share one preview. */
+const SETTLE_MS = 25;
+
+const declaresSomething = ({ changes }: RunResult) => changes.some(({ type }) => type !== "pulumi:pulumi:Stack");
+
+/** Keeps the newest preview. A newer request cancels the one that is running. */
+export class Planner {
+  /** The last preview that ended. */
+  result: RunResult | undefined;
+  /** Its steps or, while the program is too broken to have any, those of the last one that had. */
+  changes: readonly ResourceChange[] = [];
+  /** The program, the state or an option has changed since `result`. */
+  stale = true;
+  busy = false;
+
+  readonly #preview: (signal: AbortSignal) => Promise<RunResult>;
+  readonly #changed: () => void;
+  #running: AbortController | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(preview: (signal: AbortSignal) => Promise<RunResult>, changed: () => void) {
+    this.#preview = preview;
+    this.#changed = changed;
+  }
+
+  /** Whether `changes` come from an earlier program than `result` does. */
+  get behind(): boolean {
+    return this.changes.length > 0 && this.changes !== this.result?.changes;
+  }
+
+  invalidate(): void {
+    clearTimeout(this.#timer);
+    this.#running?.abort();
+    this.stale = true;
+    this.busy = false;
+  }
+
+  request(): void {
+    this.invalidate();
+    this.busy = true;
+    this.#timer = setTimeout(() => void this.#run(), SETTLE_MS);
+    this.#changed();
+  }
+
+  show(result: RunResult): void {
+    this.result = result;
+    if (result.status === "succeeded" || declaresSomething(result)) this.changes = result.changes;
+    this.stale = false;
+    this.busy = false;
+    this.#changed();
+  }
+
+  /** Drops a plan that a run has overtaken. */
+  clear(): void {
+    this.invalidate();
+    this.result = undefined;
+    this.changes = [];
+  }
+
+  async #run(): Promise<void> {
+    this.#running = new AbortController();
+    const { signal } = this.#running;
+    const result = await outcomeOf(this.#preview(signal), true);
+    if (!signal.aborted) this.show(result);
+  }
+}
