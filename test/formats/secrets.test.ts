@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { readDeployment, writeDeployment } from "../../src/formats/deployment.ts";
 import { openDeployment, saltOf } from "../../src/formats/deployment-secrets.ts";
 import { openStackConfig, readStackConfig, writeStackConfig } from "../../src/formats/stack-config.ts";
@@ -8,10 +8,7 @@ import { keyCrypter, newSalt, randomKey, unlockSalt } from "../../src/secrets/pa
 import { failure, fixture, PASSPHRASE } from "./support.ts";
 
 const exported = readDeployment(fixture("export.json"));
-let key;
-beforeAll(async () => {
-  key = await unlockSalt(saltOf(exported.secretsProvider), PASSPHRASE);
-});
+const key = await unlockSalt(saltOf(exported.secretsProvider), PASSPHRASE);
 
 describe("the passphrase scheme", () => {
   it("opens Pulumi's ciphertexts to what Pulumi shows", async () => {

@@ -1,0 +1,79 @@
+import { createHash, randomUUID } from "node:crypto";
+import { open, readFile, readlink, realpath, rename, rm, stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { checkSize, MAX_FILE_BYTES } from "../../../formats/limits.ts";
+import { messageOf, StackstepError } from "../../../model/errors.ts";
+
+export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+/** `undefined` in place of the error for a path that does not exist. */
+export const ifPresent = <T>(access: Promise<T>): Promise<T | undefined> =>
+  access.catch((error) =>
+    codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR" ? undefined : Promise.reject(error),
+  );
+
+export const digestOf = (content: string | Uint8Array | undefined): string =>
+  content === undefined ? "none" : createHash("sha256").update(content).digest("hex");
+
+export async function readIfPresent(path: string, limit = MAX_FILE_BYTES): Promise<Buffer | undefined> {
+  const status = await ifPresent(stat(path));
+  if (!status) return undefined;
+  if (status.isDirectory()) throw new StackstepError("invalid-argument", `${path} is a folder, and a file is expected`);
+  checkSize(status.size, path, limit);
+  return ifPresent(readFile(path));
+}
+
+export async function readInput(path: string, limit?: number): Promise<Buffer> {
+  const content = await readIfPresent(path, limit);
+  if (content) return content;
+  throw new StackstepError("not-found", `${path} does not exist`);
+}
+
+export const isGzip = (content: Uint8Array): boolean => content[0] === 0x1f && content[1] === 0x8b;
+
+/** A file backend can keep its checkpoints compressed. */
+export function unpacked(content: Uint8Array, name: string): Uint8Array {
+  try {
+    return isGzip(content) ? gunzipSync(content, { maxOutputLength: MAX_FILE_BYTES }) : content;
+  } catch (error) {
+    if (error instanceof RangeError)
+      throw new StackstepError("limit-exceeded", `${name} unpacks to over the size limit`);
+    throw new StackstepError("invalid-file", `${name} is a damaged gzip file: ${messageOf(error)}`);
+  }
+}
+
+/** Where a path leads, even if nothing is there yet. All the names of one state then share its lock and journal. */
+export async function throughLinks(path: string): Promise<string> {
+  const target = await readlink(path).catch(() => undefined);
+  if (target === undefined) return path;
+  return (await ifPresent(realpath(path))) ?? resolve(dirname(path), target);
+}
+
+/** Makes a new, renamed or removed name durable. Windows cannot open a folder, and needs no such step. */
+export async function syncFolderOf(path: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await open(dirname(path), "r");
+  await folder.sync().finally(() => folder.close());
+}
+
+/** After a crash at any point, `path` holds the old content or the new. It keeps its permissions. */
+export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
+  const temporary = `${path}.${randomUUID()}.tmp`;
+  const mode = (await ifPresent(stat(path)))?.mode;
+  try {
+    const file = await open(temporary, "wx", 0o600);
+    try {
+      if (mode !== undefined) await file.chmod(mode & 0o777);
+      await file.writeFile(content);
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    await rename(temporary, path);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+  await syncFolderOf(path);
+}

@@ -1,0 +1,93 @@
+// One writer for a state. Each would-be writer puts down a file of its own and then looks for others', so two can
+// never both go ahead, and a dead writer's file can be removed with no race.
+import { randomUUID } from "node:crypto";
+import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { hostname, uptime } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { StackstepError } from "../../../model/errors.ts";
+import { codeOf, ifPresent } from "./files.ts";
+
+interface Holder {
+  readonly version: 1;
+  readonly command: string;
+  readonly pid: number;
+  readonly host: string;
+  readonly since: string;
+}
+
+const CLAIM = /^\.[0-9a-f-]{36}\.lock$/;
+/** Two that start together both step back, so each tries a few times. */
+const ATTEMPTS = 4;
+const CLOCK_SLACK_MS = 60_000;
+const ownClaims = new Set<string>();
+
+function isAlive({ pid, host, since }: Holder, file: string): boolean {
+  if (host !== hostname()) return true;
+  // Process IDs are used again after a restart of the machine, and in each new container.
+  if (Date.parse(since) < Date.now() - uptime() * 1000 - CLOCK_SLACK_MS) return false;
+  if (pid === process.pid) return ownClaims.has(basename(file));
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== "ESRCH";
+  }
+}
+
+/** A claim appears whole, so one that does not parse was cut short by a loss of power. */
+function parseHolder(text: string | undefined): Holder | undefined {
+  try {
+    return JSON.parse(text ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+async function findRival(path: string, own: string): Promise<(Holder & { file: string }) | undefined> {
+  const name = basename(path);
+  for (const entry of await readdir(dirname(path))) {
+    const file = join(dirname(path), entry);
+    if (!entry.startsWith(name) || !CLAIM.test(entry.slice(name.length)) || entry === basename(own)) continue;
+    const holder = parseHolder(await ifPresent(readFile(file, "utf8")));
+    if (holder && isAlive(holder, file)) return { ...holder, file };
+    if (holder || (await ifPresent(readFile(file, "utf8"))) === "") await rm(file, { force: true });
+  }
+  return undefined;
+}
+
+export interface LockOptions {
+  readonly command: string;
+  /** Wait for the other writer, until this is aborted. */
+  readonly waitUntil?: AbortSignal | undefined;
+}
+
+export async function withLock<T>(
+  path: string,
+  { command, waitUntil }: LockOptions,
+  work: () => Promise<T>,
+): Promise<T> {
+  await mkdir(dirname(path), { recursive: true });
+  for (let attempt = 1; ; attempt++) {
+    const file = `${path}.${randomUUID()}.lock`;
+    const holder: Holder = { version: 1, command, pid: process.pid, host: hostname(), since: new Date().toISOString() };
+    let rival: Awaited<ReturnType<typeof findRival>>;
+    try {
+      ownClaims.add(basename(file));
+      await writeFile(`${file}.tmp`, JSON.stringify(holder));
+      await rename(`${file}.tmp`, file);
+      rival = await findRival(path, file);
+      if (!rival) return await work();
+    } finally {
+      await rm(file, { force: true });
+      ownClaims.delete(basename(file));
+    }
+    if (waitUntil ? waitUntil.aborted : attempt >= ATTEMPTS) {
+      throw new StackstepError(
+        "locked",
+        `${path} is locked: \`${rival.command}\` has been running since ${rival.since} (process ${rival.pid} on ` +
+          `${rival.host}). --wait waits for it. If that process is gone, remove ${rival.file}.`,
+      );
+    }
+    await sleep(Math.random() * (attempt < ATTEMPTS ? 100 : 500));
+  }
+}

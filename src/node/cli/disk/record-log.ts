@@ -1,0 +1,82 @@
+// A file that only grows: a header in JSON, then one line for each commit. A line is JSON, encrypted if there is a key.
+import { type FileHandle, open, readFile } from "node:fs/promises";
+import { StackstepError } from "../../../model/errors.ts";
+import { isObject, type Properties } from "../../../model/values.ts";
+import type { Crypter } from "../../../secrets/crypter.ts";
+import type { PassphraseKey } from "../../../secrets/passphrase.ts";
+import type { Keys } from "../keys.ts";
+import { ifPresent, writeAtomically } from "./files.ts";
+
+const VERSION = 1;
+export type LogKind = "journal" | "cloud";
+
+export interface LogContent<T> {
+  readonly header: Properties;
+  readonly key: PassphraseKey | undefined;
+  readonly commits: readonly T[];
+}
+
+function linesOf(content: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  // What follows the last line break is a commit that never finished, and that nobody was told of.
+  for (let start = 0, end = content.indexOf(10); end >= 0; start = end + 1, end = content.indexOf(10, start)) {
+    lines.push(content.subarray(start, end));
+  }
+  return lines;
+}
+
+export async function readLog<T>(path: string, kind: LogKind, keys: Keys): Promise<LogContent<T> | undefined> {
+  const content = await ifPresent(readFile(path));
+  if (!content) return undefined;
+  const [first, ...lines] = linesOf(content);
+  const parse = async (line: Buffer | undefined, crypter?: Crypter) => {
+    const text = line?.toString().trim() ?? "";
+    return JSON.parse(crypter ? await crypter.decrypt(text) : text);
+  };
+  const header: unknown = await parse(first).catch(() => undefined);
+  if (!isObject(header) || header.stackstep !== kind) {
+    throw new StackstepError("invalid-file", `${path}:1: this is not a ${kind} file of Stackstep`);
+  }
+  if (header.version !== VERSION) throw new StackstepError("newer-format", `A newer Stackstep wrote ${path}`);
+  const key = typeof header.salt === "string" ? await keys.unlock(header.salt, path) : undefined;
+  const parsed = await Promise.all(lines.map((line) => parse(line, key?.crypter).catch(() => undefined)));
+  // A loss of power can leave zeros in the commit that was being written.
+  if (parsed.at(-1) === undefined && lines.at(-1)?.includes(0)) parsed.pop();
+  const damaged = parsed.indexOf(undefined);
+  if (damaged >= 0) throw new StackstepError("invalid-file", `${path}:${damaged + 2}: this line is damaged`);
+  return { header, key, commits: parsed };
+}
+
+export interface LogWriter<T> {
+  /** Resolves when it is durable. Calls must not overlap. */
+  commit(record: T): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Nothing is written until the first commit, which puts a new file in the place of any old one. */
+export function createLog<T>(
+  path: string,
+  kind: LogKind,
+  fields: Properties,
+  key: PassphraseKey | undefined,
+): LogWriter<T> {
+  let file: FileHandle | undefined;
+  return {
+    async commit(record) {
+      const json = JSON.stringify(record);
+      const line = `${key ? await key.crypter.encrypt(json) : json}\n`;
+      if (file) {
+        await file.appendFile(line);
+        await file.datasync();
+      } else {
+        const header = { stackstep: kind, version: VERSION, salt: key?.salt, ...fields };
+        await writeAtomically(path, `${JSON.stringify(header)}\n${line}`);
+        file = await open(path, "a");
+      }
+    },
+    async close() {
+      await file?.close();
+      file = undefined;
+    },
+  };
+}

@@ -1,0 +1,62 @@
+// All that a command takes from its process, so that tests can run commands in theirs.
+
+export interface Terminal {
+  /** Results. Nothing is added to the text. */
+  out(text: string): void;
+  /** Notices, progress and errors. */
+  err(text: string): void;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly color: boolean;
+  /** Runs `work` with a signal that Ctrl-C aborts. */
+  interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
+}
+
+/** Names and messages come from users and providers, and must not steer the terminal. */
+export const printable = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
+
+export const say = (terminal: Terminal, message: string): void => terminal.err(`${printable(message)}\n`);
+export const warn = (terminal: Terminal, message: string): void => say(terminal, `warning: ${message}`);
+export const print = (terminal: Terminal, lines: readonly string[]): void =>
+  terminal.out(lines.map((line) => `${printable(line)}\n`).join(""));
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** npm and other wrappers pass a Ctrl-C on, so one key press can arrive several times. */
+const ECHO_MS = 1000;
+
+async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  let first = 0;
+  const interrupt = () => {
+    if (controller.signal.aborted) {
+      if (Date.now() - first > ECHO_MS) process.exit(130);
+      return;
+    }
+    first = Date.now();
+    process.stderr.write("\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.\n");
+    controller.abort();
+  };
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
+}
+
+export function processTerminal(): Terminal {
+  const { stdout, stderr, env } = process;
+  // A reader that leaves early, such as `head`, must not end a deployment midway.
+  for (const stream of [stdout, stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") process.once("exit", () => (process.exitCode ||= 1));
+    });
+  }
+  return {
+    out: (text) => void stdout.write(text),
+    err: (text) => void stderr.write(text),
+    env,
+    color: stdout.isTTY === true && stdout.hasColors(),
+    interruptible,
+  };
+}
