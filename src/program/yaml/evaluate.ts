@@ -1,0 +1,74 @@
+import { type Properties, secret, setOwn, type Value } from "../../model/values.ts";
+import { access, kindOfValue, outputOf } from "./access.ts";
+import { callBuiltin } from "./builtins.ts";
+import type { Expression, Interpolation, MapExpression } from "./expressions.ts";
+import { constant, derive, type Evaluated, type Frame, fail, lift, settle } from "./frame.ts";
+import type { Reference } from "./interpolation.ts";
+import { invoke } from "./invoke.ts";
+import { measure } from "./measure.ts";
+import { display } from "./text-forms.ts";
+
+/** Every declaration that the expression refers to already has its value in the frame. */
+export function evaluate(expression: Expression, frame: Frame): Evaluated | Promise<Evaluated> {
+  switch (expression.kind) {
+    case "literal":
+      return constant(expression.value);
+    case "reference":
+      return follow(expression, frame);
+    case "interpolation":
+      return interpolate(expression, frame);
+    case "list":
+      return evaluateAll(expression.items, frame).then((items) => derive(valuesOf(items), items));
+    case "map":
+      return evaluateMap(expression, frame);
+    case "call":
+      return evaluateAll(expression.args, frame).then((args) => callBuiltin(expression, args, frame));
+    case "invoke":
+      return invoke(expression, frame, evaluate);
+  }
+}
+
+const valuesOf = (evaluated: readonly Evaluated[]): Value[] => evaluated.map(({ value }) => value);
+
+export const evaluateAll = (expressions: readonly Expression[], frame: Frame): Promise<Evaluated[]> =>
+  settle(expressions.map((expression) => evaluate(expression, frame)));
+
+function follow(reference: Reference, frame: Frame): Evaluated | Promise<Evaluated> {
+  const { name, path } = reference;
+  const declaration = frame.scope.names.get(name);
+  const start = (declaration && frame.values.get(declaration)) ?? constant(frame.run.pulumi);
+  if (path.length === 0) return start;
+  const resource =
+    declaration?.kind === "resource" && frame.run.resources.get((start.value as Properties).urn as string);
+  if (resource) {
+    const output = outputOf(resource, String(path[0]), frame.run);
+    return path.length === 1 ? output : access(output, path.slice(1), reference, frame);
+  }
+  // As in Pulumi, any part of a variable that holds a secret is a secret.
+  const value = measure(start.value).secret ? secret(start.value) : start.value;
+  return access({ ...start, value }, path, reference, frame);
+}
+
+async function interpolate(expression: Interpolation, frame: Frame): Promise<Evaluated> {
+  const parts = await settle(
+    expression.parts.map((part) => (typeof part === "string" ? constant(part) : follow(part, frame))),
+  );
+  return lift(parts, expression, frame, (values) => values.map(display).join(""));
+}
+
+async function evaluateMap(map: MapExpression, frame: Frame): Promise<Evaluated> {
+  const { members } = map;
+  const parts = await evaluateAll([...members.map(({ key }) => key), ...members.map(({ value }) => value)], frame);
+  const build = (keys: readonly Value[]): Value => {
+    const result: Record<string, Value> = {};
+    for (const [i, key] of keys.entries()) {
+      const at = members[i]?.key ?? map;
+      if (typeof key !== "string") fail(frame, at, `A key must be a string, not ${kindOfValue(key)}`);
+      setOwn(result, key, (parts[members.length + i] as Evaluated).value);
+    }
+    return result;
+  };
+  const keys = parts.slice(0, members.length);
+  if (members.every(({ key }) => key.kind === "literal")) return derive(build(valuesOf(keys)), parts);
+  return derive((await lift(keys, map, frame, build)).value, parts);
+}

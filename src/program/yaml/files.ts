@@ -1,0 +1,131 @@
+// The files that a program names: their contents, and the assets and archives made of them.
+import { contentHash, hashOf, type OpenMember, withAssetHashes } from "../../model/assets.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import { type ArchiveEntry, compareNames } from "../../model/tar.ts";
+import { ARCHIVE, ASSET, isAsset, type Properties, SIGNATURE } from "../../model/values.ts";
+import { literalText } from "./expressions.ts";
+import { type Folder, joinPath } from "./folder.ts";
+import type { Problems, Span } from "./problems.ts";
+import { walkBody } from "./scope.ts";
+import type { Body } from "./template.ts";
+import { fromUtf8, utf8 } from "./text-forms.ts";
+
+type Contents = Uint8Array | readonly ArchiveEntry[];
+
+/** Where the program names a file. */
+export interface Mention {
+  readonly path: string;
+  /** It is an archive: a folder, unless its name is a packed file's. */
+  readonly archive: boolean;
+  readonly at: Span;
+  readonly problems: Problems;
+  /** The path is a secret, so no message may quote it. */
+  readonly secret?: boolean | undefined;
+}
+
+/** The files and folders that a program names outright. */
+export function mentionsIn(body: Body): Mention[] {
+  const mentions: Mention[] = [];
+  walkBody(body, (at) => {
+    if (at.kind !== "call" || !/^fn::(file|readFile)/.test(at.name)) return;
+    const path = literalText(at.args[0]);
+    const archive = at.name === "fn::fileArchive";
+    if (path !== undefined) mentions.push({ path, archive, at: at.args[0], problems: body.problems });
+  });
+  return mentions;
+}
+
+export const isPacked = (path: string): boolean => /\.(tar|tgz|tar\.gz|zip|jar)$/.test(path);
+
+/** Pulumi walks a folder name by name, so a folder's files come before a sibling whose name continues its own. */
+const walkOrder = (a: string, b: string) => compareNames(a.replaceAll("/", "\0"), b.replaceAll("/", "\0"));
+
+export class Files {
+  private readonly loaded = new Map<string, Promise<Contents | undefined>>();
+  private readonly folder: Folder;
+  private readonly main: string;
+  private readonly simulated: boolean;
+
+  constructor(folder: Folder, main: string, simulated: boolean) {
+    this.folder = folder;
+    this.main = main;
+    this.simulated = simulated;
+  }
+
+  /** `undefined` after reporting an error. */
+  async read({ path, archive, at, problems, secret }: Mention): Promise<Contents | undefined> {
+    const what = `The ${archive && !isPacked(path) ? "folder" : "file"}${secret ? "" : ` \`${path}\``}`;
+    try {
+      const contents = await this.load(path, archive);
+      if (contents) return contents;
+    } catch (error) {
+      const code = error instanceof StackstepError ? error.code : "invalid-file";
+      problems.error(at, `${what} cannot be read${secret ? "" : `: ${messageOf(error)}`}`, code);
+      return undefined;
+    }
+    if (this.simulated) problems.warn(at, `${what} is missing, so a placeholder stands in for it`, "not-found");
+    else problems.error(at, `${what} is missing`, "not-found");
+    return this.simulated ? placeholder(path) : undefined;
+  }
+
+  /** A file asset or archive, with its hash. `undefined` after reporting an error. */
+  async member(mention: Mention): Promise<Properties | undefined> {
+    const { path, archive, at, problems } = mention;
+    const contents = await this.read(mention);
+    if (!contents) return undefined;
+    const member = { [SIGNATURE]: archive ? ARCHIVE : ASSET, path };
+    const hash = (await hashOf(member, async () => contents)) as string;
+    if (this.simulated || !this.folder.virtual) return { ...member, hash };
+    const inlined = await inline(contents, archive);
+    if (!inlined) {
+      const message = "A real provider cannot read a virtual file, and only UTF-8 text can be sent in its place";
+      problems.error(at, message, "unsupported");
+    }
+    return inlined && { ...inlined, hash };
+  }
+
+  /** An archive of members that `member` or the program made. One with a remote member has no hash. */
+  async archive(assets: Properties): Promise<Properties> {
+    const open: OpenMember = async (member) => {
+      if (typeof member.path !== "string") return undefined;
+      const isArchive = !isAsset(member);
+      return (await this.load(member.path, isArchive).catch(() => undefined)) ?? placeholder(member.path);
+    };
+    const archive = { [SIGNATURE]: ARCHIVE, assets };
+    const hash = await hashOf(archive, open);
+    return hash ? { ...archive, hash } : archive;
+  }
+
+  private load(path: string, archive: boolean): Promise<Contents | undefined> {
+    const isFolder = archive && !isPacked(path);
+    const full = joinPath(this.main, path);
+    const key = `${isFolder} ${full}`;
+    if (!this.loaded.has(key)) this.loaded.set(key, isFolder ? this.loadFolder(full) : this.folder.readFile(full));
+    return this.loaded.get(key) as Promise<Contents | undefined>;
+  }
+
+  private async loadFolder(path: string): Promise<Contents | undefined> {
+    const names = await this.folder.listFolder?.(path);
+    if (!names) return undefined;
+    const entries: ArchiveEntry[] = [];
+    for (const name of names.filter((name) => !name.split("/").includes(".pulumi")).sort(walkOrder)) {
+      const bytes = await this.folder.readFile(joinPath(path, name));
+      if (bytes) entries.push({ name, bytes });
+    }
+    return entries;
+  }
+}
+
+const placeholder = (path: string): Uint8Array => utf8(`placeholder for ${path}`);
+
+async function inline(contents: Contents, archive: boolean): Promise<Properties | undefined> {
+  if (contents instanceof Uint8Array) {
+    const text = archive ? undefined : fromUtf8(contents);
+    return text === undefined ? undefined : { [SIGNATURE]: ASSET, text, hash: await contentHash(contents) };
+  }
+  const assets = await Promise.all(
+    contents.map(async ({ name, bytes }) => [name, await inline(bytes, false)] as const),
+  );
+  if (assets.some(([, asset]) => !asset)) return undefined;
+  return withAssetHashes({ [SIGNATURE]: ARCHIVE, assets: Object.fromEntries(assets) as Properties });
+}

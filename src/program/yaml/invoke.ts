@@ -1,0 +1,105 @@
+import { contentHash } from "../../model/assets.ts";
+import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
+import type { InvokeResult } from "../../model/goal.ts";
+import {
+  contains,
+  isPlainObject,
+  isSecret,
+  own,
+  type Properties,
+  secret,
+  UNKNOWN,
+  type Value,
+} from "../../model/values.ts";
+import { kindOfValue, referenceTo } from "./access.ts";
+import type { Member } from "./catalog.ts";
+import type { Invoke } from "./expressions.ts";
+import { Abandoned, derive, type Evaluated, type Frame, fail, lift, settle } from "./frame.ts";
+import { measure } from "./measure.ts";
+import { type Evaluate, type Placed, place } from "./placement.ts";
+import { withoutNulls } from "./properties.ts";
+import { fillIn } from "./stand-ins.ts";
+import type { Declaration } from "./template.ts";
+import { toJson, utf8 } from "./text-forms.ts";
+
+/** `variable` is given if the invoke is the whole of one. */
+export async function invoke(
+  expression: Invoke,
+  frame: Frame,
+  evaluate: Evaluate,
+  variable?: Declaration,
+): Promise<Evaluated> {
+  const { run } = frame;
+  const member = run.catalog.get(expression.token) as Member;
+  const [args, { choice, dependsOn }] = (await settle<unknown>([
+    evaluate(expression.args, frame),
+    place(member.token, expression.options, variable, frame, evaluate),
+  ])) as [Evaluated, Placed];
+
+  const result = await lift([args], expression, frame, async ([given = null]) => {
+    if (dependsOn.some(({ id }) => id === "")) return UNKNOWN;
+    const values = withoutNulls(given ?? {});
+    if (!isPlainObject(values))
+      return fail(frame, expression.args, `The arguments must be a map, not ${kindOfValue(values)}`);
+    if (run.report.errors > 0 && !run.info.preview) throw new Abandoned();
+    let answer: InvokeResult;
+    try {
+      answer = await run.monitor.invoke({ token: member.token, args: values, ...choice });
+    } catch (error) {
+      if (hasCode(error, "cancelled")) throw error;
+      const code = error instanceof StackstepError ? error.code : "provider-failed";
+      return fail(frame, expression.token, `\`${member.token}\` failed${cause(messageOf(error), args)}`, code);
+    }
+    if (answer.failures?.length) {
+      const reasons = answer.failures.map(({ property, reason }) => (property ? `\`${property}\`: ${reason}` : reason));
+      fail(
+        frame,
+        expression.token,
+        `\`${member.token}\` refused its arguments${cause(reasons.join("; "), args)}`,
+        "check-failed",
+      );
+    }
+    if (answer.unknown) return UNKNOWN;
+    const value = await resultOf(expression, member, values, answer.outputs, frame);
+    return measure(answer.outputs).secret ? secret(value) : value;
+  });
+  return { ...derive(result.value, [result, ...dependsOn.map(referenceTo)]), simulated: !!run.standIn };
+}
+
+/** The provider saw secret arguments in the clear, and may quote them. */
+function cause(message: string, args: Evaluated): string {
+  let text = message;
+  const hide = (part: Value) => {
+    if (typeof part === "number" || (typeof part === "string" && part))
+      text = text.replaceAll(String(part), "[secret]");
+    return false;
+  };
+  contains(args.value, (part) => isSecret(part) && contains(part.value, hide));
+  return `: ${text}`;
+}
+
+async function resultOf(
+  expression: Invoke,
+  member: Member,
+  args: Properties,
+  given: Properties,
+  frame: Frame,
+): Promise<Value> {
+  const { standIn, usages } = frame.run;
+  const { token, shape } = member;
+  const field = expression.return;
+  const isBare = shape && !field && Object.keys(shape.outputs).length === 0 && Object.keys(given).length === 1;
+  let result = isBare ? (Object.values(given)[0] as Value) : given;
+  if (standIn) {
+    const owner = (await contentHash(utf8(toJson(args)))).slice(0, 16);
+    const usage = usages.get(expression) ?? {};
+    // With no schema, a result that is used as a whole may be a bare value.
+    const isUnlike = !shape && !field && usage.kind !== undefined && usage.kind !== "object";
+    result = fillIn(isUnlike ? undefined : result, usage, (path, kind) => standIn(token, owner, path, kind));
+  }
+  if (!field) return result;
+  const value = own(result as Properties, field.name);
+  if (value !== undefined || own(shape?.outputs, field.name)) return value ?? null;
+  const hint = frame.scope.body.problems.suggest(field.name, Object.keys(given));
+  return fail(frame, field, `The result of \`${token}\` has no field \`${field.name}\`${hint}`);
+}

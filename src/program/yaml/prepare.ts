@@ -1,0 +1,82 @@
+// Everything that can be found out about a program before it registers anything.
+import type { Packages } from "../../ports/packages.ts";
+import type { RunInfo } from "../../ports/program.ts";
+import { type Catalog, resolveTokens } from "./catalog.ts";
+import { lookUp, resolveConfig, type StackConfig } from "./config.ts";
+import { Files, mentionsIn } from "./files.ts";
+import type { Folder } from "./folder.ts";
+import { type Evaluated, NO_READS } from "./frame.ts";
+import type { Report } from "./problems.ts";
+import { loadProject, type Project } from "./project.ts";
+import { linkScope, type Scope, walkBody } from "./scope.ts";
+import type { Declaration } from "./template.ts";
+import { checkTypes } from "./typecheck.ts";
+import { Types } from "./types.ts";
+import { traceUsage, type Usages } from "./usage.ts";
+
+export interface YamlSource extends Folder {
+  readonly yaml: string | Uint8Array;
+  /** What source ranges call the file. */
+  readonly fileName?: string | undefined;
+  /** Under simulation, fill missing config with marked stand-ins. */
+  readonly placeholders?: boolean | undefined;
+}
+
+export interface Prepared {
+  readonly project: Project;
+  readonly scope: Scope;
+  readonly catalog: Catalog;
+  readonly usages: Usages;
+  readonly files: Files;
+  readonly placeholders: boolean;
+  /** The values of the config. */
+  readonly values: Map<Declaration, Evaluated>;
+}
+
+/** `undefined` if the report has errors. */
+export async function prepare(
+  source: YamlSource,
+  packages: Packages,
+  info: RunInfo,
+  report: Report,
+): Promise<Prepared | undefined> {
+  const project = await loadProject(source, info.project, report);
+  if (!project) return undefined;
+  const { program } = project;
+  const placeholders = !!source.placeholders && !!packages.standIn;
+  const projects = program.name ? [info.project, program.name] : [info.project];
+  const config: StackConfig = { values: info.config, projects, prompts: program.prompts, placeholders };
+  const scope = linkScope(program, {
+    projects,
+    // A stack may set config that the program never declares. A bare name that is like no other may be such a key.
+    isConfig: ({ name, path }, isTypo) =>
+      /^[\w.-]+:[\w.-]+$/.test(name) ||
+      lookUp(config, name) !== undefined ||
+      program.prompts.some(({ key }) => key === name) ||
+      (placeholders && path.length === 0 && /^[\w-]+$/.test(name) && !isTypo()),
+  });
+  const { catalog, scopes } = await resolveTokens(project, packages);
+  const isSound = report.errors === 0;
+  const types = new Map([scope, ...scopes].map((each) => [each, new Types(each, catalog)]));
+  for (const [each, described] of types) checkTypes(each, described, catalog);
+  const usages: Usages = isSound ? traceUsage(scope, catalog, types) : new Map();
+
+  const values = new Map<Declaration, Evaluated>();
+  const used = new Set<Declaration | undefined>();
+  walkBody(program, (expression) => expression.kind === "reference" && used.add(scope.names.get(expression.name)));
+  for (const declaration of scope.declarations) {
+    if (declaration.kind !== "config") continue;
+    const { key } = declaration;
+    const isProviders = key.includes(":") && !projects.some((name) => key.startsWith(`${name}:`));
+    // A provider's key is the provider's to ask for.
+    const resolved =
+      isProviders && !used.has(declaration)
+        ? { value: null }
+        : resolveConfig(declaration, usages.get(declaration) ?? {}, config);
+    if (resolved) values.set(declaration, { ...resolved, reads: NO_READS });
+  }
+
+  const files = new Files(source, project.main, !!packages.standIn);
+  for (const mention of mentionsIn(program)) await files.read(mention);
+  return report.errors > 0 ? undefined : { project, scope, catalog, usages, files, placeholders, values };
+}

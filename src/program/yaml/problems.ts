@@ -1,0 +1,118 @@
+import type { ErrorCode } from "../../model/errors.ts";
+import type { Diagnostic, SourcePosition, SourceRange } from "../../model/source.ts";
+import { MAX_PROBLEMS } from "./limits.ts";
+
+/** A stretch of a file, as offsets. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Reports problems at their places in one file. */
+export interface Problems {
+  range(span: Span): SourceRange;
+  error(span: Span, message: string, code?: ErrorCode): void;
+  warn(span: Span, message: string, code?: ErrorCode): void;
+  /** The end of a message that offers the nearest candidate, or else `otherwise`. */
+  suggest(word: string, candidates: Iterable<string>, otherwise?: string): string;
+}
+
+/** Collects the problems of all the files of one run. */
+export class Report {
+  errors = 0;
+  private readonly seen = new Set<string>();
+  private readonly counts = { error: 0, warning: 0 };
+  private held: Diagnostic[] | undefined = [];
+  private readonly log: (diagnostic: Diagnostic) => void;
+
+  constructor(log: (diagnostic: Diagnostic) => void = () => {}) {
+    this.log = log;
+  }
+
+  /** Logs what was found so far in the order of the text, and from now on each problem as it is found. */
+  release(): void {
+    const offset = (diagnostic: Diagnostic) => diagnostic.range?.start.offset ?? Number.MAX_SAFE_INTEGER;
+    for (const diagnostic of this.held?.sort((a, b) => offset(a) - offset(b)) ?? []) this.log(diagnostic);
+    this.held = undefined;
+  }
+
+  file(text: string, file?: string): Problems {
+    const range = rangesIn(text, file);
+    const add = (severity: "error" | "warning", span: Span, message: string, code?: ErrorCode) => {
+      if (severity === "error") this.errors++;
+      const key = `${file}:${span.start}:${message}`;
+      if (this.counts[severity] > MAX_PROBLEMS || this.seen.has(key)) return;
+      this.seen.add(key);
+      const diagnostic: Diagnostic =
+        this.counts[severity]++ < MAX_PROBLEMS
+          ? { severity, message, code, range: range(span) }
+          : { severity, code, message: `Only the first ${MAX_PROBLEMS} ${severity}s are shown` };
+      if (this.held) this.held.push(diagnostic);
+      else this.log(diagnostic);
+    };
+    return {
+      range,
+      error: (span, message, code = "invalid-program") => add("error", span, message, code),
+      warn: (span, message, code) => add("warning", span, message, code),
+      suggest: (word, candidates, otherwise = "") => {
+        // The search is linear in the candidates, so it stops with the reporting.
+        const full = Math.max(this.counts.error, this.counts.warning) > MAX_PROBLEMS;
+        const near = full ? undefined : nearest(word, candidates);
+        return near === undefined ? otherwise : `: did you mean \`${near}\`?`;
+      },
+    };
+  }
+}
+
+/** For reading a program when its problems are of no interest. */
+export const ignoreProblems = (): Problems => new Report().file("");
+
+function rangesIn(text: string, file: string | undefined): (span: Span) => SourceRange {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  const position = (offset: number): SourcePosition => {
+    let low = 0;
+    for (let high = starts.length - 1; low < high; ) {
+      const middle = (low + high + 1) >> 1;
+      if ((starts[middle] as number) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - (starts[low] as number) + 1, offset };
+  };
+  return ({ start, end }) => ({ ...(file !== undefined && { file }), start: position(start), end: position(end) });
+}
+
+/** Edits between two words, where swapping two neighbours is one edit. Gives up above `limit`. */
+function distance(a: string, b: string, limit: number): number {
+  if (Math.abs(a.length - b.length) > limit) return Infinity;
+  let older: number[] = [];
+  let old = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      row[j] = Math.min(
+        Math.min(old[j] as number, row[j - 1] as number) + 1,
+        (old[j - 1] as number) + (a[i - 1] === b[j - 1] ? 0 : 1),
+        swapped ? (older[j - 2] as number) + 1 : Infinity,
+      );
+    }
+    if (Math.min(...row) > limit) return Infinity;
+    [older, old] = [old, row];
+  }
+  return old[b.length] as number;
+}
+
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > 200) return undefined;
+  const lower = word.toLowerCase();
+  let limit = Math.min(3, Math.floor(word.length / 3));
+  let best: string | undefined;
+  let tried = 0;
+  for (const candidate of candidates) {
+    if (limit < 0 || ++tried > 20_000) break;
+    const edits = candidate === word ? Infinity : distance(lower, candidate.toLowerCase(), limit);
+    if (edits <= limit) [best, limit] = [candidate, edits - 1];
+  }
+  return best;
+}

@@ -1,0 +1,43 @@
+// Pulumi YAML as a program for the engine.
+import { STACK_TYPE } from "../../model/urn.ts";
+import type { Packages } from "../../ports/packages.ts";
+import type { Program } from "../../ports/program.ts";
+import { Abandoned, type Resource, type Run } from "./frame.ts";
+import { prepare, type YamlSource } from "./prepare.ts";
+import { Report } from "./problems.ts";
+import { runScope } from "./run-scope.ts";
+
+export { type Folder, virtualFolder } from "./folder.ts";
+export type { YamlSource } from "./prepare.ts";
+export { projectConfigOf, projectNameOf } from "./project.ts";
+
+/** Its problems are logged with their places, which fails the run. Those that need no provider come before any step. */
+export function yamlProgram(source: YamlSource, packages: Packages): Program {
+  return async (monitor, info, signal) => {
+    const report = new Report((diagnostic) => monitor.log(diagnostic));
+    const prepared = await prepare(source, packages, info, report).finally(() => report.release());
+    if (!prepared) return;
+    const { project, scope, values, ...rest } = prepared;
+    const { urn } = await monitor.registerResource({ type: STACK_TYPE, name: `${info.project}-${info.stack}` });
+    const root: Resource = { urn, id: undefined, outputs: {}, open: false, providers: {} };
+    const rootDirectory = project.main === "." ? "." : project.main.replace(/[^/]+/g, "..");
+    const run: Run = {
+      ...rest,
+      monitor,
+      info,
+      signal,
+      report,
+      root,
+      plugins: project.plugins,
+      standIn: packages.standIn?.bind(packages),
+      pulumi: { project: info.project, stack: info.stack, organization: info.organization, cwd: ".", rootDirectory },
+      resources: new Map(),
+      shared: new Map(),
+    };
+    try {
+      await runScope({ run, scope, values, owner: root, prefix: "" });
+    } catch (error) {
+      if (!(error instanceof Abandoned)) throw error;
+    }
+  };
+}

@@ -1,0 +1,116 @@
+// Turns one resource declaration into a request to the monitor.
+import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
+import type { Registered } from "../../model/goal.ts";
+import type { ResourceSource } from "../../model/source.ts";
+import { isSecret, isUnknown, mapValues, type Properties, UNKNOWN } from "../../model/values.ts";
+import type { Member } from "./catalog.ts";
+import { evaluate } from "./evaluate.ts";
+import { literalText } from "./expressions.ts";
+import { Abandoned, constant, type Evaluated, type Frame, fail, type Resource, settle } from "./frame.ts";
+import { evaluateOptions } from "./options.ts";
+import { type Placed, place } from "./placement.ts";
+import { evaluateProperties } from "./properties.ts";
+import type { ResourceDeclaration } from "./resource-declarations.ts";
+import { fillIn, type Inventor } from "./stand-ins.ts";
+import { STACK_REFERENCE, type Token } from "./tokens.ts";
+
+function sourceOf({ whole, properties }: ResourceDeclaration, { scope }: Frame): ResourceSource {
+  const { range } = scope.body.problems;
+  const members = properties.kind === "map" ? properties.members : [];
+  const ranges = members.flatMap(({ key, value }) => {
+    const name = literalText(key);
+    return name === undefined ? [] : [[name, range({ start: key.start, end: Math.max(key.end, value.end) })] as const];
+  });
+  return { range: range(whole), properties: Object.fromEntries(ranges) };
+}
+
+const urnsOf = ({ reads }: Evaluated): string[] => [...new Set(reads.map(({ urn }) => urn))];
+
+function idToRead(id: Evaluated, declaration: ResourceDeclaration, frame: Frame): string {
+  const value = isSecret(id.value) ? undefined : id.value;
+  if (typeof value === "number" || (typeof value === "string" && value)) return String(value);
+  return fail(frame, declaration.id ?? declaration.at, "The ID to read must be a string that is not a secret");
+}
+
+/** Resolves once the resource's step is done. For a component that is written in YAML, its body has yet to run. */
+export async function register(
+  declaration: ResourceDeclaration,
+  frame: Frame,
+): Promise<{ resource: Resource; inputs: ReadonlyMap<string, Evaluated> }> {
+  const { run } = frame;
+  const member = run.catalog.get(declaration.type as Token) as Member;
+  const { token: type, shape } = member;
+  const [properties, placed, options, getId] = (await settle<unknown>([
+    evaluateProperties(declaration.properties, shape, frame, evaluate),
+    place(type, declaration.options, declaration, frame, evaluate),
+    evaluateOptions(declaration.options, member, frame),
+    declaration.id && evaluate(declaration.id, frame),
+  ])) as [Map<string, Evaluated>, Placed, Awaited<ReturnType<typeof evaluateOptions>>, Evaluated | undefined];
+  if (type === STACK_REFERENCE && !properties.has("name")) properties.set("name", getId ?? constant(declaration.name));
+  const id = type === STACK_REFERENCE ? properties.get("name") : getId;
+
+  const evaluated = Object.fromEntries(properties);
+  const waitsFor = placed.dependsOn.flatMap(({ urn, members = [] }) => [urn, ...members]);
+  const custom = !shape?.component;
+  const protect = options.protect ?? placed.parent.protect;
+  const common = {
+    type,
+    name: frame.prefix + declaration.logicalName,
+    parent: placed.parent.urn,
+    inputs: mapValues(evaluated, ({ value }) => value),
+    dependencies: [...new Set([...waitsFor, ...[...properties.values(), ...(id ? [id] : [])].flatMap(urnsOf)])],
+    source: sourceOf(declaration, frame),
+    ...(member.scope ? undefined : placed.choice),
+  };
+  // A preview goes on, to find the other problems. An update changes nothing more.
+  if (run.report.errors > 0 && !run.info.preview) throw new Abandoned();
+  const read = id && { ...common, id: idToRead(id, declaration, frame) };
+  let registered: Registered;
+  try {
+    registered = await (read
+      ? run.monitor.readResource({ ...read, additionalSecretOutputs: options.additionalSecretOutputs })
+      : run.monitor.registerResource({
+          ...common,
+          ...options,
+          protect,
+          custom,
+          remote: !custom && !member.scope,
+          providers: custom ? undefined : placed.providers,
+          propertyDependencies: mapValues(evaluated, urnsOf),
+          reads: mapValues(evaluated, ({ reads }) => reads),
+        }));
+  } catch (error) {
+    if (hasCode(error, "cancelled") || !(error instanceof StackstepError)) throw error;
+    return fail(frame, declaration.at, messageOf(error), error.code);
+  }
+
+  const open = !!registered.failed || (run.info.preview && !registered.settled) || isUnknown(read?.id);
+  const resource: Resource = {
+    urn: registered.urn,
+    id: custom ? (registered.id === UNKNOWN ? "" : registered.id) : undefined,
+    outputs: member.scope ? {} : simulatedOutputs(registered, open, declaration, type, frame),
+    open,
+    protect,
+    providers: placed.providers,
+    sources:
+      registered.propertyDependencies &&
+      mapValues(registered.propertyDependencies, (urns, output) => urns.map((urn) => ({ urn, output }))),
+  };
+  return { resource, inputs: properties };
+}
+
+function simulatedOutputs(
+  { urn, id, outputs }: Registered,
+  open: boolean,
+  declaration: ResourceDeclaration,
+  type: string,
+  { run }: Frame,
+): Properties {
+  const { standIn } = run;
+  const usage = run.usages.get(declaration);
+  // Another stack's outputs are real, so they are made up only on request.
+  if (!standIn || !usage?.parts || (type === STACK_REFERENCE && !run.placeholders)) return outputs;
+  const parts = new Map([...usage.parts].filter(([key]) => key !== "urn" && (key !== "id" || !id)));
+  const invent: Inventor = open ? undefined : (path, shape) => standIn(type, id || urn, path, shape);
+  return fillIn(outputs, { kind: "object", parts }, invent) as Properties;
+}

@@ -1,0 +1,78 @@
+// Parsing is most of the work of planning a program, so an edit parses only the declarations that it touches.
+import { type Entry, type MapNode, type Node, parseSyntax, type Syntax, spanOf } from "./syntax.ts";
+
+interface Parsed {
+  readonly text: string;
+  readonly syntax: Syntax;
+}
+
+/** The last text that had no faults. */
+let latest: Parsed | undefined;
+
+export function parseCached(text: string): Syntax {
+  if (latest?.text === text) return latest.syntax;
+  const syntax = (latest && reparse(latest, text)) ?? parseSyntax(text);
+  if (syntax.faults.length === 0) latest = { text, syntax };
+  return syntax;
+}
+
+const isBlockMap = (node: Node | undefined): node is MapNode => node?.kind === "map" && !node.flow;
+
+function shift<T extends Node>(node: T, by: number): T {
+  if (by === 0) return node;
+  const [start, end] = [node.start + by, node.end + by];
+  if (node.kind === "list") return { ...node, start, end, items: node.items.map((item) => shift(item, by)) };
+  if (node.kind === "map") return { ...node, start, end, entries: shiftEntries(node.entries, by) };
+  return { ...node, start, end };
+}
+
+const shiftEntries = (entries: readonly Entry[], by: number): Entry[] =>
+  entries.map(({ key, value }) => ({ key: shift(key, by), value: shift(value, by) }));
+
+function withEntries(map: MapNode, entries: readonly Entry[]): MapNode {
+  return { ...map, entries, end: spanOf(entries.at(-1) as Entry).end };
+}
+
+/** The same tree as `parseSyntax(text)`, or `undefined` unless the edit lies cleanly within one top-level section. */
+export function reparse({ text: old, syntax: { root } }: Parsed, text: string): Syntax | undefined {
+  if (!isBlockMap(root) || /^%/m.test(old)) return undefined;
+  const shorter = Math.min(old.length, text.length);
+  let from = 0;
+  while (from < shorter && old.charCodeAt(from) === text.charCodeAt(from)) from++;
+  let to = old.length;
+  const growth = text.length - old.length;
+  while (to > from && to + growth > from && old.charCodeAt(to - 1) === text.charCodeAt(to + growth - 1)) to--;
+
+  const lineOf = (entry: Entry) => old.lastIndexOf("\n", entry.key.start) + 1;
+  const index = root.entries.findLastIndex(({ key }) => key.start < from);
+  const section = root.entries[index];
+  if (!section || !isBlockMap(section.value)) return undefined;
+  const { entries } = section.value;
+  const first = entries.findLastIndex(({ key }) => key.start <= from);
+  if (first < 0) return undefined;
+  let after = first + 1;
+  // The line break before the next key must be an old one, or that key no longer starts a line.
+  while (after < entries.length && lineOf(entries[after] as Entry) <= to) after++;
+  const next = entries[after] ?? root.entries[index + 1];
+  const [start, end] = [lineOf(entries[first] as Entry), next ? lineOf(next) : old.length];
+  if (next && (end <= to || !/^ *$/.test(old.slice(end, next.key.start)))) return undefined;
+
+  const indent = old.slice(start, (entries[first] as Entry).key.start);
+  const piece = text.slice(start, end + growth);
+  const outdented = new RegExp(`^(?! {${indent.length}}| *(#|\\r?$))`, "m");
+  if (!/^ +$/.test(indent) || outdented.test(piece)) return undefined;
+  const { root: map, faults } = parseSyntax(piece);
+  if (faults.length > 0 || !isBlockMap(map) || map.entries[0]?.key.start !== indent.length) return undefined;
+
+  const value = withEntries(section.value, [
+    ...entries.slice(0, first),
+    ...shiftEntries(map.entries, start),
+    ...shiftEntries(entries.slice(after), growth),
+  ]);
+  const sections = [
+    ...root.entries.slice(0, index),
+    { key: section.key, value },
+    ...shiftEntries(root.entries.slice(index + 1), growth),
+  ];
+  return { root: withEntries(root, sections), faults };
+}

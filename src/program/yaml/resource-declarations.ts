@@ -1,0 +1,127 @@
+import { messageOf } from "../../model/errors.ts";
+import { parsePath } from "../../model/paths.ts";
+import { isProviderType } from "../../model/urn.ts";
+import {
+  type Expression,
+  emptyMap,
+  type Placement,
+  type Reading,
+  readExpression,
+  readOptional,
+  readPlacement,
+} from "./expressions.ts";
+import { readFields, readFlag, readText } from "./fields.ts";
+import type { Problems, Span } from "./problems.ts";
+import { type Entry, entriesOf, type Node, spanOf } from "./syntax.ts";
+import { readToken, type Token } from "./tokens.ts";
+import { ALIAS_FIELDS, GET_FIELDS, OPTIONS, RESOURCE_FIELDS, TIMEOUT_FIELDS } from "./vocabulary.ts";
+
+/** The options, beyond those of `Placement`, whose values are expressions. */
+export const COMPUTED_OPTIONS = [
+  "aliases",
+  "customTimeouts",
+  "deleteBeforeReplace",
+  "deletedWith",
+  "import",
+  "protect",
+  "providers",
+  "replaceWith",
+  "replacementTrigger",
+  "retainOnDelete",
+] as const;
+const PATH_OPTIONS = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"] as const;
+
+export type ResourceOptions = Placement & { readonly [K in (typeof COMPUTED_OPTIONS)[number]]?: Expression } & {
+  readonly [K in (typeof PATH_OPTIONS)[number]]?: readonly string[];
+};
+
+export interface ResourceDeclaration {
+  readonly kind: "resource";
+  /** What the program calls it. */
+  readonly name: string;
+  readonly at: Span;
+  readonly whole: Span;
+  /** The name in its URN. */
+  readonly logicalName: string;
+  /** Absent only in a program with errors. */
+  readonly type: Token | undefined;
+  /** Its inputs or, for a read, the state to look it up by. */
+  readonly properties: Expression;
+  /** The ID of the object that it reads. */
+  readonly id: Expression | undefined;
+  readonly defaultProvider: boolean;
+  readonly options: ResourceOptions;
+}
+
+export function readResource(entry: Entry, reading: Reading): ResourceDeclaration {
+  const { problems } = reading;
+  const { key, value } = entry;
+  const fields = readFields(value, RESOURCE_FIELDS, "a resource", problems, ({ key: stray }, message) => {
+    const misplaced = Object.hasOwn(OPTIONS, stray.text);
+    // Pulumi passes over these two, which CloudFormation has.
+    const severity = /^(condition|metadata)$/i.test(stray.text) ? "warn" : "error";
+    problems[severity](stray, misplaced ? `\`${stray.text}\` belongs under \`options\`` : message);
+  });
+  if (!fields.type) problems.error(key, `The resource \`${key.text}\` has no \`type\``);
+  const type = readToken(fields.type, "type", problems);
+  const defaultProvider = readFlag(fields.defaultProvider, "`defaultProvider`", problems) ?? false;
+  if (fields.defaultProvider && type && !isProviderType(type.text)) {
+    problems.error(fields.defaultProvider, "Only a provider (`pulumi:providers:<package>`) can be a `defaultProvider`");
+  }
+  const get = readFields(fields.get, GET_FIELDS, "`get`", problems, "warn");
+  if (fields.get && !get.id) problems.error(fields.get, "`get` needs an `id`");
+  if (get.id && fields.properties && (fields.properties.kind !== "map" || fields.properties.entries.length > 0)) {
+    problems.error(key, `\`${key.text}\` has both \`get\` and \`properties\`: a resource is either read or managed`);
+  }
+  return {
+    kind: "resource",
+    name: key.text,
+    at: key,
+    whole: spanOf(entry),
+    logicalName: readText(fields.name, "`name`", problems) || key.text,
+    type,
+    properties: readOptional(get.id ? get.state : fields.properties, reading) ?? emptyMap(key),
+    id: readOptional(get.id, reading),
+    defaultProvider,
+    options: fields.options ? readOptions(fields.options, reading) : {},
+  };
+}
+
+function readOptions(node: Node, reading: Reading): ResourceOptions {
+  const { problems } = reading;
+  const fields = readFields(node, OPTIONS, "a resource's options", problems);
+  const options: { -readonly [K in keyof ResourceOptions]: ResourceOptions[K] } = readPlacement(fields, reading);
+  for (const name of COMPUTED_OPTIONS) if (fields[name]) options[name] = readExpression(fields[name], reading);
+  for (const name of PATH_OPTIONS) if (fields[name]) options[name] = readPaths(fields[name], name, problems);
+  if (fields.envVarMappings) problems.warn(fields.envVarMappings, "`envVarMappings` has no effect", "unsupported");
+  if (options.customTimeouts?.kind === "map") {
+    readFields(fields.customTimeouts, TIMEOUT_FIELDS, "`customTimeouts`", problems, "warn");
+  }
+  for (const alias of fields.aliases?.kind === "list" ? fields.aliases.items : []) {
+    if (!entriesOf(alias).some(({ key }) => key.text.startsWith("fn::")) && alias.kind === "map") {
+      readFields(alias, ALIAS_FIELDS, "an alias", problems);
+    }
+  }
+  return options;
+}
+
+function readPaths(node: Node, option: string, problems: Problems): string[] {
+  if (node.kind !== "list") {
+    problems.error(node, `\`${option}\` must be a list of property paths`);
+    return [];
+  }
+  return node.items.map((item) => {
+    const path = readText(item, `An item of \`${option}\``, problems) ?? "";
+    try {
+      parsePath(path);
+    } catch (error) {
+      problems.error(item, messageOf(error));
+    }
+    return path;
+  });
+}
+
+export function expressionsOf({ properties, id, options }: ResourceDeclaration): (Expression | undefined)[] {
+  const { parent, provider, dependsOn } = options;
+  return [properties, id, parent, provider, dependsOn, ...COMPUTED_OPTIONS.map((name) => options[name])];
+}

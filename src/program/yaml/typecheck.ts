@@ -1,0 +1,163 @@
+// Checks a program's values against the types that schemas, options and built-ins ask for.
+import { isProviderType } from "../../model/urn.ts";
+import { MAX_DEPTH, own } from "../../model/values.ts";
+import type { PropertyShape, TypeShape } from "../../ports/packages.ts";
+import type { Catalog } from "./catalog.ts";
+import { expectationsOf } from "./expectations.ts";
+import { type Expression, type Invoke, literalText, type MapExpression } from "./expressions.ts";
+import type { Problems, Span } from "./problems.ts";
+import type { ResourceDeclaration } from "./resource-declarations.ts";
+import { type Scope, walkBody } from "./scope.ts";
+import { type Described, fieldsOf, nameOfType, parametersOf, type Typed, type Types, typed } from "./types.ts";
+
+interface Mismatch {
+  readonly at: Span;
+  /** Worded only if it is reported, since most options of a union fail. */
+  readonly message: () => string;
+  /** The name of a field that the type lacks. */
+  readonly isStray?: boolean;
+}
+
+export const isRequired = (field: PropertyShape): boolean =>
+  !!field.required && field.default === undefined && field.const === undefined;
+
+const article = (name: string) => (/^["\d]/.test(name) ? name : `${/^[aeiou]/.test(name) ? "an" : "a"} ${name}`);
+
+function kindOf(from: Described): TypeShape {
+  if (from.kind === "typed") return from.type;
+  if (from.kind !== "literal") return { kind: from.kind === "list" ? "array" : "map", element: { kind: "any" } };
+  return { kind: from.value === null ? "any" : (typeof from.value as "string" | "number" | "boolean") };
+}
+
+/** As in Pulumi, numbers, booleans and resources pass for strings, and archives for assets. */
+function fits(from: TypeShape, to: TypeShape): boolean {
+  if (from.kind === "any" || to.kind === "any") return true;
+  if (from.kind === "union") return from.options.some((option) => fits(option, to));
+  if (to.kind === "union") return to.options.some((option) => fits(from, option));
+  if (from.kind === "enum") return fits({ kind: typeof from.values[0] as "string" }, to);
+  if (to.kind === "enum") return fits(from, { kind: typeof to.values[0] as "string" });
+  if (from.kind === to.kind && "element" in from && "element" in to) return fits(from.element, to.element);
+  const accepted: Partial<Record<TypeShape["kind"], readonly string[]>> = {
+    string: ["number", "integer", "boolean", "resource"],
+    number: ["integer"],
+    integer: ["number"],
+    asset: ["archive"],
+    map: ["object"],
+    object: ["map"],
+  };
+  return from.kind === to.kind || !!accepted[to.kind]?.includes(from.kind);
+}
+
+class Checker {
+  /** A variable may be used many times over, and is checked against each type once. */
+  private readonly checked = new Map<Described, Map<unknown, Mismatch[]>>();
+  private readonly types: Types;
+  private readonly problems: Problems;
+
+  constructor(types: Types, problems: Problems) {
+    this.types = types;
+    this.problems = problems;
+  }
+
+  check(expression: Expression, to: Typed, label: string, depth = 0): Mismatch[] {
+    const from = this.types.of(expression);
+    const { type } = to;
+    if (type.kind === "any" || depth > MAX_DEPTH) return [];
+    const found = kindOf(from);
+    if (!fits(found, type)) {
+      const hint = type.kind === "resource" && from.kind === "literal" ? ": refer to it as ${name}" : "";
+      const message = () => `${label} must be ${article(nameOfType(type))}, not ${article(nameOfType(found))}${hint}`;
+      return [{ at: expression, message }];
+    }
+    if (from.kind === "typed" || found.kind === "any") return [];
+    if (from === expression) return this.inside(from, to, label, depth);
+    const byType = this.checked.get(from) ?? new Map<unknown, Mismatch[]>();
+    this.checked.set(from, byType);
+    const key = to.fields ?? type;
+    if (!byType.has(key)) byType.set(key, this.inside(from, to, label, depth).slice(0, 20));
+    return byType.get(key) as Mismatch[];
+  }
+
+  private inside(from: Exclude<Described, Typed>, to: Typed, label: string, depth: number): Mismatch[] {
+    const { type, schema } = to;
+    if (type.kind === "union") {
+      const options = type.options.filter((option) => fits(kindOf(from), option));
+      const attempts = options.map((option) => this.check(from, typed(option, schema), label, depth + 1));
+      return attempts.reduce((best, attempt) => (attempt.length < best.length ? attempt : best));
+    }
+    if (from.kind === "literal") {
+      if (type.kind === "integer" && !Number.isInteger(from.value)) {
+        return [{ at: from, message: () => `${label} must be a whole number` }];
+      }
+      if (type.kind !== "enum" || type.values.some((value) => String(value) === String(from.value))) return [];
+      const values = type.values.map(String);
+      const list = `${values.slice(0, 12).join(", ")}${values.length > 12 ? ", …" : ""}`;
+      const message = () => `${label} must be one of ${list}${this.problems.suggest(String(from.value), values)}`;
+      return [{ at: from, message }];
+    }
+    if (type.kind !== "array" && type.kind !== "map") return this.fields(from as MapExpression, to, label, depth);
+    const items = from.kind === "list" ? from.items : from.members.map(({ value }) => value);
+    const itemLabel = label.startsWith("An item") ? label : `An item of ${label}`;
+    return items.flatMap((item) => this.check(item, typed(type.element, schema), itemLabel, depth + 1));
+  }
+
+  private fields(from: MapExpression, to: Typed, label: string, depth: number): Mismatch[] {
+    const fields = fieldsOf(to);
+    if (!fields) return [];
+    const given = new Set(from.members.map(({ key }) => literalText(key)));
+    const meant = new Set<string>();
+    const mismatches = from.members.flatMap(({ key, value }): Mismatch[] => {
+      const name = literalText(key);
+      if (name === undefined) return [];
+      const field = own(fields, name);
+      if (field) return this.check(value, typed(field.type, to.schema), `\`${name}\``, depth + 1);
+      const hint = this.problems.suggest(name, Object.keys(fields));
+      meant.add(hint.split("`")[1] ?? "");
+      return [{ at: key, isStray: true, message: () => `${label} has no property \`${name}\`${hint}` }];
+    });
+    const isMissing = (name: string) =>
+      isRequired(fields[name] as PropertyShape) && !given.has(name) && !meant.has(name);
+    const missing = given.has(undefined) ? [] : Object.keys(fields).filter(isMissing);
+    const at = from.members[0]?.key ?? from;
+    return mismatches.concat(missing.map((name) => ({ at, message: () => `${label} needs the property \`${name}\`` })));
+  }
+}
+
+export function checkTypes({ body }: Scope, types: Types, catalog: Catalog): void {
+  const { problems } = body;
+  const checker = new Checker(types, problems);
+  const checkUser = (user: ResourceDeclaration | Invoke) => {
+    for (const { expression, expected, label } of expectationsOf(user, catalog)) {
+      for (const { at, message, isStray } of checker.check(expression, expected, label)) {
+        // Pulumi only warns of an argument that a function does not have.
+        problems[isStray && user.kind === "invoke" ? "warn" : "error"](at, message());
+      }
+    }
+    const { provider } = user.options;
+    const type = provider && kindOf(types.of(provider));
+    if (provider && type?.kind === "resource" && type.token && !isProviderType(type.token)) {
+      problems.error(provider, "`provider` must be a resource of a type `pulumi:providers:<package>`");
+    }
+  };
+  const identities = new Set<string>();
+  for (const resource of body.resources) {
+    checkUser(resource);
+    const member = resource.type && catalog.get(resource.type);
+    if (!member || resource.options.parent) continue;
+    const identity = `${member.token}::${resource.logicalName}`;
+    if (identities.has(identity))
+      problems.error(resource.at, `Another resource of this type is named \`${resource.logicalName}\``);
+    identities.add(identity);
+  }
+  walkBody(body, (expression) => {
+    types.of(expression);
+    if (expression.kind === "invoke") checkUser(expression);
+    if (expression.kind !== "call") return;
+    for (const [i, argument] of expression.args.entries()) {
+      const label = `${expression.args.length === 1 ? "The" : i ? "The second" : "The first"} argument of \`${expression.name}\``;
+      const expected = typed(parametersOf(expression.name)[i] as TypeShape);
+      for (const { at, message } of checker.check(argument, expected, label))
+        problems.error(at, message().replace("of The", "of the"));
+    }
+  });
+}
