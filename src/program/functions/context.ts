@@ -1,0 +1,79 @@
+import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
+import { own } from "../../model/values.ts";
+import { DYNAMIC_PACKAGE, PROVIDER_KEY } from "../../providers/dynamic/reference.ts";
+import { configOf } from "./config.ts";
+import type { ProgramContext } from "./context-types.ts";
+import { providerProperty } from "./dynamic.ts";
+import { call, invoke } from "./invoke.ts";
+import type { ResourceNode } from "./node.ts";
+import { misuse } from "./options.ts";
+import { isPromise, OutputCell, resolveDeep } from "./output.ts";
+import { type Declaration, declare, describe, propertyOf, resourceObject } from "./resource.ts";
+import type { Run } from "./run.ts";
+import { stackReference } from "./stack-reference.ts";
+import { serialize } from "./wire.ts";
+
+/** Records the outputs of the stack or of a component, once all of them have arrived. */
+export async function registerOutputs(run: Run, node: ResourceNode, outputs: unknown, owner: string): Promise<void> {
+  const { values } = await serialize(outputs ?? {}, `The outputs of ${owner}`, 0);
+  await run.monitor.registerResourceOutputs((await node.identity).urn, values);
+}
+
+/** What is declared through the context has `parent` for its parent, unless its options name another. */
+export function contextOf(run: Run, parent: ResourceNode): ProgramContext {
+  const { organization, project, stack, preview, config } = run.info;
+
+  function provided<T>(declaration: Declaration): T {
+    const declared = declare(run, parent, declaration);
+    return resourceObject(declared.node, (key) => propertyOf(run, declared, key));
+  }
+
+  return {
+    organization,
+    project,
+    stack,
+    preview,
+    signal: run.signal,
+    config: configOf(project, config),
+    log: (severity, message) => run.monitor.log({ severity, message: String(message) }),
+
+    resource: (type, name, inputs = {}, options = {}) => provided({ kind: "custom", type, name, inputs, options }),
+    read: (type, name, id, inputs = {}, options = {}) => provided({ kind: "custom", type, name, id, inputs, options }),
+    provider: (packageName, name, inputs = {}, options = {}) =>
+      provided({ kind: "custom", type: PROVIDER_TYPE_PREFIX + packageName, name, inputs, options }),
+    remoteComponent: (type, name, inputs = {}, options = {}) =>
+      provided({ kind: "remote", type, name, inputs, options }),
+    stackReference: (name, options = {}) => stackReference(run, parent, name, options),
+
+    dynamic(provider, name, inputs, { module, type: member = "Resource", ...options } = {}) {
+      const type = `${DYNAMIC_PACKAGE}:dynamic${module ? `/${module}` : ""}:${member}`;
+      const owner = describe({ type, name });
+      if (!provider?.name) throw misuse(owner, "its provider must be made by defineDynamicProvider");
+      if (Object.hasOwn(inputs ?? {}, PROVIDER_KEY)) throw misuse(owner, `the property ${PROVIDER_KEY} is reserved`);
+      return provided({
+        kind: "custom",
+        type,
+        name,
+        options,
+        inputs: { ...inputs, [PROVIDER_KEY]: providerProperty(provider) },
+      });
+    },
+
+    component(type, name, body, options = {}) {
+      const declared = declare(run, parent, { kind: "component", type, name, inputs: {}, options });
+      const owner = describe({ type, name });
+      const outputs = body(contextOf(run, declared.node)) as Readonly<Record<string, unknown>> | undefined;
+      if (isPromise(outputs)) {
+        run.work.track(Promise.resolve(outputs));
+        throw misuse(owner, "a component's function cannot be async. Pass promises as inputs, or await them before it");
+      }
+      run.work.track(registerOutputs(run, declared.node, outputs, owner));
+      return resourceObject(declared.node, (key) =>
+        key === "urn" ? propertyOf(run, declared, key) : resolveDeep(own(outputs, key)),
+      );
+    },
+
+    invoke: (token, args = {}, options = {}) => new OutputCell(invoke(run, parent, token, args, options), run.work),
+    call: (resource, token, args = {}) => new OutputCell(call(run, resource, token, args), run.work),
+  };
+}

@@ -1,0 +1,150 @@
+import { StackstepError } from "../../model/errors.ts";
+import type { Alias, ProviderChoice, Registration, TimeoutOptions } from "../../model/goal.ts";
+import { isProviderType, packageOf, providerReference } from "../../model/urn.ts";
+import { setOwn, UNKNOWN } from "../../model/values.ts";
+import { dependencyUrns, nodes, type ResourceNode } from "./node.ts";
+import { type Input, type Output, resolveDeep } from "./output.ts";
+
+/** Any resource or component that a program has declared. */
+export interface AnyResource {
+  readonly urn: Output<string>;
+}
+
+export interface InvokeOptions {
+  readonly parent?: AnyResource | undefined;
+  readonly provider?: AnyResource | undefined;
+  readonly version?: string | undefined;
+  readonly pluginDownloadURL?: string | undefined;
+  readonly dependsOn?: readonly AnyResource[] | undefined;
+}
+
+/** A former URN, or the parts of it that differed. `parent: null` is the stack itself. */
+export type ResourceAlias =
+  | string
+  | (Pick<Alias, "name" | "type" | "stack" | "project"> & {
+      readonly parent?: AnyResource | string | null | undefined;
+    });
+
+/** Each has its meaning in Pulumi. Children inherit `protect`, `provider`, `providers` and `transformations`. */
+export interface ResourceOptions extends InvokeOptions {
+  readonly providers?: readonly AnyResource[] | undefined;
+  readonly protect?: boolean | undefined;
+  readonly deleteBeforeReplace?: boolean | undefined;
+  readonly ignoreChanges?: readonly string[] | undefined;
+  readonly replaceOnChanges?: readonly string[] | undefined;
+  readonly replaceWith?: readonly AnyResource[] | undefined;
+  readonly replacementTrigger?: unknown;
+  readonly hideDiffs?: readonly string[] | undefined;
+  readonly aliases?: readonly ResourceAlias[] | undefined;
+  readonly import?: Input<string> | undefined;
+  readonly customTimeouts?: TimeoutOptions | undefined;
+  readonly retainOnDelete?: boolean | undefined;
+  readonly deletedWith?: AnyResource | undefined;
+  readonly additionalSecretOutputs?: readonly string[] | undefined;
+  readonly transformations?: readonly Transformation[] | undefined;
+}
+
+export interface Declared {
+  readonly type: string;
+  readonly name: string;
+  readonly inputs: Readonly<Record<string, unknown>>;
+  readonly options: ResourceOptions;
+}
+
+/** Rewrites a resource and each one under it before they are registered. It cannot change a parent. */
+export type Transformation = (resource: Declared) => Partial<Pick<Declared, "inputs" | "options">> | undefined;
+
+const PLAIN_OPTIONS = [
+  "deleteBeforeReplace",
+  "ignoreChanges",
+  "replaceOnChanges",
+  "hideDiffs",
+  "customTimeouts",
+  "retainOnDelete",
+  "additionalSecretOutputs",
+] as const;
+const OPTIONS = new Set<string>([
+  ...PLAIN_OPTIONS,
+  ...["parent", "provider", "providers", "version", "pluginDownloadURL", "dependsOn", "protect", "replaceWith"],
+  ...["replacementTrigger", "aliases", "import", "deletedWith", "transformations"],
+]);
+
+export const misuse = (owner: string, problem: string) => new StackstepError("invalid-program", `${owner}: ${problem}`);
+
+/** A misspelt `protect` must not pass in silence. */
+export function checkOptionNames(options: object, owner: string): void {
+  const stray = Object.keys(options).find((key) => !OPTIONS.has(key));
+  if (stray !== undefined) throw misuse(owner, `there is no option "${stray}"`);
+}
+
+export function nodeOf(resource: unknown, owner: string, option: string): ResourceNode {
+  const node = nodes.get(resource as object);
+  if (!node) throw misuse(owner, `${option} must be a resource that this program declared`);
+  return node;
+}
+
+export const nodesOf = (resources: readonly unknown[] | undefined, owner: string, option: string): ResourceNode[] =>
+  [resources ?? []].flat().map((resource) => nodeOf(resource, owner, option));
+
+/** The parent's providers, overlaid with those that the options name. */
+export function inheritProviders(parent: ResourceNode, options: ResourceOptions, owner: string) {
+  const named = [
+    ...nodesOf(options.providers, owner, "providers"),
+    ...nodesOf([options.provider ?? []].flat(), owner, "provider"),
+  ];
+  if (named.length === 0) return parent.providers;
+  if (!named.every(({ type }) => isProviderType(type))) throw misuse(owner, "a provider must be made by provider()");
+  return new Map([...parent.providers, ...named.map((node) => [packageOf(node.type), node] as const)]);
+}
+
+async function referenceTo(provider: ResourceNode): Promise<string> {
+  const { urn, id } = await provider.identity;
+  return providerReference(urn, id || UNKNOWN);
+}
+
+export async function providerChoice(
+  token: string,
+  providers: ResourceNode["providers"],
+  { version, pluginDownloadURL }: InvokeOptions,
+): Promise<ProviderChoice> {
+  // A provider has no provider, but its methods, whose tokens add a slash and a name, go to itself.
+  const [name, method] = packageOf(token).split("/");
+  const provider = isProviderType(token) && !method ? undefined : providers.get(name as string);
+  return { provider: provider && (await referenceTo(provider)), version, pluginDownloadURL };
+}
+
+const urnOf = async (resource: unknown, owner: string, option: string) =>
+  (await nodeOf(resource, owner, option).identity).urn;
+
+async function aliasOf(alias: ResourceAlias, owner: string): Promise<Alias> {
+  if (typeof alias === "string") return { urn: alias };
+  const { parent, ...parts } = alias;
+  if (parent === null) return { ...parts, noParent: true };
+  return { ...parts, parent: typeof parent === "object" ? await urnOf(parent, owner, "an alias's parent") : parent };
+}
+
+/** The options that only a registration has, as the monitor takes them. */
+export async function registrationOptions(
+  node: Pick<ResourceNode, "kind" | "order" | "protect" | "providers">,
+  options: ResourceOptions,
+  owner: string,
+): Promise<Partial<Registration>> {
+  const providers: Record<string, string> = {};
+  if (node.kind !== "custom") {
+    for (const [name, provider] of node.providers) setOwn(providers, name, await referenceTo(provider));
+  }
+  const imported = options.import === undefined ? undefined : await resolveDeep(options.import);
+  if (imported && (typeof imported.value !== "string" || imported.secret)) {
+    throw misuse(owner, "import must be an ID that is known and not secret");
+  }
+  return {
+    ...Object.fromEntries(PLAIN_OPTIONS.map((key) => [key, options[key]])),
+    protect: node.protect,
+    providers: node.kind === "custom" ? undefined : providers,
+    import: imported?.value as string | undefined,
+    aliases: options.aliases && (await Promise.all(options.aliases.map((alias) => aliasOf(alias, owner)))),
+    deletedWith: options.deletedWith && (await urnOf(options.deletedWith, owner, "deletedWith")),
+    replaceWith:
+      options.replaceWith && (await dependencyUrns(nodesOf(options.replaceWith, owner, "replaceWith"), node.order)),
+  };
+}

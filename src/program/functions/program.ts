@@ -1,0 +1,47 @@
+import { StackstepError } from "../../model/errors.ts";
+import { STACK_TYPE } from "../../model/urn.ts";
+import type { Program } from "../../ports/program.ts";
+import { contextOf, registerOutputs } from "./context.ts";
+import type { ProgramContext } from "./context-types.ts";
+import type { ResourceNode } from "./node.ts";
+import type { Run } from "./run.ts";
+import { beginWork } from "./work.ts";
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a function with no return statement returns `void`.
+type StackOutputs = Readonly<Record<string, unknown>> | void;
+
+/** Makes a program of a function. What the function returns are the stack's outputs; if it throws, the run fails. */
+export function defineProgram(body: (context: ProgramContext) => StackOutputs | Promise<StackOutputs>): Program {
+  return async (monitor, info, signal) => {
+    const identity = await monitor.registerResource({ type: STACK_TYPE, name: `${info.project}-${info.stack}` });
+    const work = beginWork();
+    const run: Run = { monitor, info, signal, work, unschemed: new Map(), declared: 0, ended: false };
+    const root: ResourceNode = {
+      kind: "component",
+      type: STACK_TYPE,
+      order: 0,
+      work,
+      identity: Promise.resolve(identity),
+      children: [],
+      plugin: {},
+      protect: undefined,
+      providers: new Map(),
+      transformations: [],
+    };
+    // The function may be waiting for something that never comes.
+    const cancel = () => work.track(Promise.reject(new StackstepError("cancelled", "The run was cancelled")));
+    signal.addEventListener("abort", cancel);
+    try {
+      if (signal.aborted) cancel();
+      const outputs = (async () => body(contextOf(run, root)))();
+      work.track(outputs);
+      await work.finished();
+      work.track(registerOutputs(run, root, await outputs, "the stack"));
+      await work.finished();
+    } finally {
+      run.ended = true;
+      work.close();
+      signal.removeEventListener("abort", cancel);
+    }
+  };
+}

@@ -1,0 +1,41 @@
+import type { PropertyPath } from "../../model/paths.ts";
+import { packageOf } from "../../model/urn.ts";
+import type { Monitor, RunInfo } from "../../ports/program.ts";
+import { DYNAMIC_PACKAGE } from "../../providers/dynamic/reference.ts";
+import { STAND_IN_FEATURE, standIn } from "../../providers/simulation/plausible.ts";
+import { misuse } from "./options.ts";
+import type { Resolution } from "./output.ts";
+import type { Work } from "./work.ts";
+
+/** One run of a program. */
+export interface Run {
+  readonly monitor: Monitor;
+  readonly info: RunInfo;
+  readonly signal: AbortSignal;
+  readonly work: Work;
+  /** By package: whether the simulation has no schema for it. */
+  readonly unschemed: Map<string, Promise<boolean>>;
+  declared: number;
+  ended: boolean;
+}
+
+export function nextOrder(run: Run, owner: string): number {
+  if (run.ended) throw misuse(owner, "the program has ended. Await every promise that declares a resource");
+  return ++run.declared;
+}
+
+/** Code does not say how it will use a value, so the name has to. */
+function shapeOf(path: PropertyPath): "string" | "number" | "list" {
+  const last = path.at(-1);
+  if (typeof last !== "string") return "string";
+  if (/(^p|P)ort$|(^c|C)ount$/.test(last)) return "number";
+  return /[^su]s$|[aA]ddresses$/.test(last) && !/([dD]ns|[aA]lias)$/.test(last) ? "list" : "string";
+}
+
+/** Makes up what the provider left out of an answer, but only under a simulation that has no schema for it. */
+export async function standInsFor(run: Run, token: string, owner: string): Promise<Resolution["standIn"]> {
+  const name = packageOf(token);
+  if (name === "pulumi" || name === DYNAMIC_PACKAGE) return undefined;
+  if (!run.unschemed.has(name)) run.unschemed.set(name, run.monitor.supportsFeature(STAND_IN_FEATURE + name));
+  return (await run.unschemed.get(name)) ? (path) => standIn(token, owner, path, shapeOf(path)) : undefined;
+}
