@@ -36,7 +36,10 @@ const pageStack = (stack: Stack): Stack => ({
   watch: (onEvent, signal) => stack.watch(listener(onEvent), signal),
 });
 
-const forStack = (options: StackOptions): StackOptions => lasting({ ...options });
+function forStack(options: StackOptions): StackOptions {
+  const dynamicProviders = options?.dynamicProviders?.map(surfaceOf);
+  return lasting({ ...options, ...(dynamicProviders && { dynamicProviders }) });
+}
 
 function startWorker(): Worker {
   if (typeof Worker === "undefined") {

@@ -1,5 +1,5 @@
 // `stackstep/engine`: the engine with no worker around it.
 export type * from "../ports/provider.ts";
 export { InitFailedError } from "../ports/provider.ts";
-export { createEngine } from "../stack/engine.ts";
+export { type BareEngineOptions, createEngine } from "../stack/engine.ts";
 export * from "./common.ts";
