@@ -95,8 +95,8 @@ export interface Registered {
   readonly outputs: Properties;
   /** True if the object was not changed or previewed, so no further output will appear in the update. */
   readonly settled: boolean;
-  /** Under continue-on-error: its step failed or was skipped, and its outputs are unknown. */
-  readonly failed?: "failed" | "skipped" | undefined;
+  /** Its outputs are unknown: its step failed or was skipped under continue-on-error, or it is new and no target. */
+  readonly failed?: "failed" | "skipped" | "not-targeted" | undefined;
   /** For a remote component: what each output depends on. */
   readonly propertyDependencies?: Readonly<Record<string, readonly string[]>> | undefined;
 }

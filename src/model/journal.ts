@@ -9,7 +9,7 @@ export type Edit =
   /** Changes an instance where it stands. */
   | { readonly kind: "amend"; readonly resource: Instance }
   | { readonly kind: "drop"; readonly key: number }
-  /** References to `from` by instances from before this run now mean `to`. */
+  /** An alias was used: the URN `from` becomes `to`, in every instance and link. */
   | { readonly kind: "rename"; readonly from: string; readonly to: string };
 
 export type JournalEntry =

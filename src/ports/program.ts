@@ -19,7 +19,7 @@ export interface Monitor {
   supportsFeature(id: string): Promise<boolean>;
   /** Resolves to a `packageRef`. */
   registerPackage(plugin: PluginSpec): Promise<string>;
-  /** Resolves once the resource's steps are done and recorded. */
+  /** Resolves once the resource's steps are done. Their outcome is durable before any dependent is changed. */
   registerResource(request: Registration): Promise<Registered>;
   registerResourceOutputs(urn: string, outputs: Properties): Promise<void>;
   readResource(request: ReadRequest): Promise<Registered>;

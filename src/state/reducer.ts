@@ -1,7 +1,7 @@
 // The one fold from journal entries to a snapshot. Live runs, recovery and history all use it.
 import type { Edit, JournalEntry } from "../model/journal.ts";
 import type { Instance, PendingOperation, Snapshot } from "../model/resource.ts";
-import { mapLinks } from "./links.ts";
+import { withRenames } from "./renames.ts";
 import { tidy } from "./tidy.ts";
 
 export class Reducer {
@@ -40,10 +40,14 @@ export class Reducer {
 
   /** Linear in the size of the stack. */
   snapshot(): Snapshot {
-    this.#cached ??= {
-      resources: tidy([...this.#done.values(), ...Array.from(this.#base.values(), (old) => this.#renamed(old))]),
-      pending: [...this.#pending.values()],
-    };
+    if (!this.#cached) {
+      const current = {
+        resources: [...this.#done.values(), ...this.#base.values()],
+        pending: [...this.#pending.values()],
+      };
+      const { resources, pending } = this.#renames.size > 0 ? withRenames(current, this.#renames) : current;
+      this.#cached = { resources: tidy(resources), pending };
+    }
     return this.#cached;
   }
 
@@ -67,13 +71,6 @@ export class Reducer {
       this.#base.delete(resource.key);
       this.#done.set(resource.key, resource);
     }
-  }
-
-  #renamed(old: Instance): Instance {
-    if (this.#renames.size === 0) return old;
-    const rename = (urn: string) => this.#renames.get(urn) ?? urn;
-    const linked = mapLinks(old, rename);
-    return this.#renames.has(old.urn) ? { ...linked, urn: rename(old.urn) } : linked;
   }
 }
 

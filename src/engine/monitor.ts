@@ -1,0 +1,235 @@
+// The resource monitor: what a program, or a provider constructing a component, talks to.
+import { withAssetHashes } from "../model/assets.ts";
+import { StackstepError } from "../model/errors.ts";
+import type {
+  Accepts,
+  CallRequest,
+  CallResult,
+  InvokeRequest,
+  ReadRequest,
+  Registered,
+  Registration,
+} from "../model/goal.ts";
+import { isProviderType } from "../model/urn.ts";
+import {
+  contains,
+  containsUnknown,
+  isArchive,
+  isAsset,
+  isUnknown,
+  mapValues,
+  own,
+  type Properties,
+} from "../model/values.ts";
+import type { Visit } from "../plan/ledger.ts";
+import type { Monitor } from "../ports/program.ts";
+import { forEachLink } from "../state/links.ts";
+import { type Deployer, isRootStack } from "./deployer.ts";
+import { checkProperties, checkToken, dependenciesOf, goalOf, readGoalOf, urnOf } from "./goals.ts";
+import { ProviderChooser } from "./provider-choice.ts";
+import { downgrade, STORED, withOutputDependencies } from "./providers/conversions.ts";
+import { withPlugin } from "./providers/plugin-inputs.ts";
+import { type Run, stoppedError } from "./run.ts";
+
+const FEATURES = [
+  "secrets",
+  "resourceReferences",
+  "outputValues",
+  "aliasSpecs",
+  "deletedWith",
+  "replaceWith",
+  "parameterization",
+];
+
+export interface MonitorSession {
+  readonly monitor: Monitor;
+  /** Resolves once no call is being served. */
+  idle(): Promise<void>;
+  /** Whether the program logged an error. */
+  complained(): boolean;
+  /** The root's outputs wait for the end of the run, when it is known whether they are complete. */
+  rootOutputs(): { readonly urn: string; readonly outputs: Properties } | undefined;
+  /** Later calls are refused. */
+  close(): void;
+}
+
+export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
+  const chooser = new ProviderChooser(run, deployer);
+  const serving = new Set<Promise<unknown>>();
+  let rootOutputs: ReturnType<MonitorSession["rootOutputs"]>;
+  let complained = false;
+  let closed = false;
+
+  async function serve<T>(work: () => Promise<T>): Promise<T> {
+    if (closed || run.stopped) throw stoppedError();
+    const call = work();
+    serving.add(call);
+    try {
+      return await call;
+    } finally {
+      serving.delete(call);
+    }
+  }
+
+  /** A fault in a declaration fails the run, whatever the program does with the rejection. */
+  function declare<T>(
+    request: Registration | ReadRequest,
+    strict: boolean,
+    work: (urn: string) => Promise<T>,
+  ): Promise<T> {
+    return serve(async () => {
+      let urn: string | undefined;
+      try {
+        urn = urnOf(run.info, request, strict);
+        return await work(urn);
+      } catch (error) {
+        const located =
+          error instanceof StackstepError && !error.range
+            ? new StackstepError(error.code, error.message, { urn: error.urn, range: request.source?.range })
+            : error;
+        run.reportError(located, "provider-failed", urn, urn ?? `The resource ${JSON.stringify(request.name)}`);
+        run.stop();
+        throw stoppedError();
+      }
+    });
+  }
+
+  async function register(request: Registration, urn: string): Promise<Registered> {
+    const given = checkProperties(request.inputs);
+    let inputs = lacksHashes(given) ? await withAssetHashes(given) : given;
+    const providers = chooser.providersFor(request);
+    const isProvider = isProviderType(request.type);
+    if (isProvider) inputs = withPlugin(inputs, chooser.pluginFor(request.type, request));
+    const needsProvider = request.remote || (request.custom && !isProvider);
+    const provider = needsProvider ? await chooser.choose(request.type, request, providers) : undefined;
+    if (request.remote)
+      return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
+
+    const parent = run.ledger.visits.get(request.parent ?? "")?.goal.state;
+    const goal = goalOf({ ...request, custom: request.custom || isProvider }, urn, inputs, provider, parent);
+    checkLinks(goal.state);
+    const visit = await deployer.deploy(goal);
+    if (visit.failed && request.supportsResultReporting === false)
+      throw new StackstepError("provider-failed", "The resource failed");
+    const registered = answer(run, visit, request);
+    chooser.passOn(registered.urn, providers);
+    return registered;
+  }
+
+  /** A link to nothing would leave a snapshot that no later run accepts. */
+  function checkLinks(state: Parameters<typeof forEachLink>[0]): void {
+    forEachLink(state, (link, kind) => {
+      const visit = run.ledger.visits.get(link);
+      const known =
+        kind === "provider"
+          ? run.providers.has(state.provider as string) || visit?.failed || visit?.fate === "skipped-create"
+          : visit;
+      if (!known && kind !== "parent")
+        throw new StackstepError("invalid-program", `It needs ${link}, which has not been registered`);
+    });
+  }
+
+  async function construct(request: Registration, provider: string): Promise<Registered> {
+    const result = await (await run.providers.session(provider)).construct(request, monitor, run.info);
+    const propertyDependencies = outputDependencies(result);
+    return { urn: result.urn, id: "", outputs: shownTo(request, result.outputs), settled: true, propertyDependencies };
+  }
+
+  async function sessionFor(request: InvokeRequest | CallRequest) {
+    checkToken(request.token);
+    run.reporter.scrubber.learn(checkProperties(request.args));
+    return run.providers.session(await chooser.choose(request.token, request));
+  }
+
+  const monitor: Monitor = {
+    supportsFeature: async (id) => FEATURES.includes(id),
+    registerPackage: async (plugin) => chooser.registerPackage(plugin),
+    registerResource: (request) =>
+      declare(request, Boolean(request.custom || request.remote), (urn) => register(request, urn)),
+
+    readResource: (request) =>
+      declare(request, true, async (urn) => {
+        if (isProviderType(request.type)) throw new StackstepError("invalid-program", "A provider cannot be read");
+        const providers = chooser.providersFor(request);
+        const goal = readGoalOf(request, urn, await chooser.choose(request.type, request, providers));
+        checkLinks(goal.state);
+        return answer(run, await deployer.deploy(goal), { ...request, custom: true });
+      }),
+
+    registerResourceOutputs: (urn, given) =>
+      serve(async () => {
+        try {
+          const checked = downgrade(checkProperties(given), STORED);
+          const outputs = lacksHashes(checked) ? await withAssetHashes(checked) : checked;
+          if (isRootStack(urn)) rootOutputs = { urn, outputs };
+          else deployer.setOutputs(urn, outputs, false);
+        } catch (error) {
+          run.reportError(error, "invalid-program", urn);
+          run.stop();
+          throw stoppedError();
+        }
+      }),
+
+    invoke: (request) =>
+      serve(async () => {
+        const session = await sessionFor(request);
+        const args = downgrade(request.args ?? {}, STORED);
+        if (containsUnknown(args)) return { outputs: {}, unknown: true };
+        const result = await session.invoke(request.token, args, run.preview);
+        run.reporter.scrubber.learn(result.outputs);
+        return { ...result, outputs: shownTo(request, result.outputs) };
+      }),
+
+    call: (request) =>
+      serve(async () => {
+        const { token, args = {} } = request;
+        const session = await sessionFor(request);
+        const argDependencies = mapValues(args, (value, key) =>
+          withOutputDependencies(own(request.argDependencies, key), value),
+        );
+        const result = await session.call({ token, args, argDependencies }, monitor, run.info);
+        run.reporter.scrubber.learn(result.outputs);
+        return { ...result, outputs: shownTo(request, result.outputs), outputDependencies: outputDependencies(result) };
+      }),
+
+    log(diagnostic) {
+      complained ||= diagnostic.severity === "error";
+      run.report(diagnostic);
+    },
+  };
+
+  return {
+    monitor,
+    complained: () => complained,
+    rootOutputs: () => rootOutputs,
+    close() {
+      closed = true;
+    },
+    async idle() {
+      while (serving.size > 0) await Promise.allSettled(serving);
+    },
+  };
+}
+
+const lacksHashes = (properties: Properties) =>
+  contains(properties, (value) => (isAsset(value) || isArchive(value)) && !value.hash);
+
+const outputDependencies = ({ outputs, outputDependencies }: Pick<CallResult, "outputs" | "outputDependencies">) =>
+  mapValues(outputs, (value, key) => withOutputDependencies(own(outputDependencies, key), value));
+
+function shownTo({ acceptSecrets = true, acceptResources = true }: Accepts, outputs: Properties): Properties {
+  return downgrade(outputs, { acceptSecrets, acceptResources });
+}
+
+function answer(run: Run, visit: Visit, request: Registration): Registered {
+  const { result, goal, fate } = visit;
+  const { urn, id = "", custom } = result ?? goal.state;
+  const failed =
+    fate === "skipped" ? "skipped" : visit.failed ? "failed" : fate === "skipped-create" ? "not-targeted" : undefined;
+  let outputs = custom && result ? shownTo(request, result.outputs) : {};
+  if (request.supportsPartialValues === false)
+    outputs = Object.fromEntries(Object.entries(outputs).filter(([, value]) => !containsUnknown(value)));
+  const unchanged = fate === "same" || fate === "untargeted" || visit.reason?.kind === "import";
+  const settled = !failed && (!run.preview || unchanged || (goal.state.external === true && !isUnknown(id)));
+  return { urn, id: isUnknown(id) ? "" : id, outputs, settled, failed };
+}

@@ -1,0 +1,122 @@
+// Asks the run's policy packs, and reports what they say.
+import { messageOf, StackstepError } from "../model/errors.ts";
+import type { ResourceState } from "../model/resource.ts";
+import { makeUrn, nameOf, STACK_TYPE } from "../model/urn.ts";
+import type { Properties } from "../model/values.ts";
+import { aliasUrns } from "../plan/identity.ts";
+import type { Goal } from "../plan/steps.ts";
+import type { PolicyPack, PolicyResource, Violation } from "../ports/policy.ts";
+import { answeredProperties } from "./providers/answers.ts";
+import type { Run } from "./run.ts";
+
+/** All remediations come before any analysis, so that nothing is changed after it was judged. */
+export async function applyPolicies(
+  run: Run,
+  goal: Goal,
+  checked: Properties,
+): Promise<{ inputs: Properties; violated: boolean }> {
+  const { urn } = goal.state;
+  const packs = run.request.policies ?? [];
+  let inputs = checked;
+  for (const pack of packs) {
+    for (const { policy, properties, diagnostic } of await consult(pack, () =>
+      pack.remediate?.(subject(run, goal.state, inputs, goal)),
+    )) {
+      if (diagnostic) report(run, pack, { policy, level: "advisory", message: diagnostic }, urn);
+      if (diagnostic || !properties) continue;
+      const [before, after] = [inputs, answeredProperties("Remediate", properties)].map((values) =>
+        run.reporter.properties(values),
+      ) as [Properties, Properties];
+      run.reporter.emit({
+        kind: "policy-remediation",
+        urn,
+        policy,
+        pack: pack.name,
+        packVersion: pack.version ?? "",
+        before,
+        after,
+      });
+      inputs = properties;
+    }
+  }
+  let violated = false;
+  for (const pack of packs) {
+    for (const violation of await consult(pack, () => pack.analyze?.(subject(run, goal.state, inputs, goal)))) {
+      violated = report(run, pack, violation, urn) || violated;
+    }
+  }
+  return { inputs, violated };
+}
+
+/** The policies see the whole stack as the run has left it, untargeted resources too. */
+export async function analyzeStack(run: Run): Promise<void> {
+  const packs = run.request.policies?.filter((pack) => pack.analyzeStack) ?? [];
+  if (packs.length === 0) return;
+  const managed = run.recorder.state.snapshot().resources.filter((resource) => !resource.delete && !resource.external);
+  const resources = managed.map((state) => subject(run, state, state.outputs, run.ledger.visits.get(state.urn)?.goal));
+  const urns = new Set(resources.map(({ urn }) => urn));
+  const { stack, project } = run.info;
+  const root = makeUrn(stack, project, STACK_TYPE, `${project}-${stack}`);
+  for (const pack of packs) {
+    for (const violation of await consult(pack, () => pack.analyzeStack?.(resources))) {
+      report(run, pack, violation, violation.urn && urns.has(violation.urn) ? violation.urn : root);
+    }
+  }
+}
+
+async function consult<T>(
+  pack: PolicyPack,
+  question: () => readonly T[] | Promise<readonly T[]> | undefined,
+): Promise<readonly T[]> {
+  try {
+    return [...((await question()) ?? [])];
+  } catch (cause) {
+    throw new StackstepError("policy-violation", `The policy pack ${pack.name} failed: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** Returns whether the violation fails the run. */
+function report(run: Run, pack: PolicyPack, { policy, level, message }: Violation, urn: string): boolean {
+  if (level === "disabled") return false;
+  const mandatory = level !== "advisory";
+  const { reporter } = run;
+  const text = reporter.text(message ?? "");
+  reporter.emit({
+    kind: "policy-violation",
+    urn,
+    policy,
+    pack: pack.name,
+    packVersion: pack.version ?? "",
+    level: mandatory ? "mandatory" : level,
+    message: text,
+  });
+  const range = run.ledger.visits.get(urn)?.goal.source?.range;
+  const summary = `${nameOf(urn)} violates the policy ${policy} of ${pack.name}: ${text}`;
+  reporter.diagnostics.push({
+    severity: mandatory ? "error" : "warning",
+    code: "policy-violation",
+    urn,
+    range,
+    message: summary,
+  });
+  run.failed ||= mandatory;
+  return mandatory;
+}
+
+function subject(run: Run, state: ResourceState, properties: Properties, goal: Goal | undefined): PolicyResource {
+  const { urn, type, parent, dependencies = [], propertyDependencies = {} } = state;
+  const { protect = false, ignoreChanges = [], additionalSecretOutputs = [], customTimeouts = {} } = state;
+  const aliases = goal ? aliasUrns(run.ledger, goal) : [];
+  const options = {
+    protect,
+    ignoreChanges,
+    deleteBeforeReplace: goal?.deleteBeforeReplace,
+    additionalSecretOutputs,
+    aliases,
+    customTimeouts,
+    parent,
+  };
+  const used = state.provider ? run.providers.stateOf(state.provider) : undefined;
+  const provider = used && { urn: used.urn, type: used.type, name: nameOf(used.urn), properties: used.inputs };
+  return { urn, type, name: nameOf(urn), properties, options, provider, parent, dependencies, propertyDependencies };
+}

@@ -1,0 +1,115 @@
+// Which provider serves a request: the one that it names, its parent's, or a default provider.
+import { StackstepError } from "../model/errors.ts";
+import type { PluginSpec, ProviderChoice, Registration } from "../model/goal.ts";
+import { makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
+import { isArray, own, reveal } from "../model/values.ts";
+import type { Goal } from "../plan/steps.ts";
+import type { Deployer } from "./deployer.ts";
+import { checkProviderReference } from "./goals.ts";
+import { checkVersion, defaultProviderName, packageConfig, withPlugin } from "./providers/plugin-inputs.ts";
+import { referenceTo } from "./providers/registry.ts";
+import { type Run, stoppedError } from "./run.ts";
+
+type ByPackage = Readonly<Record<string, string>>;
+
+export class ProviderChooser {
+  readonly #run: Run;
+  readonly #deployer: Deployer;
+  readonly #packages = new Map<string, PluginSpec>();
+  /** By the default provider's URN. */
+  readonly #defaults = new Map<string, Promise<string>>();
+  /** By a parent's URN: the explicit providers that its children inherit. */
+  readonly #inherited = new Map<string, ByPackage>();
+
+  constructor(run: Run, deployer: Deployer) {
+    this.#run = run;
+    this.#deployer = deployer;
+  }
+
+  registerPackage(plugin: PluginSpec): string {
+    if (!plugin?.name) throw new StackstepError("invalid-argument", "A package needs a name");
+    const spec = { ...plugin, version: checkVersion(plugin.version) };
+    const same = [...this.#packages].find(([, known]) => JSON.stringify(known) === JSON.stringify(spec));
+    const reference = same?.[0] ?? `package-${this.#packages.size + 1}`;
+    this.#packages.set(reference, spec);
+    return reference;
+  }
+
+  pluginFor(token: string, { version, pluginDownloadURL, packageRef }: ProviderChoice): PluginSpec {
+    if (!packageRef)
+      return {
+        name: packageOf(token),
+        version: checkVersion(version),
+        pluginDownloadURL: pluginDownloadURL?.replace(/\/$/, ""),
+      };
+    const plugin = this.#packages.get(packageRef);
+    if (!plugin) throw new StackstepError("invalid-argument", `The package ${packageRef} has not been registered`);
+    return plugin;
+  }
+
+  /** The explicit providers that are in force for a registration, by package. */
+  providersFor({
+    provider,
+    providers,
+    parent,
+  }: Pick<Registration, "provider" | "providers" | "parent">): ByPackage | undefined {
+    const inherited = this.#inherited.get(parent ?? "");
+    if (!provider && !providers) return inherited;
+    const named = provider && { [packageOf(typeOf(providerUrnOf(checkProviderReference(provider))))]: provider };
+    return { ...inherited, ...providers, ...named };
+  }
+
+  passOn(urn: string, providers: ByPackage | undefined): void {
+    if (providers) this.#inherited.set(urn, providers);
+  }
+
+  choose(token: string, choice: ProviderChoice, inForce?: ByPackage): string | Promise<string> {
+    const explicit = choice.provider || own(inForce, packageOf(token));
+    if (explicit) return checkProviderReference(explicit);
+    const goal = defaultProviderGoal(this.#run, this.pluginFor(token, choice), false);
+    const reference = this.#defaults.get(goal.state.urn) ?? this.#register(token, choice);
+    this.#defaults.set(goal.state.urn, reference);
+    return reference;
+  }
+
+  async #register(token: string, choice: ProviderChoice): Promise<string> {
+    const run = this.#run;
+    const name = packageOf(token);
+    if (name !== "pulumi" && disabledPackages(run).some((disabled) => disabled === "*" || disabled === name)) {
+      throw new StackstepError(
+        "provider-missing",
+        `The default provider of ${name} is disabled by pulumi:disable-default-providers, so name a provider`,
+      );
+    }
+    const goal = defaultProviderGoal(run, this.pluginFor(token, choice), true);
+    try {
+      const { result } = await this.#deployer.deploy(goal);
+      if (result) return referenceTo(result);
+    } catch (error) {
+      // Reported here, once, and not by each resource that waits for the provider.
+      run.reportError(error, "provider-failed", goal.state.urn);
+    }
+    run.stop();
+    throw stoppedError();
+  }
+}
+
+export function defaultProviderGoal({ info }: Run, plugin: PluginSpec, configured: boolean): Goal {
+  const name = plugin.parameterization?.name ?? plugin.name;
+  const type = PROVIDER_TYPE_PREFIX + name;
+  const urn = makeUrn(info.stack, info.project, type, defaultProviderName(plugin));
+  const inputs = configured && name !== "pulumi" ? withPlugin(packageConfig(info.config, name), plugin) : {};
+  return { state: { urn, type, custom: true, inputs, outputs: {} } };
+}
+
+function disabledPackages({ info }: Run): readonly unknown[] {
+  let list = reveal(info.config["pulumi:disable-default-providers"] || []);
+  try {
+    if (typeof list === "string") list = JSON.parse(list);
+  } catch {
+    // Refused below.
+  }
+  if (!isArray(list))
+    throw new StackstepError("invalid-argument", "pulumi:disable-default-providers must be a list of package names");
+  return list;
+}

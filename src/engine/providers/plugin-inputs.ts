@@ -1,0 +1,87 @@
+// A provider resource's inputs say which plugin it is. Pulumi keeps all but the version under `__internal`.
+import { StackstepError } from "../../model/errors.ts";
+import type { PluginSpec } from "../../model/goal.ts";
+import type { ResourceState } from "../../model/resource.ts";
+import { packageOf } from "../../model/urn.ts";
+import {
+  isObject,
+  isSecret,
+  type Properties,
+  reveal,
+  secret,
+  setOwn,
+  UNKNOWN,
+  type Value,
+} from "../../model/values.ts";
+
+const SEMVER = /^v?\d+(\.\d+){0,2}(-[\w.-]+)?(\+[\w.-]+)?$/;
+
+export function checkVersion(version: string | undefined): string | undefined {
+  if (version && !SEMVER.test(version))
+    throw new StackstepError("invalid-argument", `${JSON.stringify(version)} is not a version`);
+  return version?.replace(/^v/, "") || undefined;
+}
+
+export function withPlugin(
+  inputs: Properties,
+  { name, version, pluginDownloadURL, parameterization }: PluginSpec,
+): Properties {
+  const internal: Record<string, Value> = {};
+  if (pluginDownloadURL) internal.pluginDownloadURL = pluginDownloadURL;
+  if (parameterization)
+    Object.assign(internal, { name, version: version ?? "", parameterization: parameterization.value });
+  const packageVersion = parameterization?.version ?? version;
+  return {
+    ...inputs,
+    ...(packageVersion && { version: packageVersion }),
+    ...(Object.keys(internal).length > 0 && { __internal: internal }),
+  };
+}
+
+export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs">): PluginSpec {
+  const plain = reveal(inputs);
+  const internal = isObject(plain.__internal) ? plain.__internal : {};
+  const text = (value: Value | undefined) => (typeof value === "string" && value !== UNKNOWN && value) || undefined;
+  const version = checkVersion(text(plain.version));
+  const pluginDownloadURL = text(internal.pluginDownloadURL ?? plain.pluginDownloadURL);
+  const value = text(internal.parameterization);
+  if (value === undefined) return { name: packageOf(type), version, pluginDownloadURL };
+  const parameterization = { name: packageOf(type), version: version ?? "", value };
+  return {
+    name: text(internal.name) ?? packageOf(type),
+    version: text(internal.version),
+    pluginDownloadURL,
+    parameterization,
+  };
+}
+
+/** What the plugin itself is shown. */
+export const configOf = ({ __internal, ...config }: Properties): Properties => config;
+
+export function defaultProviderName({ version, pluginDownloadURL, parameterization }: PluginSpec): string {
+  const parts = [
+    (parameterization?.version ?? version)?.replace(/[.+]|(?<=^[\d.]+)-/g, "_"),
+    pluginDownloadURL
+      ?.split("/")
+      .filter(Boolean)
+      .join("/")
+      .replace(/[^\w./-]/g, "_"),
+  ];
+  return ["default", ...parts].filter(Boolean).join("_");
+}
+
+/** A default provider takes its package's config, each value as text. */
+export function packageConfig(config: Properties, name: string): Properties {
+  const inputs: Record<string, Value> = {};
+  for (const [key, value] of Object.entries(config)) {
+    if (key.startsWith(`${name}:`))
+      setOwn(inputs, key.slice(name.length + 1).replace(/^config:/, ""), configText(value));
+  }
+  return inputs;
+}
+
+export function configText(value: Value): Value {
+  const plain = reveal(value);
+  const text = typeof plain === "string" ? plain : JSON.stringify(plain);
+  return isSecret(value) || plain !== value ? secret(text) : text;
+}

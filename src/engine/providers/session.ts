@@ -1,0 +1,190 @@
+// A configured provider as the engine uses it: values suit what it understands, and unknown configuration asks nothing.
+import { hasCode, StackstepError } from "../../model/errors.ts";
+import type { CallResult, InvokeResult, Registration } from "../../model/goal.ts";
+import type { ResourceState } from "../../model/resource.ts";
+import { containsSecret, containsUnknown, mapValues, type Properties, secret } from "../../model/values.ts";
+import type { Monitor, RunInfo } from "../../ports/program.ts";
+import {
+  type Capabilities,
+  type CheckRequest,
+  type CheckResult,
+  type CloudObject,
+  type ConstructResult,
+  type DiffResult,
+  InitFailedError,
+  type Provider,
+  type ProviderCallRequest,
+  type ReadObjectRequest,
+} from "../../ports/provider.ts";
+import { answeredDiff, answeredProperties, malformed } from "./answers.ts";
+import { downgrade, restoreSecrets } from "./conversions.ts";
+
+/** What a changing call or a read left behind. With `initErrors` the object exists and is unhealthy. */
+export interface Made extends CloudObject {
+  readonly initErrors?: readonly string[] | undefined;
+}
+
+const UNKNOWN_CONFIG =
+  "The provider's configuration is not known yet, so this preview may not show what the update will do";
+
+export class ProviderSession {
+  readonly #provider: Provider;
+  /** Absent while the configuration is unknown. */
+  readonly #accepts: Capabilities | undefined;
+
+  constructor(provider: Provider, accepts: Capabilities | undefined) {
+    this.#provider = provider;
+    this.#accepts = accepts;
+  }
+
+  async check(request: CheckRequest): Promise<CheckResult & { skipped?: boolean }> {
+    if (!this.#accepts) return { inputs: request.news, skipped: true };
+    const result = await this.#provider.check({
+      ...request,
+      olds: this.#send(request.olds),
+      news: this.#send(request.news),
+    });
+    if (!result) throw malformed("Check", "it is empty");
+    return { failures: result.failures, inputs: this.#receive("Check", result.inputs, request.news) };
+  }
+
+  /** A string says why there is no diff. */
+  async diff(resource: ResourceState, old: ResourceState, news: Properties): Promise<DiffResult | string> {
+    if (!this.#accepts) return UNKNOWN_CONFIG;
+    try {
+      return answeredDiff(await this.#provider.diff(this.#change(resource, old, news)));
+    } catch (error) {
+      if (hasCode(error, "diff-unavailable")) return error.message;
+      if (hasCode(error, "unimplemented")) return { changes: "unknown" };
+      throw error;
+    }
+  }
+
+  /** A preview has no operation ID. */
+  async create(resource: ResourceState, operationId: string): Promise<Made> {
+    const preview = !operationId;
+    if (preview && !this.#accepts?.supportsPreview) return { id: "", outputs: this.#accepts ? resource.inputs : {} };
+    const request = { urn: resource.urn, inputs: this.#send(resource.inputs), preview, operationId };
+    const made = await orUnhealthy(
+      this.#provider.create({ ...request, timeout: resource.customTimeouts?.create ?? 0 }),
+    );
+    if (!preview && (typeof made?.id !== "string" || !made.id || containsUnknown(made.id))) {
+      const cause = made?.initErrors?.join("; ") ?? "The provider's answer to Create has no ID";
+      throw new StackstepError("outcome-unknown", `${cause}, so it is not known whether an object was made`);
+    }
+    return this.#made("Create", { ...made, id: made?.id ?? "" }, resource.inputs, preview);
+  }
+
+  async update(resource: ResourceState, old: ResourceState, operationId: string): Promise<Made> {
+    const preview = !operationId;
+    const id = old.id ?? "";
+    if (preview && !this.#accepts?.supportsPreview) return { id, outputs: this.#accepts ? resource.inputs : {} };
+    const request = { ...this.#change(resource, old, resource.inputs), preview, operationId };
+    const made = await orUnhealthy(
+      this.#provider.update({ ...request, timeout: resource.customTimeouts?.update ?? 0 }),
+    );
+    return this.#made("Update", { ...made, id }, resource.inputs, preview);
+  }
+
+  delete(old: ResourceState, operationId: string): Promise<void> {
+    const request = { urn: old.urn, id: old.id ?? "", operationId, timeout: old.customTimeouts?.delete ?? 0 };
+    return this.#provider.delete({
+      ...request,
+      oldInputs: this.#send(old.inputs),
+      oldOutputs: this.#send(old.outputs),
+    });
+  }
+
+  async read({ urn, id, inputs, outputs }: ReadObjectRequest): Promise<Made | undefined> {
+    if (!this.#accepts) return { id, inputs: {}, outputs: {} };
+    const request = { urn, id, inputs: inputs && this.#send(inputs), outputs: outputs && this.#send(outputs) };
+    const found = await orUnhealthy(this.#provider.read(request));
+    if (!found) return undefined;
+    if (containsUnknown(found.outputs) && !containsUnknown(inputs)) throw malformed("Read", "an output is unknown");
+    return {
+      id: found.id || id,
+      initErrors: found.initErrors,
+      inputs: found.inputs && this.#receive("Read", found.inputs, inputs),
+      outputs: this.#receive("Read", found.outputs, outputs),
+    };
+  }
+
+  async invoke(token: string, args: Properties, preview: boolean): Promise<InvokeResult> {
+    if (!this.#accepts) return { outputs: {}, unknown: true };
+    if (!this.#provider.invoke) throw unimplemented("functions");
+    const result = await this.#provider.invoke({ token, args: this.#send(args), preview });
+    const outputs = answeredProperties("Invoke", result?.outputs);
+    // The provider cannot say which results come from a secret, so all of them may.
+    const tainted = !this.#accepts.acceptSecrets && containsSecret(args);
+    return { ...result, outputs: tainted ? mapValues(outputs, secret) : outputs };
+  }
+
+  async call(request: ProviderCallRequest, monitor: Monitor, run: RunInfo): Promise<CallResult> {
+    if (!this.#accepts) return { outputs: {}, unknown: true };
+    if (!this.#provider.call) throw unimplemented("methods");
+    const args = downgrade(request.args, { ...this.#accepts, acceptSecrets: true, acceptResources: true });
+    const result = await this.#provider.call({ ...request, args }, monitor, run);
+    return { ...result, outputs: answeredProperties("Call", result?.outputs) };
+  }
+
+  async construct(request: Registration, monitor: Monitor, run: RunInfo): Promise<ConstructResult> {
+    if (!this.#accepts)
+      throw new StackstepError(
+        "provider-failed",
+        "A component cannot be constructed while its provider's configuration is unknown",
+      );
+    if (!this.#provider.construct) throw unimplemented("components");
+    if (!this.#accepts.acceptSecrets)
+      throw new StackstepError("provider-failed", "A provider that constructs components must accept secrets");
+    const result = await this.#provider.construct(
+      { ...request, inputs: downgrade(request.inputs ?? {}, this.#accepts) },
+      monitor,
+      run,
+    );
+    if (!result?.urn) throw malformed("Construct", "it has no URN");
+    return { ...result, outputs: answeredProperties("Construct", result.outputs) };
+  }
+
+  #change({ urn, ignoreChanges = [] }: ResourceState, old: ResourceState, news: Properties) {
+    const olds = { oldInputs: this.#send(old.inputs), oldOutputs: this.#send(old.outputs) };
+    return { urn, id: old.id ?? "", ...olds, news: this.#send(news), ignoreChanges };
+  }
+
+  /** The object exists whatever is wrong with its outputs, so a fault in them makes it unhealthy and does not lose it. */
+  #made(method: string, made: Partial<Made> & { id: string }, inputs: Properties, preview: boolean): Made {
+    const { id, initErrors } = made;
+    try {
+      const outputs = this.#receive(method, made.outputs, inputs);
+      const unknown = preview ? [] : Object.keys(outputs).filter((key) => containsUnknown(outputs[key]));
+      if (unknown.length === 0) return { id, outputs, initErrors };
+      const known = Object.fromEntries(Object.entries(outputs).filter(([key]) => !unknown.includes(key)));
+      return { id, outputs: known, initErrors: [malformed(method, `${unknown.join(", ")} is unknown`).message] };
+    } catch (error) {
+      return { id, outputs: {}, initErrors: [(error as Error).message] };
+    }
+  }
+
+  #send(properties: Properties): Properties {
+    const accepts = this.#accepts ?? {};
+    return accepts.acceptSecrets && accepts.acceptResources ? properties : downgrade(properties, accepts);
+  }
+
+  #receive(method: string, answer: unknown, sent: Properties | undefined): Properties {
+    const properties = answeredProperties(method, answer);
+    return this.#accepts?.acceptSecrets ? properties : restoreSecrets(properties, sent);
+  }
+}
+
+const unimplemented = (what: string) => new StackstepError("unimplemented", `The provider has no ${what}`);
+
+async function orUnhealthy<T>(call: Promise<T>): Promise<(T & Partial<Made>) | Made | undefined> {
+  try {
+    return (await call) as (T & Partial<Made>) | undefined;
+  } catch (error) {
+    if (!(error instanceof InitFailedError)) throw error;
+    return {
+      ...error.object,
+      initErrors: error.reasons.length > 0 ? error.reasons : ["The object did not become healthy"],
+    };
+  }
+}

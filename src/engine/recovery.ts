@@ -1,0 +1,161 @@
+// Settles the operations that an interrupted run left pending.
+import { StackstepError } from "../model/errors.ts";
+import type { Edit } from "../model/journal.ts";
+import type { Instance, PendingOperation } from "../model/resource.ts";
+import type { RecoveryDecision } from "../model/run.ts";
+import type { Collected } from "../ports/provider.ts";
+import { mapLinks } from "../state/links.ts";
+import { madeInstance, succession, updatedInstance } from "./effects.ts";
+import { restoreSecrets } from "./providers/conversions.ts";
+import type { Made } from "./providers/session.ts";
+import { refreshed } from "./refresh.ts";
+import type { Run } from "./run.ts";
+
+interface Settlement {
+  readonly edits: readonly Edit[];
+  /** Completes "The interrupted … was settled: ". */
+  readonly note: string;
+}
+
+const NOTHING: Settlement = { edits: [], note: "nothing had changed" };
+
+/** An interrupted create stays pending unless the host knows its outcome or a decision is given. */
+export async function recover(run: Run, decisions: readonly RecoveryDecision[]): Promise<void> {
+  const { pending } = run.recorder.state.snapshot();
+  const byId = new Map(decisions.map((decision) => [decision.operation, decision]));
+  const ids = new Set(pending.map(({ id }) => id));
+  const stray = decisions.find(({ operation }) => !ids.has(operation));
+  if (stray)
+    throw new StackstepError("not-found", `No operation with the ID ${JSON.stringify(stray.operation)} is pending`);
+  if (pending.length === 0) return;
+
+  async function settleOne(operation: PendingOperation): Promise<void> {
+    const { id, type, resource } = operation;
+    const { urn } = resource;
+    if (run.stopped) return;
+    try {
+      run.reporter.scrubber.learn(resource.inputs);
+      const settlement = run.preview ? undefined : await settle(run, operation, byId.get(id));
+      if (!settlement) {
+        const advice =
+          type === "creating"
+            ? "the object may exist, so adopt it by its ID or drop the operation"
+            : "the next change settles that first";
+        run.report({
+          severity: "warning",
+          code: "pending-operation",
+          urn,
+          message: `An earlier run was interrupted while ${type} ${urn}; ${advice}`,
+        });
+        return;
+      }
+      run.report({
+        severity: "info",
+        urn,
+        message: `An earlier run was interrupted while ${type} ${urn}: ${settlement.note}`,
+      });
+      if (await run.recorder.outcome(settlement.edits, id)) run.request.providers.acknowledge?.(id);
+    } catch (error) {
+      run.reportError(error, "provider-failed", urn, `The interrupted operation on ${urn} could not be settled`);
+    }
+  }
+
+  await Promise.all(pending.map((operation) => run.slots.run(() => settleOne(operation))));
+  run.rebase();
+}
+
+async function settle(
+  run: Run,
+  operation: PendingOperation,
+  decision: RecoveryDecision | undefined,
+): Promise<Settlement | undefined> {
+  if (operation.type === "reading" || operation.type === "importing") return NOTHING;
+  // A host has never seen an operation that came from a Pulumi file, so its word on one means nothing.
+  const asked = operation.id.startsWith("imported-") ? undefined : run.request.providers.collect?.(operation.id);
+  // A decision must be possible with the host out of reach.
+  const collected: Collected = (await (decision ? asked?.catch(() => undefined) : asked)) ?? { status: "unknown" };
+  if (collected.status === "failed") return NOTHING;
+  const old = subjectOf(run, operation);
+  const made = madeBy(operation, collected);
+
+  if (operation.type === "creating") {
+    if (made?.id) return adopted(run, operation, old, made);
+    if (decision?.action !== "adopt") return decision && { edits: [], note: "the operation is dropped" };
+    const { urn, provider, inputs } = operation.resource;
+    const found = await (await run.providers.session(provider)).read({ urn, id: decision.id, inputs, outputs: inputs });
+    if (!found) throw new StackstepError("not-found", `The object ${JSON.stringify(decision.id)} does not exist`);
+    return adopted(run, operation, old, withSecrets(found, operation));
+  }
+
+  if (!old || decision?.action === "drop") return { edits: [], note: "the operation is dropped" };
+  if (made && operation.type === "deleting") return deleted(run, old);
+  if (made) {
+    const updated = updatedInstance(run, old, intended(run, operation, old.key), { ...made, id: old.id ?? "" });
+    return { edits: succession(run, old, updated), note: "the update had finished, and is now recorded" };
+  }
+  const found = await (await run.providers.session(old.provider)).read({ ...old, id: old.id ?? "" });
+  if (!found) return deleted(run, old);
+  return {
+    edits: [{ kind: "amend", resource: refreshed(run, old, withSecrets(found, operation)) }],
+    note: "its state has been read again",
+  };
+}
+
+/** The instance that was being updated, deleted or replaced. */
+function subjectOf({ recorder, ledger }: Run, { key, resource, type }: PendingOperation): Instance | undefined {
+  const byKey = key === undefined ? undefined : recorder.state.get(key);
+  if (type === "creating") return ledger.olds.live(resource.urn) ?? (byKey?.delete ? undefined : byKey);
+  return (
+    byKey ?? ledger.olds.instances(resource.urn).find(({ id }) => id === resource.id) ?? ledger.olds.live(resource.urn)
+  );
+}
+
+function madeBy(operation: PendingOperation, collected: Collected): Made | undefined {
+  if (collected.status === "init-failed")
+    return withSecrets({ ...collected.object, initErrors: collected.reasons }, operation);
+  return collected.status === "succeeded"
+    ? withSecrets({ id: collected.id ?? "", outputs: collected.outputs ?? {} }, operation)
+    : undefined;
+}
+
+/** The answer may have come by a way that drops the marks of secrets. */
+function withSecrets(made: Made, { resource: { inputs } }: PendingOperation): Made {
+  return {
+    ...made,
+    inputs: made.inputs && restoreSecrets(made.inputs, inputs),
+    outputs: restoreSecrets(made.outputs, inputs),
+  };
+}
+
+/** The resource as the operation meant it, less any link to what has left the state since. */
+function intended({ ledger: { olds } }: Run, { resource }: PendingOperation, key: number): Instance {
+  if (resource.provider && !olds.provider(resource.provider))
+    throw new StackstepError("provider-missing", "Its provider is no longer in the state");
+  return { ...mapLinks(resource, (urn) => (olds.instances(urn).length > 0 ? urn : undefined)), key };
+}
+
+function adopted(run: Run, operation: PendingOperation, old: Instance | undefined, made: Made): Settlement {
+  // Adopting the object that is to be replaced would delete it at the end of the next update.
+  if (old && old.id === made.id && !old.pendingReplacement && !old.external) {
+    throw new StackstepError(
+      "already-exists",
+      `The object ${JSON.stringify(made.id)} is the one that was being replaced`,
+    );
+  }
+  const now = run.timestamp();
+  const resource = madeInstance(
+    run,
+    { ...intended(run, operation, run.ledger.newKey()), created: now, modified: now },
+    made,
+  );
+  return { edits: succession(run, old, resource), note: `the object ${made.id} is adopted` };
+}
+
+/** A record that others still name stays, as awaiting its replacement. */
+function deleted({ ledger }: Run, old: Instance): Settlement {
+  const named = !old.delete && ledger.olds.users(old.urn).length > 0;
+  const edit: Edit = named
+    ? { kind: "amend", resource: { ...old, pendingReplacement: true } }
+    : { kind: "drop", key: old.key };
+  return { edits: [edit], note: "the object is gone" };
+}

@@ -1,0 +1,111 @@
+// Turns what a run does into events, counts and its result, with no secret in them.
+import { createChangeLog } from "../events/changes.ts";
+import type { ResourceChange } from "../model/changes.ts";
+import type { EngineEvent, EventBody } from "../model/events.ts";
+import type { ResourceState } from "../model/resource.ts";
+import type { Diagnostic } from "../model/source.ts";
+import type { StepOp, StepReport } from "../model/steps.ts";
+import { isDefaultProvider } from "../model/urn.ts";
+import { blind, type Properties } from "../model/values.ts";
+import { findRenames } from "../plan/renames.ts";
+import type { Environment } from "../ports/environment.ts";
+import { Scrubber } from "./scrubber.ts";
+import { hideSecretPaths } from "./secret-paths.ts";
+
+interface ReporterOptions {
+  readonly preview: boolean;
+  readonly showSecrets: boolean;
+  readonly environment: Environment;
+  readonly onEvent: ((event: EngineEvent) => void) | undefined;
+}
+
+export class Reporter {
+  readonly scrubber = new Scrubber();
+  readonly diagnostics: Diagnostic[] = [];
+  readonly counts: Partial<Record<StepOp, number>> = {};
+  readonly #options: ReporterOptions;
+  readonly #log = createChangeLog();
+  readonly #blinded = new WeakMap<Properties, Properties>();
+  readonly #created: ResourceState[] = [];
+  readonly #removed: ResourceState[] = [];
+  #sequence = 0;
+  #ended = false;
+
+  constructor(options: ReporterOptions) {
+    this.#options = options;
+  }
+
+  emit(body: EventBody): void {
+    if (this.#ended) return;
+    this.#ended = body.kind === "cancel";
+    const event = {
+      ...body,
+      sequence: this.#sequence++,
+      timestamp: Math.floor(this.#options.environment.now() / 1000),
+    };
+    this.#log.add(event);
+    try {
+      this.#options.onEvent?.(event);
+    } catch (error) {
+      // A faulty listener must not keep an outcome from being recorded.
+      this.diagnostics.push({ severity: "warning", message: this.text(`An event listener failed: ${error}`) });
+    }
+  }
+
+  diagnostic(diagnostic: Diagnostic): void {
+    const safe = { ...diagnostic, message: this.text(diagnostic.message) };
+    if (safe.severity !== "debug") this.diagnostics.push(safe);
+    this.emit({ kind: "diagnostic", ...safe });
+  }
+
+  begin(step: StepReport): void {
+    if (step.reason?.kind === "new") this.#created.push(step.new as ResourceState);
+    if (step.op === "delete" && step.reason?.kind === "removed") this.#removed.push(step.old as ResourceState);
+    this.emit({ kind: "resource-pre", step: this.#step(step), planning: this.#options.preview });
+  }
+
+  end(step: StepReport): void {
+    this.emit({ kind: "resource-outputs", step: this.#step(step), planning: this.#options.preview });
+  }
+
+  fail(step: StepReport, status: number): void {
+    const steps = Object.values(this.counts).reduce((sum, count) => sum + count, 0);
+    this.emit({ kind: "operation-failed", step: this.#step(step), status, steps });
+  }
+
+  count(op: StepOp, urn: string): void {
+    if (!isDefaultProvider(urn)) this.counts[op] = (this.counts[op] ?? 0) + 1;
+  }
+
+  changes(): ResourceChange[] {
+    const renames = findRenames(this.#created, this.#removed);
+    return this.#log
+      .changes()
+      .map((change) => (renames.has(change.urn) ? { ...change, rename: renames.get(change.urn) } : change));
+  }
+
+  text(text: string): string {
+    return this.#options.showSecrets ? text : this.scrubber.scrub(text);
+  }
+
+  properties(properties: Properties): Properties {
+    if (this.#options.showSecrets) return properties;
+    const blinded = this.#blinded.get(properties) ?? blind(properties);
+    this.#blinded.set(properties, blinded);
+    return blinded;
+  }
+
+  #step(step: StepReport): StepReport {
+    if (this.#options.showSecrets) return step;
+    const [old, next] = [step.old && this.#state(step.old), step.new && this.#state(step.new)];
+    return old === step.old && next === step.new ? step : hideSecretPaths({ ...step, old, new: next });
+  }
+
+  #state(state: ResourceState): ResourceState {
+    const [inputs, outputs] = [this.properties(state.inputs), this.properties(state.outputs)];
+    const replacementTrigger = state.replacementTrigger && blind(state.replacementTrigger);
+    const same =
+      inputs === state.inputs && outputs === state.outputs && replacementTrigger === state.replacementTrigger;
+    return same ? state : { ...state, inputs, outputs, replacementTrigger };
+  }
+}

@@ -1,0 +1,62 @@
+// Is a resource part of a run that has targets or exclusions?
+import { reachable } from "../graph/order.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
+import type { Diagnostic } from "../model/source.ts";
+import { isProviderType, STACK_TYPE } from "../model/urn.ts";
+import { linkedUrns } from "../state/links.ts";
+import type { Ledger, Visit } from "./ledger.ts";
+import { problem } from "./questions.ts";
+import { type Step, step } from "./steps.ts";
+import type { UrnSet } from "./urn-set.ts";
+
+export function isIncluded(ledger: Ledger, visit: Visit): boolean {
+  const { targets, exclude, scope } = ledger;
+  if (!targets.given && !exclude.given) return true;
+  const { state } = visit.goal;
+  const list = targets.given ? targets : exclude;
+  const spreads = targets.given ? scope.options.targetDependents : scope.options.excludeDependents;
+  const inherits = () => [...linkedUrns(state)].some((urn) => list.has(urn) || ledger.visits.get(urn)?.chosen);
+  const listed = list.has(state.urn) || Boolean(spreads && inherits());
+  // Pulumi does not pass targeting on through a resource that is made again or taken over.
+  visit.chosen = listed && !(targets.given && visit.old && (visit.old.external || ledger.condemned.has(visit.old.key)));
+  // Providers and the root are always brought up to date, since everything else needs them.
+  return isProviderType(state.type) || state.type === STACK_TYPE || listed === targets.given;
+}
+
+/** The errors of a resource that needs others whose creation was skipped. */
+export function skippedNeeds(ledger: Ledger, state: ResourceState): Diagnostic[] {
+  if (!ledger.targets.given && !ledger.exclude.given) return [];
+  return [...linkedUrns(state)]
+    .filter((urn) => ledger.visits.get(urn)?.fate === "skipped-create")
+    .map((urn) =>
+      problem(
+        "not-targeted",
+        state.urn,
+        `${state.urn} needs ${urn}, which does not exist yet and is left out of this run`,
+      ),
+    );
+}
+
+/** The errors for listed URNs that name nothing in the state or, so far, in the program. */
+export function unknownUrns(ledger: Ledger, list: UrnSet): Diagnostic[] {
+  return [...list.literals]
+    .filter((urn) => ledger.olds.instances(urn).length === 0 && !ledger.visits.has(urn))
+    .map((urn) => problem("not-found", undefined, `The target ${urn} is not in the stack`));
+}
+
+/** The URNs in the old state that are listed and, with `dependents`, all that depend on those. */
+export function listedInState(ledger: Ledger, list: UrnSet, dependents: boolean | undefined): Set<string> {
+  const { olds } = ledger;
+  const listed = olds.resources.filter(({ urn }) => list.has(urn)).map(({ urn }) => urn);
+  return dependents ? reachable(listed, (urn) => olds.users(urn).map((user) => user.urn)) : new Set(listed);
+}
+
+/** Keeps what untargeted resources need, even if it has left the program. */
+export function planCarried(ledger: Ledger): Step[] {
+  const { olds, claims, condemned } = ledger;
+  const untargeted = [...claims.values()].flatMap(({ fate, old }) => (fate === "untargeted" && old) || []);
+  const isLeft = (resource: Instance) =>
+    !resource.delete && !claims.get(resource.key)?.fate && !condemned.has(resource.key);
+  const kept = reachable(untargeted, (resource) => olds.needs(resource).filter(isLeft));
+  return [...kept].filter(isLeft).map((old) => step("same", { old, new: old, reason: { kind: "not-targeted" } }));
+}
