@@ -1,5 +1,4 @@
 // The signs and words for a change. Each has both, so that colour is never the only difference.
-import { html } from "lit";
 import { removesReplaced } from "../events/resource-change.ts";
 import type { ChangeOp, ResourceChange } from "../model/changes.ts";
 import { isUrn, nameOf } from "../model/urn.ts";
@@ -52,7 +51,3 @@ export function labelOf(change: ResourceChange, ended = false): string {
 export const shortName = (urn: string): string => (isUrn(urn) ? nameOf(urn) : urn);
 export const count = (n: number): string => n.toLocaleString("en");
 export const plural = (n: number, one: string, many = `${one}s`): string => `${count(n)} ${n === 1 ? one : many}`;
-
-/** A sentence whose names stand in backticks. */
-export const prose = (text: string) =>
-  text.split(/`([^`]*)`/).map((part, i) => (i % 2 === 1 ? html`<code>${part}</code>` : part));

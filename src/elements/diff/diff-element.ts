@@ -1,10 +1,11 @@
 import { css, html, LitElement, nothing, type PropertyValues } from "lit";
 import type { PropertyChange } from "../../model/changes.ts";
 import type { Value } from "../../model/values.ts";
+import { showPieces } from "../markup.ts";
 import { theme } from "../theme.ts";
 import { count } from "../wording.ts";
 import { differingParts, isHidden, SIGNS, VERBS } from "./sides.ts";
-import { showPieces, valuePieces } from "./value-text.ts";
+import { valuePieces } from "./value-text.ts";
 
 const PAGE = 100;
 const SHORT_VALUE = 600;

@@ -1,5 +1,4 @@
 // A property value as text, with what cannot be shown as marked tokens.
-import { html } from "lit";
 import { isInternalKey } from "../../events/property-changes.ts";
 import {
   isArchive,
@@ -17,12 +16,6 @@ import { shortName } from "../wording.ts";
 
 export type Piece = string | { readonly token: "unknown" | "secret" | "hidden" };
 
-const TITLES = {
-  unknown: "Not known until the update runs",
-  secret: "A secret value",
-  hidden: "The resource hides this value from diffs",
-};
-
 /** Stops after about `limit` characters, so a huge value costs no more than a small one. */
 export function valuePieces(root: Value, limit: number, multiline: boolean): { pieces: Piece[]; cut: boolean } {
   const pieces: Piece[] = [];
@@ -34,7 +27,7 @@ export function valuePieces(root: Value, limit: number, multiline: boolean): { p
     else pieces.push(shown);
     room -= text.length;
   };
-  const token = (name: keyof typeof TITLES) => {
+  const token = (name: "unknown" | "secret") => {
     if (room >= 0) pieces.push({ token: name });
   };
   const list = (open: string, close: string, items: readonly (readonly [string, Value])[], depth: number) => {
@@ -85,8 +78,3 @@ export function valuePieces(root: Value, limit: number, multiline: boolean): { p
   write(root, 0);
   return { pieces, cut: room < 0 };
 }
-
-export const showPieces = (pieces: readonly Piece[]) =>
-  pieces.map((piece) =>
-    typeof piece === "string" ? piece : html`<span class="token" title=${TITLES[piece.token]}>${piece.token}</span>`,
-  );

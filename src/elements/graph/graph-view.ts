@@ -2,8 +2,9 @@
 import { html, type LitElement, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import type { ResourceChange } from "../../model/changes.ts";
+import { prose } from "../markup.ts";
 import { indexPlan } from "../plan/plan.ts";
-import { count, plural, prose, shortName } from "../wording.ts";
+import { count, plural, shortName } from "../wording.ts";
 import { Camera } from "./camera.ts";
 import { arrowheads, edgeView, graphStyles, nodeView, type Role } from "./drawing.ts";
 import { layOut } from "./layout.ts";

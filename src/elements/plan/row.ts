@@ -6,9 +6,10 @@ import { STACK_TYPE } from "../../model/urn.ts";
 import type { Value } from "../../model/values.ts";
 import { replacingFirst } from "../diff/diff-element.ts";
 import { isHidden, SIGNS } from "../diff/sides.ts";
-import { showPieces, valuePieces } from "../diff/value-text.ts";
+import { valuePieces } from "../diff/value-text.ts";
 import { icon } from "../icons.ts";
-import { groupOf, labelOf, plural, prose, shortName, signOf } from "../wording.ts";
+import { prose, showPieces } from "../markup.ts";
+import { groupOf, labelOf, plural, shortName, signOf } from "../wording.ts";
 import type { Plan } from "./plan.ts";
 import type { Row } from "./tree.ts";
 
