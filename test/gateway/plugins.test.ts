@@ -1,0 +1,194 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { secret } from "../../src/model/values.ts";
+import { dialGrpc } from "../../src/node/plugins/grpc-client.ts";
+import { pluginHost } from "../../src/node/plugins/host.ts";
+import { Health } from "../../src/rpc/gen/grpc/health/v1/health_pb.ts";
+import {
+  checking,
+  configuring,
+  creation,
+  failureOf,
+  fixture,
+  isAlive,
+  PATIENT,
+  RUN,
+  stubWorld,
+  tempFolder,
+} from "./support.ts";
+
+function hostWith(options, env) {
+  const world = stubWorld(env);
+  const host = pluginHost({ paths: { stub: fixture("stub-plugin.cjs") }, env: world.env, ...options });
+  onTestFinished(() => {
+    world.openGate();
+    return host.close();
+  });
+  const logs = [];
+  const load = (spec) => host.load({ name: "stub", ...spec }, RUN, (diagnostic) => logs.push(diagnostic));
+  return { ...world, host, logs, load };
+}
+
+function scripted(source, limits) {
+  const file = join(tempFolder(), "plugin.js");
+  writeFileSync(file, source);
+  return hostWith({ paths: { stub: file }, limits });
+}
+
+test("an old plugin, behind a shell script on PATH, works without a handshake", async () => {
+  const bin = join(tempFolder(), "bin");
+  mkdirSync(bin);
+  const script = `#!/bin/sh\n"${process.execPath}" "${fixture("stub-plugin.cjs")}" "$@"\n`;
+  writeFileSync(join(bin, "pulumi-resource-stub"), script, { mode: 0o755 });
+  const env = { PATH: bin + delimiter + process.env.PATH, CLOUD_KEY: "k", STACKSTEP_GATEWAY_TOKEN: "t" };
+  const { load, calls, logs } = hostWith({ paths: {}, allow: ["stub"] }, env);
+
+  const provider = await load({ version: "2.0.0" });
+  expect(provider.handshake).toBeUndefined();
+  expect(logs).toEqual([
+    { severity: "warning", message: "The plugin stub is version 1.2.3, and the stack asks for 2.0.0" },
+  ]);
+  const capabilities = await provider.configure(configuring({ version: "2.0.0", key: secret("s"), tags: { a: 1 } }));
+  expect(capabilities).toMatchObject({ acceptSecrets: true, supportsPreview: false });
+  const [{ pid, variables, key, token, engineAddress }] = calls("configure");
+  expect(variables).toEqual({ "stub:config:key": "s", "stub:config:tags": '{"a":1}' });
+  expect([key, token]).toEqual(["k", undefined]);
+
+  const engine = dialGrpc(Number(engineAddress.split(":")[1]));
+  expect(await engine.call(Health.method.check, {}).answer).toMatchObject({ status: 1 });
+  engine.close();
+
+  await provider.cancel();
+  expect(calls("cancel")).toHaveLength(1);
+  await provider.close();
+  await expect.poll(() => isAlive(pid), PATIENT).toBe(false);
+});
+
+test("a new plugin shakes hands, takes parameters, and reports details", async () => {
+  const { load, calls } = hostWith({}, { STUB_MODERN: "1" });
+  const provider = await load({ parameterization: { name: "sub", version: "1.0.0", value: btoa("params") } });
+  expect(provider.handshake).toEqual({
+    acceptSecrets: true,
+    acceptResources: true,
+    acceptOutputs: false,
+    supportsPreview: true,
+  });
+  expect(calls("parameterize")).toMatchObject([{ value: "params" }]);
+  expect(JSON.parse(await provider.getSchema()).name).toBe("sub");
+
+  expect(await failureOf(provider.configure(configuring({ needsRegion: true })))).toMatchObject({
+    code: "missing-config",
+    message: expect.stringContaining("stub:region (where to build)"),
+  });
+  const state = { unhealthy: "no heartbeat", big: "x".repeat(30_000) };
+  expect(await failureOf(provider.create(creation("a", state)))).toMatchObject({
+    code: "init-failed",
+    reasons: ["no heartbeat"],
+    object: { id: calls("create")[0].id, outputs: state },
+  });
+  const refusal = await failureOf(provider.create(creation("b", { onCreate: { fail: "no room" } }, { timeout: 90 })));
+  expect(refusal).toMatchObject({ code: "provider-failed", message: "no room" });
+  expect(calls("create")[1].timeout).toBe(90);
+});
+
+test("logs and output become diagnostics, up to a limit", async () => {
+  const { load, logs } = hostWith();
+  const provider = await load();
+  await provider.check(
+    checking({ onCheck: { stdout: "hello", stderr: "\u001b[31mred\u001b[0m\r", warn: "<{%fg 1%}>careful" } }),
+  );
+  await expect.poll(() => logs.length, PATIENT).toBe(3);
+  expect(logs).toEqual(
+    expect.arrayContaining([
+      { severity: "info", message: "hello" },
+      { severity: "info#err", message: "red" },
+      { severity: "warning", message: "careful" },
+    ]),
+  );
+  await provider.check(checking({ onCheck: { flood: 5000 } }));
+  await expect.poll(() => logs.at(-1).message, PATIENT).toContain("no more are shown");
+  await provider.close();
+  expect(logs).toHaveLength(2002);
+});
+
+describe("a plugin that does not start fails with its name and last words", () => {
+  const STAY = "setInterval(() => {}, 1000)";
+  test.each([
+    ["exits", "console.error('no licence'); process.exitCode = 2", "exited with status 2 before it printed its port"],
+    [
+      "prints noise",
+      `console.error('no licence'); console.log('Welcome!'); ${STAY}`,
+      'printed "Welcome!" where its port was expected',
+    ],
+  ])("it %s", async (_, source, cause) => {
+    const error = await failureOf(scripted(source).load());
+    expect(error.code).toBe("provider-failed");
+    expect(error.message).toBe(`The plugin stub ${cause}. Its last lines on stderr:\nno licence`);
+  });
+
+  test("it hangs, and ignores SIGTERM", async () => {
+    const error = await failureOf(scripted(`process.on("SIGTERM", () => {}); ${STAY}`, { startSeconds: 1 }).load());
+    expect(error.message).toBe("The plugin stub did not print its port within 1 s.");
+  });
+
+  test("it serves something else on its port", async () => {
+    const source = `const s = require("node:http").createServer().listen(0, "127.0.0.1", () => console.log(String(s.address().port)))`;
+    expect((await failureOf(scripted(source).load())).message).toMatch(
+      /^The plugin stub gave no usable answer to Handshake/,
+    );
+  });
+
+  test("it cannot be run", async () => {
+    const file = join(tempFolder(), "plugin");
+    writeFileSync(file, "#!/no/such/interpreter\n", { mode: 0o755 });
+    expect((await failureOf(hostWith({ paths: { stub: file } }).load())).message).toMatch(
+      /^The plugin stub could not be started/,
+    );
+  });
+});
+
+test("a crash leaves the running change unknown, and later calls plainly failed", async () => {
+  const provider = await hostWith().load();
+  const lost = await failureOf(provider.create(creation("a", { onCreate: { stderr: "panic: oops", crash: true } })));
+  expect(lost.code).toBe("outcome-unknown");
+  expect(lost.message).toBe(
+    "The plugin stub exited with status 3 during Create. Its last lines on stderr:\npanic: oops",
+  );
+  expect(await failureOf(provider.create(creation("b")))).toMatchObject({ code: "provider-failed" });
+});
+
+test("a hang fails a read, and leaves a change unknown", async () => {
+  const provider = await hostWith({ limits: { callSeconds: 0.3, changeSeconds: 0.5 } }).load();
+  const hang = { hang: true };
+  const errors = await Promise.all([
+    failureOf(provider.check(checking({ onCheck: hang }))),
+    failureOf(provider.create(creation("a", { onCreate: hang }))),
+    failureOf(provider.create(creation("b", { onCreate: hang }, { timeout: 0.1 }))),
+  ]);
+  expect(errors.map(({ code, message }) => [code, message])).toEqual([
+    ["provider-failed", "The plugin stub did not answer Check within 0.3 s."],
+    ["outcome-unknown", "The plugin stub did not answer Create within 0.5 s."],
+    ["outcome-unknown", "The plugin stub did not answer Create within 0.4 s."],
+  ]);
+});
+
+test("closing waits for a changing call", async () => {
+  const { load, host, calls, slow, openGate } = hostWith();
+  const creating = (await load()).create(creation("a", slow));
+  await expect.poll(() => calls("create").length, PATIENT).toBe(1);
+  const closing = host.close();
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  openGate();
+  await closing;
+  expect((await creating).id).toBe(calls("created")[0].id);
+  expect(isAlive(calls("created")[0].pid)).toBe(false);
+});
+
+test("the number of processes is limited", async () => {
+  const { load } = hostWith({ limits: { processes: 1 } });
+  const first = await load();
+  expect(await failureOf(load())).toMatchObject({ code: "limit-exceeded" });
+  await first.close();
+  expect(await load()).toHaveProperty("create");
+});
