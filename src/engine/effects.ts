@@ -45,8 +45,7 @@ export function effectOf(run: Run, step: Step, change: Change): Effect | Promise
     case "import-replacement":
       return adopt(run, step.old, next);
     case "remove-pending-replace":
-      // Before a replacement the record stays, so that a failed create leaves it pending.
-      return { edits: step.awaitsReplacement ? [] : [{ kind: "drop", key: old.key }] };
+      return { edits: [{ kind: "drop", key: old.key }] };
     case "replace":
     case "refresh":
       return { edits: [] };

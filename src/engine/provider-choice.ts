@@ -6,7 +6,13 @@ import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
 import type { Deployer } from "./deployer.ts";
 import { checkProviderReference } from "./goals.ts";
-import { checkVersion, defaultProviderName, packageConfig, withPlugin } from "./providers/plugin-inputs.ts";
+import {
+  checkVersion,
+  defaultProviderName,
+  newestPlugins,
+  packageConfig,
+  withPlugin,
+} from "./providers/plugin-inputs.ts";
 import { referenceTo } from "./providers/registry.ts";
 import { type Run, stoppedError } from "./run.ts";
 
@@ -16,6 +22,7 @@ export class ProviderChooser {
   readonly #run: Run;
   readonly #deployer: Deployer;
   readonly #packages = new Map<string, PluginSpec>();
+  readonly #newest: ReadonlyMap<string, PluginSpec>;
   /** By the default provider's URN. */
   readonly #defaults = new Map<string, Promise<string>>();
   /** By a parent's URN: the explicit providers that its children inherit. */
@@ -24,6 +31,7 @@ export class ProviderChooser {
   constructor(run: Run, deployer: Deployer) {
     this.#run = run;
     this.#deployer = deployer;
+    this.#newest = newestPlugins(run.ledger.olds.resources);
   }
 
   registerPackage(plugin: PluginSpec): string {
@@ -36,12 +44,12 @@ export class ProviderChooser {
   }
 
   pluginFor(token: string, { version, pluginDownloadURL, packageRef }: ProviderChoice): PluginSpec {
-    if (!packageRef)
-      return {
-        name: packageOf(token),
-        version: checkVersion(version),
-        pluginDownloadURL: pluginDownloadURL?.replace(/\/$/, ""),
-      };
+    if (!packageRef) {
+      // As in Pulumi, a request with no version stays with the newest one that the state has.
+      const newest = this.#newest.get(packageOf(token));
+      const url = pluginDownloadURL?.replace(/\/$/, "") || newest?.pluginDownloadURL;
+      return { name: packageOf(token), version: checkVersion(version) ?? newest?.version, pluginDownloadURL: url };
+    }
     const plugin = this.#packages.get(packageRef);
     if (!plugin) throw new StackstepError("invalid-argument", `The package ${packageRef} has not been registered`);
     return plugin;

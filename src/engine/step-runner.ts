@@ -39,7 +39,8 @@ export async function runStep(run: Run, step: Step): Promise<StepResult> {
       durable.then((saved) => saved && providers.acknowledge?.(operationId as string));
   };
 
-  reporter.begin(step);
+  // Pulumi announces no step for a record whose object is gone already.
+  if (step.op !== "remove-pending-replace") reporter.begin(step);
   try {
     const { edits, result, initErrors } = await effectOf(run, step, change);
     settle(edits);

@@ -58,10 +58,8 @@ export function* planReplacement(
   const cascade = yield* planCascade(ledger, old, parts.new.urn, reason.uncertain);
   const details = { ...parts, ...detailsOf(diff), reason };
   const gone = old.pendingReplacement || ledger.condemned.has(old.key);
-  const first = gone
-    ? step("remove-pending-replace", { old, reason, awaitsReplacement: true })
-    : removal(old, "before-replacement", reason);
-  return { ...cascade, steps: [first, step("replace", details), step("create-replacement", details)] };
+  const first = gone ? [] : [removal(old, "before-replacement", reason)];
+  return { ...cascade, steps: [...first, step("replace", details), step("create-replacement", details)] };
 }
 
 const detailsOf = (diff: DiffResult | undefined) => ({

@@ -2,7 +2,7 @@
 import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import type { ResourceState } from "../../model/resource.ts";
-import { packageOf } from "../../model/urn.ts";
+import { isProviderType, packageOf } from "../../model/urn.ts";
 import {
   isObject,
   isSecret,
@@ -53,6 +53,16 @@ export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs"
     pluginDownloadURL,
     parameterization,
   };
+}
+
+/** By plugin name, among the providers of a state. */
+export function newestPlugins(resources: readonly ResourceState[]): Map<string, PluginSpec> {
+  const plugins = resources.filter(({ type }) => isProviderType(type)).map(pluginOf);
+  // A release sorts after its pre-releases.
+  const rank = ({ version }: PluginSpec) =>
+    version?.includes("-") ? version.replace("-", " a") : version ? `${version} b` : "";
+  plugins.sort((a, b) => rank(a).localeCompare(rank(b), "en", { numeric: true }));
+  return new Map(plugins.flatMap((plugin) => (plugin.parameterization ? [] : [[plugin.name, plugin]])));
 }
 
 /** What the plugin itself is shown. */

@@ -1,0 +1,95 @@
+// What must hold of every run, beyond what a recording shows. Each check returns its faults.
+import { isDeepStrictEqual } from "node:util";
+import { isDefaultProvider } from "../../src/model/urn.ts";
+import { explainer, upstreamOf } from "../../src/plan/explain.ts";
+import { checkIntegrity } from "../../src/state/integrity.ts";
+import { forEachLink } from "../../src/state/links.ts";
+import { Reducer } from "../../src/state/reducer.ts";
+import { URN_PREFIX } from "./scripted/program.ts";
+
+export function journalFaults({ before, entries, snapshot, preview }) {
+  const reducer = new Reducer(before);
+  for (const [index, entry] of entries.entries()) {
+    reducer.apply(structuredClone(entry));
+    const [fault] = checkIntegrity(reducer.snapshot().resources);
+    if (fault) return [`after journal entry ${index}: ${fault.message}`];
+  }
+  return preview || isDeepStrictEqual(reducer.snapshot(), snapshot)
+    ? []
+    : ["the journal does not replay to the run's snapshot"];
+}
+
+/** Of two resources deleted in one phase, the dependent or child has ended before the other begins. */
+export function deleteOrderFaults({ before, events }) {
+  const position = new Map(before.resources.map(({ key }, index) => [key, index]));
+  const faults = [];
+  let begun = [];
+  for (const { kind, step } of events.filter((event) => event.step)) {
+    if (kind === "resource-pre" && step.op === "replace") begun = [];
+    if (!/^(delete|discard)/.test(step.op) || !step.old || step.reason?.kind === "refresh") continue;
+    if (kind === "resource-pre") begun.push(step);
+    if (kind !== "resource-outputs") continue;
+    forEachLink(step.old, (urn, link) => {
+      const isNeeded = ({ old, awaitsReplacement }) =>
+        awaitsReplacement === step.awaitsReplacement &&
+        position.get(old.key) < position.get(step.old.key) &&
+        (link === "provider" ? `${old.urn}::${old.id}` === step.old.provider : old.urn === urn);
+      if (begun.some(isNeeded)) faults.push(`${urn} was deleted before its user ${step.urn}`);
+    });
+  }
+  return faults;
+}
+
+export function reasonFaults({ changes }) {
+  const explain = explainer(changes);
+  const reasons = new Map(changes.map(({ urn, reason }) => [urn, reason]));
+  return changes.flatMap(({ urn, op }) => {
+    if (op === "same") return [];
+    const last = explain(urn).at(-1);
+    const root = reasons.get(last?.urn);
+    // Moving to another provider is the program's own doing, where that provider did not change.
+    const isRoot =
+      root && root.kind !== "unchanged" && (upstreamOf(root).length === 0 || root.kind === "provider-changed");
+    return isRoot ? [] : [`the reasons of ${urn} end in no root cause: ${last?.text}`];
+  });
+}
+
+/** `update` is the same run as `preview`, made for real. */
+export function certaintyFaults(preview, update) {
+  if (preview.status !== "succeeded" || update.status !== "succeeded") return [];
+  const replaced = new Set(update.changes.filter(({ op }) => op === "replace").map(({ urn }) => urn));
+  return preview.changes
+    .filter(({ urn, certainty }) => certainty === "will" && !replaced.has(urn))
+    .map(({ urn }) => `${urn} was to be replaced, and was not`);
+}
+
+/** Previews the run again with each suggested alias in the program. */
+export async function renameFaults(stack, run, preview) {
+  const suggested =
+    preview.status === "succeeded" && !run.options?.usePlan ? preview.changes.filter(({ rename }) => rename) : [];
+  const faults = [];
+  for (const { urn, name, type, rename } of suggested.filter((change) => !isDefaultProvider(change.urn))) {
+    const matches = run.program.filter((entry) => entry.name === name && (entry.type ?? "test:index:Thing") === type);
+    if (matches.length !== 1) continue;
+    const program = run.program.map((entry) =>
+      entry === matches[0] ? { ...entry, aliases: [...(entry.aliases ?? []), rename.alias] } : entry,
+    );
+    const { changes } = await stack.fork().run({ ...run, program });
+    const left = changes.filter(
+      (change) =>
+        (change.urn === urn && change.op === "create") || (change.urn === rename.from && change.op === "delete"),
+    );
+    faults.push(
+      ...left.map(
+        (change) => `with the suggested alias, ${change.urn.replace(URN_PREFIX, "")} is still a ${change.op}`,
+      ),
+    );
+  }
+  return faults;
+}
+
+export const runFaults = (outcome) => [
+  ...journalFaults(outcome),
+  ...deleteOrderFaults(outcome),
+  ...reasonFaults(outcome),
+];

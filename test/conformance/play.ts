@@ -1,0 +1,59 @@
+// Plays a case on our engine, and compares each run with its recording.
+import { isDeepStrictEqual } from "node:util";
+import { toPulumiDeployment } from "../../src/formats/deployment.ts";
+import { toPulumiEvent } from "../../src/formats/events.ts";
+import { certaintyFaults, renameFaults, runFaults } from "./invariants.ts";
+import { observe } from "./observe.ts";
+import { ScriptedStack } from "./scripted/stack.ts";
+
+const viaJson = (value) => JSON.parse(JSON.stringify(value));
+
+/** `differences` are from Pulumi; `faults` break our own invariants. */
+export async function playCase({ runs }) {
+  const stack = new ScriptedStack();
+  const providerIds = new Map();
+  const differences = Array.isArray(runs) && runs.length > 0 ? [] : ["the case has no runs"];
+  const faults = [];
+  for (const [index, run] of (differences.length > 0 ? [] : runs).entries()) {
+    const label = (text) => `run ${index + 1} (${run.op}): ${text}`;
+    const twin = stack.fork();
+    const outcome = await stack.run(run);
+    const { op } = run;
+    const { deployment } = toPulumiDeployment({ snapshot: outcome.snapshot }, { showSecrets: true });
+    const events = outcome.events.map((event) => toPulumiEvent(event));
+    const actual = viaJson(
+      observe(viaJson({ op, ok: outcome.status === "succeeded", events, log: outcome.calls, deployment }), providerIds),
+    );
+    differences.push(...(run.expect ? compare(run.expect, actual) : ["it has no `expect`"]).map(label));
+
+    faults.push(...runFaults(outcome).map(label));
+    if (op !== "preview") continue;
+    faults.push(...(await renameFaults(twin, run, outcome)).map(label));
+    faults.push(...certaintyFaults(outcome, await twin.run({ ...run, op: "up" })).map(label));
+  }
+  return { differences, faults };
+}
+
+function compare(expected, actual) {
+  const differing = (path, a = {}, b = {}) =>
+    [...new Set([...Object.keys(a), ...Object.keys(b)])]
+      .filter((key) => !isDeepStrictEqual(a[key], b[key]))
+      .map((key) => ({
+        key,
+        text: `${path}${key}: expected ${JSON.stringify(a[key])}, got ${JSON.stringify(b[key])}`,
+      }));
+  const byIdentity = (state = []) =>
+    Object.fromEntries(state.map((resource) => [`${resource.urn} ${resource.id ?? ""}`.trim(), resource]));
+
+  return differing("", expected, actual).flatMap(({ key, text }) => {
+    let details = [];
+    if (key === "steps") details = differing("steps of ", expected.steps, actual.steps);
+    if (key === "state") {
+      const [a, b] = [byIdentity(expected.state), byIdentity(actual.state)];
+      details = differing("state of ", a, b).flatMap((one) =>
+        a[one.key] && b[one.key] ? differing(`state of ${one.key}, `, a[one.key], b[one.key]) : one,
+      );
+    }
+    return details.length > 0 ? details.map((detail) => detail.text) : text;
+  });
+}
