@@ -1,7 +1,7 @@
 // What becomes of objects when they are created, read, updated and deleted.
 import { StackstepError } from "../../model/errors.ts";
 import { packageOf } from "../../model/urn.ts";
-import { own, type Properties } from "../../model/values.ts";
+import { deepEqual, own, type Properties } from "../../model/values.ts";
 import type {
   CloudObject,
   CreateRequest,
@@ -41,8 +41,10 @@ const isRefresh = ({ inputs, outputs }: ReadObjectRequest) =>
 function assumed(subject: Subject, request: ReadObjectRequest): StoredObject | undefined {
   const { id, urn, inputs = {}, outputs = {} } = request;
   const base = { id, type: subject.token, assumed: true };
-  if (isRefresh(request)) return { ...base, urn, inputs, outputs };
-  if (packageOf(subject.token) === TEACHING_PACKAGE) return undefined;
+  const isStrict = packageOf(subject.token) === TEACHING_PACKAGE;
+  // Adopting an interrupted create passes its inputs for outputs, and its ID is only the user's claim.
+  if (isRefresh(request) && !(isStrict && deepEqual(inputs, outputs))) return { ...base, urn, inputs, outputs };
+  if (isStrict) return undefined;
   const name = nameProperty(subject);
   const known = { ...(name === undefined ? {} : { [name]: id }), ...outputs, ...inputs };
   return { ...base, inputs, outputs: freshOutputs(subject, id, known), blank: Object.keys(inputs).length === 0 };
