@@ -154,7 +154,7 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
       return runOn(NO_FILE, spec, context, signal);
     }
     if (preview) return runOn(await readState(await throughLinks(state), keys), spec, context, signal);
-    const lock = { command, waitUntil: flags.wait ? signal : undefined, keys, terminal };
+    const lock = { command, waitUntil: flags.wait ? signal : undefined, keys, terminal, mayBeNew: spec.fromNothing };
     return withWritableState(state, lock, async (file) => {
       if (!flags.repair) return runOn(file, spec, context, signal);
       // The journal is replayed over the file, so a repair must be in the file before the run starts.

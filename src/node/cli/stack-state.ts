@@ -1,7 +1,7 @@
 // What commands do with a state file, beyond reading and writing it.
-import { mkdtemp, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { ReadDeployment } from "../../formats/deployment.ts";
 import { foreignKeyError, saltOf } from "../../formats/deployment-secrets.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
@@ -10,7 +10,7 @@ import { isUrn, nameOf, STACK_TYPE } from "../../model/urn.ts";
 import type { Properties } from "../../model/values.ts";
 import { hasSealedSecrets, openSnapshot } from "../../secrets/crypter.ts";
 import { UsageError } from "./arguments.ts";
-import { throughLinks } from "./disk/files.ts";
+import { ifPresent, throughLinks } from "./disk/files.ts";
 import { type LockOptions, withLock } from "./disk/lock.ts";
 import { readState, type StateFile, stateText, writeState } from "./disk/state-file.ts";
 import type { Keys } from "./keys.ts";
@@ -50,11 +50,13 @@ export async function saveState(file: StateFile, document: ReadDeployment, termi
 /** Holds the state's lock around `work`, having first saved what an interrupted run recorded. */
 export async function withWritableState<T>(
   name: string,
-  context: LockOptions & { readonly keys: Keys; readonly terminal: Terminal },
+  context: LockOptions & { readonly keys: Keys; readonly terminal: Terminal; readonly mayBeNew: boolean },
   work: (file: StateFile) => Promise<T>,
 ): Promise<T> {
   const { keys, terminal } = context;
   const path = await throughLinks(name);
+  if (context.mayBeNew) await mkdir(dirname(path), { recursive: true });
+  else if (!(await ifPresent(stat(dirname(path))))) throw new StackstepError("not-found", `${path} does not exist`);
   return withLock(path, context, async () => {
     const file = await readState(path, keys);
     if (!file.hasJournal) return work(file);

@@ -1,5 +1,5 @@
 import { writeDeployment } from "../../../formats/deployment.ts";
-import { hasOpenSecrets } from "../../../secrets/crypter.ts";
+import { hasOpenSecrets, hasSealedSecrets } from "../../../secrets/crypter.ts";
 import { stackOf } from "../../../state/edits.ts";
 import { defineCommand } from "../arguments.ts";
 import { throughLinks } from "../disk/files.ts";
@@ -21,9 +21,12 @@ export const convert = defineCommand(
     try {
       const mode = document.simulated ? "simulated" : "real";
       const stack = await engine.createStack({ project: "project", stack: "dev", ...stackOf(document.snapshot), mode });
-      const { warnings } = await stack.import(writeDeployment(document, { showSecrets: true }), { keepSealed: true });
+      const text = writeDeployment(document, { showSecrets: true });
+      const { warnings } = await stack.import(text, { keepSealed: true });
       for (const warning of warnings) warn(terminal, warning);
-      terminal.out(await stack.export({ showSecrets: hasOpenSecrets(document) }));
+      const showSecrets = hasOpenSecrets(document);
+      // A store exports all its secrets in one form, which a file that has both cannot reach without its passphrase.
+      terminal.out(showSecrets && hasSealedSecrets(document) ? text : await stack.export({ showSecrets }));
     } finally {
       await engine.close();
     }

@@ -38,7 +38,7 @@ async function change(
   await terminal.interruptible((signal) =>
     withWritableState(
       name,
-      { command: "state", waitUntil: waits ? signal : undefined, keys, terminal },
+      { command: "state", waitUntil: waits ? signal : undefined, keys, terminal, mayBeNew: false },
       async (file) => {
         if (!file.exists) throw new StackstepError("not-found", `There is no state in ${name}`);
         const [snapshot, done] = edit(file.document.snapshot);

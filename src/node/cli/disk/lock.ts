@@ -1,7 +1,7 @@
 // One writer for a state. Each would-be writer puts down a file of its own and then looks for others', so two can
 // never both go ahead, and a dead writer's file can be removed with no race.
 import { randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { hostname, uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -66,7 +66,6 @@ export async function withLock<T>(
   { command, waitUntil }: LockOptions,
   work: () => Promise<T>,
 ): Promise<T> {
-  await mkdir(dirname(path), { recursive: true });
   for (let attempt = 1; ; attempt++) {
     const file = `${path}.${randomUUID()}.lock`;
     const holder: Holder = { version: 1, command, pid: process.pid, host: hostname(), since: new Date().toISOString() };

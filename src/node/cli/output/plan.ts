@@ -24,8 +24,16 @@ export const valueText = (value: Value, limit = VALUE_LIMIT): string =>
     .pieces.map((piece) => (typeof piece === "string" ? piece : `[${piece.token}]`))
     .join("");
 
+/** Two long texts are shown from just before their first difference, which the limit might otherwise cut off. */
+function fromDifference(before: Value | undefined, after: Value | undefined): (Value | undefined)[] {
+  if (typeof before !== "string" || typeof after !== "string") return [before, after];
+  let same = 0;
+  while (same < before.length && before[same] === after[same]) same++;
+  return same < VALUE_LIMIT / 2 ? [before, after] : [before, after].map((text) => `…${text.slice(same - 30)}`);
+}
+
 function propertyLine({ path, kind, replaces, before, after }: PropertyChange): string {
-  const values = [before, after].flatMap((value) => (value === undefined ? [] : valueText(value)));
+  const values = fromDifference(before, after).flatMap((value) => (value === undefined ? [] : valueText(value)));
   return `${SIGNS[kind]} ${path}${values.length > 0 ? ": " : ""}${values.join(" => ")}${replaces ? "  (replaces)" : ""}`;
 }
 

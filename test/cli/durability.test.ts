@@ -1,0 +1,166 @@
+import { appendFileSync, copyFileSync, lstatSync, symlinkSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { digestOf } from "../../src/node/cli/disk/files.ts";
+import { withLock } from "../../src/node/cli/disk/lock.ts";
+import { groupCommits } from "../../src/node/cli/disk/run-journal.ts";
+import { boxes, chain, cli, countsOf, project, spawnCli } from "./support.ts";
+
+const idsOf = (site) =>
+  site
+    .deployment()
+    .resources.filter(({ type }) => type === "box:index:Box")
+    .map(({ id }) => id);
+
+async function setUp(names, properties = {}, env = {}) {
+  const [site, cloud] = [project({ "Pulumi.yaml": chain(names, properties) }), await boxes()];
+  const args = (command, flags) => [command, ...site.args, ...cloud.flags, ...flags];
+  return {
+    site,
+    cloud,
+    run: (command, ...flags) => cli(args(command, flags), env),
+    start: () => spawnCli(args("up", []), env),
+  };
+}
+
+describe("a run that is killed during a create", () => {
+  it("loses nothing, repeats nothing, and leaves no secret on disk", async () => {
+    const env = { PULUMI_CONFIG_PASSPHRASE: "p" };
+    const { site, cloud, run, start } = await setUp(["a", "b", "c"], { key: { "fn::secret": "marked" } }, env);
+    const reached = cloud.hold("b");
+    const { child, ended } = start();
+    await reached;
+
+    const rival = await run("destroy");
+    expect(rival).toMatchObject({
+      status: 1,
+      err: expect.stringMatching(`\`up\` has been running since .*process ${child.pid}`),
+    });
+    child.kill("SIGKILL");
+    await ended;
+    expect(site.stateFiles().map(site.read).join()).not.toContain("marked");
+    appendFileSync(`${site.state}.journal`, "v1:half of a comm");
+    expect((await cli(["state", "check", site.state], env)).out).toMatch(/pending: creating .*::b /);
+
+    expect(await run("up")).toMatchObject({ status: 1, err: expect.stringContaining("--adopt") });
+    expect((await run("recover", "--adopt", "b=b-2")).status).toBe(0);
+    expect(countsOf((await run("up", "--json")).out)).toEqual({ same: 3, create: 1 });
+    expect(idsOf(site)).toEqual([...cloud.objects.keys()]);
+    expect(site.stateFiles()).toEqual(["s.json"]);
+  });
+});
+
+describe("a journal of format version 1", () => {
+  const fixture = (name) => new URL(`fixtures/${name}`, import.meta.url);
+  const crashed = () => {
+    const site = project();
+    copyFileSync(fixture("v1.journal"), `${site.state}.journal`);
+    return site;
+  };
+  const protect = (site) => cli(["state", "protect", site.state, "a"]);
+
+  it("is replayed", async () => {
+    const site = crashed();
+    expect((await protect(site)).status).toBe(0);
+    expect(idsOf(site)).toEqual(["a-1"]);
+    expect(site.deployment().pending_operations).toMatchObject([{ type: "creating" }]);
+  });
+
+  it("is not replayed over another state, nor twice", async () => {
+    const site = crashed();
+    await protect(site);
+    const saved = site.read("s.json");
+    copyFileSync(fixture("v1.journal"), `${site.state}.journal`);
+    expect(await protect(site)).toMatchObject({ status: 1, err: expect.stringContaining("has changed since") });
+    site.write("s.json.journal.done", digestOf(saved));
+    expect((await protect(site)).status).toBe(0);
+    expect(site.deployment().resources).toEqual(JSON.parse(saved).deployment.resources);
+    expect(site.stateFiles()).toEqual(["s.json"]);
+  });
+
+  it("is refused, and kept, if it is damaged or newer", async () => {
+    const site = crashed();
+    const text = site.read("s.json.journal");
+    site.write("s.json.journal", text.replace("\n[", "\n?"));
+    expect((await protect(site)).err).toContain("journal:2: this line is damaged");
+    site.write("s.json.journal", text.replace('"version":1', '"version":2'));
+    expect((await protect(site)).err).toContain("newer Stackstep");
+    expect(site.stateFiles()).toEqual(["s.json.journal"]);
+  });
+});
+
+it("Ctrl-C lets the running call finish, records it, and starts no other", async () => {
+  const { site, cloud, start } = await setUp(["a", "b"]);
+  const reached = cloud.hold("a");
+  const { child, output, ended } = start();
+  const release = await reached;
+  child.kill("SIGINT");
+  await expect.poll(() => output.text, { timeout: 30_000 }).toContain("Cancelling");
+  release();
+  expect(await ended).toBe(1);
+  expect([idsOf(site), [...cloud.objects.keys()], site.stateFiles()]).toEqual([["a-1"], ["a-1"], ["s.json"]]);
+});
+
+describe("a real stack with no passphrase", () => {
+  it("refuses a secret input before the provider is called", async () => {
+    const { site, cloud, run } = await setUp(["a"], { key: { "fn::secret": "marked" } });
+    expect(await run("up")).toMatchObject({ status: 1, err: expect.stringContaining("PULUMI_CONFIG_PASSPHRASE") });
+    expect(cloud.objects.size).toBe(0);
+    expect(site.deployment().pending_operations).toBeUndefined();
+    expect(site.read("s.json")).not.toContain("marked");
+  });
+
+  it("keeps a resource whose secret output it cannot store", async () => {
+    const { site, cloud, run } = await setUp(["keyed", "next"]);
+    expect(await run("up")).toMatchObject({ status: 1, err: expect.stringContaining("up --refresh") });
+    expect([idsOf(site), [...cloud.objects.keys()]]).toEqual([["keyed-1"], ["keyed-1"]]);
+    expect(site.read("s.json")).not.toContain("made-by");
+    await cli(["up", "--refresh", ...site.args, ...cloud.flags], { PULUMI_CONFIG_PASSPHRASE: "p" });
+    expect(site.deployment().resources.find(({ id }) => id === "keyed-1").outputs.key.ciphertext).toMatch(/^v1:/);
+  });
+});
+
+it("a state that another program changes during a run is kept beside the new one", async () => {
+  const { site, cloud, run } = await setUp(["a"]);
+  const reached = cloud.hold("a");
+  const running = run("up");
+  const release = await reached;
+  site.write("s.json", "theirs");
+  release();
+  expect((await running).err).toContain("Another program changed");
+  expect([idsOf(site), site.read(site.stateFiles()[1])]).toEqual([["a-1"], "theirs"]);
+});
+
+it("a state is written through a link to it", async () => {
+  const { site, run } = await setUp(["a"]);
+  symlinkSync("real.json", site.state);
+  await run("up");
+  expect([lstatSync(site.state).isSymbolicLink(), idsOf(site)]).toEqual([true, ["a-1"]]);
+});
+
+it("writers that wait take turns", async () => {
+  const { state, names } = project();
+  const log: string[] = [];
+  const work = async () => {
+    log.push("in");
+    await new Promise((done) => setTimeout(done, 20));
+    log.push("out");
+  };
+  await Promise.all(
+    [1, 2, 3, 4].map(() => withLock(state, { command: "up", waitUntil: new AbortController().signal }, work)),
+  );
+  expect([log.join(" "), names()]).toEqual(["in out in out in out in out", []]);
+});
+
+it("entries share commits, and after a failed commit every append fails", async () => {
+  const commits: number[] = [];
+  const journal = groupCommits({
+    async commit(entries) {
+      if (commits.push(entries.length) === 2) throw new Error("disk full");
+    },
+  });
+  const append = () => journal.append({ kind: "outcome", edits: [] });
+  await Promise.all([append(), append(), append()]);
+  await expect(append()).rejects.toThrow("disk full");
+  await expect(append()).rejects.toMatchObject({ code: "storage-failed" });
+  expect(commits).toEqual([3, 1]);
+});
