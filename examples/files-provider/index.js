@@ -72,9 +72,10 @@ const provider = {
 
   async construct(name, type, inputs, options) {
     if (type !== "files:index:Site") throw new Error(`There is no component ${type}`);
-    // Which children there are must be known, even in a preview that does not know their text.
-    if (pulumi.Output.isInstance(inputs.pages))
-      throw new Error("`pages` must be a map, though its values may be outputs");
+    // Even a preview must know which children there are.
+    if (pulumi.Output.isInstance(inputs.pages) || Object.values(inputs.pages ?? {}).some(pulumi.Output.isInstance)) {
+      throw new pulumi.InputPropertyError({ propertyPath: "pages", reason: "must be plain text, with no outputs" });
+    }
     const site = new Site(name, inputs, options);
     return { urn: site.urn, state: { folder: site.folder, index: site.index } };
   },

@@ -17,19 +17,17 @@ class Site extends pulumi.ComponentResource {
     // A method gets the component as a reference, and the engine fills in its outputs.
     if (known) return;
 
-    const { folder, pages = {} } = args;
-    const file = (page, content) =>
-      new File(`${name}-${page}`, { path: pulumi.interpolate`${folder}/${page}.html`, content }, { parent: this });
-    for (const [page, text] of Object.entries(pages)) {
-      file(
-        page,
-        pulumi.output(text).apply((words) => html(page, `<p>${escapeHtml(words)}</p>`)),
-      );
-    }
+    const { folder, title = name, pages = {} } = args;
+    const file = (page, body) => {
+      const path = pulumi.interpolate`${folder}/${page}.html`;
+      const content = pulumi.output(title).apply((text) => html(text, body));
+      return new File(`${name}-${page}`, { path, content }, { parent: this });
+    };
+    for (const [page, text] of Object.entries(pages)) file(page, `<p>${escapeHtml(text)}</p>`);
     const links = Object.keys(pages).map((page) => `<a href="${escapeHtml(page)}.html">${escapeHtml(page)}</a>`);
 
     this.folder = pulumi.output(folder);
-    this.index = file("index", html(name, links.join("\n"))).location;
+    this.index = file("index", links.join("\n")).location;
     this.registerOutputs({ folder: this.folder, index: this.index });
   }
 

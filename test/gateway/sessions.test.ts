@@ -140,4 +140,4 @@ test("a schema of 100 MB comes through", async () => {
   const remote = connect({ gateway: endpoint });
   onTestFinished(remote.close);
   expect(JSON.parse(await remote.schema("stub")).description.length).toBe(100_000_000);
-}, 180_000);
+});

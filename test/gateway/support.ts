@@ -1,9 +1,10 @@
+import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, connect as dial } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { startGateway } from "../../src/node/gateway/index.ts";
 
 export const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
@@ -112,4 +113,26 @@ export async function unreliableProxy(url, idleMs = 0) {
     mend: () => (down = false),
     requests: () => requests,
   };
+}
+
+/** Runs `stackstep <args>` as a user does, until it has printed a line that matches `ready`. */
+export async function startCommand(args, env = {}, ready = /Open .*: (\S+)\n/) {
+  const main = fileURLToPath(new URL("../../src/node/cli/main.ts", import.meta.url));
+  const child = spawn(process.execPath, ["--import", "tsx", main, ...args], { env: { ...process.env, ...env } });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
+  const exited = new Promise((resolve) => child.once("close", resolve));
+  onTestFinished(() => void child.kill());
+  await expect.poll(() => ready.test(output) || child.exitCode !== null, PATIENT).toBe(true);
+  return { child, exited, output: () => output, link: ready.exec(output)?.[1] };
+}
+
+/** Trades a link's code for the token, as the playground does. */
+export async function redeem(link) {
+  const url = new URL(link).origin;
+  const response = await fetch(`${url}/link`, {
+    method: "POST",
+    body: JSON.stringify({ code: link.split("code=")[1] }),
+  });
+  return { url, token: (await response.json()).token };
 }

@@ -10,7 +10,8 @@ import { fromStruct, toStruct } from "../../rpc/wire.ts";
 import { withFileHashes } from "./local-assets.ts";
 import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists } from "./registration.ts";
 
-const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP };
+/** An SDK takes any other result than success for an error, and to be left out by the targets is none. */
+const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP, "not-targeted": Result.SUCCESS };
 
 /** These need a callback service in the program, which the monitor port has no way to reach. */
 const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "errorHooks"];
