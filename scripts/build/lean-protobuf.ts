@@ -18,6 +18,7 @@ const FILE_DESC = `
     enumType: [], service: [], method: [], field: [], value: [], extension: [], oneofDecl: [] };
   export function fileDesc(json, imports = []) {
     const root = JSON.parse(json, (_, value) => value?.constructor === Object ? { __proto__: zero, ...value } : value);
+    root.$typeName = "google.protobuf.FileDescriptorProto";
     root.messageType.forEach(restoreJsonNames);
     root.dependency = imports.map((file) => file.proto.name);
     return createEmbeddedFileRegistry(root, (name) => imports.find((file) => file.proto.name === name)).getFile(root.name);

@@ -36,6 +36,8 @@ export {
   secret,
   type Value,
 } from "../model/values.ts";
+export type * from "../ports/dynamic.ts";
 export type * from "../ports/packages.ts";
 export type * from "../ports/policy.ts";
 export type * from "../ports/program.ts";
+export { replay } from "../state/reducer.ts";

@@ -22,7 +22,7 @@ it("gives every generated file the descriptors that the library gives it", async
     const lean = await import(pathToFileURL(join(dir, `${name}.js`)).href);
     const whole = await import(pathToFileURL(join(root, file)).href);
     const key = Object.keys(whole).find((key) => key.startsWith("file_"));
-    expect(lean[key].proto.$typeName).toBeUndefined();
+    expect(lean[key].proto).not.toHaveProperty("weakDependency");
     expect(describe(lean[key])).toBe(describe(whole[key]));
   }
 });
