@@ -1,7 +1,7 @@
 // The signs and words for a change. Each has both, so that colour is never the only difference.
 import { removesReplaced } from "../events/resource-change.ts";
 import type { ChangeOp, ResourceChange } from "../model/changes.ts";
-import { isUrn, nameOf } from "../model/urn.ts";
+import { isUrn, nameOf, STACK_TYPE } from "../model/urn.ts";
 
 const WORDS: Readonly<Record<ChangeOp, readonly [sign: string, plan: string, running: string, done: string]>> = {
   create: ["+", "create", "creating", "created"],
@@ -37,11 +37,13 @@ export function labelOf(change: ResourceChange, ended = false): string {
   const { op, status, steps } = change;
   const [, plan, running, done] = WORDS[op];
   if (status === "skipped") return "skipped";
+  if (status === "failed" && op === "replace" && steps.every(removesReplaced)) return "deleted, not replaced";
   if (status === "failed") return op === "same" ? "failed" : `${plan} failed`;
   if (status === "running") return ended ? `${plan} interrupted` : op === "same" ? "deleting old object" : running;
   if (steps.length > 0 && steps.every((step) => step === "refresh"))
     return op === "delete" ? "gone" : op === "update" ? "drifted" : plan;
   if (op === "replace" && status === "planned") return change.certainty === "may" ? "may replace" : "will replace";
+  if (op === "same" && change.type === STACK_TYPE && change.diff.length > 0) return "outputs change";
   const word = status === "done" ? done : plan;
   if (!deletesLeftover(change) || op === "delete" || op === "discard") return word;
   const leftover = status === "done" ? "deleted old object" : "delete old object";

@@ -21,6 +21,8 @@ export class StackstepDiff extends LitElement {
       li { display: flex; gap: 0.4em; align-items: baseline; padding: 0.2em 0; }
       .body { display: flex; flex: 1; flex-wrap: wrap; gap: 0.1em 0.6em; align-items: baseline; min-width: 0; }
       code { max-width: 100%; overflow-wrap: anywhere; white-space: pre-wrap; }
+      .side { display: flex; flex: 0 0 100%; order: 1; gap: 0.3em; align-items: baseline; min-width: 0; }
+      .side .value { flex: 1; min-width: 0; }
       .path { font-weight: 600; }
       .value { padding: 0.1em 0.35em; border-radius: 4px; background: color-mix(in srgb, var(--_tone) 10%, transparent); }
     `,
@@ -58,12 +60,15 @@ export class StackstepDiff extends LitElement {
     const whole = this.#whole.has(change.path);
     const [before, after] = whole ? [change.before, change.after] : differingParts(change.before, change.after);
     let cut = before !== change.before || after !== change.after;
-    const side = (value: Value | undefined, tone: string) => {
+    const stacked = [before, after].some((value) => value !== undefined && valuePieces(value, ONE_LINE, false).cut);
+    const side = (value: Value | undefined, kind: "add" | "delete") => {
       if (value === undefined) return nothing;
-      const multiline = valuePieces(value, ONE_LINE, false).cut;
-      const text = valuePieces(value, whole ? Number.POSITIVE_INFINITY : SHORT_VALUE, multiline);
+      const text = valuePieces(value, whole ? Number.POSITIVE_INFINITY : SHORT_VALUE, stacked);
       cut ||= text.cut;
-      return html`<code class="value ${tone}">${showPieces(text.pieces)}</code>`;
+      const code = html`<code class="value ${kind}">${showPieces(text.pieces)}</code>`;
+      if (!stacked) return code;
+      const sign = html`<span class="glyph" role="img" aria-label=${kind === "add" ? "after" : "before"}>${SIGNS[kind]}</span>`;
+      return html`<span class="side ${kind}">${change.kind === "update" ? sign : nothing}${code}</span>`;
     };
     const showWhole = () => {
       this.#whole.add(change.path);
@@ -72,7 +77,7 @@ export class StackstepDiff extends LitElement {
     const arrow = html`<span class="muted" role="img" aria-label="becomes">→</span>`;
     const sides = [
       side(before, "delete"),
-      before !== undefined && after !== undefined ? arrow : nothing,
+      !stacked && before !== undefined && after !== undefined ? arrow : nothing,
       side(after, "add"),
     ];
     return html`<li>

@@ -3,6 +3,7 @@ import { NODE, type Point } from "./layout.ts";
 
 const PADDING = 20;
 const [SMALLEST, LARGEST] = [0.03, 2.5];
+const READABLE = 0.5;
 /** A pointer that moves less than this, in pixels, clicks. */
 const SLOP = 4;
 
@@ -15,6 +16,8 @@ export class Camera {
   #content = { width: 0, height: 0 };
   #pointers = new Map<number, Point>();
   #travel = 0;
+  /** Kept for a frame that has no size yet. */
+  #focus: Point | undefined;
   #observer: ResizeObserver | undefined;
   /** Until the user moves the picture, it is kept in the frame as either changes. */
   #fitted = true;
@@ -38,21 +41,25 @@ export class Camera {
     if (!frame) return;
     this.#observer = new ResizeObserver(() => {
       this.#view = { width: frame.clientWidth, height: frame.clientHeight };
-      if (this.#fitted) this.fit();
+      if (!this.#fitted) return;
+      this.fit(READABLE);
+      if (this.#focus) this.reveal(this.#focus);
     });
     this.#observer.observe(frame);
   };
 
   setContent(size: { width: number; height: number }): void {
     this.#content = size;
-    this.fit();
+    this.#focus = undefined;
+    this.fit(READABLE);
   }
 
-  fit(): void {
+  /** Shows all of the picture or, if `smallest` does not let it shrink that far, its top middle. */
+  fit(smallest = SMALLEST): void {
     const ratio = (side: "width" | "height") => (this.#view[side] - 2 * PADDING) / Math.max(1, this.#content[side]);
-    this.#scale = Math.max(SMALLEST, Math.min(1, ratio("width"), ratio("height")));
+    this.#scale = Math.max(smallest, Math.min(1, ratio("width"), ratio("height")));
     this.#x = (this.#view.width - this.#content.width * this.#scale) / 2;
-    this.#y = (this.#view.height - this.#content.height * this.#scale) / 2;
+    this.#y = Math.max(PADDING, (this.#view.height - this.#content.height * this.#scale) / 2);
     this.#fitted = true;
     this.#redraw();
   }
@@ -74,6 +81,7 @@ export class Camera {
 
   /** Brings a node to the middle, if it is out of sight or too small to read. */
   reveal(centre: Point): void {
+    this.#focus = centre;
     if (this.#view.width === 0) return;
     const off = () => ({
       x: this.#view.width / 2 - (this.#x + centre.x * this.#scale),
@@ -81,7 +89,7 @@ export class Camera {
     });
     const within = (distance: number, side: "width" | "height") =>
       2 * Math.abs(distance) + NODE[side] * this.#scale <= this.#view[side];
-    if (this.#scale < 0.4) this.#scale = 0.8;
+    if (this.#scale < READABLE) this.#scale = 0.8;
     else if (within(off().x, "width") && within(off().y, "height")) return;
     this.pan(off().x, off().y);
   }

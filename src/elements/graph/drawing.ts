@@ -23,9 +23,9 @@ export function nodeView(change: ResourceChange, index: number, { x, y }: Point,
     needs && `needs ${needs}`,
   ];
   return svg`<g class="node ${group} ${role ?? ""} ${change.certainty ?? ""}" id="node-${index}" data-index=${index} role="option"
-    aria-selected=${role === "selected"} aria-label=${spoken.filter(Boolean).join(", ")}
+    aria-selected=${role === "selected"}
     transform="translate(${x - NODE.width / 2} ${y - NODE.height / 2})">
-    <title>${change.name} (${change.type})</title>
+    <title>${spoken.filter(Boolean).join(", ")}</title>
     <rect width=${NODE.width} height=${NODE.height} rx="8" />
     <text class="name" x="12" y="20">${clip(change.name, change.protect ? 16 : 18)}</text>
     <text class="type" x="12" y="36">${clipStart(change.type, 25)}</text>

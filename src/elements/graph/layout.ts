@@ -1,4 +1,5 @@
 import { Graph, layout } from "@dagrejs/dagre";
+import { addTo, reachable } from "../../graph/order.ts";
 import type { Edge } from "./network.ts";
 
 export interface Point {
@@ -20,53 +21,80 @@ export const LONGEST_LABEL = 22;
 /** The library's work grows with the layers that edges cross. Past this many, the longest are drawn straight. */
 const MOST_CROSSED_LAYERS = 500;
 
+/** A part that comes out wider than this, and flat, is turned to run from left to right. */
+const WIDEST_PART = 1600;
+
+interface Part {
+  readonly graph: Graph;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** Each connected part is laid out alone, and the parts fill rows. The library would put them all in one. */
 export function layOut(urns: readonly string[], edges: readonly Edge[]): Layout {
   // The library keys plain objects by these names, so they are numbers and never a user's text.
   const ids = new Map(urns.map((urn, i) => [urn, `n${i}`]));
   const id = (urn: string) => ids.get(urn) as string;
   const routed = routable(urns, edges);
-  const graph = new Graph();
-  graph.setGraph({ nodesep: GAP, ranksep: 40, edgesep: 12 });
-  for (const edge of routed) {
-    const width = Math.min(edge.label.length, LONGEST_LABEL) * 6.8 + 8;
-    for (const urn of [edge.from, edge.to]) graph.setNode(id(urn), { ...NODE });
-    graph.setEdge(id(edge.from), id(edge.to), { width, height: 16, labelpos: "c" });
+
+  function arrange(members: ReadonlySet<string>, rankdir: "TB" | "LR"): Part {
+    const graph = new Graph();
+    graph.setGraph({ rankdir, nodesep: GAP, ranksep: 40, edgesep: 12 });
+    for (const urn of urns) if (members.has(urn)) graph.setNode(id(urn), { ...NODE });
+    for (const { from, to, label } of routed) {
+      const width = Math.min(label.length, LONGEST_LABEL) * 6.8 + 8;
+      if (members.has(from)) graph.setEdge(id(from), id(to), { width, height: 16, labelpos: "c" });
+    }
+    layout(graph);
+    const { width, height } = graph.graph() as Part;
+    const flat = width > WIDEST_PART && width > 4 * height;
+    return flat && rankdir === "TB" ? arrange(members, "LR") : { graph, width, height };
   }
-  if (routed.size > 0) layout(graph);
-  let { width = 0, height = 0 } = graph.graph() as { width?: number; height?: number };
+
+  const parts = connectedParts(urns, routed).map((members) => ({ members, ...arrange(members, "TB") }));
+  parts.sort((a, b) => b.height - a.height);
+  const area = parts.reduce((sum, part) => sum + (part.width + GAP) * (part.height + GAP), 0);
+  const rowWidth = Math.max(Math.sqrt(1.6 * area), ...parts.map((part) => part.width));
 
   const centres = new Map<string, Point>();
-  const loose: string[] = [];
-  for (const urn of urns)
-    if (graph.hasNode(id(urn))) centres.set(urn, graph.node(id(urn)) as Point);
-    else loose.push(urn);
-
-  // The library would put resources with no edges in one endless row, so they go in a grid below.
-  const cell = { width: NODE.width + GAP, height: NODE.height + GAP };
-  const columns = Math.max(Math.floor((width + GAP) / cell.width), Math.ceil(Math.sqrt(loose.length / 2)));
-  const top = height > 0 ? height + 1.5 * GAP : 0;
-  for (const [i, urn] of loose.entries()) {
-    const x = (i % columns) * cell.width + NODE.width / 2;
-    const y = top + Math.floor(i / columns) * cell.height + NODE.height / 2;
-    centres.set(urn, { x, y });
-    width = Math.max(width, x + NODE.width / 2);
-    height = y + NODE.height / 2;
+  const routes = new Map<Edge, { path: string; label: Point }>();
+  let [left, top, width, height] = [0, 0, 0, 0];
+  for (const { members, graph, ...size } of parts) {
+    if (left + size.width > rowWidth) [left, top] = [0, height + GAP];
+    const moved = ({ x, y }: Point) => ({ x: x + left, y: y + top });
+    for (const urn of members) centres.set(urn, moved(graph.node(id(urn)) as Point));
+    for (const edge of routed) {
+      if (!members.has(edge.from)) continue;
+      const route = graph.edge(id(edge.from), id(edge.to)) as Point & { points: Point[] };
+      routes.set(edge, { path: curve(route.points.map(moved)), label: moved(route) });
+    }
+    width = Math.max(width, left + size.width);
+    height = Math.max(height, top + size.height);
+    left += size.width + GAP;
   }
 
-  const draw = (edge: Edge) => {
-    if (routed.has(edge)) {
-      const route = graph.edge(id(edge.from), id(edge.to)) as Point & { points: Point[] };
-      return { edge, path: curve(route.points), label: { x: route.x, y: route.y } };
-    }
+  const straight = (edge: Edge) => {
     const [from, to] = [centres.get(edge.from), centres.get(edge.to)] as [Point, Point];
     const ends = [
       { x: from.x, y: from.y + NODE.height / 2 },
       { x: to.x, y: to.y - NODE.height / 2 },
     ];
-    return { edge, path: curve(ends), label: between(from, to) };
+    return { path: curve(ends), label: between(from, to) };
   };
   const nodes = new Map([...centres].sort(([, a], [, b]) => a.y - b.y || a.x - b.x));
-  return { width, height, nodes, edges: edges.map(draw) };
+  return { width, height, nodes, edges: edges.map((edge) => ({ edge, ...(routes.get(edge) ?? straight(edge)) })) };
+}
+
+function connectedParts(urns: readonly string[], edges: Iterable<Edge>): Set<string>[] {
+  const neighbours = new Map<string, string[]>();
+  for (const { from, to } of edges) {
+    addTo(neighbours, from, to);
+    addTo(neighbours, to, from);
+  }
+  const parts: Set<string>[] = [];
+  for (const urn of urns)
+    if (!parts.some((part) => part.has(urn))) parts.push(reachable([urn], (node) => neighbours.get(node) ?? []));
+  return parts;
 }
 
 /** The shortest edges that fit in the budget. */

@@ -73,7 +73,7 @@ export function stepTag(change: ResourceChange, ended: boolean) {
   const mark =
     status === "running" && !ended ? icon("running") : status === "done" && op !== "same" ? icon("done") : nothing;
   const may = change.certainty === "may" && status === "planned";
-  return html`<span class="tag step ${groupOf(change)} ${may ? "may" : ""}">${mark} ${labelOf(change, ended)}</span>`;
+  return html`<span class="tag step ${ended && status === "running" ? "warning" : groupOf(change)} ${may ? "may" : ""}">${mark} ${labelOf(change, ended)}</span>`;
 }
 
 function summary(change: ResourceChange) {
@@ -82,7 +82,7 @@ function summary(change: ResourceChange) {
   const listed = change.diff.length > lines ? lines - 1 : lines;
   const rest = change.diff.length - listed;
   return html`${replacingFirst(change.diff).slice(0, listed).map(diffLine)}
-    ${rest > 0 ? html`<div class="line muted">and ${plural(rest, "more property", "more properties")}</div>` : nothing}`;
+    ${rest > 0 ? html`<div class="line muted"><span>and ${plural(rest, "more property", "more properties")}</span></div>` : nothing}`;
 }
 
 function diffLine(change: PropertyChange) {

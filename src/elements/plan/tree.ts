@@ -59,6 +59,10 @@ export function treeRows(
   for (const change of changes)
     if (kept.has(change)) addTo(children, roots.has(change) ? undefined : parentOf(change), change);
 
+  // The order of events differs from run to run. The program's order holds still, and is the one its author knows.
+  const place = ({ source }: ResourceChange) => source?.range.start.offset ?? Number.MAX_SAFE_INTEGER;
+  for (const list of children.values()) list.sort((a, b) => place(a) - place(b));
+
   const rows: Row[] = [];
   const open = [{ list: children.get(undefined) ?? [], next: 0, parent: -1 }];
   for (let level = open.at(-1); level; level = open.at(-1)) {

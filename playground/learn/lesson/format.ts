@@ -1,0 +1,133 @@
+// The lesson file's format. docs/lessons.md describes each field.
+import type { Value } from "stackstep";
+import * as v from "valibot";
+import { RULE_LEVELS } from "../../policies/rules.ts";
+
+export const LESSON_FORMAT = 1;
+
+const text = v.pipe(v.string(), v.nonEmpty("it is empty"));
+const maybe = v.optional;
+const flag = maybe(v.boolean());
+const names = v.array(text);
+const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
+/** Not valibot's record, which drops keys such as `constructor`. */
+const properties = v.custom<Readonly<Record<string, Value>>>(
+  (input) => typeof input === "object" && input !== null && !Array.isArray(input),
+  "it must be a mapping",
+);
+
+/** A mapping with exactly one of `choices`, and the fields of `always` beside it. */
+function oneOf<Choices extends v.ObjectEntries, Always extends v.ObjectEntries>(choices: Choices, always: Always) {
+  const keys = Object.keys(choices);
+  const schema = v.strictObject({ ...v.partial(v.object(choices)).entries, ...always });
+  const single = (input: v.InferOutput<typeof schema>) => keys.filter((key) => key in input).length === 1;
+  return v.pipe(schema, v.check(single, `it needs exactly one of ${keys.join(", ")}`));
+}
+
+export const PREDICTABLE = ["same", "create", "update", "replace", "delete"] as const;
+const op = v.picklist([...PREDICTABLE, "read", "discard", "import"]);
+const call = v.picklist(["check", "diff", "create", "read", "update", "delete"]);
+
+const action = oneOf(
+  {
+    edit: v.strictObject({ find: text, replace: v.string() }),
+    program: text,
+    run: v.picklist(["deploy", "refresh", "destroy", "recover", "save-plan"]),
+    change: v.strictObject({ resource: text, properties }),
+    remove: text,
+    put: v.strictObject({ id: text, type: text, properties }),
+    faults: v.array(
+      v.strictObject({
+        method: maybe(call),
+        resource: maybe(text),
+        fail: maybe(v.picklist(["error", "unhealthy", "lost"])),
+        delayMs: maybe(v.pipe(whole, v.maxValue(10_000))),
+        times: maybe(whole),
+      }),
+    ),
+    adopt: text,
+    drop: text,
+  },
+  {
+    fails: flag,
+    targets: maybe(names),
+    replace: maybe(names),
+    crashAfter: maybe(v.strictObject({ call, resource: text })),
+  },
+);
+
+const step = {
+  resource: maybe(text),
+  op: maybe(op),
+  certainty: maybe(v.picklist(["will", "may"])),
+  deleteFirst: flag,
+};
+const pastRun = v.strictObject({
+  operation: maybe(v.picklist(["deploy", "refresh", "destroy", "recover"])),
+  status: maybe(v.picklist(["succeeded", "failed", "cancelled", "interrupted"])),
+  error: maybe(text),
+  held: flag,
+  ...step,
+});
+
+const condition = oneOf(
+  {
+    state: v.strictObject({
+      resource: text,
+      exists: flag,
+      properties: maybe(properties),
+      secret: maybe(names),
+      ignores: maybe(names),
+      protect: flag,
+      external: flag,
+      id: maybe(text),
+      object: maybe(v.picklist(["kept", "new"])),
+      was: maybe(text),
+    }),
+    cloud: v.strictObject({
+      resource: maybe(text),
+      id: maybe(text),
+      type: maybe(text),
+      properties: maybe(properties),
+      count: maybe(whole),
+    }),
+    plan: v.strictObject({ empty: flag, ...step }),
+    ran: pastRun,
+    never: pastRun,
+    pending: whole,
+  },
+  { say: text },
+);
+
+export const lessonFormat = v.strictObject({
+  format: v.literal(LESSON_FORMAT),
+  title: text,
+  summary: maybe(text),
+  text,
+  program: text,
+  config: maybe(properties),
+  secrets: maybe(properties),
+  policies: maybe(
+    v.array(
+      v.strictObject({
+        type: text,
+        property: text,
+        test: v.picklist(["is", "is-not", "set"]),
+        value: maybe(v.custom<Value>(() => true)),
+        level: v.picklist(RULE_LEVELS),
+      }),
+    ),
+  ),
+  setup: maybe(v.pipe(v.array(action), v.maxLength(100))),
+  predict: maybe(v.strictObject({ question: text, resources: v.pipe(names, v.nonEmpty("it is empty")) })),
+  task: text,
+  check: v.pipe(v.array(condition), v.nonEmpty("it is empty")),
+  hint: text,
+  solution: v.strictObject({ text, actions: v.pipe(v.array(action), v.maxLength(100)) }),
+  takeaway: maybe(text),
+});
+
+export type Lesson = v.InferOutput<typeof lessonFormat>;
+export type Action = v.InferOutput<typeof action>;
+export type Condition = v.InferOutput<typeof condition>;
+export type Guess = (typeof PREDICTABLE)[number];

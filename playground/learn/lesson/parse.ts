@@ -1,0 +1,72 @@
+import { decodeText, type ErrorCode, parsePath, StackstepError } from "stackstep";
+import { type BaseIssue, safeParse } from "valibot";
+import { isNode, LineCounter, parseDocument } from "yaml";
+import { LESSON_FORMAT, type Lesson, lessonFormat } from "./format.ts";
+
+export const MAX_LESSON_BYTES = 2 ** 20;
+
+export const lessonTooLarge = (name: string): StackstepError =>
+  new StackstepError(
+    "limit-exceeded",
+    `${name} is larger than the ${MAX_LESSON_BYTES / 2 ** 20} MB that a lesson may be.`,
+  );
+
+type Path = readonly (string | number)[];
+
+/** Reads a lesson from YAML or JSON. An error names the line and the field. */
+export function parseLesson(input: string | Uint8Array, name = "The lesson"): Lesson {
+  if (input.length > MAX_LESSON_BYTES) throw lessonTooLarge(name);
+  const lines = new LineCounter();
+  const document = parseDocument(decodeText(input, name), { lineCounter: lines, prettyErrors: false });
+  const fail = (offset: number, cause: string, code: ErrorCode = "invalid-file"): never => {
+    throw new StackstepError(code, `${name}, line ${Math.max(1, lines.linePos(offset).line)}: ${cause}`);
+  };
+  const failAt = (path: Path, cause: string, code?: ErrorCode): never => {
+    // A missing field has no place of its own, so the nearest mapping stands for it.
+    const node = path.map((_, i) => document.getIn(path.slice(0, path.length - i), true)).find(isNode);
+    const field = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
+    return fail(node?.range?.[0] ?? 0, `${field.slice(1)}: ${cause}`, code);
+  };
+
+  const [error] = document.errors;
+  if (error) fail(error.pos[0], error.message);
+  let data: { format?: unknown } | null = null;
+  try {
+    // By way of JSON, so that an anchor which holds itself is refused here.
+    data = JSON.parse(JSON.stringify(document.toJS() ?? null));
+  } catch {
+    fail(0, "its anchors hold themselves, or expand too far");
+  }
+  if (data?.format === undefined) return fail(0, `this is not a lesson, as it has no "format: ${LESSON_FORMAT}"`);
+  if (typeof data.format === "number" && data.format > LESSON_FORMAT)
+    failAt(["format"], `${data.format} needs a newer release of Stackstep`, "newer-format");
+
+  const result = safeParse(lessonFormat, data, { abortEarly: true });
+  if (!result.success) {
+    const [issue] = result.issues;
+    return failAt(issue.path?.map(({ key }) => key as string | number) ?? [], causeOf(issue));
+  }
+  for (const [path, text] of propertyPaths(result.output)) {
+    try {
+      parsePath(text);
+    } catch (error) {
+      failAt(path, (error as Error).message);
+    }
+  }
+  return result.output;
+}
+
+function causeOf({ kind, type, expected, received, message }: BaseIssue<unknown>): string {
+  if (kind !== "schema" || type === "custom") return message;
+  if (expected === "never") return "there is no such field";
+  if (received === "undefined") return "it is missing";
+  const wanted = { Object: "a mapping", Array: "a list", string: "text", boolean: "true or false" }[expected ?? ""];
+  return `it must be ${wanted ?? expected}, not ${received.slice(0, 40)}`;
+}
+
+function* propertyPaths({ check, policies = [] }: Lesson): Generator<[Path, string]> {
+  for (const [i, { property }] of policies.entries()) yield [["policies", i, "property"], property];
+  for (const [i, { state, cloud }] of check.entries())
+    for (const text of [...Object.keys((state ?? cloud)?.properties ?? {}), ...(state?.secret ?? [])])
+      yield [["check", i], text];
+}

@@ -1,0 +1,159 @@
+import { html, nothing } from "lit";
+import { describeRule } from "../../policies/rules.ts";
+import { LightElement } from "../../ui/element.ts";
+import { icon } from "../../ui/icons.ts";
+import { attempt, notice } from "../../ui/notices.ts";
+import { play, startLesson } from "../lesson/actions.ts";
+import { LESSONS } from "../lesson/catalogue.ts";
+import { holds, judge, type Verdict } from "../lesson/check.ts";
+import type { Guess, Lesson } from "../lesson/format.ts";
+import { recordProgress } from "../lesson/progress.ts";
+import "./guide.css";
+import { backLink, focusHeading, problemPage, waiting } from "./page.ts";
+import { predictionForm, verdictsView } from "./prediction.ts";
+import { inline, prose } from "./prose.ts";
+import { Sandbox } from "./sandbox.ts";
+import { offerLinks } from "./share.ts";
+import "./work-bench.ts";
+
+export class LessonPage extends LightElement {
+  static override properties = { lesson: { attribute: false }, name: {}, compact: { type: Boolean } };
+  declare lesson: Lesson;
+  /** Its key in the learner's progress. */
+  declare name: string;
+  declare compact: boolean | undefined;
+
+  readonly #sandbox = new Sandbox(this, (engine) => startLesson(engine, this.lesson));
+  #verdicts: readonly Verdict[] | undefined;
+  #met: readonly boolean[] = [];
+  #passed = false;
+  #solution: "unused" | "playing" | "played" = "unused";
+
+  protected override firstUpdated() {
+    focusHeading(this);
+  }
+
+  protected override willUpdate() {
+    const { workshop } = this.#sandbox;
+    if (!workshop?.settled || this.#passed) return;
+    this.#met = this.lesson.check.map((condition) => holds(condition, workshop));
+    this.#passed = this.#met.every(Boolean);
+    if (this.#passed) recordProgress(this.name, { task: this.#solution === "unused" ? "done" : "shown" });
+  }
+
+  protected override updated() {
+    const outcome = this.querySelector<HTMLElement>(".outcome");
+    if (!outcome || outcome.dataset.seen) return;
+    outcome.dataset.seen = "true";
+    // Only the guide's own column moves. Where it has none, the learner's place in the page is left alone.
+    const guide = this.querySelector(".guide") as HTMLElement;
+    guide.scrollTop = outcome.offsetTop + outcome.offsetHeight - guide.clientHeight + 16;
+  }
+
+  #reset() {
+    this.#met = [];
+    this.#passed = false;
+    this.#solution = "unused";
+    return this.#sandbox.reset();
+  }
+
+  async #playSolution() {
+    const workshop = await this.#reset();
+    if (!workshop) return;
+    this.#solution = "playing";
+    await attempt(() =>
+      play(workshop, this.lesson.solution.actions, "solution.actions").catch((error) => {
+        if (workshop === this.#sandbox.workshop) throw error;
+      }),
+    );
+    if (workshop === this.#sandbox.workshop) this.#solution = "played";
+    this.requestUpdate();
+  }
+
+  #predict = async (guesses: Map<string, Guess>) => {
+    this.#verdicts = judge(guesses, this.#sandbox.workshop?.preview?.changes ?? []);
+    recordProgress(this.name, { predicted: [this.#verdicts.filter(({ right }) => right).length, guesses.size] });
+    this.requestUpdate();
+    await this.updateComplete;
+    this.querySelector<HTMLElement>(".verdicts")?.focus();
+  };
+
+  protected override render() {
+    const { lesson, compact } = this;
+    const { workshop, engine, problem } = this.#sandbox;
+    if (problem) return problemPage(lesson.title, problem);
+    const predict = this.#verdicts ? undefined : lesson.predict;
+    const number = [...LESSONS.keys()].indexOf(this.name) + 1;
+    return html`
+      <section class="guide column" aria-label="Lesson" tabindex="0">
+        <div class="row">
+          ${backLink}
+          <span class="muted grow guide-number">${number > 0 ? `${number} of ${LESSONS.size}` : "A teacher's lesson"}</span>
+        </div>
+        <h1 tabindex="-1">${lesson.title}</h1>
+        ${prose(lesson.text)} ${this.#policies()}
+        ${this.#verdicts ? verdictsView(this.#verdicts) : nothing}
+        ${predict ? predictionForm(predict, workshop?.settled === true, this.#predict) : this.#task()}
+        <div class="row">
+          <button class="small" @click=${() => this.#reset()}>${icon("refresh")}Reset</button>
+          ${compact ? nothing : html`<button class="small" @click=${() => offerLinks(lesson.title)}>${icon("link")}Share or embed…</button>`}
+        </div>
+      </section>
+      ${
+        workshop
+          ? html`<work-bench .workshop=${workshop} .engine=${engine} .compact=${compact} .concealed=${predict !== undefined}
+              .locked=${this.#solution === "playing"} .tally=${predict ? undefined : this.#tally()}></work-bench>`
+          : waiting("Setting the scene…")
+      }`;
+  }
+
+  #tally(): string {
+    return this.#passed ? "Task done" : `Task: ${this.#met.filter(Boolean).length} of ${this.lesson.check.length}`;
+  }
+
+  #policies() {
+    const rules = this.lesson.policies?.map(
+      (rule) =>
+        html`<li><span class="badge">${rule.level}</span> <code>${rule.type}</code>: ${describeRule(rule)}</li>`,
+    );
+    return rules ? html`<ul class="rules" aria-label="Policies">${rules}</ul>` : nothing;
+  }
+
+  #task() {
+    const { task, check, hint, solution } = this.lesson;
+    const item = ({ say }: Lesson["check"][number], i: number) =>
+      html`<li class=${this.#met[i] ? "met" : ""}>
+        ${this.#met[i] ? icon("check") : html`<span class="unmet"></span>`}
+        <span><span class="sr-only">${this.#met[i] ? "Done:" : "To do:"}</span> ${inline(say)}</span>
+      </li>`;
+    return html`
+      <div class="guide-part column">
+        <h2>Your task</h2>
+        ${prose(task)}
+        <ul class="checklist task">${check.map(item)}</ul>
+      </div>
+      <div role="status" class="outcome-place">${this.#passed ? this.#outcome() : nothing}</div>
+      <details><summary>Hint</summary><div class="column">${prose(hint)}</div></details>
+      <details>
+        <summary>Solution</summary>
+        <div class="column">
+          ${prose(solution.text)}
+          <div><button class="small" @click=${() => this.#playSolution()}>${icon("play")}Reset and play it</button></div>
+        </div>
+      </details>`;
+  }
+
+  #outcome() {
+    const all = [...LESSONS];
+    const at = all.findIndex(([name]) => name === this.name);
+    const [name, next] = (at >= 0 && !this.compact && all[at + 1]) || [];
+    const body = html`<div class="column">
+      <strong>${this.#solution === "unused" ? "Well done." : "That is the solution."}</strong>
+      ${prose(this.lesson.takeaway ?? "")}
+      ${next && html`<div><a class="learn-go" href="#/learn/${name}">Next: ${next.title}${icon("next")}</a></div>`}
+    </div>`;
+    return html`<div class="outcome">${notice("good", body)}</div>`;
+  }
+}
+
+customElements.define("lesson-page", LessonPage);

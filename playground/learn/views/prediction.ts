@@ -1,0 +1,48 @@
+import { html, nothing } from "lit";
+import { icon } from "../../ui/icons.ts";
+import type { Verdict } from "../lesson/check.ts";
+import { type Guess, type Lesson, PREDICTABLE } from "../lesson/format.ts";
+import { prose } from "./prose.ts";
+
+const wordOf = (op: string | undefined) => (op === "same" ? "no change" : (op ?? "no step"));
+
+export function predictionForm(
+  { question, resources }: NonNullable<Lesson["predict"]>,
+  ready: boolean,
+  submit: (guesses: Map<string, Guess>) => void,
+) {
+  const onSubmit = (event: SubmitEvent) => {
+    event.preventDefault();
+    const form = new FormData(event.target as HTMLFormElement);
+    submit(new Map(resources.map((name, i) => [name, form.get(`guess-${i}`) as Guess])));
+  };
+  const row = (name: string, i: number) =>
+    html`<label class="guess"><code>${name}</code>
+      <select name="guess-${i}" aria-label="Step for ${name}" required>
+        <option value="">Choose…</option>
+        ${PREDICTABLE.map((op) => html`<option value=${op}>${wordOf(op)}</option>`)}
+      </select>
+    </label>`;
+  return html`<form class="guide-part column" @submit=${onSubmit}>
+    <h2>Predict</h2>
+    ${prose(question)} ${resources.map(row)}
+    <div><button class="primary" ?disabled=${!ready}>Show the plan</button></div>
+  </form>`;
+}
+
+export function verdictsView(verdicts: readonly Verdict[]) {
+  const line = ({ resource, guess, actual, right }: Verdict) =>
+    html`<li class=${right ? "met" : "missed"}>
+      ${icon(right ? "check" : "close")}
+      <span>
+        <span class="sr-only">${right ? "Right:" : "Wrong:"}</span>
+        <code>${resource}</code>: ${actual?.certainty === "may" ? "may " : ""}${wordOf(actual?.op)}
+        ${right ? nothing : html`<span class="muted">(you said ${wordOf(guess)})</span>`}
+      </span>
+    </li>`;
+  return html`<div class="guide-part column verdicts" tabindex="-1">
+    <h2>You predicted ${verdicts.filter(({ right }) => right).length} of ${verdicts.length}</h2>
+    <ul class="checklist">${verdicts.map(line)}</ul>
+    <p class="muted">Select a resource in the plan to read the engine's reasons.</p>
+  </div>`;
+}

@@ -1,0 +1,42 @@
+format: 1
+title: Targets
+summary: Deploy part of a plan, and leave the rest for later.
+text: |
+  With **targets**, the engine still runs the whole program, but changes only the resources that you name. It skips
+  every other one, and keeps its old record in the state.
+
+  The shop is slow, and `web` needs its larger size now. But the program also holds a colleague's unfinished work, which
+  would replace the database.
+program: |
+  name: shop
+  runtime: yaml
+  resources:
+    db:
+      type: demo:Database
+      properties:
+        engine: postgres
+    web:
+      type: demo:Server
+      properties:
+        size: small
+setup:
+  - run: deploy
+  - edit: { find: "engine: postgres", replace: "engine: mysql # was postgres" }
+  - edit: { find: "size: small", replace: "size: large # was small" }
+task: Resize `web` without editing the program, and without touching `db`.
+check:
+  - say: "`web` is `large`"
+    state: { resource: web, properties: { size: large } }
+  - say: "`db` is the same object"
+    state: { resource: db, object: kept }
+  - say: The replacement of `db` is still to come
+    plan: { resource: db, op: replace }
+hint: Select `web` in the plan, and press **Target** at the end of its details.
+solution:
+  text: Target `web`. The plan now shows `db` as skipped. Deploy.
+  actions:
+    - run: deploy
+      targets: [web]
+takeaway: |
+  The state now matches no version of the program that anyone wrote. Targets are for emergencies, and a full deployment
+  should follow.

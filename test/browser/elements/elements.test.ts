@@ -1,0 +1,236 @@
+import type { Browser, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { change, largePlan, urn } from "../../elements/changes.ts";
+import { END, failed, outputs, pre, state, step } from "../../events/steps.ts";
+import { launchChromium, type Site, servePage } from "../support/index.ts";
+import { seriousFindings } from "./axe.ts";
+import { HOSTILE, SAMPLE } from "./sample.ts";
+
+let site: Site;
+let browser: Browser;
+let page: Page;
+let problems: string[];
+
+beforeAll(async () => {
+  site = await servePage("test/browser/elements/page", {
+    headers: { "content-security-policy": "default-src 'self'" },
+  });
+  browser = await launchChromium();
+});
+afterAll(() => Promise.all([browser?.close(), site?.close()]));
+
+beforeEach(async () => {
+  page = await browser.newPage({ viewport: { width: 800, height: 800 } });
+  problems = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  await page.goto(site.url);
+});
+// A breach of the content security policy is a console error.
+afterEach(async () => {
+  await page.close();
+  expect(problems).toEqual([]);
+});
+
+const show = (tag, properties) =>
+  page.evaluate(
+    ([tag, json]) => {
+      let element = document.querySelector(tag);
+      if (!element) {
+        element = document.querySelector("main").appendChild(document.createElement(tag));
+        element.style.height = "700px";
+        globalThis.heard = [];
+        for (const type of ["stackstep-select", "stackstep-alias"])
+          element.addEventListener(type, ({ detail }) => heard.push([type, detail.change?.name, detail.alias]));
+      }
+      return Object.assign(element, JSON.parse(json)).updateComplete;
+    },
+    [tag, JSON.stringify(properties)],
+  );
+const heard = () => page.evaluate(() => globalThis.heard);
+const text = async (locator) => (await locator.innerText()).replaceAll(/\s+/g, " ").trim();
+const row = (name) =>
+  page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) });
+const names = () => page.locator(".row .name").allInnerTexts();
+const press = async (...keys) => {
+  for (const key of keys) await page.keyboard.press(key);
+};
+
+describe("the plan", () => {
+  test("says each step in words, and shows names as text", async () => {
+    await show("stackstep-plan", { changes: SAMPLE });
+    expect(await text(row("web"))).toMatch(
+      /will replace ~ image "linux-12" → "linux-13" replaces ~ env.TOKEN secret → secret/,
+    );
+    expect(await text(row("dns"))).toMatch(/may replace .* → unknown replaces/);
+    expect(await text(row("cache"))).toContain("cache is skipped because");
+    expect(await row("net").getByRole("img", { name: "protected" }).count()).toBe(1);
+    expect(await row("uploads").getAttribute("aria-level")).toBe("3");
+    await row(HOSTILE).click();
+    expect(await text(page.locator("stackstep-diff li"))).toContain(HOSTILE);
+    expect(await page.locator("img").count()).toBe(0);
+    expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  test("filters by its counts and by a search", async () => {
+    await show("stackstep-plan", { changes: SAMPLE });
+    await page.getByRole("button", { name: "2 replace" }).click();
+    expect(await names()).toEqual(["shop-dev", "web", "dns"]);
+    await page.getByRole("searchbox").fill("image");
+    expect(await names()).toEqual(["shop-dev", "web"]);
+    await page.getByRole("searchbox").fill("nothing");
+    expect(await text(page.getByRole("status"))).toBe("No resource matches.");
+  });
+
+  test("follows a chain of reasons, and offers an alias", async () => {
+    await show("stackstep-plan", { changes: SAMPLE, selected: urn("monitor") });
+    expect(await text(page.locator(".chain"))).toMatch(/^monitor is updated.* dns may be replaced.* you changed image/);
+    await page.getByRole("button", { name: "Show web" }).click();
+    await row("uploads").click();
+    expect(await page.getByRole("button", { name: "Add alias" }).count()).toBe(0);
+    await show("stackstep-plan", { editable: true });
+    await page.getByRole("button", { name: "Add alias" }).click();
+    expect(await heard()).toEqual([
+      ["stackstep-select", "web", undefined],
+      ["stackstep-select", "uploads", undefined],
+      ["stackstep-alias", "uploads", { name: "files" }],
+    ]);
+  });
+
+  test("works by keyboard alone", async () => {
+    await show("stackstep-plan", { changes: SAMPLE, selected: urn("monitor") });
+    await page.getByRole("tree").focus();
+    await press("ArrowDown", "ArrowRight", "ArrowLeft", "ArrowLeft");
+    expect(await names()).not.toContain("uploads");
+    await press("End", "Escape");
+    expect((await heard()).map(([, name]) => name)).toEqual(["site", "uploads", "site", "files", undefined]);
+  });
+
+  test("keeps only the rows in sight of 5,000, and starts with the changes", async () => {
+    await show("stackstep-plan", { changes: largePlan(5000) });
+    expect((await names())[0]).toBe("r99");
+    await page.getByLabel("Changes only").uncheck();
+    await page.getByRole("tree").evaluate((tree) => tree.scrollTo(0, tree.scrollHeight / 2));
+    await expect.poll(names).toContain("r2505");
+    await page.getByRole("tree").press("End");
+    await expect.poll(names).toContain("r4995");
+    expect((await names()).length).toBeLessThan(60);
+  });
+
+  test("shows a run's progress and its failure", async () => {
+    const [a, b] = ["a", "b"].map((name) => step("create", undefined, state(name)));
+    const events = [pre(a), outputs(a), pre(b)];
+    const steps = () =>
+      page
+        .locator(".row .step")
+        .allInnerTexts()
+        .then((all) => all.map((step) => step.trim()));
+    await show("stackstep-plan", { changes: ["a", "b", "c"].map((name) => change(name, "create")), events });
+    expect(await steps()).toEqual(["created", "creating", "create"]);
+    expect(await text(page.locator(".progress"))).toBe("1 of 3 done");
+    const error = { kind: "diagnostic", severity: "error", urn: b.urn, message: "No room" };
+    await show("stackstep-plan", { events: [...events, error, failed(b), END] });
+    expect(await steps()).toEqual(["created", "create failed", "skipped"]);
+    expect(await text(row("b"))).toContain("No room");
+    expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  test("reads a log of the Pulumi CLI, and says what it cannot read", async () => {
+    const side = (size) => ({
+      urn: urn("web"),
+      type: "demo:index:Server",
+      custom: true,
+      id: "1",
+      inputs: { size },
+      outputs: { size },
+    });
+    const detailedDiff = { size: { diffKind: "update", inputDiff: false } };
+    const metadata = {
+      op: "update",
+      urn: urn("web"),
+      type: "demo:index:Server",
+      old: side(1),
+      new: side(2),
+      detailedDiff,
+    };
+    const lines = [{ resourcePreEvent: { metadata } }, { somethingNewEvent: {} }];
+    const log = lines.map((body, sequence) => JSON.stringify({ sequence, timestamp: 1, ...body })).join("\r\n");
+    await show("stackstep-plan", { log: `\uFEFF${log}` });
+    expect(await text(row("web"))).toContain("update interrupted ~ size 1 → 2");
+    expect(await text(page.locator("summary"))).toBe("1 warning");
+    await show("stackstep-plan", { log: "not a log" });
+    await expect.poll(() => text(page.locator(".notices"))).toMatch(/1 error.*The log:1/);
+  });
+
+  test("takes its colours from the page", async () => {
+    await show("stackstep-plan", { changes: SAMPLE });
+    await page.evaluate(() => document.body.style.setProperty("--stackstep-delete", "rgb(1, 2, 3)"));
+    expect(
+      await row("files")
+        .locator(".glyph")
+        .evaluate((glyph) => getComputedStyle(glyph).color),
+    ).toBe("rgb(1, 2, 3)");
+  });
+});
+
+test("a diff pages many changes and shortens a long value", async () => {
+  const diff = Array.from({ length: 150 }, (_, i) => ({ path: `p${i}`, kind: "add", replaces: false, after: i }));
+  diff.push({ path: "script", kind: "update", replaces: true, before: "a", after: `${"x".repeat(5000)}end` });
+  await show("stackstep-diff", { diff });
+  const first = page.getByRole("listitem").first();
+  expect(await text(first)).toMatch(/script.*x… forces replacement/);
+  await page.getByRole("button", { name: "Show whole value" }).click();
+  expect(await text(first)).toContain("xend");
+  await page.getByRole("button", { name: "Show more (51 left)" }).click();
+  expect(await page.getByRole("listitem").count()).toBe(151);
+});
+
+describe("the graph", () => {
+  const node = (name) => page.getByRole("option", { name: new RegExp(`^${name},`) });
+  const roles = (role) => page.locator(`.node.${role} .name`).allTextContents();
+  const transform = () => page.locator(".picture").getAttribute("transform");
+
+  test("loads on demand, and lights up a cause and what it affects", async () => {
+    const loaded = () =>
+      page.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => name.includes("graph-view")));
+    await show("stackstep-plan", { changes: [] });
+    expect(await loaded()).toBe(false);
+    await show("stackstep-graph", { changes: SAMPLE });
+    await node("dns").click();
+    expect(await loaded()).toBe(true);
+    expect([await roles("cause"), await roles("affected")]).toEqual([["web"], ["monitor"]]);
+    expect(await page.locator(".edge.lit text").allTextContents()).toEqual(["target", "host"]);
+    expect(await page.locator("img").count()).toBe(0);
+    expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  test("pans and zooms by pointer and by keyboard, and a drag selects nothing", async () => {
+    await show("stackstep-graph", { changes: SAMPLE });
+    await node("web").hover();
+    const seen = [await transform()];
+    await page.mouse.down();
+    await page.mouse.move(100, 300, { steps: 3 });
+    await page.mouse.up();
+    seen.push(await transform());
+    await page.mouse.wheel(0, 200);
+    await expect.poll(transform).not.toBe(seen[1]);
+    for (const key of ["+", "Shift+ArrowLeft"]) {
+      await press(key);
+      seen.push(await transform());
+    }
+    expect(new Set(seen).size).toBe(4);
+    await press("0");
+    expect(await transform()).toBe(seen[0]);
+    await show("stackstep-graph", { selected: urn("dns") });
+    await press("ArrowDown", "ArrowUp", "ArrowUp", "Escape");
+    expect((await heard()).map(([, name]) => name)).toEqual(["monitor", "dns", "web", undefined]);
+  });
+
+  test("of 5,000 resources shows a part, and finds any other", async () => {
+    await show("stackstep-graph", { changes: largePlan(5000) });
+    await expect.poll(() => text(page.getByRole("status"))).toContain("Showing 120 of 5,000");
+    await page.getByRole("searchbox").fill("r1000");
+    await press("Enter");
+    expect(await roles("affected")).toEqual(expect.arrayContaining(["r4001", "r4004"]));
+  });
+});

@@ -1,0 +1,254 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { seriousFindings } from "../elements/axe.ts";
+import { launchChromium, repository, type Site, serveFolder, servePlayground } from "../support/index.ts";
+
+const FIXTURES = join(repository, "test/learn/fixtures");
+const OWN = readFileSync(join(FIXTURES, "format-1.yaml"), "utf8");
+
+let site: Site;
+let browser: Browser;
+let page: Page;
+let errors: string[];
+
+beforeAll(async () => {
+  site = await servePlayground();
+  browser = await launchChromium();
+});
+afterAll(() => Promise.all([browser?.close(), site?.close()]));
+
+beforeEach(async () => {
+  page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+  page.setDefaultTimeout(60_000);
+  errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+});
+afterEach(async () => {
+  await page.close();
+  expect(errors).toEqual([]);
+});
+
+const button = (name) => page.getByRole("button", { name, exact: true });
+const pane = (name) => page.getByRole("region", { name, exact: true });
+const listed = (name) => pane(name).locator(".list .name").allInnerTexts();
+const narration = () => page.locator(".narration").innerText();
+const row = (name) =>
+  page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) });
+const passes = (words = "Well done.") => page.getByText(words).waitFor();
+const ends = (words) => page.locator(".narration", { hasText: words }).waitFor();
+
+async function open(route) {
+  await page.goto(`${site.url}#/learn/${route}`);
+  await page.locator("work-bench").waitFor();
+}
+
+async function predict(guesses) {
+  for (const [name, op] of Object.entries(guesses)) await page.getByLabel(`Step for ${name}`).selectOption(op);
+  await button("Show the plan").click();
+}
+
+/** Presses a button of the stepper until it stops at these words. */
+async function advance(name, words) {
+  const place = () => page.getByRole("slider").getAttribute("aria-valuetext");
+  await page.getByText("Paused", { exact: true }).waitFor();
+  while (!(await narration()).includes(words)) {
+    const before = await place();
+    await button(name).click();
+    await expect.poll(place).not.toBe(before);
+    await page.getByText("Paused", { exact: true }).waitFor();
+  }
+}
+
+async function edit(find, replace) {
+  const editor = page.locator("program-editor");
+  const text = await editor.evaluate((element) => element.value);
+  await editor.getByRole("textbox").click();
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.insertText(text.replace(find, replace));
+}
+
+async function openFile(text) {
+  await page.goto(`${site.url}#/learn`);
+  await page
+    .getByLabel("Lesson file")
+    .setInputFiles({ name: "mine.yaml", mimeType: "text/yaml", buffer: Buffer.from(text) });
+}
+
+test("a deployment is stepped and scrubbed, its task is checked, and progress survives a reload", async () => {
+  await page.goto(`${site.url}#/learn`);
+  await page.getByText("0 of").waitFor();
+  expect(await seriousFindings(page)).toEqual([]);
+  await page.getByRole("link", { name: "Start" }).click();
+  await page.getByLabel("Step through").check();
+  await button("Deploy").click();
+  await advance("Next call", "net now exists in the cloud");
+  expect(await listed("Simulated cloud")).toEqual(["net"]);
+  expect(await listed("State")).not.toContain("net");
+  expect(await seriousFindings(page)).toEqual([]);
+  await advance("Next step", "net enters the state");
+  expect(await listed("State")).toContain("net");
+  await button("Finish").click();
+  await ends("The run succeeded");
+
+  await page.getByRole("slider").press("Home");
+  expect([await listed("State"), await listed("Simulated cloud")]).toEqual([[], []]);
+  await button("Play").click();
+  await expect.poll(narration).not.toContain("before the run");
+  await button("Pause").click();
+  await page.getByRole("slider").press("End");
+  expect(await listed("Simulated cloud")).toEqual(["net", "web"]);
+
+  await edit("resources:\n", "resources:\n  files:\n    type: demo:Bucket\n");
+  await row("files").waitFor();
+  await page.getByLabel("Step through").uncheck();
+  await button("Deploy").click();
+  await passes();
+  await page.getByRole("link", { name: "All lessons" }).click();
+  await page.reload();
+  expect(await page.getByRole("link", { name: /Your first deployment/ }).innerText()).toContain("Done");
+});
+
+test("the plug is pulled mid-step, and the object is adopted", async () => {
+  await open("recovery");
+  await page.getByLabel("Step through").check();
+  await button("Deploy").click();
+  await advance("Next call", "db now exists in the cloud");
+  await button("Pull the plug").click();
+  await button("Adopt it").waitFor();
+  expect(await row("db").innerText()).toContain("create interrupted");
+  expect(await seriousFindings(page)).toEqual([]);
+  await page.getByLabel("Step through").uncheck();
+  await button("Adopt it").click();
+  await ends("The run succeeded");
+  await button("Deploy").click();
+  await passes();
+});
+
+test("an object that is deleted under a paused run fails the next call", async () => {
+  await open("first-create");
+  await page.getByLabel("Step through").check();
+  await button("Deploy").click();
+  await advance("Next step", "net enters the state");
+  await pane("Simulated cloud").getByRole("button", { name: /^net/ }).click();
+  await button("Delete").click();
+  await expect.poll(() => listed("Simulated cloud")).toEqual([]);
+  await button("Finish").click();
+  await ends("The run failed");
+  expect(await row("web").innerText()).toContain("There is no network");
+  await button("Reset").click();
+  await page.getByText("The state is empty.").waitFor();
+});
+
+test("a fault fails a call until it is removed", async () => {
+  await open("failure");
+  await button("Deploy").click();
+  await ends("The run failed");
+  await page.getByRole("button", { name: /^Remove: Create of web/ }).click();
+  await page.getByRole("button", { name: /^Remove: Create of web/ }).waitFor({ state: "detached" });
+  await button("Deploy").click();
+  await passes();
+});
+
+test("a prediction comes before the plan, and the alias is one click", async () => {
+  await open("aliases");
+  expect(await page.locator("stackstep-plan").count()).toBe(0);
+  expect(await seriousFindings(page)).toEqual([]);
+  await predict({ orders: "same", db: "delete" });
+  expect(await page.locator(".verdicts").innerText()).toMatch(/1 of 2.*orders: create \(you said no change\)/s);
+  await row("orders").click();
+  await button("Add alias").click();
+  await row("db").waitFor({ state: "detached" });
+  await button("Deploy").click();
+  await passes();
+});
+
+test("a resource is targeted from the plan, at a phone's width", async () => {
+  await page.setViewportSize({ width: 375, height: 740 });
+  await open("targets");
+  await page.getByRole("tab", { name: "Plan" }).click();
+  await row("web").click();
+  await button("Target").click();
+  await row("db").getByText("skipped", { exact: true }).waitFor();
+  await button("Deploy").click();
+  await page.getByText("Task done").waitFor();
+  expect(await page.locator("learn-view").evaluate((view) => view.scrollWidth - view.clientWidth)).toBe(0);
+  expect(await seriousFindings(page)).toEqual([]);
+});
+
+test("each lesson opens at its own address undone, and its solution plays", { timeout: 600_000 }, async () => {
+  const names = readdirSync(join(repository, "playground/lessons")).map((file) => file.replace(/^\d+-|\.yaml$/g, ""));
+  expect(names.length).toBeGreaterThanOrEqual(13);
+  for (const name of names) {
+    await page.goto(`${site.url}#/learn`);
+    await page.locator("lesson-index").waitFor();
+    await open(name);
+    const guesses = await page.locator(".guess select").all();
+    for (const guess of guesses) await guess.selectOption("same");
+    if (guesses.length > 0) await button("Show the plan").click();
+    await page.locator(".task .unmet").first().waitFor();
+    await page.getByText("Solution", { exact: true }).click();
+    await button("Reset and play it").click();
+    await passes("That is the solution.");
+  }
+});
+
+describe("a teacher's lesson", () => {
+  test("opens from a file, as text, and its link works in an iframe elsewhere", async () => {
+    const title = "<img src=x onerror=alert(1)>";
+    await openFile(OWN.replace("Resize a server", title).replace("in place", title));
+    await page.getByRole("heading", { name: title }).waitFor();
+    expect(await page.locator("learn-view img").count()).toBe(0);
+    await button("Share or embed…").click();
+    const tag = await page.getByLabel("Iframe").inputValue();
+
+    const elsewhere = await serveFolder(FIXTURES);
+    onTestFinished(() => elsewhere.close());
+    await page.goto(`${elsewhere.url}format-1.yaml`);
+    await page.setContent(tag);
+    const frame = page.frameLocator("iframe");
+    await frame.getByRole("tab", { name: "Program" }).waitFor();
+    expect(await frame.getByRole("banner").count()).toBe(0);
+    await frame.getByText("Solution", { exact: true }).click();
+    await frame.getByRole("button", { name: "Reset and play it" }).click();
+    await frame.getByText("That is the solution.").waitFor();
+  });
+
+  test("on another site is fetched only when the learner says so", async () => {
+    const school = await serveFolder(FIXTURES, { headers: { "access-control-allow-origin": "*" } });
+    onTestFinished(() => school.close());
+    await page.goto(`${site.url}#/learn/from/${encodeURIComponent(`${school.url}format-1.yaml`)}`);
+    await button("Fetch the lesson").waitFor();
+    expect(school.requests).toEqual([]);
+    await button("Fetch the lesson").click();
+    await row("web").waitFor();
+  });
+
+  test("with a mistake, or in a damaged link, says what is wrong", async () => {
+    await openFile(OWN.replace("object: kept", "objet: kept"));
+    await page.getByText("mine.yaml, line 19: check[0].state.objet: there is no such field").waitFor();
+    await page.goto(`${site.url}#/learn/own/AAAA`);
+    await page.getByText("This link is damaged").waitFor();
+    await page.goto(`${site.url}#/learn/constructor`);
+    await page.getByText("There is no lesson called").waitFor();
+  });
+});
+
+test("the playground's own scene opens in the stepper, and the stack is left as it was", async () => {
+  await page.goto(site.url);
+  const counts = () => page.getByRole("group", { name: "Counts and filters" }).innerText();
+  await page.getByRole("treeitem").first().waitFor();
+  const planned = await counts();
+  await page.getByRole("button", { name: /Step through/ }).click();
+  await page.locator("work-bench").waitFor();
+  expect(await counts()).toBe(planned);
+  await button("Deploy").click();
+  await advance("Next call", "needs a new object");
+  expect(await seriousFindings(page)).toEqual([]);
+  await button("Finish").click();
+  await ends("The run succeeded");
+  await page.goBack();
+  await page.locator("prototype-view").waitFor();
+  await expect.poll(counts).toBe(planned);
+});
