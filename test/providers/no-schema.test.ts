@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ASSET, SIGNATURE } from "../../src/model/values.ts";
+import { ASSET, SIGNATURE, secret } from "../../src/model/values.ts";
 import { standIn } from "../../src/providers/simulation/plausible.ts";
 import { simulate } from "./support.ts";
 
@@ -136,4 +136,12 @@ test("an ID that was never seen is made up, matches its importer, and then behav
   await sim.cloud.remove("subnet-1");
   expect(await sim.get(SUBNET, "subnet-1")).toBeUndefined();
   expect((await sim.get("acme:vm:Machine", "m-1")).outputs).toMatchObject({ name: "m-1", memory: expect.any(Number) });
+});
+
+test("a value that becomes secret beside another secret does not stay readable", async () => {
+  const sim = await simulate();
+  const made = await sim.make(SUBNET, { vpcId: [{ a: secret("1"), b: "2" }] });
+  const edits = { vpcId: [{ a: secret("1"), b: secret("2") }] };
+  expect(await sim.diff(made, edits)).toMatchObject({ diffs: ["vpcId"], replaces: [] });
+  expect((await sim.update(made, edits)).oldOutputs).toEqual(edits);
 });

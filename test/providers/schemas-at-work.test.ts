@@ -46,6 +46,19 @@ describe("Check", () => {
     await expect(sim.check("acme:vm:Nothing", {})).rejects.toThrow("no resource type acme:vm:Nothing");
   });
 
+  test("points into a union's nearest option, but not into a secret", async () => {
+    const news = { image: "a", plan: ["a", []], tags: secret({ hidden: [] }) };
+    expect((await (await simulate()).check(MACHINE, news)).failures).toEqual([
+      { property: "plan[1]", reason: "must be a string, not a list" },
+      { property: "tags", reason: "has a part that must be a string, not a list" },
+    ]);
+  });
+
+  test("does not name an object that was made before the schema came", async () => {
+    const { inputs } = await (await simulate()).check(MACHINE, { image: "a" }, { image: "a" });
+    expect(inputs).toEqual({ image: "a", cores: 2 });
+  });
+
   test("keeps an automatic name, and gives a replacement another, before or after the delete", async () => {
     const sim = await simulate();
     const made = await sim.make(MACHINE, { image: "a" });

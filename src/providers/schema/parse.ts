@@ -1,4 +1,4 @@
-import { decodeText } from "../../formats/text.ts";
+import { decodeText, positionAt } from "../../formats/text.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
 import { isObject, type Properties } from "../../model/values.ts";
@@ -42,12 +42,8 @@ function located<T>(text: string, read: () => T): T {
     return read();
   } catch (error) {
     if (!(error instanceof ScanError)) throw error;
-    let [line, lineStart] = [1, 0];
-    for (let at = text.indexOf("\n"); at >= 0 && at < error.offset; at = text.indexOf("\n", at + 1)) {
-      line++;
-      lineStart = at + 1;
-    }
-    throw invalid(`at line ${line}, column ${error.offset - lineStart + 1}, ${error.message}`);
+    const { line, column } = positionAt(text, error.offset);
+    throw invalid(`at line ${line}, column ${column}, ${error.message}`);
   }
 }
 

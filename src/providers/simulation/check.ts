@@ -62,7 +62,9 @@ function named(subject: Subject, { urn, olds }: CheckRequest, news: Properties, 
   if (!subject.shape) return keepAutomaticNames(urn, olds, news);
   const key = nameProperty(subject);
   if (key === undefined || !isMissing(news, key) || !isMissing(news, `${key}Prefix`)) return news;
-  return { ...news, [key]: own(olds, key) ?? newName() };
+  // An object that was made before its schema was known has no name among its inputs, and is not replaced for one.
+  const name = own(olds, key) ?? (Object.keys(olds).length === 0 ? newName() : undefined);
+  return name === undefined ? news : { ...news, [key]: name };
 }
 
 export function check(subject: Subject, request: CheckRequest, newName: () => string): CheckResult {

@@ -57,7 +57,16 @@ interface Scope {
 
 function conformValue(value: Value, type: TypeShape, path: PropertyPath, scope: Scope): Value {
   if (value === null || isUnknown(value) || type.kind === "any" || type.kind === "resource") return value;
-  if (isSecret(value)) return secret(conformValue(value.value, type, path, scope));
+  if (isSecret(value)) {
+    const failures: CheckFailure[] = [];
+    const inner = conformValue(value.value, type, path, { schema: scope.schema, failures });
+    // A path into a secret would show its keys.
+    const property = formatPath(path);
+    for (const { property: at, reason } of failures) {
+      scope.failures.push({ property, reason: at === property ? reason : `has a part that ${reason}` });
+    }
+    return secret(inner);
+  }
   if (type.kind === "array" && isArray(value)) {
     return value.map((item, index) => conformValue(item, type.element, [...path, index], scope));
   }
@@ -69,11 +78,16 @@ function conformValue(value: Value, type: TypeShape, path: PropertyPath, scope: 
   }
   if (type.kind === "union") {
     if (type.options.some((option) => option.kind === typeof value && option.kind !== "object")) return value;
+    let nearest: CheckFailure[] | undefined;
     for (const option of type.options) {
-      const trial: Scope = { schema: scope.schema, failures: [] };
-      const conformed = conformValue(value, option, path, trial);
-      if (trial.failures.length === 0) return conformed;
+      const failures: CheckFailure[] = [];
+      const conformed = conformValue(value, option, path, { schema: scope.schema, failures });
+      if (failures.length === 0) return conformed;
+      const isInside = failures[0]?.property !== formatPath(path);
+      if (isInside && failures.length < (nearest?.length ?? Number.POSITIVE_INFINITY)) nearest = failures;
     }
+    for (const failure of nearest ?? []) scope.failures.push(failure);
+    if (nearest) return value;
   }
   const converted = scalar(value, type);
   if (converted !== undefined) return converted;
@@ -97,7 +111,8 @@ function conformFields(given: Properties, shapes: PropertyShapes, path: Property
   }
   for (const [key, shape] of Object.entries(shapes)) {
     if (Object.hasOwn(result, key)) continue;
-    const preset = shape.const ?? shape.default;
+    const stated = shape.const ?? shape.default;
+    const preset = stated === undefined ? undefined : (scalar(stated, shape.type) ?? stated);
     if (preset !== undefined) setOwn(result, key, shape.secret ? secret(preset) : preset);
     else if (shape.required) fail(key, "is required");
   }

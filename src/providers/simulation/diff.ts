@@ -1,7 +1,6 @@
 import { formatPath, type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
 import type { DiffKind, PropertyDiff } from "../../model/steps.ts";
 import {
-  containsSecret,
   deepEqual,
   isArchive,
   isArray,
@@ -52,6 +51,14 @@ function sameLeaf(before: Value, after: Value): boolean {
 
 export const sameInput = (a: Maybe, b: Maybe): boolean => differences(open(a), open(b), []).next().done === true;
 
+/** Whether some part of `after` is secret that was readable in `before`. */
+export function hidesMore(before: Maybe, after: Maybe): boolean {
+  if (isSecret(before) || typeof after !== "object" || after === null) return false;
+  if (isSecret(after)) return true;
+  const parts = typeof before === "object" && before !== null ? (before as Properties) : undefined;
+  return Object.entries(after).some(([key, part]) => hidesMore(own(parts, key), part));
+}
+
 /** The properties that were changed behind the engine's back, once a refresh has brought the change into the state. */
 function noticedDrift({ shape }: Subject, request: DiffRequest, object: StoredObject | undefined): string[] {
   return (object?.drifted ?? []).filter((key) => {
@@ -89,7 +96,7 @@ export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRu
       if (isReplacing) replaces.add(key);
     }
     // Without an update, the value would stay readable among the outputs.
-    if (!diffs.has(key) && containsSecret(after) && !containsSecret(own(oldInputs, key))) {
+    if (!diffs.has(key) && hidesMore(own(oldInputs, key), after)) {
       setOwn(detailedDiff, formatPath([key]), { kind: "update", inputDiff: true });
       diffs.add(key);
     }

@@ -20,7 +20,7 @@ import {
 import type { PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
 import { memberName } from "../schema/tokens.ts";
 import { isInternalKey } from "./conform.ts";
-import { sameInput } from "./diff.ts";
+import { hidesMore, sameInput } from "./diff.ts";
 import { digest } from "./digest.ts";
 import { LIST_LENGTH, plausibleNumber, plausibleString } from "./plausible.ts";
 import type { Subject } from "./subject.ts";
@@ -169,7 +169,7 @@ export function updatedOutputs(
   for (const [key, value] of Object.entries(old.outputs)) {
     const [before, after] = [own(old.inputs, key), own(news, key)];
     const isSettable = after !== undefined || own(subject.shape?.inputs, key) !== undefined;
-    const isSame = sameInput(before, after) && containsSecret(before) === containsSecret(after);
+    const isSame = sameInput(before, after) && !hidesMore(before, after) && !hidesMore(after, before);
     if (isSame && !(isSettable && drifted.includes(key))) setOwn(outputs, key, value);
   }
   let result: Properties = outputs;
