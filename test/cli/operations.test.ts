@@ -149,9 +149,9 @@ describe("with real providers", () => {
     expect((await run("preview", "--replace", "typo")).err).toContain("no resource named typo");
     site.write("Pulumi.yaml", chain(["a", "b", "c"], { size: 2 }));
     expect(await counts("--target", "a")).toEqual({ same: 3, update: 1 });
-    expect(await counts("--target", "c")).toMatchObject({ create: 1 });
+    expect(await counts("--target", "**::c")).toMatchObject({ create: 1 });
     expect(await counts("--target", "a", "--target-dependents")).toMatchObject({ update: 2 });
-    expect(await counts("--exclude", "c")).toEqual({ same: 2, update: 2 });
+    expect(await counts("--exclude", "**::c")).toEqual({ same: 2, update: 2 });
     expect((await run("preview", "--target", "typo")).status).toBe(1);
     expect((await run("preview", "--expect-no-changes")).status).toBe(1);
   });

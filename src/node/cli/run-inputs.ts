@@ -18,7 +18,7 @@ import { readExistingState, type StateFile } from "./disk/state-file.ts";
 import type { RunFlags } from "./flags.ts";
 import type { Keys } from "./keys.ts";
 import { firstPresent } from "./program-folder.ts";
-import { findUrn, openedSnapshot, outputsOf, requireUrn } from "./stack-state.ts";
+import { openedSnapshot, outputsOf, requireUrn } from "./stack-state.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
 export interface RunContext {
@@ -68,24 +68,19 @@ export async function deploymentOptions(
   { flags, keys }: RunContext,
   state: StateFile,
   { resources }: Snapshot,
-  mayCreate: boolean,
 ): Promise<DeploymentOptions> {
   if (flags.parallel !== undefined && !/^[1-9]\d{0,8}$/.test(flags.parallel)) {
     throw new UsageError("--parallel takes a whole number, 1 or more");
   }
-  // A name that is not in the state may be that of a resource that the program adds.
-  const urnsOf = (given: readonly string[] | undefined, mayBeNew: boolean) =>
-    given?.map((text) => {
-      if (text.includes("*")) return text;
-      return mayBeNew ? (findUrn(text, resources) ?? `**::${text}`) : requireUrn(text, resources);
-    });
+  const urnsOf = (given: readonly string[] | undefined) =>
+    given?.map((text) => (text.includes("*") ? text : requireUrn(text, resources)));
   return {
     parallel: flags.parallel === undefined ? undefined : Number(flags.parallel),
-    targets: urnsOf(flags.target, mayCreate),
+    targets: urnsOf(flags.target),
     targetDependents: flags["target-dependents"],
-    exclude: urnsOf(flags.exclude, mayCreate),
+    exclude: urnsOf(flags.exclude),
     excludeDependents: flags["exclude-dependents"],
-    replace: urnsOf(flags.replace, false),
+    replace: urnsOf(flags.replace),
     refresh: flags.refresh,
     continueOnError: flags["continue-on-error"],
     savePlan: flags["save-plan"] !== undefined,

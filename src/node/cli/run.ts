@@ -106,7 +106,7 @@ async function runOn(state: StateFile, spec: RunSpec, context: RunContext, signa
     : await realProviders(flags, folder, terminal);
   try {
     const operation = spec.operation(snapshot, providers.packages);
-    const options = await deploymentOptions(context, state, snapshot, operation.kind === "update");
+    const options = await deploymentOptions(context, state, snapshot);
     const display = runDisplay(terminal, { ...name, command: spec.command, flags, progress: !preview && !simulated });
     const run = { organization: "organization", ...name, config, preview, parallel: options.parallel ?? 32 };
     const request: DeploymentRequest = {

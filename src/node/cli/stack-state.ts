@@ -69,16 +69,12 @@ export async function withWritableState<T>(
 export const outputsOf = ({ resources }: Snapshot): Properties =>
   resources.find(({ type, parent }) => type === STACK_TYPE && !parent)?.outputs ?? {};
 
-/** A resource may be given by its name, where only one has it. `undefined` if none has. */
-export function findUrn(text: string, resources: readonly ResourceState[]): string | undefined {
-  if (isUrn(text)) return text;
-  const urns = new Set(resources.map(({ urn }) => urn).filter((urn) => isUrn(urn) && nameOf(urn) === text));
-  if (urns.size > 1) throw new UsageError([`Several resources are named ${text}. Give one URN:`, ...urns].join("\n  "));
-  return [...urns][0];
-}
-
+/** A resource in the state may be given by its name, where only one has it. */
 export function requireUrn(text: string, resources: readonly ResourceState[]): string {
-  const urn = findUrn(text, resources);
-  if (urn) return urn;
-  throw new StackstepError("not-found", `The state has no resource named ${text}`);
+  if (isUrn(text)) return text;
+  const urns = [...new Set(resources.map(({ urn }) => urn).filter((urn) => isUrn(urn) && nameOf(urn) === text))];
+  if (urns.length > 1)
+    throw new UsageError([`Several resources are named ${text}. Give one URN:`, ...urns].join("\n  "));
+  if (urns[0]) return urns[0];
+  throw new StackstepError("not-found", `The state has no resource named ${text}. Any other needs its whole URN.`);
 }
