@@ -71,6 +71,8 @@ export interface Engine {
   addSchema(source: SchemaSource): Promise<PackageSummary>;
   listSchemas(): Promise<PackageSummary[]>;
   removeSchema(name: string): Promise<void>;
+  /** A cached schema's file, as `addSchema` takes it. `undefined` for one that is built in or absent. */
+  exportSchema(name: string): Promise<string | Uint8Array | undefined>;
   /** The part of a cached or built-in schema that describes `tokens`, or `undefined` if the package has none. */
   getSchema(name: string, tokens?: readonly string[]): Promise<SchemaExcerpt | undefined>;
 

@@ -8,13 +8,13 @@ import { GroupJournal } from "../store/group-journal.ts";
 import { packProgram } from "../store/history.ts";
 import type { UpdateLog } from "../store/update-log.ts";
 import { currentSettings } from "./config.ts";
-import { deploy, type Pass, tell } from "./deploy.ts";
-import { recordSnapshot } from "./edits.ts";
+import { deploy, type Pass } from "./deploy.ts";
+
 import { type Task, yamlOf } from "./prepare.ts";
 import { openPlan, runnableSnapshot, shownResult, succeeded } from "./preview.ts";
 import { storedEvent } from "./stored-events.ts";
 import { labelOf, type Selection } from "./workspace.ts";
-import { asWriter, mirror, type Writer } from "./writing.ts";
+import { asWriter, mirror, record, type Writer } from "./writing.ts";
 
 const KINDS: Record<Task["kind"], UpdateKind> = {
   update: "update",
@@ -68,9 +68,9 @@ async function journalled(selection: Selection, writer: Writer, log: UpdateLog, 
     ...pass.options,
     onEvent(event) {
       if (writer.crashed.reason) return;
-      const stored = storedEvent(event, showSecrets === true);
+      const stored = storedEvent(event, showSecrets === true, pass.settings.config);
       if (stored) journal.addEvent(stored);
-      tell(onEvent, event);
+      onEvent?.(event);
     },
   };
   let result = await deploy(selection, { ...pass, options, journal });
@@ -104,14 +104,16 @@ export function change(selection: Selection, task: Task, given: ChangeOptions): 
         `${message}. Preview it here, or import it into a real stack to change it`,
       );
     }
-    const snapshot = runnableSnapshot(selection, state);
+    const snapshot = await runnableSnapshot(selection, state);
     const pass = { task, settings, snapshot, cancel: writer };
     let plan = await openPlan(selection, options.plan);
     if (approve) plan = await approvedPlan(selection, { ...pass, options: { ...options, plan } }, given);
     writer.stopper.check();
 
-    if (snapshot !== state.snapshot)
-      await recordSnapshot(selection, await writer.begin(`Moved the state to ${labelOf(selection.options)}`), snapshot);
+    if (snapshot !== state.snapshot) {
+      const move = await writer.begin(`Moved the state to ${labelOf(selection.options)}`);
+      await record(selection, move, { replacement: { ...state, snapshot } });
+    }
     const log = await writer.begin(options.message, yaml && packProgram(yaml));
     const run = { ...pass, snapshot: log.state().snapshot, options: { ...options, plan, savePlan: false } };
     return succeeded(await journalled(selection, writer, log, run));

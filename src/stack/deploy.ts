@@ -6,7 +6,7 @@ import type { Snapshot } from "../model/resource.ts";
 import type { RunResult } from "../model/run.ts";
 import type { Journal } from "../ports/journal.ts";
 import type { Settings } from "../store/catalog.ts";
-import { inspected } from "./inspect.ts";
+
 import type { Cancellation } from "./lifetime.ts";
 import { type Task, withPrepared } from "./prepare.ts";
 import type { Selection } from "./workspace.ts";
@@ -21,24 +21,15 @@ export interface Pass {
   readonly journal?: Journal | undefined;
 }
 
-/** A listener that throws is reported as an uncaught error would be, and does not disturb the run. */
-export function tell(listener: ((event: EngineEvent) => void) | undefined, event: EngineEvent): void {
-  try {
-    listener?.(event);
-  } catch (error) {
-    (globalThis.reportError ?? console.error)(error);
-  }
-}
-
 export function deploy(selection: Selection, pass: Pass): Promise<RunResult> {
   const { snapshot, journal, cancel } = pass;
   const { onEvent, inspect, signal: _, ...options } = pass.options;
   const abandoned = () => !journal && cancel.signal.aborted;
   return withPrepared(selection, { ...pass, preview: !journal }, async (prepared) => {
-    const listener = onEvent && ((event: EngineEvent) => abandoned() || tell(onEvent, event));
+    const listener = onEvent && ((event: EngineEvent) => abandoned() || onEvent(event));
     const request = { ...prepared, snapshot, journal, options, signal: cancel.signal, onEvent: listener };
     const { snapshot: _, ...result } = await runDeployment(
-      inspect ? inspected(request, inspect, cancel.stopper) : request,
+      inspect ? (await import("./inspect.ts")).inspected(request, inspect, cancel.stopper) : request,
     );
     return result;
   });

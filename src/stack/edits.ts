@@ -11,7 +11,7 @@ import type { StoredState } from "../store/state-log.ts";
 import type { UpdateLog } from "../store/update-log.ts";
 import { isEmpty } from "./export.ts";
 import type { Selection } from "./workspace.ts";
-import { asWriter, mirror, record } from "./writing.ts";
+import { asWriter, mirror, record, saveUnsaved } from "./writing.ts";
 
 const EDIT_WORDS: Record<StateEdit["kind"], string> = {
   protect: "Protected",
@@ -37,7 +37,7 @@ function editsBetween(before: Snapshot, after: Snapshot): Edit[] | undefined {
 }
 
 /** Journals the difference where it can, so that a small edit of a large stack is a small write. */
-export function recordSnapshot(selection: Selection, log: UpdateLog, snapshot: Snapshot): Promise<StoredState> {
+function recordSnapshot(selection: Selection, log: UpdateLog, snapshot: Snapshot): Promise<StoredState> {
   const before = log.state();
   const edits = isEmpty(snapshot) ? undefined : editsBetween(before.snapshot, snapshot);
   if (edits) return record(selection, log, { entries: [{ kind: "rebase" }, { kind: "outcome", edits }] });
@@ -72,7 +72,8 @@ export async function repairState(selection: Selection, apply: boolean): Promise
 }
 
 export function restoreState(selection: Selection, version: number): Promise<void> {
-  return asWriter(selection, "restore", {}, async (writer) => {
+  return asWriter(selection, "restore", { replacing: true }, async (writer) => {
+    await saveUnsaved(selection.open);
     const earlier = await selection.open.state(version);
     const log = await writer.begin(`Restored the state after update ${version}`);
     const { resources, pending } = moveSnapshot(earlier.snapshot, selection.options);

@@ -11,7 +11,7 @@ import { EVERYTHING } from "../store/store.ts";
 import { writerLock } from "../store/writer-lock.ts";
 import { getDraft, setDraft } from "./drafts.ts";
 import { Lifetime } from "./lifetime.ts";
-import { excerptOf, schemaFile } from "./schema-sources.ts";
+
 import { Schemas } from "./schemas.ts";
 import { stackOf } from "./stack.ts";
 import { listStacks, removeStack, renameStack, select } from "./stacks.ts";
@@ -19,6 +19,8 @@ import type { BareEngineOptions, Workspace } from "./workspace.ts";
 import { saveUnsaved } from "./writing.ts";
 
 export type { BareEngineOptions };
+
+const sources = () => import("./schema-sources.ts");
 
 function checkOptions({ namespace, storage, historyLimit, schemaOrigins }: BareEngineOptions): void {
   const check = (valid: boolean, message: string) => {
@@ -100,11 +102,16 @@ export function engineOn(backend: Backend, options: BareEngineOptions = {}): Eng
     renameStack: (from, to) => call(() => renameStack(workspace, from, to)),
     removeStack: (stack, options) => call(() => removeStack(workspace, stack, options?.force === true)),
 
-    addSchema: (source) => call(async () => schemas.add(await schemaFile(workspace, source, schemaOrigins))),
+    addSchema: (source) =>
+      call(async () => schemas.add(await (await sources()).schemaFile(workspace, source, schemaOrigins))),
     listSchemas: () => call(() => schemas.list()),
     removeSchema: (name) => call(() => schemas.remove(name)),
     getSchema: (name, tokens = []) =>
-      call(() => schemas.get(name).then((schema) => schema && excerptOf(schema, tokens))),
+      call(async () => {
+        const schema = await schemas.get(name);
+        return schema && (await sources()).excerptOf(schema, tokens);
+      }),
+    exportSchema: (name) => call(() => schemas.file(name)),
 
     getDraft: (key) => call(() => getDraft(workspace, key)),
     setDraft: (key, text) => call(() => setDraft(workspace, key, text)),

@@ -71,8 +71,8 @@ async function readState(selection: Selection, content: string | Uint8Array, opt
 export async function importState(selection: Selection, file: string | Uint8Array | Blob, options: ImportOptions) {
   const { state, warnings } = await readState(selection, await contentOf(file, NAME), options);
   await asWriter(selection, "import", { replacing: true }, async (writer) => {
-    const { revision } = await selection.open.state();
-    if (options.revision !== undefined && options.revision !== revision) {
+    const revision = options.revision === undefined ? undefined : (await selection.open.state()).revision;
+    if (options.revision !== revision) {
       const message = `The stack ${labelOf(selection.options)} is at revision ${revision}, and not ${options.revision}`;
       throw new StackstepError("conflict", message);
     }

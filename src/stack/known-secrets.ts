@@ -1,4 +1,5 @@
 // A provider that cannot take secrets is sent their bare values, so an inspector must recognise them without envelopes.
+import { Scrubber } from "../engine/scrubber.ts";
 import type { ResourceState } from "../model/resource.ts";
 import { isUrn, parseUrn } from "../model/urn.ts";
 import {
@@ -12,6 +13,7 @@ import {
   mapValues,
   type Properties,
   reveal,
+  secret,
   type Value,
 } from "../model/values.ts";
 
@@ -26,12 +28,16 @@ type Holder = Pick<ResourceState, "type" | "additionalSecretOutputs"> & {
 
 export class KnownSecrets {
   readonly #texts = new Set<string>();
+  readonly #scrubber = new Scrubber();
   /** The secret properties of each resource, by its type and name. */
   readonly #properties = new Map<string, Set<string>>();
 
   learn(value: unknown, inside = false): void {
-    if (isSecret(value)) this.learn(reveal(value), true);
-    else if (isOutputValue(value)) this.learn(value.value, inside || value.secret === true);
+    if (isSecret(value)) {
+      this.#scrubber.learn(value);
+      this.learn(reveal(value), true);
+    } else if (isOutputValue(value))
+      this.learn(value.secret === true ? secret(value.value ?? null) : value.value, inside);
     else if (typeof value === "object") for (const child of Object.values(value ?? {})) this.learn(child, inside);
     else if (inside && typeof value !== "boolean" && String(value).length >= MIN_LENGTH) this.#texts.add(String(value));
   }
@@ -44,8 +50,7 @@ export class KnownSecrets {
   }
 
   scrub(text: string): string {
-    const found = [...this.#texts].filter((secret) => text.includes(secret)).sort((a, b) => b.length - a.length);
-    return found.reduce((scrubbed, secret) => scrubbed.replaceAll(secret, "[secret]"), text);
+    return this.#scrubber.scrub(text);
   }
 
   /** A provider's request or answer about the resource `urn`, with every secret blinded. */

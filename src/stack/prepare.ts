@@ -3,9 +3,10 @@ import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } fro
 import type { DeploymentRequest, Operation } from "../engine/request.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Properties } from "../model/values.ts";
+import type { DynamicProvider } from "../ports/dynamic.ts";
 import type { Packages } from "../ports/packages.ts";
 import type { Program } from "../ports/program.ts";
-import { withDynamicProviders } from "../providers/dynamic/provider.ts";
+import type { ProviderHost } from "../ports/provider.ts";
 import type { Settings } from "../store/catalog.ts";
 import { lookUpStack } from "./references.ts";
 import { connectRemote, remotePackages } from "./remote.ts";
@@ -39,6 +40,17 @@ async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, pac
   return { program, config: projectConfigOf(yaml) };
 }
 
+/** Even with none registered, no other provider may take over the resources of a dynamic one. */
+const withDynamic = (host: ProviderHost, registered: readonly DynamicProvider[]): ProviderHost => ({
+  async load(plugin, run, log) {
+    if (plugin.name !== "pulumi-nodejs") return host.load(plugin, run, log);
+    const { withDynamicProviders } = await import("../providers/dynamic/provider.ts");
+    return withDynamicProviders(host, registered).load(plugin, run, log);
+  },
+  collect: host.collect?.bind(host),
+  acknowledge: host.acknowledge?.bind(host),
+});
+
 /** Providers and their sessions live until `work` ends. */
 export async function withPrepared<T>(
   selection: Selection,
@@ -71,7 +83,7 @@ export async function withPrepared<T>(
     const common = {
       project,
       stack,
-      providers: withDynamicProviders(backing.host, dynamicProviders),
+      providers: withDynamic(backing.host, dynamicProviders),
       lookUpStack: async (name: string) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
     };
     if (task.kind !== "update") return await work({ ...common, operation: task, config: settings.config });

@@ -6,7 +6,7 @@ import type { Snapshot } from "../model/resource.ts";
 import type { RunResult, UpdatePlan } from "../model/run.ts";
 import type { Crypter } from "../secrets/crypter.ts";
 import { hasSealedSecrets, openSecrets, sealSecrets } from "../secrets/crypter.ts";
-import { moveSnapshot } from "../state/edits.ts";
+
 import { checkIntegrity } from "../state/integrity.ts";
 import type { State } from "../store/state-log.ts";
 import { currentSettings } from "./config.ts";
@@ -15,23 +15,17 @@ import { fileKey, type Origin } from "./export.ts";
 import type { Task } from "./prepare.ts";
 import { labelOf, type Selection } from "./workspace.ts";
 
-/** Snapshots never change, so one that has passed is not checked again at each keystroke's preview. */
-const sound = new WeakSet<Snapshot>();
-
 /** The snapshot that a run starts from. An imported one may still bear the name of another stack. */
-export function runnableSnapshot({ options }: Selection, { snapshot, sealed }: State): Snapshot {
+export async function runnableSnapshot({ options }: Selection, { snapshot, sealed }: State): Promise<Snapshot> {
   if (sealed) {
     const message = `The secrets of ${labelOf(options)} were imported unopened. Import the state again with its passphrase`;
     throw new StackstepError("passphrase-required", message);
   }
-  const [fault, ...more] = sound.has(snapshot) ? [] : checkIntegrity(snapshot.resources);
-  if (fault) {
-    const others = more.length > 0 ? ` (and ${more.length} more)` : "";
-    const message = `The state fails the integrity check: ${fault.message}${others}. Repair it first`;
-    throw new StackstepError("integrity", message, { urn: fault.urn });
-  }
-  sound.add(snapshot);
-  return moveSnapshot(snapshot, options);
+  const first = snapshot.resources[0] ?? snapshot.pending[0]?.resource;
+  const isOwn = !first || first.urn.startsWith(`urn:pulumi:${options.stack}::${options.project}::`);
+  // The run will refuse a broken state, which must then be as it was.
+  if (isOwn || checkIntegrity(snapshot.resources).length > 0) return snapshot;
+  return (await import("../state/edits.ts")).moveSnapshot(snapshot, options);
 }
 
 /** With a passphrase, a plan is sealed as the stack's exports are, so that Pulumi can read it too. */
@@ -79,7 +73,7 @@ export function preview(selection: Selection, task: Task, options: OperationOpti
   return selection.workspace.lifetime.cancellable(options.signal, async (cancel) => {
     async function run(): Promise<RunResult> {
       const [settings, state] = await Promise.all([currentSettings(selection), selection.open.state()]);
-      const snapshot = runnableSnapshot(selection, state);
+      const snapshot = await runnableSnapshot(selection, state);
       const plan = await openPlan(selection, options.plan);
       cancel.stopper.check();
       const result = await deploy(selection, { task, settings, snapshot, cancel, options: { ...options, plan } });

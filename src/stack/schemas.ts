@@ -47,10 +47,14 @@ export class Schemas {
       return undefined;
     const known = this.#parsed.get(name);
     if (known?.stamp === stored.stamp) return known.schema;
-    const schema = this.#store.get(schemaFileKey(name)).then((file) => parse(file as string | Uint8Array));
+    const schema = this.file(name).then((file) => parse(file ?? ""));
     this.#parsed.set(name, { stamp: stored.stamp, schema });
     schema.catch(() => this.#parsed.delete(name));
     return schema;
+  }
+
+  file(name: string): Promise<string | Uint8Array | undefined> {
+    return this.#store.get(schemaFileKey(name)) as Promise<string | Uint8Array | undefined>;
   }
 
   /** Takes the place of the package's stored schema. */

@@ -7,11 +7,9 @@ import { readHistory, readUpdate } from "../store/history.ts";
 import { watchRuns } from "../store/watch.ts";
 import { change } from "./change.ts";
 import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "./config.ts";
-import { tell } from "./deploy.ts";
-import { diffSnapshots } from "./diff.ts";
-import { editState, repairState, restoreState } from "./edits.ts";
+
 import { exportState } from "./export.ts";
-import { importState } from "./import.ts";
+
 import type { Task } from "./prepare.ts";
 import { preview } from "./preview.ts";
 import { outputsOf } from "./references.ts";
@@ -26,6 +24,9 @@ function listOf<T>(items: readonly T[], what: string): readonly T[] {
   if (Array.isArray(items)) return items;
   throw new StackstepError("invalid-argument", `The ${what} must be a list`);
 }
+
+// What few runs need is loaded when it is first used. Exporting is not: a rescue must not need the network.
+const edits = () => import("./edits.ts");
 
 export function stackOf(selection: Selection): Stack {
   const { workspace, open, mode } = selection;
@@ -61,12 +62,7 @@ export function stackOf(selection: Selection): Stack {
     watch: (onEvent, caller) =>
       read(() =>
         lifetime.cancellable(caller, ({ signal }) =>
-          watchRuns(
-            open.records,
-            (event) => tell(onEvent, event),
-            signal,
-            () => open.writer !== undefined,
-          ),
+          watchRuns(open.records, onEvent, signal, () => open.writer !== undefined),
         ),
       ),
     crash: () =>
@@ -88,14 +84,18 @@ export function stackOf(selection: Selection): Stack {
     // An unsaved outcome must reach its file even if the database can no longer be read.
     export: (options) =>
       (open.unsaved ? call : read)(async () => exportState(selection, await open.state(), options ?? {})),
-    import: (file, options) => call(() => importState(selection, file, options ?? {})),
-    edit: (edit) => call(() => editState(selection, edit)),
-    repair: (options) => read(() => repairState(selection, options?.apply === true)),
+    import: (file, options) =>
+      call(async () => (await import("./import.ts")).importState(selection, file, options ?? {})),
+    edit: (edit) => call(async () => (await edits()).editState(selection, edit)),
+    repair: (options) => read(async () => (await edits()).repairState(selection, options?.apply === true)),
 
     history: () => read(() => readHistory(open.records)),
     getUpdate: (version) => read(() => readUpdate(open.records, version)),
     diff: (from, to) =>
-      read(async () => diffSnapshots((await open.state(from)).snapshot, (await open.state(to)).snapshot)),
-    restore: (version) => call(() => restoreState(selection, version)),
+      read(async () => {
+        const { diffSnapshots } = await import("./diff.ts");
+        return diffSnapshots((await open.state(from)).snapshot, (await open.state(to)).snapshot);
+      }),
+    restore: (version) => call(async () => (await edits()).restoreState(selection, version)),
   };
 }

@@ -3,7 +3,7 @@ import type { Connection, StackOptions } from "../api/engine.ts";
 import type { StackRef, StackSummary } from "../api/stack.ts";
 import { hasCode, StackstepError } from "../model/errors.ts";
 import { deepEqual } from "../model/values.ts";
-import { moveSnapshot } from "../state/edits.ts";
+
 import {
   type CatalogEntry,
   entryWrite,
@@ -133,6 +133,7 @@ export async function renameStack(workspace: Workspace, from: StackRef, to: Stac
   checkNames(to);
   const selection = await selectionOf(workspace, from);
   const { records } = selection.open;
+  const { moveSnapshot } = await import("../state/edits.ts");
   await asWriter(selection, "edit", {}, async (writer) => {
     const log = await writer.begin(`Renamed the stack from ${labelOf(from)} to ${labelOf(to)}`);
     const state = log.state();

@@ -2,6 +2,7 @@
 import type { UpdateKind } from "../api/stack.ts";
 import { hasCode, messageOf, StackstepError } from "../model/errors.ts";
 import type { EngineEvent } from "../model/events.ts";
+import { EMPTY_SNAPSHOT } from "../model/resource.ts";
 import { closedError } from "../store/errors.ts";
 import type { StoredProgram } from "../store/history.ts";
 import { readHead, type StoredState } from "../store/state-log.ts";
@@ -25,7 +26,7 @@ export interface Writer extends Cancellation {
 export interface WriteOptions {
   readonly wait?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
-  /** The state is about to be replaced, so an outcome that cannot be saved need not stand in the way. */
+  /** The state is about to be replaced, so one that is damaged, or cannot be saved, does not stand in the way. */
   readonly replacing?: boolean | undefined;
 }
 
@@ -65,8 +66,14 @@ export function asWriter<T>(
     });
     const forget = lifetime.ended.onStop(() => crashed.stop(closedError()));
 
+    async function unread() {
+      const head = await readHead(open.records);
+      return { head, state: { snapshot: EMPTY_SNAPSHOT, revision: head.revision, cost: 0 } };
+    }
     async function begin(message?: string, program?: StoredProgram): Promise<UpdateLog> {
-      const { head, state } = await open.stored();
+      const { head, state } = await open
+        .stored()
+        .catch((error) => (options.replacing ? unread() : Promise.reject(error)));
       crashed.check();
       const summary = { kind, started: running.since, message };
       return new UpdateLog(open.records, { head, before: state, summary, program, historyLimit });

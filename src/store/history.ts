@@ -1,5 +1,6 @@
 import type { YamlProgram } from "../api/operations.ts";
 import type { UpdateDetails, UpdateSummary } from "../api/stack.ts";
+import { fromBase64, toBase64 } from "../model/base64.ts";
 import type { EngineEvent } from "../model/events.ts";
 import { mapValues } from "../model/values.ts";
 import { damagedError } from "./errors.ts";
@@ -18,15 +19,9 @@ export interface StoredProgram {
   readonly placeholders?: boolean | undefined;
 }
 
-function packFile(file: string | Uint8Array): StoredFile {
-  if (typeof file === "string") return file;
-  let binary = "";
-  for (let at = 0; at < file.length; at += 8192) binary += String.fromCharCode(...file.subarray(at, at + 8192));
-  return { base64: btoa(binary) };
-}
-
-const unpackFile = (file: StoredFile): string | Uint8Array =>
-  typeof file === "string" ? file : Uint8Array.from(atob(file.base64), (character) => character.charCodeAt(0));
+const packFile = (file: string | Uint8Array): StoredFile =>
+  typeof file === "string" ? file : { base64: toBase64(file) };
+const unpackFile = (file: StoredFile) => (typeof file === "string" ? file : fromBase64(file.base64));
 
 export const packProgram = ({ yaml, files, placeholders }: YamlProgram): StoredProgram => ({
   yaml: packFile(yaml),

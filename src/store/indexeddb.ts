@@ -1,6 +1,6 @@
 import { type IDBPDatabase, openDB, unwrap } from "idb";
 import { messageOf, StackstepError } from "../model/errors.ts";
-import { closedError } from "./errors.ts";
+import { closedError, nameOf, storeFailure } from "./errors.ts";
 import type { KeyRange, Store } from "./store.ts";
 
 export const DATABASE_NAME = "stackstep";
@@ -27,8 +27,6 @@ const unavailable = (cause: string) =>
     "storage-unavailable",
     `IndexedDB is not available here (${cause}). To work without saving anything, pass storage: "memory"`,
   );
-
-const nameOf = (error: unknown) => (error as { name?: string } | null)?.name;
 
 function openDatabase(name: string, version: number, onLost: (why: StackstepError) => void): Promise<IDBPDatabase> {
   return new Promise((resolve, reject) => {
@@ -60,14 +58,6 @@ function openDatabase(name: string, version: number, onLost: (why: StackstepErro
   });
 }
 
-function failure(doing: string, cause: unknown): StackstepError {
-  const why =
-    nameOf(cause) === "QuotaExceededError"
-      ? "this site's storage quota is full. Remove schemas or stacks that you no longer need, or free disk space"
-      : messageOf(cause);
-  return new StackstepError("storage-failed", `Could not ${doing} the database: ${why}`, { cause });
-}
-
 export async function indexedDbStore(name = DATABASE_NAME, version = FORMAT_VERSION): Promise<Store> {
   let lost: StackstepError | undefined;
   const database = await openDatabase(name, version, (why) => {
@@ -79,7 +69,7 @@ export async function indexedDbStore(name = DATABASE_NAME, version = FORMAT_VERS
     try {
       return await work();
     } catch (error) {
-      throw failure(doing, error);
+      throw storeFailure(doing, error);
     }
   }
 

@@ -1,5 +1,13 @@
-import { closedError } from "./errors.ts";
-import type { KeyRange, Store } from "./store.ts";
+import { closedError, storeFailure } from "./errors.ts";
+import type { KeyRange, Store, Write } from "./store.ts";
+
+function copied(writes: readonly Write[]): readonly Write[] {
+  try {
+    return structuredClone(writes);
+  } catch (error) {
+    throw storeFailure("write to", error);
+  }
+}
 
 /** Stores that are given the same `records` share them, as tabs share a database. */
 export function memoryStore(records = new Map<string, unknown>()): Store {
@@ -21,7 +29,7 @@ export function memoryStore(records = new Map<string, unknown>()): Store {
     },
     async commit(writes) {
       checkOpen();
-      for (const write of structuredClone(writes)) {
+      for (const write of copied(writes)) {
         if ("remove" in write) for (const key of keysIn(write.remove)) records.delete(key);
         else records.set(write.key, write.value);
       }

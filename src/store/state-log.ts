@@ -105,7 +105,12 @@ export async function readState(records: StackRecords, head: Head, version = hea
   const base = head.checkpoints.findLast((checkpoint) => checkpoint <= version) ?? 0;
   const headerKey = partKey(layout.checkpoint(base), 0);
   const [first, ...rest] = await store.scan({ from: headerKey, to: under(layout.log(version)).to });
-  if (first?.[0] === headerKey) return fold(records, first, rest);
+  if (first?.[0] === headerKey) {
+    const state = await fold(records, first, rest);
+    const isWhole = head.open || version < head.version || state.revision === head.revision;
+    if (isWhole) return state;
+    throw damagedError(`${layout.journal(version)}/`, "lacks its end");
+  }
   // Another tab may have pruned that checkpoint since the head was read.
   const latest = await readHead(records);
   if (latest.checkpoints.includes(base) || latest.version === head.version) throw damagedError(headerKey, "is missing");
