@@ -1,9 +1,10 @@
 // Builds the package into dist/.
 import { rmSync } from "node:fs";
-import { dist, runTool } from "../project.ts";
+import { dist } from "../project.ts";
 import { buildDeclarations } from "./declarations.ts";
 import { buildForScriptTags, buildLibrary } from "./library.ts";
 import { writeLicences } from "./licences.ts";
+import { viteBuild } from "./vite.ts";
 import { buildWorker } from "./worker.ts";
 
 process.env.NODE_ENV = "production";
@@ -14,4 +15,4 @@ await buildLibrary(scripts);
 await buildForScriptTags(scripts);
 writeLicences();
 buildDeclarations();
-if (!runTool("vite/bin/vite.js", "build", "--logLevel", "error")) throw new Error("The playground did not build");
+await viteBuild();

@@ -1,10 +1,9 @@
 // Builds pages against this repository's source. A build is used again until a file that it may rest on changes.
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { viteBuild } from "../../../scripts/build/vite.ts";
 import { type ServeOptions, type Site, serveFolder } from "./serve.ts";
 
 export const repository = fileURLToPath(new URL("../../..", import.meta.url));
@@ -34,11 +33,7 @@ export async function buildPage(folder: string): Promise<string> {
   if (existsSync(built)) return built;
 
   const draft = mkdtempSync(`${built}-`);
-  const args = ["node_modules/vite/bin/vite.js", "build", root, "--config", "vite.config.ts", "--outDir", draft];
-  await promisify(execFile)(process.execPath, args, {
-    cwd: repository,
-    env: { ...process.env, NODE_ENV: "production" },
-  });
+  await viteBuild(root, "--outDir", draft);
   if (!existsSync(built)) renameSync(draft, built);
   return built;
 }
