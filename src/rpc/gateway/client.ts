@@ -6,7 +6,15 @@ import type { Diagnostic } from "../../model/source.ts";
 import type { PolicyPack } from "../../ports/policy.ts";
 import type { Monitor, Program, RunInfo } from "../../ports/program.ts";
 import { type Collected, InitFailedError, type Provider, type ProviderHost } from "../../ports/provider.ts";
-import { isChanging, MONITOR_METHODS, POLICY_METHODS, PROVIDER_METHODS, type ProviderMethod } from "./methods.ts";
+import {
+  type ClientMethods,
+  isChanging,
+  MONITOR_METHODS,
+  POLICY_METHODS,
+  PROVIDER_METHODS,
+  type ProviderMethod,
+} from "./methods.ts";
+import type { Handlers } from "./peer.ts";
 import { openSession, type Session } from "./session.ts";
 
 export interface GatewayClient extends Required<ProviderHost> {
@@ -35,19 +43,21 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
     return handle;
   }
 
+  const handlers: Handlers<ClientMethods> = {
+    log: (handle, diagnostic) => logs[handle]?.(diagnostic),
+    monitor(handle, method, args) {
+      const monitor = monitors.get(handle);
+      if (!monitor || !MONITOR_METHODS.includes(method)) {
+        throw new StackstepError("unimplemented", `The monitor has no method ${method}`);
+      }
+      return Reflect.apply(monitor[method], monitor, args);
+    },
+  };
+
   /** The live session, or a new one. */
   async function connected(): Promise<Session> {
     if (latest && !latest.ended()) return latest;
-    opening ??= openSession(endpoint, {
-      log: (handle, diagnostic) => logs[handle]?.(diagnostic),
-      monitor(handle, method, args) {
-        const monitor = monitors.get(handle);
-        if (!monitor || !MONITOR_METHODS.includes(method)) {
-          throw new StackstepError("unimplemented", `The monitor has no method ${method}`);
-        }
-        return Reflect.apply(monitor[method], monitor, args);
-      },
-    })
+    opening ??= openSession(endpoint, handlers, (message) => logs.at(-1)?.({ severity: "warning", message }))
       .then((session) => (latest = session))
       .finally(() => (opening = undefined));
     return opening;

@@ -14,10 +14,14 @@ export interface Session extends Pick<Peer<GatewayMethods>, "call" | "notify"> {
   close(): Promise<void>;
 }
 
-const OPEN_RETRIES = 3;
+const QUIET_RETRIES = 3;
 const OPEN_MS = 15_000;
 
-export async function openSession(endpoint: GatewayEndpoint, handlers: Handlers<ClientMethods>): Promise<Session> {
+export async function openSession(
+  endpoint: GatewayEndpoint,
+  handlers: Handlers<ClientMethods>,
+  warn: (message: string) => void,
+): Promise<Session> {
   const url = checkedUrl(endpoint.url, "the gateway");
   const transport = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
   const open = new Set<AbortController>();
@@ -63,7 +67,7 @@ export async function openSession(endpoint: GatewayEndpoint, handlers: Handlers<
   const { session, holdMs, leaseMs } = await persist(
     (signal, headers) => transport.unary(Gateway.method.open, signal, undefined, headers, {}),
     OPEN_MS,
-    (attempt, _, stalled) => attempt < OPEN_RETRIES && !stalled,
+    (attempt, _, stalled) => attempt < QUIET_RETRIES && !stalled,
   );
 
   const outbox: Frame[] = [];
@@ -98,7 +102,13 @@ export async function openSession(endpoint: GatewayEndpoint, handlers: Handlers<
     const response = persist(
       (signal, headers) => transport.unary(Gateway.method.exchange, signal, undefined, headers, request),
       holdMs + OPEN_MS,
-      (_, failingMs) => failingMs < leaseMs,
+      (attempt, failingMs) => {
+        // Only the older of two open requests speaks up.
+        if (attempt === QUIET_RETRIES && request.number === answered) {
+          warn(`The connection to the gateway at ${url} is lost. Trying again for up to ${leaseMs / 1000} s`);
+        }
+        return failingMs < leaseMs;
+      },
     );
     // Its failure counts only after the response before it has been delivered.
     response.catch(() => {});
