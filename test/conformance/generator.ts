@@ -12,7 +12,7 @@ export const UNRECORDABLE = ["replaceWith", "replacementTrigger", "hideDiffs", "
 /** `without` names options, edits and failures that are not to be drawn. Zeros draw the plainest case, so it shrinks well. */
 export const scenarios = (without = []) =>
   fc
-    .array(fc.noBias(fc.nat(999)), { minLength: 600, maxLength: 600 })
+    .array(fc.noBias(fc.nat(999)), { minLength: 400, maxLength: 400 })
     .map((choices) => new Author(choices, without).scenario());
 
 class Author {

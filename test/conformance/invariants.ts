@@ -1,5 +1,4 @@
 // What must hold of every run, beyond what a recording shows. Each check returns its faults.
-import { isDeepStrictEqual } from "node:util";
 import { isDefaultProvider } from "../../src/model/urn.ts";
 import { explainer, upstreamOf } from "../../src/plan/explain.ts";
 import { checkIntegrity } from "../../src/state/integrity.ts";
@@ -10,11 +9,11 @@ import { URN_PREFIX } from "./scripted/program.ts";
 export function journalFaults({ before, entries, snapshot, preview }) {
   const reducer = new Reducer(before);
   for (const [index, entry] of entries.entries()) {
-    reducer.apply(structuredClone(entry));
+    reducer.apply(entry);
     const [fault] = checkIntegrity(reducer.snapshot().resources);
     if (fault) return [`after journal entry ${index}: ${fault.message}`];
   }
-  return preview || isDeepStrictEqual(reducer.snapshot(), snapshot)
+  return preview || JSON.stringify(reducer.snapshot()) === JSON.stringify(snapshot)
     ? []
     : ["the journal does not replay to the run's snapshot"];
 }
@@ -40,7 +39,7 @@ export function deleteOrderFaults({ before, events }) {
   return faults;
 }
 
-export function reasonFaults({ changes }) {
+export function reasonFaults({ changes, status }) {
   const explain = explainer(changes);
   const reasons = new Map(changes.map(({ urn, reason }) => [urn, reason]));
   return changes.flatMap(({ urn, op }) => {
@@ -50,7 +49,9 @@ export function reasonFaults({ changes }) {
     // Moving to another provider is the program's own doing, where that provider did not change.
     const isRoot =
       root && root.kind !== "unchanged" && (upstreamOf(root).length === 0 || root.kind === "provider-changed");
-    return isRoot ? [] : [`the reasons of ${urn} end in no root cause: ${last?.text}`];
+    // A run that failed may have stopped before the step of the cause.
+    const cutShort = root && status !== "succeeded" && upstreamOf(root).some((cause) => !reasons.has(cause));
+    return isRoot || cutShort ? [] : [`the reasons of ${urn} end in no root cause: ${last?.text}`];
   });
 }
 

@@ -2,7 +2,8 @@
 import { createRequire } from "node:module";
 import { InitFailedError } from "../../../src/ports/provider.ts";
 
-const require = createRequire(import.meta.url);
+// From inside the SDK, whose messages work only with its own copy of the protobuf runtime.
+const require = createRequire(createRequire(import.meta.url).resolve("@pulumi/pulumi"));
 export const grpc = require("@grpc/grpc-js");
 const { Struct } = require("google-protobuf/google/protobuf/struct_pb");
 const { Empty } = require("google-protobuf/google/protobuf/empty_pb");
