@@ -26,9 +26,11 @@ const completions =
     const [{ complete }, schemas] = await Promise.all([import("stackstep/yaml"), engine.listSchemas()]);
     const names = schemas.map(({ name }) => name);
     const found = await complete(yaml, pos, editorPackages(engine, yaml), names);
-    if (!found) return null;
+    // CodeMirror asks again about what was typed in the meantime only if it is given a result, even an empty one.
+    const none = { from: pos, options: [] };
+    if (!found) return none;
     const typed = state.sliceDoc(found.from, pos);
-    if (!explicit && found.options.some(({ label, insert }) => (insert ?? label) === typed)) return null;
+    if (!explicit && found.options.some(({ label, insert }) => (insert ?? label) === typed)) return none;
     return {
       from: found.from,
       options: found.options.map(({ label, detail, info, insert = label }) => ({

@@ -1,5 +1,5 @@
-import { html, nothing } from "lit";
-import { type Instance, parseUrn, type Snapshot, type Stack } from "stackstep";
+import { html, nothing, type PropertyValues } from "lit";
+import { type Instance, isSealedSecret, type Properties, parseUrn, type Snapshot, type Stack } from "stackstep";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
 import { disclosure, list, nameAndType, searchBox } from "../ui/list.ts";
@@ -11,6 +11,8 @@ import { askToForget, askToImport, askToRename } from "./state-edits.ts";
 const ROOT = "pulumi:pulumi:Stack";
 const SEARCH_FROM = 12;
 const nameOf = (urn: string) => parseUrn(urn).name;
+const holdsSecret = (value: unknown): boolean =>
+  isSealedSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
 
 const badges = (resource: Instance) => [
   resource.protect ? html`<span class="badge">${icon("lock")}protected</span>` : nothing,
@@ -29,11 +31,17 @@ export class StatePanel extends LightElement {
     stack: { attribute: false },
     open: { state: true },
     query: { state: true },
+    revealed: { state: true },
   };
   declare snapshot: Snapshot | undefined;
   declare stack: Stack | undefined;
   declare private open: string | undefined;
   declare private query: string | undefined;
+  declare private revealed: Properties | undefined;
+
+  protected override willUpdate(changed: PropertyValues) {
+    if (changed.has("snapshot")) this.revealed = undefined;
+  }
 
   protected override render() {
     const { resources = [], pending = [] } = this.snapshot ?? {};
@@ -46,11 +54,7 @@ export class StatePanel extends LightElement {
       this.query = text;
     };
     return html`
-      ${
-        Object.keys(outputs).length > 0
-          ? html`<div class="section outputs"><header><h2>Outputs</h2></header>${propertiesView(outputs)}</div>`
-          : nothing
-      }
+      ${Object.keys(outputs).length > 0 ? this.outputs(outputs) : nothing}
       <div class="section">
         <header>
           <h2>Resources</h2>
@@ -64,6 +68,24 @@ export class StatePanel extends LightElement {
         ${found.length === 0 ? html`<p class="empty">${query ? "Nothing matches." : "The state is empty."}</p>` : nothing}
       </div>
     `;
+  }
+
+  private outputs(blinded: Properties) {
+    const { stack, revealed } = this;
+    const toggle = async () => {
+      this.revealed = revealed ? undefined : await stack?.outputs({ showSecrets: true });
+    };
+    return html`<div class="section outputs">
+      <header>
+        <h2>Outputs</h2>
+        ${
+          stack && holdsSecret(blinded)
+            ? html`<button class="small" @click=${() => attempt(toggle)}>${revealed ? "Hide" : "Show"} secrets</button>`
+            : nothing
+        }
+      </header>
+      ${propertiesView(revealed ?? blinded)}
+    </div>`;
   }
 
   private get row() {

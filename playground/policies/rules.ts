@@ -47,14 +47,15 @@ function matches(pattern: string, type: string): boolean {
   return text.slice(at).endsWith(last);
 }
 
+/** The same text for the same content, whatever the order of its keys and whether or not it is secret. */
 const canonical = (value: Value | undefined) =>
-  JSON.stringify(value, (_key, item) =>
-    isSecret(item)
-      ? item.value
-      : isPlainObject(item)
-        ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
-        : item,
-  );
+  JSON.stringify(value, (_key, held) => {
+    const item = isSecret(held) ? held.value : held;
+    return isPlainObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+  });
+
+const holdsUnknown = (value: unknown): boolean =>
+  isUnknown(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsUnknown));
 
 function breaks(rule: PolicyRule, { type, properties }: PolicyResource): boolean {
   // The stack and its providers are the engine's own bookkeeping, which `*` is not meant to cover.
@@ -64,6 +65,7 @@ function breaks(rule: PolicyRule, { type, properties }: PolicyResource): boolean
   if (path.some((_key, i) => isUnknown(valueAt(properties, path.slice(0, i + 1))))) return false;
   const value = valueAt(properties, path);
   if (rule.test === "set") return value === undefined || value === null;
+  if (holdsUnknown(value)) return false;
   return (canonical(value) === canonical(rule.value)) === (rule.test === "is-not");
 }
 

@@ -14,7 +14,7 @@ export const action = (label: string, act: () => unknown) =>
 const DONE = { deploy: "Deployed", refresh: "Refreshed", destroy: "Destroyed", recover: "Recovered", "other tab": "" };
 const MAX_NAMED = 4;
 
-function runBanner(session: Session, { kind, crashed }: Run, { status, changes }: RunResult) {
+function runBanner(session: Session, { kind, crashed }: Run, { status, changes, preview }: RunResult) {
   const next = action(session.simulated ? "Show the next plan" : "Close", () => session.showPlan());
   const summary = (kind === "refresh" ? refreshSummary : runSummary)(changes);
   const say = (title: string, text: string) => html`<strong>${title}</strong> ${text}`;
@@ -24,8 +24,11 @@ function runBanner(session: Session, { kind, crashed }: Run, { status, changes }
   if (kind === "recover" && status === "succeeded") {
     return session.view.info.pending > 0 ? nothing : notice("good", say("Recovered:", "nothing is pending."), next);
   }
-  if (status === "succeeded") return notice("good", say(`${DONE[kind]}:`, `${summary}.`), next);
-  const kept = `The state keeps all that was done${kind === "refresh" || kind === "recover" ? "" : `: ${summary}`}.`;
+  const quiet = kind === "refresh" ? "the state matches the cloud" : "nothing changed";
+  if (status === "succeeded") return notice("good", say(`${DONE[kind]}:`, `${summary || quiet}.`), next);
+  if (preview && status === "failed")
+    return notice("error", say("Failed.", "Its preview has errors, so nothing was changed."), next);
+  const kept = `The state keeps all that was done${summary ? `: ${summary}` : ""}.`;
   return status === "cancelled"
     ? notice("warn", say("Cancelled.", kept), next)
     : notice("error", say("Failed.", kept), next);

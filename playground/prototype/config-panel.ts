@@ -33,8 +33,8 @@ export class ConfigPanel extends SessionElement {
           <button class="small" @click=${() => this.askToSet()}>${icon("plus")}Add a value…</button>
         </header>
         <p class="muted">
-          This stack's settings. Secrets are encrypted in the browser. Drop in a <code>Pulumi.&lt;stack&gt;.yaml</code> to
-          bring yours.
+          This stack's settings. Secrets are encrypted in the browser. To bring yours, drop in a file such as
+          <code>Pulumi.dev.yaml</code>.
         </p>
         ${list(
           "Config",

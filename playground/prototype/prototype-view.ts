@@ -14,7 +14,7 @@ import "./source-pane.ts";
 import type { SourcePane, SourceTab } from "./source-pane.ts";
 import { splitter } from "./splitter.ts";
 
-const DEFAULT_SPLIT = 42;
+const DEFAULT_SPLIT = 38;
 
 /** The step that most needs explaining: one that nobody asked for, or else the most drastic. */
 const mostTelling = (changes: readonly ResourceChange[]) =>

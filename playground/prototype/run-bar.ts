@@ -45,13 +45,13 @@ export class RunBar extends SessionElement {
   }
 
   private status() {
-    const { planner, simulated } = this.session;
+    const { planner, simulated, run } = this.session;
     const { result, changes, busy, stale } = planner;
     if (busy && (!result || !simulated)) return html`${icon("spinner")}<span>Planning…</span>`;
     if (!result) return html`<span class="muted">Not previewed yet</span>`;
     if (stale && !simulated) return html`<span class="muted">Changed since this preview</span>`;
     const errors = result.diagnostics.filter(({ severity }) => severity === "error").length;
-    if (result.status === "succeeded") return html`<span>${planSummary(changes)}</span>`;
+    if (result.status === "succeeded") return html`<span class=${run ? "next" : ""}>${planSummary(changes)}</span>`;
     return html`<span class="failure">${icon("error")} ${errors > 0 ? plural(errors, "error") : "No plan"}</span>`;
   }
 

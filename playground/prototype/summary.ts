@@ -20,23 +20,27 @@ function tally(changes: readonly ResourceChange[], words: (op: ChangeOp) => stri
     .join(", ");
 }
 
-/** The stack itself and its default providers come and go with every program, and are not what people count. */
+/** The stack itself and its default providers come and go with every program, and nobody declares them. */
 export const isBookkeeping = ({ type, name }: Pick<ResourceChange, "type" | "name">): boolean =>
   type === "pulumi:pulumi:Stack" || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
 
-const own = (changes: readonly ResourceChange[]) => changes.filter((change) => !isBookkeeping(change));
+const having = (changes: readonly ResourceChange[], status: ResourceChange["status"]) =>
+  changes.filter((change) => change.status === status);
 
 export const planSummary = (changes: readonly ResourceChange[]): string =>
   tally(
-    own(changes).filter(({ status }) => status !== "skipped"),
+    changes.filter(({ status }) => status !== "skipped"),
     (op) => `to ${op}`,
   ) || "No changes";
 
-const done = (changes: readonly ResourceChange[]) => own(changes).filter(({ status }) => status === "done");
-
+/** Empty if no step finished. An unfinished replacement may have deleted the old object, so it is never left out. */
 export const runSummary = (changes: readonly ResourceChange[]): string =>
-  tally(done(changes), (op) => PAST[op]) || "nothing changed";
+  [
+    tally(having(changes, "done"), (op) => PAST[op]),
+    tally(having(changes, "failed"), (op) => (op === "replace" ? "not fully replaced" : undefined)),
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 export const refreshSummary = (changes: readonly ResourceChange[]): string =>
-  tally(done(changes), (op) => (op === "update" ? "had drifted" : op === "delete" ? "had gone" : undefined)) ||
-  "the state matches the cloud";
+  tally(having(changes, "done"), (op) => (op === "update" ? "had drifted" : op === "delete" ? "had gone" : undefined));

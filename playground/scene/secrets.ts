@@ -1,19 +1,26 @@
 // Takes every secret out of a scene, so that it can be shared.
-import { isPlainObject, isSealedSecret, isSecret, type Value } from "stackstep";
+import { isPlainObject, isSealedSecret, isSecret, type Properties, secret, type Value } from "stackstep";
 import { hideSecrets, SECRET_PLACEHOLDER } from "stackstep/yaml";
-import { parseDocument, visit } from "yaml";
+import { parseDocument, type Range, type Scalar, visit } from "yaml";
+import { fromBase64 } from "./packing.ts";
 import type { Scene } from "./scene.ts";
 
 /** A shorter text is too likely to be an innocent value that only happens to equal a secret. */
 const MIN_LENGTH = 4;
+/** The same, for a text that is only a part of a value. */
+const MIN_PART_LENGTH = 8;
 
 /** An exported state writes an open secret as JSON text under `plaintext`. */
 const exported = (value: unknown): value is { plaintext: string } =>
   isSealedSecret(value) && "plaintext" in value && typeof value.plaintext === "string";
 
+const mapItems = (value: Properties | readonly Value[], change: (item: Value) => Value): Value =>
+  Array.isArray(value)
+    ? value.map(change)
+    : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, change(item)]));
+
 function placeholderFor(value: Value): Value {
-  if (Array.isArray(value)) return value.map(placeholderFor);
-  if (isPlainObject(value)) return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, placeholderFor(v)]));
+  if (Array.isArray(value) || isPlainObject(value)) return mapItems(value, placeholderFor);
   if (typeof value === "number") return 0;
   return typeof value === "boolean" ? false : SECRET_PLACEHOLDER;
 }
@@ -24,7 +31,7 @@ function secretTexts(root: unknown): Set<string> {
   const collect = (value: unknown, inside: boolean): void => {
     if (exported(value)) collect(JSON.parse(value.plaintext), true);
     else if (isSecret(value)) collect(value.value, true);
-    else if (typeof value === "object" && value !== null)
+    else if (Array.isArray(value) || isPlainObject(value))
       for (const item of Object.values(value)) collect(item, inside);
     else if (inside && String(value).length >= MIN_LENGTH && typeof value !== "boolean") texts.add(String(value));
   };
@@ -34,21 +41,48 @@ function secretTexts(root: unknown): Set<string> {
   return texts;
 }
 
-/** Puts the placeholder in place of each value that is one of `texts`, and leaves the rest of the text as it is. */
-function hideTexts(yaml: string, texts: ReadonlySet<string>): { yaml: string; hidden: number } {
-  let result = "";
-  let at = 0;
-  let hidden = 0;
+/** The values in a YAML text, in order. */
+function scalarsOf(yaml: string): Scalar[] {
+  const scalars: Scalar[] = [];
   visit(parseDocument(yaml, { uniqueKeys: false }), {
-    Scalar(position, { value, range }) {
-      if (position === "key" || !range || !texts.has(String(value))) return;
-      const lineEnd = /\s*$/.exec(yaml.slice(range[0], range[1]))?.[0];
-      result += yaml.slice(at, range[0]) + JSON.stringify(placeholderFor(value as Value)) + lineEnd;
-      at = range[1];
-      hidden++;
+    Scalar(position, scalar) {
+      if (position !== "key") scalars.push(scalar);
     },
   });
-  return { yaml: result + yaml.slice(at), hidden };
+  return scalars;
+}
+
+/** Rewrites the values that `hide` changes, and leaves the rest of the text as it is. */
+function hideInText(yaml: string, hide: (value: Value) => Value): { yaml: string; hidden: number } {
+  const found = scalarsOf(yaml).filter(({ value }) => !Object.is(hide(value as Value), value));
+  let result = "";
+  let at = 0;
+  for (const { value, range } of found) {
+    const [start, end] = range as Range;
+    result += yaml.slice(at, start) + JSON.stringify(hide(value as Value));
+    at = start + yaml.slice(start, end).trimEnd().length;
+  }
+  return { yaml: result + yaml.slice(at), hidden: found.length };
+}
+
+/** Hides each secret, each plain value that equals one of `texts`, and `literals` wherever they are part of a text. */
+function hider(texts: ReadonlySet<string>, literals: readonly string[]) {
+  const hide = (value: Value): Value => {
+    if (exported(value)) return { ...value, plaintext: JSON.stringify(placeholderFor(JSON.parse(value.plaintext))) };
+    if (isSecret(value)) return { ...value, value: placeholderFor(value.value) };
+    if (typeof value === "object" && value !== null) return mapItems(value, hide);
+    if (texts.has(String(value))) return placeholderFor(value);
+    if (typeof value !== "string") return value;
+    return literals.reduce((text, literal) => text.replaceAll(literal, SECRET_PLACEHOLDER), value);
+  };
+  return hide;
+}
+
+/** A file that the program reads as a secret, such as a key, is that secret. */
+function hideFiles(files: Readonly<Record<string, string>>, texts: ReadonlySet<string>): Record<string, string> {
+  const isSecretFile = (base64: string) => texts.has(base64) || texts.has(new TextDecoder().decode(fromBase64(base64)));
+  const hide = ([path, base64]: [string, string]) => [path, isSecretFile(base64) ? btoa(SECRET_PLACEHOLDER) : base64];
+  return Object.fromEntries(Object.entries(files).map(hide));
 }
 
 /**
@@ -57,10 +91,23 @@ function hideTexts(yaml: string, texts: ReadonlySet<string>): { yaml: string; hi
  */
 export function withoutSecrets(scene: Scene, known?: unknown): { scene: Scene; hidden: number } {
   const marked = hideSecrets(scene.yaml);
-  const { yaml, hidden } = hideTexts(marked.yaml, secretTexts([scene, known]));
-  const replace = (_key: string, value: unknown) => {
-    if (exported(value)) return { ...value, plaintext: JSON.stringify(placeholderFor(JSON.parse(value.plaintext))) };
-    return isSecret(value) ? { ...value, value: placeholderFor(value.value) } : value;
+  // A literal that is hidden for its name alone, such as `apiKey`, is plain text in the state and in the cloud.
+  const after = scalarsOf(marked.yaml);
+  const literals = scalarsOf(scene.yaml)
+    .filter(({ value }, i) => value !== after[i]?.value)
+    .map(({ value }) => String(value));
+  const texts = secretTexts([scene, known, secret(literals)]);
+  const files = scene.files && hideFiles(scene.files, texts);
+  const hide = hider(
+    texts,
+    literals.filter((literal) => literal.length >= MIN_PART_LENGTH && !SECRET_PLACEHOLDER.includes(literal)),
+  );
+  const { yaml, hidden } = hideInText(marked.yaml, hide);
+  // Names and IDs hold the scene together, so of plain values only properties are searched.
+  const replace = (key: string, value: Value) =>
+    ["inputs", "outputs", "config", "value"].includes(key) || isSecret(value) || exported(value) ? hide(value) : value;
+  return {
+    scene: JSON.parse(JSON.stringify({ ...scene, yaml, files }, replace)),
+    hidden: marked.hidden + hidden,
   };
-  return { scene: JSON.parse(JSON.stringify({ ...scene, yaml }, replace)), hidden: marked.hidden + hidden };
 }

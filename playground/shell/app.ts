@@ -4,7 +4,7 @@ import { StackstepError } from "stackstep";
 import { openFiles } from "../files/open.ts";
 import { action } from "../prototype/banners.ts";
 import "../prototype/prototype-view.ts";
-import { captureScene, type Scene } from "../scene/scene.ts";
+import { captureScene } from "../scene/scene.ts";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
 import { attempt, messageOf, notice, notify } from "../ui/notices.ts";
@@ -31,7 +31,6 @@ export class PlaygroundApp extends LightElement {
   /** A shared scene lives in memory, apart from them. */
   private shared: { readonly packed: string; readonly workspace: Workspace } | undefined;
   private storage: "indexeddb" | "memory" = compact ? "memory" : "indexeddb";
-  private stepping: Scene | undefined;
   private opening: Promise<void> = Promise.resolve();
 
   constructor() {
@@ -111,7 +110,7 @@ export class PlaygroundApp extends LightElement {
   private content() {
     const { route, workspace } = this;
     if (route.view === "learn") {
-      return html`<learn-view .route=${route.rest} .scene=${this.stepping} ?compact=${compact}></learn-view>`;
+      return html`<learn-view .route=${route.rest} ?compact=${compact}></learn-view>`;
     }
     const session = workspace?.session;
     if (!workspace || !session)
@@ -168,9 +167,8 @@ export class PlaygroundApp extends LightElement {
     </footer>`;
   }
 
-  private async stepThrough({ stack, draft }: Session) {
-    this.stepping = await captureScene(stack, draft);
-    location.hash = "#/learn/step";
+  private async stepThrough(session: Session) {
+    location.hash = await (await import("./share-dialog.ts")).stepperLink(session);
   }
 }
 

@@ -26,6 +26,14 @@ function openSecrets({ stack, draft, simulated }: Session): Promise<unknown> {
   ]);
 }
 
+async function shareable(session: Session) {
+  const [scene, known] = await Promise.all([captureScene(session.stack, session.draft), openSecrets(session)]);
+  return withoutSecrets(scene, known);
+}
+
+export const stepperLink = async (session: Session): Promise<string> =>
+  `#/learn/scene/${await writeScene((await shareable(session)).scene)}`;
+
 function copyField(label: string, value: string) {
   const copy = async (event: Event) => {
     const button = event.currentTarget as HTMLElement;
@@ -46,8 +54,7 @@ function copyField(label: string, value: string) {
 }
 
 export async function showShareDialog(session: Session): Promise<void> {
-  const [captured, known] = await Promise.all([captureScene(session.stack, session.draft), openSecrets(session)]);
-  const { scene, hidden } = withoutSecrets(captured, known);
+  const { scene, hidden } = await shareable(session);
   const fileCount = Object.keys(scene.files ?? {}).length;
   const include = { world: true, files: false };
   const body = Object.assign(document.createElement("div"), { className: "column" });
@@ -81,7 +88,7 @@ export async function showShareDialog(session: Session): Promise<void> {
         fileCount > 0
           ? checkbox(`Include ${plural(fileCount, "file")}`, {
               checked: include.files,
-              hint: "As they are. Files are not searched for secrets.",
+              hint: "Look through them first: only a file that the program reads as a secret is replaced.",
               change: (files) => update({ files }),
             })
           : nothing

@@ -19,6 +19,7 @@ resources:
   app-user:
     type: demo:DatabaseUser
     properties:
+      name: app
       databaseId: \${database.id}
 
   web:

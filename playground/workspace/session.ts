@@ -31,6 +31,7 @@ export interface StackView {
 }
 
 type Approve = (preview: RunResult) => Promise<boolean>;
+const always: Approve = async () => true;
 
 async function readView(stack: Stack): Promise<StackView> {
   const cloud = stack.mode === "simulated" ? stack.cloud : undefined;
@@ -146,7 +147,9 @@ export class Session extends Observable {
   async deploy(approve?: Approve): Promise<void> {
     const forced = this.draft.options?.replace;
     const program = this.#program();
-    await this.#start("deploy", approve, async (options) => {
+    // As with the Pulumi CLI, an update whose preview fails does not begin.
+    const doomed = this.planner.result?.status === "failed" && !this.draft.options?.continueOnError;
+    await this.#start("deploy", approve ?? (doomed ? always : undefined), async (options) => {
       const result = await this.stack.up({ ...program, ...options });
       // A forced replacement is for one update. Left on, it would replace the resource at each.
       if (forced?.length) this.#store({ options: { ...this.draft.options, replace: [] } });
@@ -158,7 +161,7 @@ export class Session extends Observable {
     return this.#start("refresh", undefined, (options) => this.stack.refresh({ ...this.#scope(), ...options }));
   }
 
-  destroy(approve?: Approve): Promise<void> {
+  destroy(approve: Approve = always): Promise<void> {
     return this.#start("destroy", approve, (options) => this.stack.destroy({ ...this.#scope(), ...options }));
   }
 
