@@ -12,7 +12,8 @@ export function buildDeclarations(): void {
 
     const reached = new Set(entries.map((name) => `src/entries/${name}.d.ts`));
     for (const file of reached) {
-      let text = readFileSync(join(all, file), "utf8");
+      // Inferred types name lit-html, which a host may not be able to reach. Lit exports the same.
+      let text = readFileSync(join(all, file), "utf8").replaceAll('import("lit-html")', 'import("lit")');
       for (const path of importsOf(file, text).filter((path) => path.startsWith("."))) {
         reached.add(posix.join(posix.dirname(file), path.replace(/\.[tj]s$/, ".d.ts")));
         text = text.replaceAll(`"${path}"`, `"${path.replace(/\.ts$/, ".js")}"`);

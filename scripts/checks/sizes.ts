@@ -11,7 +11,8 @@ const LAZY = /node_modules\/yaml\/|src\/program\/yaml\/|src\/providers\/simulati
 
 const gzipped = (code: string) => gzipSync(code, { level: 9 }).length;
 const script = (name: string) => readFileSync(join(dist, "worker", name), "utf8");
-const sourcesOf = (name: string): string[] => JSON.parse(script(`${name}.map`)).sources;
+const sourcesOf = (name: string): string[] =>
+  script(name).includes("sourceMappingURL") ? JSON.parse(script(`${name}.map`)).sources : [];
 const total = (names: Iterable<string>) => [...names].reduce((sum, name) => sum + gzipped(script(name)), 0);
 
 /** The scripts that load when these do. A dynamic import is a `require` inside a `then`. */
@@ -37,13 +38,17 @@ const scripts = filesUnder("dist/worker", /\.js$/).map((path) => path.slice("dis
 const holding = (pattern: RegExp) => scripts.filter((name) => sourcesOf(name).some((source) => pattern.test(source)));
 const core = withRequired(["main.js", ...holding(/src\/(engine|store|rpc)\//)]);
 const beyondCore = (pattern: RegExp) => [...withRequired(holding(pattern))].filter((name) => !core.has(name));
+const yaml = beyondCore(/src\/program\/yaml\//);
+const simulation = beyondCore(/src\/providers\/simulation\//);
+const onDemand = new Set([...yaml, ...simulation]);
 
 const sizes: [what: string, bytes: number, budget?: number][] = [
   ["client", await bundled("index.js"), CLIENT_BUDGET],
   ["worker, with engine, store and RPC", total(core), WORKER_BUDGET],
   ["  of which loaded at start", total(withRequired(["main.js"]))],
-  ["YAML, on demand", total(beyondCore(/src\/program\/yaml\//))],
-  ["simulation, on demand", total(beyondCore(/src\/providers\/simulation\//))],
+  ["rarer operations, on demand", total(scripts.filter((name) => !core.has(name) && !onDemand.has(name)))],
+  ["YAML, on demand", total(yaml)],
+  ["simulation, on demand", total(simulation)],
   ["stackstep/program", await bundled("program.js")],
   ["stackstep/elements", await bundled("elements.js")],
 ];
