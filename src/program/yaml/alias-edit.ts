@@ -58,12 +58,8 @@ export function addAlias(yaml: string, resource: string, alias: Alias): TextEdit
   );
   const item = alias.urn ? scalar(alias.urn, true) : `{ ${fields.join(", ")} }`;
   const flow = missing.reduceRight((inner, word) => `{ ${name(word)}: ${inner} }`, `[${item}]`);
-  if (value.kind === "scalar")
-    return {
-      from: yaml.indexOf(":", key.end) + 1,
-      to: Math.max(value.end, yaml.indexOf(":", key.end) + 1),
-      insert: ` ${flow}`,
-    };
+  const colon = yaml.indexOf(":", key.end) + 1;
+  if (value.kind === "scalar") return { from: colon, to: value.text ? value.end : colon, insert: ` ${flow}` };
   if (value.flow) return appendToFlow(value, flow);
 
   const columnOf = (at: number) => at - yaml.lastIndexOf("\n", at) - 1;

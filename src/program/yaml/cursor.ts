@@ -109,7 +109,7 @@ export class Knowledge {
 
   private async inputs(kind: "resource" | "function", token?: string, side: "inputs" | "outputs" = "inputs") {
     const { shape, schema } = await this.member(kind, token);
-    return { ...typed({ kind: "object", token: "" }, schema), fields: shape?.[side] };
+    return typed({ kind: "object", token: "" }, schema, shape?.[side]);
   }
 
   private async descend(from: Expected, { parent, key }: Step): Promise<Expected> {

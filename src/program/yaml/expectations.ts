@@ -4,8 +4,8 @@ import { mapValues } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
 import type { Catalog } from "./catalog.ts";
 import { ANY } from "./config-declarations.ts";
-import type { Expression, Invoke, Placement } from "./expressions.ts";
-import { COMPUTED_OPTIONS, type ResourceDeclaration } from "./resource-declarations.ts";
+import type { Expression, Invoke } from "./expressions.ts";
+import type { COMPUTED_OPTIONS, ResourceDeclaration } from "./resource-declarations.ts";
 import { ANY_RESOURCE, listOf, STRING, type Typed, typed } from "./types.ts";
 
 export interface Expectation {
@@ -31,30 +31,22 @@ const OPTION_TYPES: Record<(typeof COMPUTED_OPTIONS)[number], TypeShape> = {
 };
 const OBJECT: TypeShape = { kind: "object", token: "" };
 
-const option = (name: string, expression: Expression | undefined, type: TypeShape): Expectation[] =>
-  expression ? [{ expression, expected: typed(type), label: `\`${name}\`` }] : [];
-
-const placement = ({ parent, provider, dependsOn }: Placement): Expectation[] => [
-  ...option("parent", parent, ANY_RESOURCE),
-  ...option("provider", provider, ANY_RESOURCE),
-  ...option("dependsOn", dependsOn, RESOURCES),
-];
+const PLACEMENT_TYPES = { parent: ANY_RESOURCE, provider: ANY_RESOURCE, dependsOn: RESOURCES };
+const TYPES: Readonly<Record<string, TypeShape>> = { ...OPTION_TYPES, ...PLACEMENT_TYPES };
 
 export function expectationsOf(user: ResourceDeclaration | Invoke, catalog: Catalog): Expectation[] {
   const token = user.kind === "invoke" ? user.token : user.type;
   const { shape, schema } = (token && catalog.get(token)) ?? {};
-  const bag = (expression: Expression, fields = shape?.inputs): Expectation => ({
-    expression,
-    expected: { ...typed(OBJECT, schema), fields },
-    label: `\`${token?.text}\``,
-  });
-  if (user.kind === "invoke") return [bag(user.args), ...placement(user.options)];
+  const id = user.kind === "resource" ? user.id : undefined;
   // A read is given only some of its outputs, and a provider takes the rest of its inputs from its environment.
-  const optional = user.id ? shape?.outputs : token && isProviderType(token.text) ? shape?.inputs : undefined;
-  return [
-    bag(user.properties, optional && mapValues(optional, (field) => ({ ...field, required: false }))),
-    ...option("id", user.id, STRING),
-    ...placement(user.options),
-    ...COMPUTED_OPTIONS.flatMap((name) => option(name, user.options[name], OPTION_TYPES[name])),
-  ];
+  const optional = id ? shape?.outputs : token && isProviderType(token.text) ? shape?.inputs : undefined;
+  const fields = optional ? mapValues(optional, (field) => ({ ...field, required: false })) : shape?.inputs;
+  const expression = user.kind === "invoke" ? user.args : user.properties;
+  const expectations = [{ expression, expected: typed(OBJECT, schema, fields), label: `\`${token?.text}\`` }];
+  if (id) expectations.push({ expression: id, expected: typed(STRING), label: "`id`" });
+  for (const [name, option] of Object.entries(user.options)) {
+    const type = option && TYPES[name];
+    if (type) expectations.push({ expression: option as Expression, expected: typed(type), label: `\`${name}\`` });
+  }
+  return expectations;
 }

@@ -90,10 +90,13 @@ export function once<T>(run: Run, key: string, call: () => Promise<T>): Promise<
 /** Like `Promise.all`, but it waits for all, so that each reports its problems and none outlives the program. */
 export async function settle<T>(work: readonly (T | Promise<T>)[]): Promise<T[]> {
   if (!work.some((item) => item instanceof Promise)) return work as T[];
-  const results = await Promise.allSettled(work);
-  const errors = results.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));
-  if (errors.length > 0) throw errors.find((error) => !(error instanceof Abandoned)) ?? errors[0];
-  return results.map((result) => (result as PromiseFulfilledResult<T>).value);
+  try {
+    return await Promise.all(work);
+  } catch (first) {
+    const results = await Promise.allSettled(work);
+    const fault = results.find((result) => result.status === "rejected" && !(result.reason instanceof Abandoned));
+    throw fault?.status === "rejected" ? fault.reason : first;
+  }
 }
 
 export const NO_READS: readonly Read[] = [];

@@ -21,9 +21,8 @@ export async function resourcesIn(
   const value = reveal(evaluated.value);
   const items: readonly Value[] = isArray(value) ? value : isPlainObject(value) ? Object.values(value) : [value];
   // With no schema, the simulation cannot know that an output is a resource.
-  const named = items.filter(
-    (item) => item !== null && item !== UNKNOWN && (isResourceReference(item) || !evaluated.simulated),
-  );
+  const isMadeUp = evaluated.simulated && evaluated.reads.length > 0;
+  const named = items.filter((item) => item !== null && item !== UNKNOWN && (isResourceReference(item) || !isMadeUp));
   const stray = named.find((item) => !isResourceReference(item));
   if (stray !== undefined) fail(frame, expression, `This option needs a resource, not ${kindOfValue(stray)}`);
   return settle(named.filter(isResourceReference).map(({ urn }) => resourceAt(urn, frame.run)));

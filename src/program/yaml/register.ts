@@ -1,8 +1,9 @@
 // Turns one resource declaration into a request to the monitor.
-import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
-import type { Registered } from "../../model/goal.ts";
+
+import type { Registered, Registration } from "../../model/goal.ts";
 import type { ResourceSource } from "../../model/source.ts";
 import { isSecret, isUnknown, mapValues, type Properties, UNKNOWN } from "../../model/values.ts";
+import { referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
 import { evaluate } from "./evaluate.ts";
 import { literalText } from "./expressions.ts";
@@ -50,41 +51,35 @@ export async function register(
   const id = type === STACK_REFERENCE ? properties.get("name") : getId;
 
   const evaluated = Object.fromEntries(properties);
-  const waitsFor = placed.dependsOn.flatMap(({ urn, members = [] }) => [urn, ...members]);
+  const dependencies = new Set<string>();
+  for (const { reads } of [...placed.dependsOn.map(referenceTo), ...properties.values(), id ?? constant(null)]) {
+    for (const { urn } of reads) dependencies.add(urn);
+  }
   const custom = !shape?.component;
   const protect = options.protect ?? placed.parent.protect;
-  const common = {
+  const request: Registration = {
     type,
     name: frame.prefix + declaration.logicalName,
     parent: placed.parent.urn,
     inputs: mapValues(evaluated, ({ value }) => value),
-    dependencies: [...new Set([...waitsFor, ...[...properties.values(), ...(id ? [id] : [])].flatMap(urnsOf)])],
+    dependencies: [...dependencies],
+    propertyDependencies: mapValues(evaluated, urnsOf),
+    reads: mapValues(evaluated, ({ reads }) => reads),
     source: sourceOf(declaration, frame),
-    ...(member.scope ? undefined : placed.choice),
+    custom,
+    remote: !custom && !member.scope,
+    providers: custom ? undefined : placed.providers,
   };
+  // Spreading into a new object here would take a tenth of a program's time.
+  Object.assign(request, member.scope ? undefined : placed.choice, options, { protect });
   // A preview goes on, to find the other problems. An update changes nothing more.
   if (run.report.errors > 0 && !run.info.preview) throw new Abandoned();
-  const read = id && { ...common, id: idToRead(id, declaration, frame) };
-  let registered: Registered;
-  try {
-    registered = await (read
-      ? run.monitor.readResource({ ...read, additionalSecretOutputs: options.additionalSecretOutputs })
-      : run.monitor.registerResource({
-          ...common,
-          ...options,
-          protect,
-          custom,
-          remote: !custom && !member.scope,
-          providers: custom ? undefined : placed.providers,
-          propertyDependencies: mapValues(evaluated, urnsOf),
-          reads: mapValues(evaluated, ({ reads }) => reads),
-        }));
-  } catch (error) {
-    if (hasCode(error, "cancelled") || !(error instanceof StackstepError)) throw error;
-    return fail(frame, declaration.at, messageOf(error), error.code);
-  }
+  const read = id && { ...request, id: idToRead(id, declaration, frame) };
+  const registered = await (read ? run.monitor.readResource(read) : run.monitor.registerResource(request));
 
-  const open = !!registered.failed || (run.info.preview && !registered.settled) || isUnknown(read?.id);
+  // Whether a real provider's component has more outputs to come cannot be told.
+  const settled = registered.settled && (custom || !!run.standIn);
+  const open = !!registered.failed || (run.info.preview && !settled) || isUnknown(read?.id);
   const resource: Resource = {
     urn: registered.urn,
     id: custom ? (registered.id === UNKNOWN ? "" : registered.id) : undefined,

@@ -18,12 +18,14 @@ export function parseCached(text: string): Syntax {
 
 const isBlockMap = (node: Node | undefined): node is MapNode => node?.kind === "map" && !node.flow;
 
-function shift<T extends Node>(node: T, by: number): T {
+function shift<T extends Node>(node: T, by: number): T;
+function shift(node: Node, by: number): Node {
   if (by === 0) return node;
   const [start, end] = [node.start + by, node.end + by];
-  if (node.kind === "list") return { ...node, start, end, items: node.items.map((item) => shift(item, by)) };
-  if (node.kind === "map") return { ...node, start, end, entries: shiftEntries(node.entries, by) };
-  return { ...node, start, end };
+  if (node.kind === "list")
+    return { kind: "list", flow: node.flow, items: node.items.map((item) => shift(item, by)), start, end };
+  if (node.kind === "map") return { kind: "map", flow: node.flow, entries: shiftEntries(node.entries, by), start, end };
+  return { kind: "scalar", value: node.value, text: node.text, start, end };
 }
 
 const shiftEntries = (entries: readonly Entry[], by: number): Entry[] =>

@@ -4,6 +4,7 @@ import { isProviderType } from "../../model/urn.ts";
 import {
   type Expression,
   emptyMap,
+  literal,
   type Placement,
   type Reading,
   readExpression,
@@ -64,8 +65,9 @@ export function readResource(entry: Entry, reading: Reading): ResourceDeclaratio
   });
   if (!fields.type) problems.error(key, `The resource \`${key.text}\` has no \`type\``);
   const type = readToken(fields.type, "type", problems);
-  const defaultProvider = readFlag(fields.defaultProvider, "`defaultProvider`", problems) ?? false;
-  if (fields.defaultProvider && type && !isProviderType(type.text)) {
+  const isProvider = !type || isProviderType(type.text);
+  const defaultProvider = !!readFlag(fields.defaultProvider, "`defaultProvider`", problems) && isProvider;
+  if (fields.defaultProvider && !isProvider) {
     problems.error(fields.defaultProvider, "Only a provider (`pulumi:providers:<package>`) can be a `defaultProvider`");
   }
   const get = readFields(fields.get, GET_FIELDS, "`get`", problems, "warn");
@@ -81,7 +83,7 @@ export function readResource(entry: Entry, reading: Reading): ResourceDeclaratio
     logicalName: readText(fields.name, "`name`", problems) || key.text,
     type,
     properties: readOptional(get.id ? get.state : fields.properties, reading) ?? emptyMap(key),
-    id: readOptional(get.id, reading),
+    id: get.id && readId(get.id, reading),
     defaultProvider,
     options: fields.options ? readOptions(fields.options, reading) : {},
   };
@@ -93,6 +95,7 @@ function readOptions(node: Node, reading: Reading): ResourceOptions {
   const options: { -readonly [K in keyof ResourceOptions]: ResourceOptions[K] } = readPlacement(fields, reading);
   for (const name of COMPUTED_OPTIONS) if (fields[name]) options[name] = readExpression(fields[name], reading);
   for (const name of PATH_OPTIONS) if (fields[name]) options[name] = readPaths(fields[name], name, problems);
+  if (fields.import) options.import = readId(fields.import, reading);
   if (fields.envVarMappings) problems.warn(fields.envVarMappings, "`envVarMappings` has no effect", "unsupported");
   if (options.customTimeouts?.kind === "map") {
     readFields(fields.customTimeouts, TIMEOUT_FIELDS, "`customTimeouts`", problems, "warn");
@@ -104,6 +107,10 @@ function readOptions(node: Node, reading: Reading): ResourceOptions {
   }
   return options;
 }
+
+/** An ID that looks like a number is taken as it is written, with its leading zeros and all of its digits. */
+const readId = (node: Node, reading: Reading): Expression =>
+  node.kind === "scalar" && typeof node.value === "number" ? literal(node.text, node) : readExpression(node, reading);
 
 function readPaths(node: Node, option: string, problems: Problems): string[] {
   if (node.kind !== "list") {

@@ -1,7 +1,8 @@
 // YAML text to a small tree of plain data with offsets.
-import { Composer, type CST, isAlias, isMap, isSeq, Lexer, type Pair, type ParsedNode, Parser } from "yaml";
+import { Composer, type CST, isAlias, isMap, isSeq, type Pair, type ParsedNode, Parser } from "yaml";
 import type { ErrorCode } from "../../model/errors.ts";
 import { MAX_DEPTH } from "../../model/values.ts";
+import { lexemesOf } from "./lexemes.ts";
 import type { Span } from "./problems.ts";
 import { plainScalar, type Scalar, taggedScalar } from "./scalars.ts";
 
@@ -51,9 +52,32 @@ export const textOf = (node: Node | undefined): string | undefined =>
   node?.kind === "scalar" && node.value !== null ? node.text : undefined;
 
 export function parseSyntax(text: string): Syntax {
+  // YAML allows no control characters, and the lexer uses some as its own markers.
+  const control = text.search(/[^\P{Cc}\t\n\r\x7f-\x9f]/u);
+  if (control >= 0) {
+    const message = "Invalid YAML: this is a control character. Is the file text?";
+    return { root: nothingAt(0), faults: [{ start: control, end: control + 1, message }] };
+  }
+  const strict = parse(text, false);
+  // The strict reading places a missing quote or bracket better, so the other is only a second try.
+  const lenient = strict.faults.some(({ message }) => /closing|end with/.test(message)) && parse(text, true);
+  if (lenient && lenient.faults.length === 0) return lenient;
+  // One slip makes the library complain several times.
+  let lineEnd = -1;
+  const faults = strict.faults
+    .toSorted((a, b) => a.start - b.start)
+    .filter(({ start }) => {
+      if (start <= lineEnd) return false;
+      lineEnd = (text.indexOf("\n", start) + 1 || text.length + 1) - 1;
+      return true;
+    });
+  return { root: strict.root, faults };
+}
+
+function parse(text: string, anyIndent: boolean): Syntax {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of lexemesOf(text, anyIndent)) {
     for (const token of parser.next(lexeme)) tokens.push(token);
     // The composer recurses, so depth is refused before it runs.
     if (parser.stack.length > MAX_DEPTH) {
@@ -70,9 +94,10 @@ export function parseSyntax(text: string): Syntax {
   let root: Node = nothingAt(0);
   for (const document of composer.compose(tokens, true, text.length)) {
     for (const { pos, message, code } of document.errors) {
+      if (message.startsWith("Comments must be separated")) continue;
       const [start, end] = pos.map((at) => Math.min(at, text.length)) as [number, number];
       // Some of the library's messages end by quoting the text, which may be a secret.
-      const cause = code === "BAD_DQ_ESCAPE" ? "Invalid escape sequence" : message.replace(/: .*/s, "");
+      const cause = code === "BAD_DQ_ESCAPE" ? "Invalid escape sequence" : message.replace(/(?<=\w): .*/s, "");
       faults.push({ start, end, message: `Invalid YAML: ${cause}` });
     }
     const node = convert(document.contents, 0, text, faults);

@@ -63,6 +63,9 @@ class Checker {
     const from = this.types.of(expression);
     const { type } = to;
     if (type.kind === "any" || depth > MAX_DEPTH) return [];
+    if (type.kind === "resource" && this.types.isUndeclared(expression)) {
+      return [{ at: expression, message: () => `There is no resource named \`${expression.name}\`` }];
+    }
     const found = kindOf(from);
     if (!fits(found, type)) {
       const hint = type.kind === "resource" && from.kind === "literal" ? ": refer to it as ${name}" : "";

@@ -28,7 +28,12 @@ export interface Typed {
 /** A value that the program spells out is its own best description. */
 export type Described = Typed | Literal | ListExpression | MapExpression;
 
-export const typed = (type: TypeShape, schema?: PackageSchema): Typed => ({ kind: "typed", type, schema });
+export const typed = (type: TypeShape, schema?: PackageSchema, fields?: PropertyShapes): Typed => ({
+  kind: "typed",
+  type,
+  schema,
+  fields,
+});
 export const STRING: TypeShape = { kind: "string" };
 export const listOf = (element: TypeShape): TypeShape => ({ kind: "array", element });
 export const ANY_RESOURCE: TypeShape = { kind: "resource", token: "" };
@@ -128,6 +133,12 @@ export class Types {
     return described;
   }
 
+  /** Whether it refers to a name that nothing declares, and that was taken for config. */
+  isUndeclared(expression: Expression): expression is Reference {
+    const declaration = expression.kind === "reference" ? this.scope.names.get(expression.name) : undefined;
+    return declaration?.kind === "config" && !!declaration.implicit;
+  }
+
   private declare(declaration: Declaration): Described {
     if (declaration.kind === "config") return typed(configType(declaration));
     if (declaration.kind === "variable") {
@@ -142,13 +153,13 @@ export class Types {
     }
     const { token = "", shape, schema } = (declaration.type && this.catalog.get(declaration.type)) ?? {};
     if (shape && !this.resources.has(shape)) this.resources.set(shape, resourceFields(shape));
-    return { ...typed({ kind: "resource", token }, schema), fields: shape && this.resources.get(shape) };
+    return typed({ kind: "resource", token }, schema, shape && this.resources.get(shape));
   }
 
   private invoke({ token, return: field }: Invoke): Described {
     const { shape, schema } = this.catalog.get(token) ?? {};
     if (!shape || Object.keys(shape.outputs).length === 0) return UNTYPED;
-    const result = { ...typed({ kind: "object", token: "" }, schema), fields: shape.outputs };
+    const result = typed({ kind: "object", token: "" }, schema, shape.outputs);
     return field ? this.step(result, field.name, () => `The result of \`${token.text}\``, field) : result;
   }
 
