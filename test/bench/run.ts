@@ -1,0 +1,86 @@
+// Usage: npm run -s bench -- [--quick] [--json] [--only GROUP,...]
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { openBrowser } from "./browser.ts";
+import { GROUPS } from "./measurements.ts";
+import { pulumiVersion } from "./pulumi.ts";
+import { judge } from "./targets.ts";
+
+const FULL = {
+  sizes: { base: 1000, large: 10_000, huge: 100_000, typing: 100, updates: 1000 },
+  // The CLI with checkpoints on takes minutes for one life.
+  runs: { base: 5, large: 3, shapes: 3, slow: 1 },
+  groups: Object.keys(GROUPS),
+};
+const QUICK = {
+  sizes: { base: 100, large: 1000, huge: 2000, typing: 100, updates: 50 },
+  runs: { base: 2, large: 1, shapes: 1, slow: 1 },
+  groups: ["pulumi", "gateway", "worker", "large"],
+};
+
+async function measure({ sizes, runs }, groups) {
+  const unknown = groups.find((name) => !Object.hasOwn(GROUPS, name));
+  if (unknown) throw new Error(`There is no group "${unknown}". The groups are ${Object.keys(GROUPS).join(", ")}`);
+  const pulumi = groups.includes("pulumi") ? pulumiVersion() : undefined;
+  const figures = {};
+  const note = (name, value, unit = "ms") => {
+    const samples = [...(figures[name]?.samples ?? []), value].sort((a, b) => a - b);
+    const median = (samples[(samples.length - 1) >> 1] + samples[samples.length >> 1]) / 2;
+    figures[name] = { unit, median, min: samples[0], max: samples.at(-1), samples };
+  };
+  const browser = await openBrowser();
+  try {
+    for (const name of groups) {
+      console.error(`Measuring: ${name}`);
+      await GROUPS[name]({ browser, sizes, runs, note });
+    }
+  } finally {
+    await browser.close();
+  }
+  const machine = {
+    cpu: cpus()[0]?.model,
+    cores: availableParallelism(),
+    memoryGB: Math.round(totalmem() / 2 ** 30),
+    node: process.version,
+    chromium: browser.version,
+    pulumi,
+  };
+  return { machine, sizes, figures, targets: judge(figures) };
+}
+
+function print({ machine, sizes, figures, targets }) {
+  const round = (value) => Number(value.toPrecision(3)).toLocaleString("en");
+  for (const facts of [machine, sizes])
+    console.log(
+      Object.entries(facts)
+        .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
+        .join(", "),
+    );
+  console.log(`\n${"Figure".padEnd(26)}${"Median".padStart(12)}   Spread`);
+  for (const [name, { median, min, max, unit, samples }] of Object.entries(figures)) {
+    const spread = samples.length > 1 ? `${round(min)} to ${round(max)}, ${samples.length} runs` : "1 run";
+    console.log(`${name.padEnd(26)}${`${round(median)} ${unit.padEnd(2)}`.padStart(12)}   ${spread}`);
+  }
+  console.log(`\n${"Ours".padEnd(26)}${"Against".padEnd(26)}${"Ratio".padEnd(16)}Target`);
+  for (const { ours, theirs, ratio, faster, within, met } of targets) {
+    const [found, wanted] = faster
+      ? [`${round(ratio)}× faster`, `at least ${faster}×`]
+      : [`${round(ratio)}×`, `at most ${within}×`];
+    console.log(
+      `${ours.padEnd(26)}${theirs.padEnd(26)}${found.padEnd(16)}${wanted.padEnd(15)}${flags.quick ? "" : met ? "met" : "MISSED"}`,
+    );
+  }
+}
+
+const { values: flags } = parseArgs({
+  options: { quick: { type: "boolean" }, json: { type: "boolean" }, only: { type: "string" } },
+});
+try {
+  const plan = flags.quick ? QUICK : FULL;
+  const result = await measure(plan, flags.only?.split(",") ?? plan.groups);
+  if (flags.json) console.log(JSON.stringify(result));
+  else print(result);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
