@@ -91,7 +91,7 @@ function report(run: Run, pack: PolicyPack, { policy, level, message }: Violatio
     message: text,
   });
   const range = run.ledger.visits.get(urn)?.goal.source?.range;
-  const summary = `${nameOf(urn)} violates the policy ${policy} of ${pack.name}: ${text}`;
+  const summary = `${nameOf(urn)} violates the policy "${policy}" (${pack.name}): ${text}`;
   reporter.diagnostics.push({
     severity: mandatory ? "error" : "warning",
     code: "policy-violation",

@@ -1,3 +1,5 @@
+import { nextTask } from "../../model/next-task.ts";
+
 const SLICE_MS = 12;
 
 /** With providers that answer at once a run is one long task, and would never hear that it is cancelled. */
@@ -15,16 +17,4 @@ export class Pacer {
     }
     return this.#pause;
   }
-}
-
-/** A message, because browsers slow down timers in background tabs. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
 }
