@@ -1,6 +1,7 @@
 // An ordered line between the page and the worker. Tokens travel in frames of bounded weight, a few frames at a time,
 // so a sender that runs ahead waits on its own side and never floods the other.
 import { type Endpoint, expose, wrap } from "comlink";
+import { nextTask } from "../src/model/next-task.ts";
 import { mapValues } from "../src/model/values.ts";
 import { MAX_WEIGHT, type Token } from "./tokens.ts";
 
@@ -22,14 +23,6 @@ export interface Line {
   send(message: Outgoing, urgent: boolean): void;
   close(): void;
 }
-
-/** Timers are throttled in a background tab, and messages are not. */
-export const nextTask = () =>
-  new Promise<void>((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(0);
-  });
 
 /** For what the browser refuses to clone: a framework's reactive proxy, say, or a `Response` that a hook returned. */
 function cloneable(value: unknown): unknown {

@@ -1,8 +1,10 @@
 // The page's client against the worker's side, both in this process, over a real message channel.
 import { type Engine, openEngine, type Program, RunError, StackstepError, workerProgram } from "stackstep";
 import { createEngine, type Provider } from "stackstep/engine";
+import { defineProgram } from "stackstep/program";
 import { serveEngine } from "stackstep/worker";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { nextTask } from "../../src/model/next-task.ts";
 
 const REF = { project: "shop", stack: "dev" };
 const YAML = "resources:\n  assets:\n    type: demo:index:Bucket\n";
@@ -60,6 +62,27 @@ it("runs a function program on the page", async () => {
   expect(created(result).sort()).toEqual(["a", "b"]);
   expect(result.outputs.ids).toHaveLength(2);
   expect(result.diagnostics).toContainEqual(expect.objectContaining({ message: "2 buckets" }));
+});
+
+it("spreads a long loop's registrations over tasks, each with the inputs that it was declared with", async () => {
+  const events = [];
+  const program = defineProgram(({ resource }) => {
+    const inputs = { name: "" };
+    for (let i = 0; i < 450; i++) resource("demo:index:Bucket", `b${i}`, Object.assign(inputs, { name: `b${i}` }));
+  });
+  let registered = 0;
+  let inFirstTask = 0;
+  const counting: Program = (monitor, run, signal) => {
+    function registerResource(request) {
+      if (++registered === 2) nextTask().then(() => (inFirstTask = registered));
+      return monitor.registerResource(request);
+    }
+    return program({ ...monitor, registerResource }, run, signal);
+  };
+  await (await openStack()).preview({ program: counting, onEvent: (event) => events.push(event) });
+  const steps = events.filter(({ kind, step }) => kind === "resource-pre" && step.type === "demo:index:Bucket");
+  expect(steps.filter(({ step }) => step.urn.endsWith(`::${step.new.inputs.name}`))).toHaveLength(450);
+  expect(inFirstTask).toBeLessThan(registered);
 });
 
 it("fails the run when a function program throws, and deletes nothing", async () => {

@@ -13,7 +13,7 @@ import {
   providerChoice,
   registrationOptions,
 } from "./options.ts";
-import { type Input, type Output, OutputCell, type Resolution, resolveDeep } from "./output.ts";
+import { type Input, type Output, OutputCell, type Resolution, resolveDeep, snapshot } from "./output.ts";
 import { nextOrder, type Run, standInsFor } from "./run.ts";
 import { fromWire, serialize } from "./wire.ts";
 
@@ -48,7 +48,10 @@ async function register(
 ): Promise<Registered> {
   const { kind, type, name, options } = declaration;
   const owner = describe(declaration);
-  const inputs = await serialize(declaration.inputs, owner, self.order);
+  // The program may change its objects while this one waits its turn.
+  const given = run.turn ? snapshot(declaration.inputs) : declaration.inputs;
+  if (run.turn) await run.turn;
+  const inputs = await serialize(given, owner, self.order);
   const extras = await serialize({ id: declaration.id, trigger: options.replacementTrigger }, owner, self.order);
   const explicit = [
     ...nodesOf(options.dependsOn, owner, "dependsOn"),

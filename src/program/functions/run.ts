@@ -1,3 +1,4 @@
+import { nextTask } from "../../model/next-task.ts";
 import type { PropertyPath } from "../../model/paths.ts";
 import { packageOf } from "../../model/urn.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
@@ -16,12 +17,18 @@ export interface Run {
   /** By package: whether the simulation has no schema for it. */
   readonly unschemed: Map<string, Promise<boolean>>;
   declared: number;
+  /** What the latest declaration waits for before it is registered. */
+  turn?: Promise<void>;
   ended: boolean;
 }
 
+/** A loop that declares thousands of resources has them registered over many tasks, so the page stays responsive. */
+const PER_TASK = 200;
+
 export function nextOrder(run: Run, owner: string): number {
   if (run.ended) throw misuse(owner, "the program has ended. Await every promise that declares a resource");
-  return ++run.declared;
+  if (++run.declared % PER_TASK === 0) run.turn = Promise.resolve(run.turn).then(nextTask);
+  return run.declared;
 }
 
 /** Code does not say how it will use a value, so the name has to. */
