@@ -12,7 +12,7 @@ import { deploy, type Pass } from "./deploy.ts";
 
 import { type Task, yamlOf } from "./prepare.ts";
 import { openPlan, runnableSnapshot, shownResult, succeeded } from "./preview.ts";
-import { storedEvent } from "./stored-events.ts";
+import { eventKeeper, hidden } from "./stored-events.ts";
 import { labelOf, type Selection } from "./workspace.ts";
 import { asWriter, mirror, record, type Writer } from "./writing.ts";
 
@@ -32,7 +32,7 @@ async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOpt
   const { stopper } = pass.cancel;
   const quiet = { ...pass.options, onEvent: undefined, savePlan: true };
   const preview = await stopper.race(deploy(selection, { ...pass, options: quiet }));
-  const shown = succeeded(await shownResult(selection, preview, options));
+  const shown = succeeded(await shownResult(selection, preview, options), pass.cancel);
   if (!(await stopper.race(options.approve?.(shown))))
     throw new StackstepError("declined", "The plan was not approved, and nothing was changed");
   return preview.plan && asUpperBound(preview.plan);
@@ -62,14 +62,14 @@ function failedBy(result: RunResult, error: unknown, remedy = ""): RunResult {
 async function journalled(selection: Selection, writer: Writer, log: UpdateLog, pass: Pass): Promise<RunResult> {
   const { open } = selection;
   const journal = new GroupJournal(log, selection.options.onCheckpoint && mirroring(selection, log, writer));
-  writer.onCrash(() => journal.abandon());
+
   const { onEvent, showSecrets } = pass.options;
+  const keep = eventKeeper((event) => journal.addEvent(showSecrets ? hidden(event, pass.settings.config) : event));
   const options: Pass["options"] = {
     ...pass.options,
     onEvent(event) {
       if (writer.crashed.reason) return;
-      const stored = storedEvent(event, showSecrets === true, pass.settings.config);
-      if (stored) journal.addEvent(stored);
+      keep(event);
       onEvent?.(event);
     },
   };
@@ -81,6 +81,7 @@ async function journalled(selection: Selection, writer: Writer, log: UpdateLog, 
   try {
     open.remember(await journal.finish(end));
   } catch (error) {
+    writer.crashed.check();
     if (!journal.unsaved) return journal.failure ? result : failedBy(result, error, ". The state itself is saved");
     open.unsaved = { journal, end };
     return failedBy(result, error, ". Part of the state is only in memory: export the stack before you close this tab");
@@ -116,6 +117,6 @@ export function change(selection: Selection, task: Task, given: ChangeOptions): 
     }
     const log = await writer.begin(options.message, yaml && packProgram(yaml));
     const run = { ...pass, snapshot: log.state().snapshot, options: { ...options, plan, savePlan: false } };
-    return succeeded(await journalled(selection, writer, log, run));
+    return succeeded(await journalled(selection, writer, log, run), writer);
   });
 }

@@ -2,11 +2,11 @@
 import type { Engine } from "../api/engine.ts";
 import { StackstepError } from "../model/errors.ts";
 import { type Backend, indexedDbBackend, memoryBackend, requireSecureContext } from "../store/backend.ts";
-import { listEntries } from "../store/catalog.ts";
+import { randomHex } from "../store/cipher.ts";
 import { closedError } from "../store/errors.ts";
 import { DEFAULT_HISTORY_LIMIT } from "../store/history.ts";
 import { Keyring } from "../store/keyring.ts";
-import { withLock } from "../store/locks.ts";
+
 import { EVERYTHING } from "../store/store.ts";
 import { writerLock } from "../store/writer-lock.ts";
 import { getDraft, setDraft } from "./drafts.ts";
@@ -51,11 +51,20 @@ async function saveAllUnsaved({ stacks, backend }: Workspace): Promise<void> {
   }
 }
 
-/** Other engines close when they hear of it. Their runs are waited for, so that nothing is written afterwards. */
-async function erase(backend: Backend): Promise<void> {
-  backend.channel.post({ kind: "wipe" });
-  for (const { id } of await listEntries(backend)) await withLock(backend.locks, writerLock(id), async () => {});
-  await backend.store.commit([{ remove: EVERYTHING }]);
+/** Each open engine holds a lock whose name begins so. */
+const PRESENT = "engine/";
+/** How long a wipe waits for a tab that runs nothing, and may be suspended. */
+const WIPE_PATIENCE_MS = 3000;
+
+/** Other engines close when they hear of it. They are waited for, so that nothing is written afterwards. */
+async function erase({ locks, channel, store }: Backend, own: string): Promise<void> {
+  const others = (await locks.held()).filter((name) => name.startsWith(PRESENT) && name !== own);
+  channel.post({ kind: "wipe" });
+  const patience = AbortSignal.timeout(WIPE_PATIENCE_MS);
+  await Promise.allSettled(others.map(async (name) => (await locks.acquire(name, patience))()));
+  for (const name of (await locks.held()).filter((held) => held.startsWith(writerLock(""))))
+    await (await locks.acquire(name))();
+  await store.commit([{ remove: EVERYTHING }]);
 }
 
 async function persistence(): ReturnType<Engine["requestPersistence"]> {
@@ -73,6 +82,8 @@ export function engineOn(backend: Backend, options: BareEngineOptions = {}): Eng
   const keyring = new Keyring(backend);
   const workspace: Workspace = { backend, host, historyLimit, keyring, schemas, lifetime, stacks: new Map() };
   const call = <T>(work: () => Promise<T>) => lifetime.track(work);
+  const name = PRESENT + randomHex(8);
+  const present = backend.locks.acquire(name).catch(() => undefined);
   let closing: Promise<void> | undefined;
 
   async function end(): Promise<void> {
@@ -85,6 +96,7 @@ export function engineOn(backend: Backend, options: BareEngineOptions = {}): Eng
     workspace.stacks.clear();
     schemas.forget();
     keyring.forget();
+    await (await present)?.();
   }
   function closeAfter(last: () => Promise<void>): Promise<void> {
     closing ??= lifetime.ended
@@ -119,7 +131,7 @@ export function engineOn(backend: Backend, options: BareEngineOptions = {}): Eng
     requestPersistence: () => call(async () => (options.storage === "memory" ? { persisted: false } : persistence())),
     async wipe() {
       lifetime.closing.check();
-      await closeAfter(() => erase(backend));
+      await closeAfter(() => erase(backend, name));
     },
     close: (options) => (options?.abrupt ? end() : closeAfter(() => saveAllUnsaved(workspace)).catch(() => {})),
   };

@@ -29,6 +29,8 @@ export class OpenStack {
   /** As it was last given, with the header functions that cannot be stored. */
   connection: Connection | undefined;
   cloud: Promise<LoadedCloud> | undefined;
+  /** The runs under way that may change the cloud. */
+  runs = 0;
   /** What the stack's providers answered to GetSchema, by package and version. */
   readonly providerSchemas = new Map<string, { readonly schema?: PackageSchema; unstored?: string | undefined }>();
   #cached: StoredState | undefined;

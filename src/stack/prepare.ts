@@ -65,9 +65,9 @@ export async function withPrepared<T>(
   const { task, settings, preview } = run;
   const { project, stack, dynamicProviders = [] } = selection.options;
   const yaml = yamlOf(task);
-  const inUse = preview && selection.open.writer !== undefined;
+
   const backing =
-    selection.mode === "simulated" ? await simulationOf(selection, inUse) : await connectRemote(selection, settings);
+    selection.mode === "simulated" ? await simulationOf(selection) : await connectRemote(selection, settings);
   const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
   const placeholders = Boolean(simulation && yaml?.placeholders);
 
@@ -79,6 +79,7 @@ export async function withPrepared<T>(
     throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
   }
 
+  if (!preview) selection.open.runs++;
   try {
     const common = {
       project,
@@ -94,6 +95,8 @@ export async function withPrepared<T>(
     const policies = [...(task.policies ?? []), ...(hosted ?? [])];
     return await work({ ...common, operation: { kind: "update", program }, config, policies });
   } finally {
-    await remote?.close();
+    if (!preview) selection.open.runs--;
+    // The run is recorded by now, and a gateway ends a session that has gone quiet by itself.
+    await remote?.close().catch(() => {});
   }
 }

@@ -12,6 +12,7 @@ import type { State } from "../store/state-log.ts";
 import { currentSettings } from "./config.ts";
 import { deploy } from "./deploy.ts";
 import { fileKey, type Origin } from "./export.ts";
+import type { Cancellation } from "./lifetime.ts";
 import type { Task } from "./prepare.ts";
 import { labelOf, type Selection } from "./workspace.ts";
 
@@ -54,9 +55,12 @@ export async function shownResult(selection: Selection, result: RunResult, optio
   return options.showSecrets ? result : { ...rest, plan: await sealSecrets(plan, (await planCrypters(selection))[0]) };
 }
 
-export function succeeded(result: RunResult): RunResult {
-  if (result.status !== "succeeded") throw new RunError(result);
-  return result;
+/** A run that something other than its caller cancelled says what did. */
+export function succeeded(result: RunResult, { stopper }: Cancellation): RunResult {
+  if (result.status === "succeeded") return result;
+  const reason = stopper.reason as Error | undefined;
+  const why = reason?.cause ? [{ severity: "error", code: "cancelled", message: reason.message } as const] : [];
+  throw new RunError({ ...result, diagnostics: [...why, ...result.diagnostics] });
 }
 
 const CANCELLED: RunResult = {
@@ -84,6 +88,6 @@ export function preview(selection: Selection, task: Task, options: OperationOpti
       .catch((error) =>
         error === cancel.stopper.reason && error.code === "cancelled" ? CANCELLED : Promise.reject(error),
       );
-    return succeeded(result);
+    return succeeded(result, cancel);
   });
 }

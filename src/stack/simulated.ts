@@ -24,12 +24,12 @@ async function load({ workspace, open }: Selection): Promise<LoadedCloud> {
   }
 }
 
-/** Reads the cloud again if another tab has changed it, unless `keep` says that a run is using it. */
-export async function simulationOf(selection: Selection, keep: boolean): Promise<Simulation> {
+/** Reads the cloud again if another tab has changed it, unless a run is using it. */
+export async function simulationOf(selection: Selection): Promise<Simulation> {
   const { open } = selection;
   const known = open.cloud;
   const loaded = await known?.catch(() => undefined);
-  if (loaded && (keep || !(await loaded.records.isStale()))) return loaded.simulation;
+  if (loaded && (!(await loaded.records.isStale()) || (open.runs > 0 && open.writer))) return loaded.simulation;
   if (open.cloud === known) {
     loaded?.records.close();
     open.cloud = load(selection);
@@ -47,7 +47,7 @@ export function cloudOf(selection: Selection): SimulatedCloud {
     selection.workspace.lifetime.track(async () => {
       requireSimulated(selection, "has a simulated cloud");
       await currentEntry(selection);
-      return work((await simulationOf(selection, selection.open.writer !== undefined)).cloud);
+      return work((await simulationOf(selection)).cloud);
     });
   return {
     list: (options) => use((cloud) => cloud.list(options)),

@@ -2,10 +2,11 @@
 
 import { hideSecretPaths } from "../engine/secret-paths.ts";
 import type { EngineEvent } from "../model/events.ts";
-import { blind, containsSecret, mapValues, own, type Properties, type Value } from "../model/values.ts";
+import type { StepReport } from "../model/steps.ts";
+import { blind, containsSecret, deepEqual, mapValues, own, type Properties, type Value } from "../model/values.ts";
 
 /** For a run that showed its secrets. Its messages were not scrubbed, so none of them can be kept. */
-function hidden(shown: EngineEvent, config: Properties): EngineEvent {
+export function hidden(shown: EngineEvent, config: Properties): EngineEvent {
   const event = blind(shown as unknown as Value) as unknown as EngineEvent;
   if ("step" in event) return { ...event, step: hideSecretPaths(event.step) };
   if ("message" in event) return { ...event, message: "(The message is not kept, as the run showed secrets.)" };
@@ -16,14 +17,28 @@ function hidden(shown: EngineEvent, config: Properties): EngineEvent {
   };
 }
 
+function changedNothing({ op, old, new: next, diffs, reason }: StepReport): boolean {
+  if (op !== "same" && op !== "refresh") return false;
+  if (reason?.kind !== "refresh") return reason?.kind !== "dependency-failed";
+  return next !== undefined && !diffs?.length && deepEqual(old?.outputs, next.outputs);
+}
+
 /**
- * Leaves out the steps of objects that did not change, so that an update's history is as large as the update and not
- * as large as the stack. Components stay, since a plan's tree hangs from them.
+ * Passes on all events but the steps of objects that did not change, so that an update's history is as large as the
+ * update and not as large as the stack. Components stay, since a plan's tree hangs from them.
  */
-export function storedEvent(event: EngineEvent, secretsShown: boolean, config: Properties): EngineEvent | undefined {
-  if (event.kind === "resource-pre" || event.kind === "resource-outputs") {
-    const { op, new: state, reason } = event.step;
-    if (op === "same" && state?.custom && reason?.kind !== "dependency-failed") return undefined;
-  }
-  return secretsShown ? hidden(event, config) : event;
+export function eventKeeper(keep: (event: EngineEvent) => void): (event: EngineEvent) => void {
+  /** The start of each refresh, until its outcome shows whether it is worth keeping. */
+  const refreshing = new Map<string, EngineEvent>();
+  return (event) => {
+    if (!("step" in event) || !(event.step.new ?? event.step.old)?.custom) return keep(event);
+    const { kind, step } = event;
+    const object = step.reason?.kind === "refresh" ? `${step.urn} ${step.old?.id}` : "";
+    if (object && kind === "resource-pre") return void refreshing.set(object, event);
+    const start = refreshing.get(object);
+    refreshing.delete(object);
+    if (kind !== "operation-failed" && changedNothing(step)) return;
+    if (start) keep(start);
+    keep(event);
+  };
 }

@@ -6,6 +6,7 @@ import { EMPTY_SNAPSHOT } from "../model/resource.ts";
 import { closedError } from "../store/errors.ts";
 import type { StoredProgram } from "../store/history.ts";
 import { readHead, type StoredState } from "../store/state-log.ts";
+import type { Store } from "../store/store.ts";
 import { type UpdateEnd, UpdateLog } from "../store/update-log.ts";
 import { lockStack } from "../store/writer-lock.ts";
 import { exportState } from "./export.ts";
@@ -17,8 +18,6 @@ import { currentEntry, labelOf, type Selection } from "./workspace.ts";
 export interface Writer extends Cancellation {
   /** Stopped when the writer must end as a dead tab would. */
   readonly crashed: Stopper;
-  /** Work that must end before the lock is given up after a crash. */
-  onCrash(settle: () => Promise<void>): void;
   /** Begins the next update, from the stored state. */
   begin(message?: string, program?: StoredProgram): Promise<UpdateLog>;
 }
@@ -58,12 +57,15 @@ export function asWriter<T>(
     const stack = { id: open.records.id, project: ref.project, stack: ref.stack };
     const { running, release } = await lockStack(backend.locks, stack, kind, { ...options, signal: cancel.signal });
     const crashed = new Stopper();
-    const settling: (() => Promise<void>)[] = [];
-    const settled: Promise<void>[] = [];
-    crashed.onStop((reason) => {
-      for (const settle of settling) settled.push(settle());
-      cancel.stopper.stop(reason);
-    });
+    crashed.onStop((reason) => cancel.stopper.stop(reason));
+    // A crashed run's code goes on for a while, and must write nothing once the lock is another's.
+    let committing: Promise<void> | undefined;
+    const commit: Store["commit"] = async (writes) => {
+      crashed.check();
+      committing = backend.store.commit(writes);
+      return committing;
+    };
+    const records = { ...open.records, store: { ...backend.store, commit } };
     const forget = lifetime.ended.onStop(() => crashed.stop(closedError()));
 
     async function unread() {
@@ -74,18 +76,17 @@ export function asWriter<T>(
       const { head, state } = await open
         .stored()
         .catch((error) => (options.replacing ? unread() : Promise.reject(error)));
-      crashed.check();
       const summary = { kind, started: running.since, message };
-      return new UpdateLog(open.records, { head, before: state, summary, program, historyLimit });
+      return new UpdateLog(records, { head, before: state, summary, program, historyLimit });
     }
     async function run(): Promise<T> {
       await currentEntry(selection);
       await saveUnsaved(open).catch((error) => (options.replacing ? undefined : Promise.reject(error)));
-      return work({ ...cancel, crashed, begin, onCrash: (settle) => settling.push(settle) });
+      return work({ ...cancel, crashed, begin });
     }
 
     const done = crashed.race(run()).finally(async () => {
-      await Promise.all(settled);
+      await committing?.catch(() => {});
       forget();
       open.writer = undefined;
       await release();

@@ -1,6 +1,6 @@
 // The journal of a run: group commits, and what becomes of entries once a commit has failed.
 import type { UpdateSummary } from "../api/stack.ts";
-import { StackstepError } from "../model/errors.ts";
+
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
 import type { Journal } from "../ports/journal.ts";
@@ -35,7 +35,6 @@ export class GroupJournal implements Journal {
   #failure: unknown;
   /** Entries that are part of the state, and that the store has not taken. */
   #unwritten: JournalEntry[] = [];
-  #abandoned = false;
 
   /** `afterCommit` is awaited before a commit's appends resolve. If it rejects, so do they. */
   constructor(log: UpdateLog, afterCommit?: (entries: number) => Promise<void>) {
@@ -59,17 +58,8 @@ export class GroupJournal implements Journal {
   }
 
   addEvent(event: EngineEvent): void {
-    if (this.#abandoned) return;
     if (this.#events.push(event) === RECORD_ITEMS) this.#flushEvents();
     else this.#eventTimer ??= setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
-  }
-
-  /** Writes nothing further, as if the tab had closed. Resolves when a commit that had begun has ended. */
-  async abandon(): Promise<void> {
-    this.#abandoned = true;
-    this.#failure ??= new StackstepError("cancelled", "The run was interrupted");
-    await this.#flushing;
-    clearTimeout(this.#eventTimer);
   }
 
   /** Records the end of the run, with whatever an earlier commit failed to write. If it fails it may be called again. */
@@ -96,7 +86,7 @@ export class GroupJournal implements Journal {
       const events = this.#eventsDue;
       this.#batch = new Batch();
       this.#eventsDue = false;
-      if (!this.#abandoned) await this.#commit(batch.entries, events);
+      await this.#commit(batch.entries, events);
       batch.settle(this.#failure);
     } while (this.#batch.entries.length > 0 || this.#eventsDue);
     this.#flushing = undefined;
