@@ -74,10 +74,7 @@ export async function openEngine({ worker, ...options }: OpenOptions = {}): Prom
       if (options.storage !== "memory") await globalThis.navigator?.storage?.persist?.().catch(() => false);
       return engine.requestPersistence();
     },
-    async wipe() {
-      await engine.wipe();
-      await end();
-    },
+    wipe: () => engine.wipe().finally(end),
     async close(options) {
       if (options?.abrupt && !(worker && "start" in worker)) return end();
       closing ??= engine
