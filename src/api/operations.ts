@@ -41,7 +41,10 @@ export interface OperationOptions extends DeploymentOptions {
 }
 
 export interface ChangeOptions extends OperationOptions {
-  /** Asked with a preview first. The run is then held to that preview; `false` fails it with "declined". */
+  /**
+   * Asked with a preview first, whose events are not sent. The run is then held to that preview; `false` fails it with
+   * "declined". Pending operations that need no decision are settled before the preview.
+   */
   readonly approve?: ((preview: RunResult) => Promise<boolean> | boolean) | undefined;
 }
 

@@ -75,8 +75,8 @@ interface Reveal {
 }
 
 /**
- * A run resolves only if it succeeded. Otherwise it rejects with a `RunError`, whose `result` holds what was done and
- * every diagnostic. Secrets are blinded unless `showSecrets` is set.
+ * A run resolves only if it succeeded. One that began and did not succeed rejects with a `RunError`, whose `result`
+ * holds what was done and every diagnostic. Secrets are blinded unless `showSecrets` is set.
  */
 export interface Stack extends StackRef {
   readonly mode: "simulated" | "real";

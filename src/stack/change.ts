@@ -5,7 +5,7 @@ import { messageOf, StackstepError } from "../model/errors.ts";
 import type { RunResult, UpdatePlan } from "../model/run.ts";
 import { asUpperBound } from "../plan/saved-plan.ts";
 import { GroupJournal } from "../store/group-journal.ts";
-import { packProgram } from "../store/history.ts";
+import { packProgram, type StoredProgram } from "../store/history.ts";
 import type { UpdateLog } from "../store/update-log.ts";
 import { currentSettings } from "./config.ts";
 import { deploy, type Pass } from "./deploy.ts";
@@ -30,11 +30,11 @@ const MIRROR_SHARE = 1 / 4;
 /** Resolves to the plan that the host approved. */
 async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOptions): Promise<UpdatePlan | undefined> {
   const { stopper } = pass.cancel;
-  const quiet = { ...pass.options, onEvent: undefined, savePlan: true };
-  const preview = await stopper.race(deploy(selection, { ...pass, options: quiet }));
+
+  const preview = await stopper.race(deploy(selection, pass));
   const shown = succeeded(await shownResult(selection, preview, options), pass.cancel);
   if (!(await stopper.race(options.approve?.(shown))))
-    throw new StackstepError("declined", "The plan was not approved, and nothing was changed");
+    throw new StackstepError("declined", "The plan was not approved, so none of it was carried out");
   return preview.plan && asUpperBound(preview.plan);
 }
 
@@ -105,18 +105,40 @@ export function change(selection: Selection, task: Task, given: ChangeOptions): 
         `${message}. Preview it here, or import it into a real stack to change it`,
       );
     }
-    const snapshot = await runnableSnapshot(selection, state);
-    const pass = { task, settings, snapshot, cancel: writer };
+    let snapshot = await runnableSnapshot(selection, state);
+    let misnamed = snapshot !== state.snapshot;
     let plan = await openPlan(selection, options.plan);
-    if (approve) plan = await approvedPlan(selection, { ...pass, options: { ...options, plan } }, given);
-    writer.stopper.check();
+    const pass = (more: ChangeOptions) => ({
+      task,
+      settings,
+      snapshot,
+      cancel: writer,
+      options: { ...options, plan, ...more },
+    });
 
-    if (snapshot !== state.snapshot) {
-      const move = await writer.begin(`Moved the state to ${labelOf(selection.options)}`);
-      await record(selection, move, { replacement: { ...state, snapshot } });
+    async function perform(run: Pass, message?: string, program?: StoredProgram): Promise<RunResult> {
+      writer.stopper.check();
+      if (misnamed) {
+        const move = await writer.begin(`Moved the state to ${labelOf(selection.options)}`, { kind: "edit" });
+        await record(selection, move, { replacement: { ...state, snapshot } });
+        misnamed = false;
+      }
+      const log = await writer.begin(message, { kind: KINDS[run.task.kind], program });
+      const result = await journalled(selection, writer, log, { ...run, snapshot: log.state().snapshot });
+      snapshot = log.state().snapshot;
+      return succeeded(result, writer);
     }
-    const log = await writer.begin(options.message, yaml && packProgram(yaml));
-    const run = { ...pass, snapshot: log.state().snapshot, options: { ...options, plan, savePlan: false } };
-    return succeeded(await journalled(selection, writer, log, run), writer);
+
+    if (approve) {
+      // A preview cannot settle what an interrupted run left, and the plan would not survive its being settled later.
+      const settling = {
+        ...pass({}),
+        task: { kind: "recover", decisions: [] } as const,
+        options: { inspect: options.inspect },
+      };
+      if (snapshot.pending.length > 0) await perform(settling);
+      plan = await approvedPlan(selection, pass({ onEvent: undefined, savePlan: true }), given);
+    }
+    return perform(pass({ savePlan: false }), options.message, yaml && packProgram(yaml));
   });
 }

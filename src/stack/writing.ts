@@ -19,7 +19,7 @@ export interface Writer extends Cancellation {
   /** Stopped when the writer must end as a dead tab would. */
   readonly crashed: Stopper;
   /** Begins the next update, from the stored state. */
-  begin(message?: string, program?: StoredProgram): Promise<UpdateLog>;
+  begin(message?: string, more?: { kind?: UpdateKind; program?: StoredProgram | undefined }): Promise<UpdateLog>;
 }
 
 export interface WriteOptions {
@@ -72,13 +72,13 @@ export function asWriter<T>(
       const head = await readHead(open.records);
       return { head, state: { snapshot: EMPTY_SNAPSHOT, revision: head.revision, cost: 0 } };
     }
-    async function begin(message?: string, program?: StoredProgram): Promise<UpdateLog> {
+    const begin: Writer["begin"] = async (message, more) => {
       const { head, state } = await open
         .stored()
         .catch((error) => (options.replacing ? unread() : Promise.reject(error)));
-      const summary = { kind, started: running.since, message };
-      return new UpdateLog(records, { head, before: state, summary, program, historyLimit });
-    }
+      const summary = { kind: more?.kind ?? kind, started: running.since, message };
+      return new UpdateLog(records, { head, before: state, summary, program: more?.program, historyLimit });
+    };
     async function run(): Promise<T> {
       await currentEntry(selection);
       await saveUnsaved(open).catch((error) => (options.replacing ? undefined : Promise.reject(error)));

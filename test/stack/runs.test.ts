@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { RunError } from "../../src/api/run-error.ts";
+import { StackstepError } from "../../src/model/errors.ts";
 import { BLINDED, secret } from "../../src/model/values.ts";
 import { defineDynamicProvider, defineProgram } from "../../src/program/functions/index.ts";
 import { dev, failure, fakeCloud, gate, holding, namesIn, never, profile, program, realStack } from "./support.ts";
@@ -98,6 +99,21 @@ describe("approval", () => {
     const result = await stack.up({ program: program({ a: { size: 2 }, b: { after: "a" } }), approve });
     expect(result.counts).toEqual({ same: 2, update: 1 });
     expect((await stack.destroy({ approve: (preview) => preview.counts.delete === 3 })).counts).toEqual({ delete: 3 });
+  });
+
+  test("what an interrupted run left is settled before the plan is shown", async () => {
+    let lost = true;
+    function around({ method }, act) {
+      const answer = act();
+      if (method !== "create" || !lost) return answer;
+      lost = false;
+      throw new StackstepError("outcome-unknown", "No answer");
+    }
+    const { stack, cloud } = await realStack({ provider: { around, keepsOutcomes: true } });
+    await failure(stack.up({ program: chain }));
+    const result = await stack.up({ program: chain, approve: ({ counts }) => counts.create === 2 });
+    expect([result.counts, cloud.objects.size]).toEqual([{ same: 2, create: 2 }, 3]);
+    expect((await stack.history()).map(({ kind }) => kind)).toEqual(["update", "recover", "update"]);
   });
 
   test("no other tab can change the stack while a person decides, and cancelling ends the wait", async () => {
