@@ -34,9 +34,11 @@ export class CloudPanel extends LightElement {
   protected override render() {
     const { objects = [], cloud, query } = this;
     const remembered = new Map(this.snapshot?.resources.map((resource) => [resource.id, resource]));
-    const found = query
-      ? objects.filter((object) => `${labelOf(object)} ${object.id} ${object.type}`.toLowerCase().includes(query))
-      : objects;
+    const found = objects
+      .map((object) => ({ object, text: `${labelOf(object)} ${object.id} ${object.type}`.toLowerCase() }))
+      .filter(({ text }) => text.includes(query ?? ""))
+      .sort((a, b) => (a.text < b.text ? -1 : 1))
+      .map(({ object }) => object);
     const search = (text: string) => {
       this.query = text;
     };

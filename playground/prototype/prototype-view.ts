@@ -14,7 +14,8 @@ import "./source-pane.ts";
 import type { SourcePane, SourceTab } from "./source-pane.ts";
 import { splitter } from "./splitter.ts";
 
-const DEFAULT_SPLIT = 38;
+/** With less room a step's details would cover the plan, and the editor needs a larger share. */
+const isWide = () => innerWidth >= 1200;
 
 /** The step that most needs explaining: one that nobody asked for, or else the most drastic. */
 const mostTelling = (changes: readonly ResourceChange[]) =>
@@ -42,11 +43,11 @@ export class PrototypeView extends SessionElement {
     const { result, changes } = this.session.planner;
     if (this.introduced || !result) return;
     this.introduced = true;
-    this.selected ??= mostTelling(changes)?.urn;
+    if (isWide()) this.selected ??= mostTelling(changes)?.urn;
   }
 
   protected override render() {
-    const { session, compact, split = DEFAULT_SPLIT } = this;
+    const { session, compact, split = isWide() ? 38 : 45 } = this;
     const resize = (percent: number) => {
       this.split = percent;
     };

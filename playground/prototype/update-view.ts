@@ -46,7 +46,7 @@ export class UpdateView extends SessionElement {
       <div class="row toolbar">
         <button class="quiet small" @click=${() => this.fire("back")}>${icon("back")}All updates</button>
         <h2>${titleOf(summary)}</h2>
-        ${statusBadge(summary)} <span class="muted grow">${whenOf(summary)}</span>
+        ${statusBadge(summary)} <span class="muted when">${whenOf(summary)}</span>
         <button class="small" ?disabled=${newest || session.running} @click=${this.restore}>Restore this state…</button>
       </div>
       ${tabs({ label: "Update", items: PARTS, current: this.shown ?? "steps", select }, until(this.content, nothing))}

@@ -3,6 +3,7 @@ import type { GatewayEndpoint, ProviderEndpoint } from "stackstep";
 import { packagesIn } from "../prototype/program-text.ts";
 import { ask } from "../ui/dialog.ts";
 import { choice, field, text } from "../ui/forms.ts";
+import { copyOf } from "../workspace/example.ts";
 import type { Session } from "../workspace/session.ts";
 import { stackName, type Workspace } from "../workspace/workspace.ts";
 import { codeIn, redeem } from "./gateway-link.ts";
@@ -88,7 +89,7 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
       const name = { project: stack.project, stack: simulated ? text(form, "stack") : stack.stack };
       if (simulated && (await workspace.find(name))) throw new Error(`${stackName(name)} exists already.`);
       const { yaml, files, policies } = session.draft;
-      await workspace.connect(name, { gateway, providers }, { yaml, files, policies }, program);
+      await workspace.connect(name, { gateway, providers }, { yaml: copyOf(yaml), files, policies }, program);
     },
   });
 }

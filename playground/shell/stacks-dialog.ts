@@ -4,9 +4,9 @@ import { ask, closeDialog } from "../ui/dialog.ts";
 import { checkbox, choice, field, text } from "../ui/forms.ts";
 import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
-import { attempt, notify } from "../ui/notices.ts";
+import { attempt } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
-import { emptyProgram } from "../workspace/example.ts";
+import { copyOf, emptyProgram } from "../workspace/example.ts";
 import type { Session } from "../workspace/session.ts";
 import { sameStack, stackName, type Workspace } from "../workspace/workspace.ts";
 
@@ -33,7 +33,9 @@ async function askForNew(workspace: Workspace, { stack, draft }: Session) {
       const copy = text(form, "start") === "copy";
       return workspace.add(
         name,
-        copy ? { yaml, files, policies, placeholders } : { yaml: emptyProgram(name.project, "simulated") },
+        copy
+          ? { yaml: copyOf(yaml), files, policies, placeholders }
+          : { yaml: emptyProgram(name.project, "simulated") },
       );
     },
   });
@@ -64,12 +66,6 @@ function askToRemove(workspace: Workspace, summary: StackSummary) {
     danger: true,
     submit: (form) => workspace.remove(summary, summary.mode === "simulated" || form.has("force")),
   });
-}
-
-export async function askToPersist({ engine }: Workspace): Promise<void> {
-  const { persisted } = await engine.requestPersistence();
-  if (persisted) notify("The browser will keep these stacks until you clear this site's data.");
-  else notify("The browser may erase these stacks when it runs short of space. Download any that matter.", "info");
 }
 
 export async function showStacksDialog(workspace: Workspace, session: Session): Promise<void> {
@@ -105,7 +101,7 @@ export async function showStacksDialog(workspace: Workspace, session: Session): 
         workspace.stored
           ? html`<div class="row">
               <span class="muted grow">They are stored in this browser only.</span>
-              <button type="button" class="small" @click=${then(() => askToPersist(workspace))}>Ask it to keep them</button>
+              <button type="button" class="small" @click=${then(() => workspace.askToPersist())}>Ask it to keep them</button>
             </div>`
           : nothing
       }`,

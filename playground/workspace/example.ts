@@ -47,16 +47,20 @@ outputs:
   database: \${database.connectionString}
 `;
 
-const INTRO = `# This shop is already deployed, on a simulated cloud.
-# Three lines have changed since. The plan shows what
-# deploying them would do, and why. Edit anything.
+const INTRO = `# This shop is deployed already, and
+# three lines have changed since.
+# The plan shows what deploying them
+# would do, and why. Edit anything.
 `;
+
+/** The program for a new stack, of which the example's introduction would not be true. */
+export const copyOf = (yaml: string): string => yaml.replace(INTRO, "");
 
 export const EXAMPLE = {
   project: "shop",
   stack: "dev",
   deployed: program("", "mysql", "uploads:", "small"),
-  edited: program(INTRO, "postgres  # was mysql", "media:  # was uploads", "large  # was small"),
+  edited: program(INTRO, "postgres # was mysql", "media: # was uploads", "large # was small"),
 };
 
 export const deployExample = (stack: Stack): Promise<unknown> =>

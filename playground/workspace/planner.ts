@@ -1,7 +1,7 @@
 import type { ResourceChange, RunResult } from "stackstep";
 import { outcomeOf } from "./outcome.ts";
 
-/** Keystrokes closer together than this share one preview. */
+/** While a cancelled preview winds down, keystrokes closer together than this share the next one. */
 const SETTLE_MS = 25;
 
 const declaresSomething = ({ changes }: RunResult) => changes.some(({ type }) => type !== "pulumi:pulumi:Stack");
@@ -18,6 +18,7 @@ export class Planner {
 
   readonly #preview: (signal: AbortSignal) => Promise<RunResult>;
   readonly #changed: () => void;
+  #inFlight = 0;
   #running: AbortController | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -41,7 +42,8 @@ export class Planner {
   request(): void {
     this.invalidate();
     this.busy = true;
-    this.#timer = setTimeout(() => void this.#run(), SETTLE_MS);
+    if (this.#inFlight > 0) this.#timer = setTimeout(() => void this.#run(), SETTLE_MS);
+    else void this.#run();
     this.#changed();
   }
 
@@ -63,7 +65,9 @@ export class Planner {
   async #run(): Promise<void> {
     this.#running = new AbortController();
     const { signal } = this.#running;
+    this.#inFlight++;
     const result = await outcomeOf(this.#preview(signal), true);
+    this.#inFlight--;
     if (!signal.aborted) this.show(result);
   }
 }

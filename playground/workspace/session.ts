@@ -75,7 +75,7 @@ export class Session extends Observable {
     this.#saved = draft;
     this.view = view;
     this.planner = new Planner(
-      (signal) => stack.preview({ ...this.#program(), signal }),
+      async (signal) => stack.preview({ ...this.#program(), signal }),
       () => this.changed(),
     );
     void attempt(() => stack.watch((event) => this.#watched(event), this.#closing.signal));
@@ -102,9 +102,10 @@ export class Session extends Observable {
   }
 
   edit(change: Partial<StackDraft>): void {
-    this.#store(change);
+    this.draft = { ...this.draft, ...change };
     this.showPlan();
     this.#replan();
+    this.#save();
   }
 
   /** Reads the stack again after something changed it. */
@@ -152,7 +153,7 @@ export class Session extends Observable {
     await this.#start("deploy", approve ?? (doomed ? always : undefined), async (options) => {
       const result = await this.stack.up({ ...program, ...options });
       // A forced replacement is for one update. Left on, it would replace the resource at each.
-      if (forced?.length) this.#store({ options: { ...this.draft.options, replace: [] } });
+      if (forced?.length) this.edit({ options: { ...this.draft.options, replace: [] } });
       return result;
     });
   }
@@ -191,14 +192,13 @@ export class Session extends Observable {
   }
 
   #replan(): void {
-    if (this.simulated && !this.running) this.planner.request();
+    if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request();
     else this.planner.invalidate();
     this.changed();
   }
 
   /** Saves at once, since the tab may close at any time. Edits made during a write share the next one. */
-  #store(change: Partial<StackDraft>): void {
-    this.draft = { ...this.draft, ...change };
+  #save(): void {
     this.#saving ??= attempt(async () => {
       while (this.unsaved) {
         const { draft } = this;

@@ -1,6 +1,7 @@
 import { type Connection, type Engine, openEngine, type Stack, type StackRef, StackstepError } from "stackstep";
 import { draftOf } from "../scene/draft.ts";
 import { loadScene, renameScene, type Scene } from "../scene/scene.ts";
+import { attempt, notify } from "../ui/notices.ts";
 import { type Endpoints, readDraft, readLastStack, type StackDraft, writeDraft, writeLastStack } from "./drafts.ts";
 import { deployExample, EXAMPLE, emptyProgram } from "./example.ts";
 import { Observable } from "./observable.ts";
@@ -83,6 +84,8 @@ export class Workspace extends Observable {
     await this.session?.close();
     const draft = (await readDraft(this.engine, stack)) ?? start;
     await this.#show(stack, { ...draft, placeholders: false, endpoints: endpointsOf(connection), hosted });
+    // Firefox asks the user, who may never answer.
+    void attempt(() => this.askToPersist());
   }
 
   async rename(from: StackRef, to: StackRef): Promise<void> {
@@ -106,6 +109,13 @@ export class Workspace extends Observable {
     if (!wasOpen) return;
     this.session = undefined;
     await this.resume();
+  }
+
+  /** Asks the browser not to evict the stacks, and reports its answer. */
+  async askToPersist(): Promise<void> {
+    const { persisted } = await this.engine.requestPersistence();
+    if (persisted) notify("The browser will keep your stacks until you clear this site's data.");
+    else notify("The browser may erase your stacks if it runs short of space. Download any that matter.", "info");
   }
 
   async find(name: StackRef) {

@@ -1,0 +1,181 @@
+// Uses the playground as a person does: by roles and labels.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { launchChromium, type Site, servePlayground } from "../support/index.ts";
+
+const PATIENCE_MS = 60_000;
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+export function drive(page: Page) {
+  page.setDefaultTimeout(PATIENCE_MS);
+  const errors: string[] = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
+  const dialog = page.getByRole("dialog").last();
+  const status = page.locator("run-bar .status");
+  const editor = page.getByRole("textbox", { name: "Program", exact: true }).first();
+
+  const app = {
+    page,
+    errors,
+    button,
+    dialog,
+    editor,
+    results: page.locator("result-pane"),
+    tab: (name: string) => page.getByRole("tab", { name: new RegExp(`^\\s*${name}\\s*\\d*\\s*$`) }).click(),
+    row: (name: string) =>
+      page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) }),
+    stackName: () =>
+      page
+        .locator(".stack-button")
+        .innerText()
+        .then((text) => text.replaceAll(/\s+/g, " ").trim()),
+
+    /** Waits until nothing is running and the bar sums the plan up so. */
+    async plans(summary: string) {
+      const now = async () =>
+        (await status.getAttribute("aria-busy")) === "true" ? "busy" : (await status.innerText()).trim();
+      await expect.poll(now, { timeout: PATIENCE_MS }).toBe(summary);
+    },
+    sees: (text: string | RegExp) => page.getByText(text).first().waitFor(),
+
+    async type(program: string) {
+      await editor.click();
+      await page.keyboard.press("ControlOrMeta+a");
+      await page.keyboard.insertText(program);
+    },
+
+    /** Fills in the open dialog, by label, and confirms it. */
+    async answer(confirm: string, fields: Record<string, string | boolean | { choose: string }> = {}) {
+      for (const [label, value] of Object.entries(fields)) {
+        const control = dialog.getByLabel(new RegExp(`^\\s*${label}\\b`)).first();
+        if (typeof value === "string") await control.fill(value);
+        else if (typeof value === "boolean") await control.setChecked(value);
+        else await control.selectOption(value.choose);
+      }
+      await dialog.getByRole("button", { name: confirm, exact: true }).click();
+    },
+
+    /** Leaves the worked example for an empty stack that holds this program. */
+    async start(project: string, program: string) {
+      await page.locator(".stack-button").click();
+      await button("New stack…").click();
+      await app.answer("Create", { Project: project, Stack: "dev", "Start from": { choose: "empty" } });
+      await expect.poll(app.stackName).toBe(`${project}/dev Simulated`);
+      await app.type(program);
+    },
+
+    async run(name: "Deploy" | "Refresh" | "Destroy", outcome: string | RegExp) {
+      await button(name).click();
+      await app.sees(outcome);
+    },
+
+    async drop(files: Record<string, string | Uint8Array>) {
+      const entries = Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]] as const);
+      await editor.evaluate((target, dropped) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, bytes] of dropped) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+        target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      }, entries);
+    },
+
+    /** What axe rates serious or critical. */
+    async barriers(): Promise<string[]> {
+      if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
+      return page.evaluate(`axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .flatMap(({ id, nodes }) => nodes.map(({ target }) => id + " at " + target)))`);
+    },
+  };
+  return app;
+}
+
+export type App = ReturnType<typeof drive>;
+
+export const EXAMPLE_PLAN = "1 to create, 1 to update, 2 to replace, 1 to delete";
+
+/** One browser and one site for a test file, and a profile of its own for each visit. No page may throw. */
+export function setUpPlayground(launch: () => Promise<Browser> = launchChromium) {
+  let browser: Browser;
+  let site: Site;
+  const apps: App[] = [];
+  beforeAll(async () => {
+    site = await servePlayground();
+    browser = await launch();
+  });
+  afterEach(async () => {
+    const errors = apps.splice(0).flatMap((app) => app.errors);
+    for (const context of browser.contexts()) await context.close();
+    expect(errors.filter((message) => !message.startsWith("ResizeObserver loop"))).toEqual([]);
+  });
+  afterAll(async () => {
+    await browser?.close();
+    await site?.close();
+  });
+
+  async function open(address = "", options: BrowserContextOptions & { beside?: App } = {}) {
+    const { beside, ...rest } = options;
+    const context =
+      beside?.page.context() ?? (await browser.newContext({ viewport: { width: 1360, height: 900 }, ...rest }));
+    const app = drive(await context.newPage());
+    apps.push(app);
+    await app.page.goto(new URL(address, site.url).href);
+    return app;
+  }
+  return {
+    open,
+    site: () => site,
+    async visit(options: BrowserContextOptions = {}) {
+      const app = await open("", options);
+      await app.plans(EXAMPLE_PLAN);
+      return app;
+    },
+  };
+}
+
+export const program = (name: string, body: string) => `name: ${name}\nruntime: yaml\n${body.replace(/^\n/, "")}`;
+
+export const site = (size = "small", image = "linux-12") =>
+  program(
+    "site",
+    `
+resources:
+  web:
+    type: demo:Server
+    properties:
+      size: ${size}
+  worker:
+    type: demo:Server
+    properties:
+      image: ${image}
+  logs:
+    type: demo:Bucket
+outputs:
+  address: \${web.ip}
+`,
+  );
+
+/** Types a program, sees the plan, deploys, reloads, edits, deploys and destroys, all under simulation. */
+export async function wholeLife(app: App) {
+  await app.start("site", site());
+  await app.plans("4 to create");
+  await app.run("Deploy", "4 created");
+
+  await app.page.reload();
+  await app.plans("No changes");
+  expect(await app.stackName()).toBe("site/dev Simulated");
+  await app.tab("State");
+  expect(await app.results.locator(".outputs").innerText()).toMatch(/address\s+"\d+\.\d+\.\d+\.\d+"/);
+  await app.tab("Plan");
+
+  await app.type(site("large", "linux-13"));
+  await app.plans("1 to update, 1 to replace");
+  expect(await app.row("web").innerText()).toMatch(/size "small" → "large"/);
+  expect(await app.row("worker").innerText()).toMatch(/will replace/);
+  await app.run("Deploy", "1 updated, 1 replaced");
+  await app.run("Destroy", "4 deleted");
+  await app.tab("Cloud");
+  await app.sees("The cloud is empty.");
+}

@@ -1,0 +1,217 @@
+import { expect, test } from "vitest";
+import { EXAMPLE_PLAN, program, setUpPlayground, site, wholeLife } from "./driver.ts";
+
+const { visit } = setUpPlayground();
+
+test("a program's whole life on the embedded simulation", async () => {
+  await wholeLife(await visit());
+});
+
+test("the worked example explains its cascade, and offers an alias for its rename", async () => {
+  const app = await visit();
+  expect(await app.stackName()).toBe("shop/dev Simulated");
+  const why = await app.page.getByRole("group", { name: "Details of app-user" }).innerText();
+  expect(why).toMatch(/app-user[\s\S]*database[\s\S]*engine/);
+
+  await app.row("media").click();
+  await app.button("Add alias").click();
+  await app.plans("1 to update, 2 to replace");
+  expect(await app.editor.innerText()).toMatch(/aliases:[\s\S]*uploads/);
+
+  await app.editor.press("ControlOrMeta+z");
+  await app.plans(EXAMPLE_PLAN);
+});
+
+test("steps and lines point at each other", async () => {
+  const app = await visit();
+  await app.row("web").click();
+  await expect.poll(() => app.page.locator(".cm-activeLine").innerText()).toBe("  web:");
+
+  await app.page.locator('.step-mark[title="database: replace"]').click();
+  await expect.poll(() => app.row("database").getAttribute("aria-selected")).toBe("true");
+  await app.editor.getByText("cidr").click();
+  await expect.poll(() => app.row("network").getAttribute("aria-selected")).toBe("true");
+
+  await app.tab("Graph");
+  await app.page.locator("stackstep-graph").getByText("www", { exact: true }).first().click();
+  await expect.poll(() => app.page.locator(".cm-activeLine").innerText()).toBe("  www:");
+});
+
+test("errors are marked in place, and change nothing", async () => {
+  const app = await visit();
+  await app.start("site", site());
+  await app.plans("4 to create");
+  await app.type(site().replace("${web.ip}", "${wbe.ip}"));
+  await app.plans("1 error");
+  expect(await app.page.locator(".cm-lintRange-error").innerText()).toContain("wbe");
+  await app.sees(/line 15:.*did you mean .web./i);
+  await app.sees("These steps are from before the errors.");
+
+  await app.run("Deploy", "Failed.");
+  await app.tab("Cloud");
+  await app.sees("The cloud is empty.");
+});
+
+test("the editor completes types, properties, options and references, and shows their docs", async () => {
+  const app = await visit();
+  const { keyboard } = app.page;
+  const pick = async (typed: string, label: string) => {
+    await keyboard.type(typed);
+    await app.page
+      .getByRole("option", { name: new RegExp(`^${label}`) })
+      .first()
+      .click();
+  };
+  await app.type(program("shop", "resources:\n  net:\n    type: "));
+  await pick("demo:Netw", "demo:(index:)?Network");
+  await keyboard.insertText("\n    properties:\n      ");
+  await pick("cid", "cidr");
+  await keyboard.insertText("10.0.0.0/16\n    options:\n      ");
+  await pick("prot", "protect");
+  await keyboard.insertText("true\noutputs:\n  door: ");
+  await pick("${net.gate", "gateway");
+  expect(await app.editor.innerText()).toMatch(
+    /Network\s+properties:\s+cidr: 10.*\s+options:\s+protect: true[\s\S]*\$\{net.gateway/,
+  );
+
+  await app.editor.getByText("cidr").hover();
+  await app.sees("Its range of addresses");
+});
+
+test("missing config is asked for, or filled with placeholders; a secret stays hidden", async () => {
+  const app = await visit();
+  const body = `
+config:
+  password:
+    type: string
+    secret: true
+resources:
+  db:
+    type: demo:Database
+    properties:
+      password: \${password}
+outputs:
+  password: \${db.password}
+`;
+  await app.start("vault", program("vault", body));
+  await app.button("Use placeholders").click();
+  await app.plans("2 to create");
+
+  await app.tab("Config");
+  await app.page.getByLabel("Fill missing config").uncheck();
+  await app.plans("1 error");
+  await app.button("Set vault:password").click();
+  await app.answer("Save", { Value: "correct-horse" });
+  await app.plans("2 to create");
+  await app.run("Deploy", "2 created");
+  for (const tab of ["State", "Cloud"]) {
+    await app.tab(tab);
+    await app.results.getByRole("button", { name: /^db\b/ }).click();
+    expect(await app.page.locator("main").innerText()).toMatch(/password\s+secret/);
+    expect(await app.page.content()).not.toContain("correct-horse");
+  }
+  await app.tab("State");
+  await app.button("Show secrets").click();
+  await app.sees('"correct-horse"');
+});
+
+test("a missing file is a warning until it is written, and files survive a reload", async () => {
+  const app = await visit();
+  const body = `
+resources:
+  page:
+    type: acme:web:Page
+    properties:
+      source:
+        fn::fileAsset: ./www/index.html
+`;
+  await app.start("pages", program("pages", body));
+  await app.plans("2 to create");
+  await app.sees("1 warning");
+  await app.run("Deploy", "2 created");
+
+  await app.tab("Files");
+  await app.button("Edit www/index.html").click();
+  await app.answer("Save", { Content: "<h1>Hi</h1>" });
+  await app.plans("1 to update");
+  await app.page.reload();
+  await app.plans("1 to update");
+  await app.tab("Files");
+  await app.sees("11 bytes");
+});
+
+test("a guess at what replaces can be corrected for its type", async () => {
+  const app = await visit();
+  const disk = (kind: string) =>
+    program("disks", `resources:\n  disk:\n    type: acme:store:Disk\n    properties:\n      medium: ${kind}\n`);
+  await app.start("disks", disk("tape"));
+  await app.plans("2 to create");
+  await app.run("Deploy", "2 created");
+  await app.type(disk("flash"));
+  await app.plans("1 to update");
+
+  await app.row("disk").click();
+  await app.button("Correct the guess…").click();
+  await app.button(/^Set what replaces acme:store/).click();
+  await app.answer("Save", { Properties: "medium" });
+  await app.plans("1 to replace");
+});
+
+test("targets, forced replacement and policies shape the plan", async () => {
+  const app = await visit();
+  await app.start("site", site());
+  await app.plans("4 to create");
+  await app.tab("Options");
+  const options = app.page.locator("options-panel");
+  await options.getByRole("button", { name: "Target web" }).click();
+  await app.plans("2 to create");
+  await app.button("Clear").click();
+  await app.plans("4 to create");
+  await app.run("Deploy", "4 created");
+
+  await options.getByRole("button", { name: "Replace logs" }).click();
+  await app.plans("1 to replace");
+  await app.run("Deploy", "1 replaced");
+  await app.plans("No changes");
+
+  const addRule = async (level: string) => {
+    await app.button("Add a rule…").click();
+    const rule = { "Resource type": "demo:Bucket", Property: "versioning", Value: "true" };
+    await app.answer("Add", { ...rule, "When it is broken": { choose: level } });
+  };
+  await app.tab("Policies");
+  await addRule("mandatory");
+  await app.sees(/versioning must be true.*logs breaks this rule|logs breaks this rule.*versioning must be true/);
+  await app.button("Remove: versioning must be true").click();
+  await addRule("remediate");
+  await app.plans("1 to update");
+});
+
+test("a name that looks like markup is text everywhere", async () => {
+  const app = await visit();
+  const name = "<img src=x onerror=alert(1)>";
+  await app.start("markup", program("markup", `resources:\n  "${name}":\n    type: acme:web:Page\n`));
+  await app.plans("2 to create");
+  await app.row(name).click();
+  await app.run("Deploy", "2 created");
+  await app.tab("Options");
+  for (const tab of ["Plan", "Graph", "State", "Cloud"]) {
+    await app.tab(tab);
+    await app.results.getByText("<img src=x").first().waitFor({ state: "attached" });
+    expect(await app.page.locator("img").count()).toBe(0);
+  }
+});
+
+test("lists of thousands render only what is in view", async () => {
+  const app = await visit();
+  const resources = Array.from({ length: 2000 }, (_, i) => `  r${i}:\n    type: acme:web:Page\n`);
+  await app.drop({ "Pulumi.yaml": program("many", `resources:\n${resources.join("")}`) });
+  await app.plans("2,001 to create");
+  expect(await app.page.getByRole("treeitem").count()).toBeLessThan(100);
+  await app.run("Deploy", "2,001 created");
+  await app.tab("State");
+  await app.results.getByRole("listitem").first().waitFor();
+  expect(await app.results.getByRole("listitem").count()).toBeLessThan(150);
+  await app.page.getByLabel("Search the state").fill("r1999");
+  await app.results.getByRole("button", { name: /^r1999/ }).waitFor();
+});

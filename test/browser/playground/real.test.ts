@@ -1,0 +1,120 @@
+import { spawn } from "node:child_process";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { unpack } from "../../../playground/scene/packing.ts";
+import { startGateway } from "../../../src/node/gateway/index.ts";
+import { buildPage, repository } from "../support/index.ts";
+import { type App, setUpPlayground, site } from "./driver.ts";
+
+const { visit, open } = setUpPlayground();
+
+/** The simulation, served over Connect by another process. */
+async function startProvider() {
+  const args = ["--import", "tsx", "src/node/cli/main.ts", "serve", "--port", "0"];
+  const child = spawn(process.execPath, args, { cwd: repository });
+  const exited = new Promise((resolve) => child.once("exit", resolve));
+  const stop = async () => {
+    child.kill();
+    await exited;
+  };
+  onTestFinished(stop);
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
+  const address = /http:\/\/127\.0\.0\.1:\d+/;
+  await expect.poll(() => output, { timeout: 120_000 }).toMatch(address);
+  return { url: `${address.exec(output)?.[0]}/demo`, stop };
+}
+
+async function preview(app: App, summary: string) {
+  await app.button("Preview").click();
+  await app.plans(summary);
+}
+
+async function approve(app: App, verb: string, outcome: string) {
+  await app.button(`${verb}…`).click();
+  const question = await app.dialog.innerText();
+  await app.answer(verb);
+  await app.sees(outcome);
+  return question;
+}
+
+test("a program's whole life against a provider in another process, over Connect", async () => {
+  const provider = await startProvider();
+  const app = await visit();
+  const calls: string[] = [];
+  app.page.context().on("request", (request) => request.url().startsWith(provider.url) && calls.push(request.url()));
+  await app.start("site", site());
+  await app.button("Connect").click();
+  await app.dialog.getByText("Or point a package").click();
+  await app.answer("Connect", { "URL for demo": provider.url, Authorization: "Bearer hush-hush" });
+  await app.plans("Not previewed yet");
+  expect(await app.stackName()).toBe("site/real Real");
+  expect(calls).toEqual([]);
+
+  await preview(app, "4 to create");
+  expect(await approve(app, "Deploy", "4 created")).not.toContain("destroys");
+  expect(calls.filter((url) => url.endsWith("/pulumirpc.ResourceProvider/Create")).length).toBeGreaterThanOrEqual(3);
+
+  await app.page.reload();
+  await preview(app, "No changes");
+  await app.type(site("large", "linux-13"));
+  await app.plans("Changed since this preview");
+  await preview(app, "1 to update, 1 to replace");
+
+  await app.button("Deploy…").click();
+  await app.answer("Cancel");
+  await preview(app, "1 to update, 1 to replace");
+  expect(await approve(app, "Deploy", "1 updated, 1 replaced")).toMatch(/destroys 1 resource:\s+worker/);
+
+  await app.button("Share").click();
+  const link = await app.dialog.getByLabel("Link", { exact: true }).inputValue();
+  expect(JSON.stringify(await unpack(link.split("#/scene/")[1]))).not.toMatch(/127\.0\.0\.1|hush-hush|urn:pulumi/);
+  await app.answer("Close");
+
+  expect(await approve(app, "Destroy", "4 deleted")).toMatch(/destroys 3 resources/);
+
+  await provider.stop();
+  await app.button("Preview").click();
+  await app.results.getByText(provider.url).first().waitFor();
+  expect(await app.results.getByRole("group", { name: "Messages" }).innerText()).toMatch(/demo[\s\S]*CORS/);
+});
+
+test("a gateway's link opens the playground connected, and deploying makes real files", async () => {
+  const example = join(repository, "examples/files-provider");
+  const folder = mkdtempSync(join(tmpdir(), "stackstep-playground-"));
+  process.env.FILES_ROOT = folder;
+  const gateway = await startGateway({
+    site: await buildPage("playground"),
+    plugins: { files: example },
+    yaml: readFileSync(join(example, "Pulumi.yaml"), "utf8"),
+  });
+  onTestFinished(async () => {
+    await gateway.close();
+    delete process.env.FILES_ROOT;
+    rmSync(folder, { recursive: true });
+  });
+
+  const app = await open(gateway.link());
+  await expect.poll(app.stackName).toBe("files-example/dev Real");
+  expect(app.page.url()).toBe(`${gateway.url}/#/`);
+  await app.tab("Schemas");
+  await app.button("Get it from the provider").click();
+  await app.button("Remove files").waitFor();
+  await approve(app, "Deploy", "Deployed:");
+  expect(readFileSync(join(folder, "hello.txt"), "utf8")).toBe("Hello from a browser tab.");
+
+  await app.button("Connection").click();
+  await app.answer("Connect", { Token: "not-the-token-at-all" });
+  await app.plans("Not previewed yet");
+  await app.button("Preview").click();
+  await app.results.getByText(/token/).first().waitFor();
+
+  await app.button("Connection").click();
+  await app.answer("Connect", { "Its link": gateway.link() });
+  await app.plans("Not previewed yet");
+  await app.page.reload();
+  await approve(app, "Destroy", "Destroyed:");
+  expect(existsSync(join(folder, "hello.txt"))).toBe(false);
+});

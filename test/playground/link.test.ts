@@ -1,0 +1,106 @@
+import { readFileSync } from "node:fs";
+import { createEngine, secret } from "stackstep/engine";
+import { SECRET_PLACEHOLDER } from "stackstep/yaml";
+import { expect, onTestFinished, test } from "vitest";
+import { programOf } from "../../playground/scene/draft.ts";
+import { readScene, writeScene } from "../../playground/scene/link.ts";
+import { MAX_UNPACKED_BYTES, pack, toBase64, unpack } from "../../playground/scene/packing.ts";
+import { captureScene, loadScene, renameScene } from "../../playground/scene/scene.ts";
+import { withoutSecrets } from "../../playground/scene/secrets.ts";
+
+const FIRST_LINK = readFileSync(new URL("fixtures/scene-v1.txt", import.meta.url), "utf8").trim();
+const bare = { project: "shop", stack: "dev", yaml: "name: shop\n" };
+
+async function newEngine() {
+  const engine = await createEngine({ storage: "memory" });
+  onTestFinished(() => engine.close());
+  return engine;
+}
+
+test.each(["dev", "copy"])("a link of format 1 opens whole, as the stack %s", async (name) => {
+  const scene = renameScene(await readScene(FIRST_LINK), name);
+  const stack = await loadScene(await newEngine(), scene);
+  expect((await stack.refresh()).changes.filter(({ op }) => op !== "same")).toEqual([]);
+  const { changes } = await stack.preview({ program: programOf(scene) });
+  expect(changes.filter(({ op }) => op !== "same").map(({ urn, diff }) => [urn, diff.map(({ path }) => path)])).toEqual(
+    [[`urn:pulumi:${name}::shop::demo:index:Server::web`, ["size"]]],
+  );
+  expect(await stack.cloud.settings()).toMatchObject({
+    faults: [{ method: "delete", resource: "db", fail: "error" }],
+    replaceOn: { "acme:store:Disk": ["medium"] },
+  });
+  expect(scene).toMatchObject({ options: { continueOnError: true }, policies: [{ property: "size" }] });
+});
+
+test("loading a scene never overwrites a stack, and a bad one leaves none behind", async () => {
+  const engine = await newEngine();
+  await expect(loadScene(engine, { ...bare, state: { version: 3, deployment: { resources: 1 } } })).rejects.toThrow();
+  expect(await engine.listStacks()).toEqual([]);
+  await loadScene(engine, bare);
+  await expect(loadScene(engine, bare)).rejects.toMatchObject({ code: "already-exists" });
+  expect(await engine.listStacks()).toHaveLength(1);
+});
+
+test("only a scene's own fields go into a link, or come out of one", async () => {
+  const extra = { endpoints: { gateway: "http://127.0.0.1:1" }, options: { refresh: true, showSecrets: true } };
+  expect(await unpack(await writeScene({ ...bare, ...extra }))).toEqual({
+    version: 1,
+    ...bare,
+    options: { refresh: true },
+  });
+  expect(await readScene(await pack({ version: 1, ...bare, ...extra }))).toEqual({
+    ...bare,
+    options: { refresh: true },
+  });
+});
+
+test.each([
+  ["newer-format", /format version 2/, { ...bare, version: 2 }],
+  ["invalid-file", /does not hold a scene/, [1]],
+  ["invalid-file", /malformed yaml/, { ...bare, version: 1, yaml: 7 }],
+  ["invalid-file", /malformed files/, { ...bare, version: 1, files: { a: "not base64!" } }],
+  ["invalid-file", /malformed policies.0.type/, { ...bare, version: 1, policies: [{}] }],
+])("a wrong link is refused: %s, %s", async (code, message, json) => {
+  await expect(readScene(await pack(json))).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
+});
+
+test("a damaged link, and one that inflates past the limit, are refused", async () => {
+  for (const damaged of ["", "%%%", FIRST_LINK.slice(0, -12)]) await expect(unpack(damaged)).rejects.toThrow(/damaged/);
+  const zeros = new Blob([new Uint8Array(MAX_UNPACKED_BYTES + 1)]).stream();
+  const bomb = await new Response(zeros.pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
+  await expect(unpack(toBase64(new Uint8Array(bomb)))).rejects.toMatchObject({ code: "limit-exceeded" });
+});
+
+test("no secret survives, wherever it was written, and the shared scene plans no change", async () => {
+  const user = (name: string, password: string) =>
+    `  ${name}:\n    type: demo:DatabaseUser\n    properties:\n      databaseId: \${db.id}\n      password: ${password}\n`;
+  const yaml = [
+    "name: shop\nruntime: yaml\nconfig:\n  token: { type: string, secret: true }\nresources:\n",
+    "  db:\n    type: demo:Database\n    properties: { password: 'hush-in-flow' } # a comment\n",
+    user("marked", "{ fn::secret: hush-marked }"),
+    user("block", "|\n        hush-in-\n        a-block"),
+    user("configured", "${token}"),
+    "  api:\n    type: acme:web:Api\n    properties:\n      apiKey: hush-by-name\n      header: Bearer hush-by-name\n",
+    user("filed", "{ fn::secret: { fn::readFile: key.pem } }"),
+  ].join("");
+  const draft = { yaml, files: { "key.pem": btoa("hush-in-a-file"), "open.txt": btoa("welcome") } };
+  const stack = await (await newEngine()).createStack(bare);
+  // Only the program says that this is a secret.
+  await stack.setConfig("token", "hush-configured");
+  await stack.up({ program: programOf(draft) });
+
+  const { scene } = withoutSecrets(await captureScene(stack, draft));
+  expect(JSON.stringify(scene)).not.toMatch(/hush|a-block/);
+  expect(scene.yaml).toContain("# a comment");
+  expect(scene.files).toEqual({ "key.pem": btoa(SECRET_PLACEHOLDER), "open.txt": btoa("welcome") });
+  const copy = await loadScene(await newEngine(), scene);
+  const { changes } = await copy.preview({ program: programOf(scene) });
+  expect(changes.filter(({ op }) => op !== "same").map(({ name }) => name)).toEqual([]);
+});
+
+test("a secret that only a preview knows of is hidden too, and an unreadable program is not shared", () => {
+  const yaml = "resources:\n  db:\n    type: demo:Database\n    properties:\n      password: hush-planned\n";
+  const shared = withoutSecrets({ ...bare, yaml }, { diff: [{ after: secret("hush-planned") }] });
+  expect(shared).toMatchObject({ hidden: 1, scene: { yaml: yaml.replace("hush-planned", `"${SECRET_PLACEHOLDER}"`) } });
+  expect(() => withoutSecrets({ ...bare, yaml: "a: [\nfn::secret: hush" })).toThrow();
+});
