@@ -10,6 +10,7 @@ import {
   configuring,
   creation,
   failureOf,
+  filesProvider,
   fixture,
   isAlive,
   PATIENT,
@@ -183,6 +184,16 @@ test("closing waits for a changing call", async () => {
   await closing;
   expect((await creating).id).toBe(calls("created")[0].id);
   expect(isAlive(calls("created")[0].pid)).toBe(false);
+});
+
+test.each([
+  ["JavaScript", filesProvider, "files"],
+  ["TypeScript", fixture("typescript-plugin"), "typed"],
+])("a %s plugin starts from its folder, whatever tsconfig.json is in the working folder", async (_, folder, name) => {
+  const cwd = tempFolder();
+  writeFileSync(join(cwd, "tsconfig.json"), '{ "compilerOptions": { "target": "ES2099" } }');
+  const { host } = hostWith({ cwd, paths: { [name]: folder }, limits: { startSeconds: 60 } });
+  expect(JSON.parse(await host.schema(name)).name).toBe(name);
 });
 
 test("the number of processes is limited", async () => {

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { ConnectRouter } from "@connectrpc/connect";
 import type { Diagnostic } from "../../model/source.ts";
 import { Health, HealthCheckResponse_ServingStatus } from "../../rpc/gen/grpc/health/v1/health_pb.ts";
@@ -10,6 +11,7 @@ const MAX_OUTPUT_LINES = 2000;
 
 /** Pulumi's colour directives, such as `<{%fg 1%}>`. */
 const COLOURS = /<\{%.{0,30}?%\}>/g;
+const plain = (message: string): string => stripVTControlCharacters(message).replace(COLOURS, "");
 
 export function routeEngine(router: ConnectRouter, log: Log): void {
   let root = "";
@@ -18,7 +20,7 @@ export function routeEngine(router: ConnectRouter, log: Log): void {
     log({ severity, message, urn }) {
       const level = SEVERITIES[severity] ?? "info";
       // As with Pulumi without --debug. The SDKs write several such lines for each resource.
-      if (level !== "debug") log({ severity: level, message: message.replace(COLOURS, ""), urn: urn || undefined });
+      if (level !== "debug") log({ severity: level, message: plain(message), urn: urn || undefined });
       return {};
     },
     getRootResource: () => ({ urn: root }),

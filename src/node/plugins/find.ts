@@ -52,7 +52,10 @@ function inFolder(directory: string, name: string): FoundPlugin | undefined {
   const executable = executableIn(directory, name);
   if (executable || !existsSync(join(directory, "PulumiPlugin.yaml"))) return executable;
   const { nodeArgs } = readNodeProject(directory, "PulumiPlugin");
-  return { ...sdkCommand(directory, "run-plugin", [directory], nodeArgs), directory };
+  const isTypeScript = ["tsconfig.json", "index.ts"].some((file) => existsSync(join(directory, file)));
+  if (!isTypeScript) return { file: process.execPath, args: [...nodeArgs, directory], directory };
+  // The SDK compiles with the tsconfig.json of its working folder, which must be the plugin's own.
+  return { ...sdkCommand(directory, "run-plugin", [`--pwd=${directory}`, directory], nodeArgs), directory };
 }
 
 /** `path` is an executable, a Node script, or a folder with the executable or a PulumiPlugin.yaml. */

@@ -62,10 +62,19 @@ Module._resolveFilename = function (id, parent, ...rest) {
   throw Object.assign(new Error("Cannot find module 'typescript'"), { code: "MODULE_NOT_FOUND" });
 };`;
 
-function typeScriptArgs(script: string): string[] {
+// The SDK describes an uncaught error in colour. Node 20 then loops for ever on a stack frame whose source map puts
+// it straight under node_modules/@pulumi, as the SDK's own do.
+const ERRORS_WITHOUT_COLOUR = `import util from "node:util";
+util.inspect = new Proxy(util.inspect, {
+  apply: (inspect, _, args) =>
+    args[0] instanceof Error && args[1]?.colors ? inspect(args[0], { ...args[1], colors: false }) : inspect(...args),
+});`;
+
+function preload(script: string): string {
   const manifest = resolveFrom(script, "typescript/package.json");
   const major = manifest ? Number.parseInt(JSON.parse(readFileSync(manifest, "utf8")).version, 10) : 0;
-  return major >= 7 ? [`--import=data:text/javascript,${encodeURIComponent(HIDE_TYPESCRIPT)}`] : [];
+  const source = ERRORS_WITHOUT_COLOUR + (major >= 7 ? HIDE_TYPESCRIPT : "");
+  return `--import=data:text/javascript,${encodeURIComponent(source)}`;
 }
 
 export function sdkCommand(
@@ -77,5 +86,5 @@ export function sdkCommand(
   const script = entryPoint(folder, entry);
   if (!script)
     throw new StackstepError("not-found", `@pulumi/pulumi is not installed in ${folder}. Run npm install there`);
-  return { file: process.execPath, args: [...typeScriptArgs(script), ...nodeArgs, script, ...args] };
+  return { file: process.execPath, args: [preload(script), ...nodeArgs, script, ...args] };
 }

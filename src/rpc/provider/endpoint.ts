@@ -28,6 +28,7 @@ export function endpointSend(name: string, endpoint: ProviderEndpoint): Send {
         return (await transport.unary(method, signal, undefined, headers, request)).message;
       } catch (thrown) {
         const error = ConnectError.from(thrown);
+        if (error.details.length > 0) throw error;
         if (isRefusal(error)) {
           throw new StackstepError("unauthorized", `The call to ${where} was refused: ${error.rawMessage}`);
         }
