@@ -1,6 +1,6 @@
 format: 1
 title: When a call fails
-summary: There is no rollback. The state keeps what was done, and the next run goes on.
+summary: There is no rollback. The next run goes on where this one stopped.
 text: |
   When a provider call fails, the engine lets the running calls finish, starts no more, and stops. It does not undo
   anything, since undoing can fail too.

@@ -21,7 +21,27 @@ export const isInternalKey = (key: string): boolean => key.startsWith("__") && k
 
 /** For a refresh, give the step of its resource-outputs event. */
 export function propertyChangesOfStep(step: StepReport): PropertyChange[] {
-  return finish(changesOf(step), (step.new ?? step.old)?.hideDiff);
+  const { op, old, new: next } = step;
+  if (op === "same") return [];
+  const hideDiff = (next ?? old)?.hideDiff;
+  // Most steps of a large run are plain creates or deletes, which need no comparing.
+  if (!old !== !next && !hideDiff?.length) return everyProperty((next ?? old)?.inputs ?? {}, !old);
+  return finish(changesOf(step), hideDiff);
+}
+
+function everyProperty(inputs: Properties, added: boolean): PropertyChange[] {
+  const changes: PropertyChange[] = [];
+  for (const key of Object.keys(inputs)) {
+    const value = inputs[key];
+    if (value === null || value === undefined || isInternalKey(key)) continue;
+    const path = formatPath([key]);
+    changes.push(
+      added
+        ? { path, kind: "add", replaces: false, after: value }
+        : { path, kind: "delete", replaces: false, before: value },
+    );
+  }
+  return changes;
 }
 
 /**
@@ -39,7 +59,6 @@ export function propertyChangesBetween(
 
 function changesOf(step: StepReport): Change[] {
   const { op, old, new: next } = step;
-  if (op === "same") return [];
   if (!old || !next) return compare(old?.inputs ?? {}, next?.inputs ?? {});
   if (op === "refresh") return withNamed(compare(old.outputs, next.outputs), step.diffs, old, next.outputs);
 

@@ -8,7 +8,14 @@ test("a lesson reads the same however it was saved", () => {
   const lesson = parseLesson(FIXTURE);
   expect(lesson.title).toBe("Resize a server");
   const windows = `\uFEFF${FIXTURE.replaceAll("\n", "\r\n")}`;
-  for (const input of [windows, Buffer.from(windows, "utf16le"), JSON.stringify(lesson, null, "\t")])
+  const pasted = `\`\`\`yaml\n${FIXTURE.replaceAll(/^ +|^\w+: /gm, (start) => start.replaceAll(" ", "\u00A0"))}\`\`\`\n`;
+  for (const input of [
+    pasted,
+    FIXTURE.replaceAll("\n", "\r"),
+    windows,
+    Buffer.from(windows, "utf16le"),
+    JSON.stringify(lesson, null, "\t"),
+  ])
     expect(parseLesson(input)).toEqual(lesson);
 });
 

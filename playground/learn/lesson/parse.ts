@@ -17,7 +17,7 @@ type Path = readonly (string | number)[];
 export function parseLesson(input: string | Uint8Array, name = "The lesson"): Lesson {
   if (input.length > MAX_LESSON_BYTES) throw lessonTooLarge(name);
   const lines = new LineCounter();
-  const document = parseDocument(decodeText(input, name), { lineCounter: lines, prettyErrors: false });
+  const document = parseDocument(asTyped(decodeText(input, name)), { lineCounter: lines, prettyErrors: false });
   const fail = (offset: number, cause: string, code: ErrorCode = "invalid-file"): never => {
     throw new StackstepError(code, `${name}, line ${Math.max(1, lines.linePos(offset).line)}: ${cause}`);
   };
@@ -55,6 +55,13 @@ export function parseLesson(input: string | Uint8Array, name = "The lesson"): Le
   }
   return result.output;
 }
+
+/** Undoes what copying from a web page or a chat adds, and keeps every line where it is. */
+const asTyped = (text: string) =>
+  text
+    .replaceAll(/\r\n?/g, "\n")
+    .replace(/^```\w*(\n.*\n)```\s*$/s, "$1")
+    .replaceAll(/^[ \u00A0-]*(\w+:[ \u00A0]*)?/gm, (start) => start.replaceAll("\u00A0", " "));
 
 function causeOf({ kind, type, expected, received, message }: BaseIssue<unknown>): string {
   if (kind !== "schema" || type === "custom") return message;

@@ -86,7 +86,7 @@ export class LessonPage extends LightElement {
     const number = [...LESSONS.keys()].indexOf(this.name) + 1;
     return html`
       <section class="guide column" aria-label="Lesson" tabindex="0">
-        <div class="row">
+        <div class="row guide-place">
           ${backLink}
           <span class="muted grow guide-number">${number > 0 ? `${number} of ${LESSONS.size}` : "A teacher's lesson"}</span>
         </div>

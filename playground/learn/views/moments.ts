@@ -11,7 +11,7 @@ import { inline } from "./prose.ts";
 const REACH = 60;
 const KINDS = { run: "run", call: "call →", answer: "← answer", journal: "journal" };
 /** What a request carries for the engine's sake, and that would only distract. */
-const PLUMBING = new Set(["urn", "randomSeed", "operationId", "timeout", "preview"]);
+const PLUMBING = new Set(["urn", "randomSeed", "operationId", "timeout", "preview", "guessed"]);
 
 export function momentsView(recording: Recording | undefined) {
   if (!recording)

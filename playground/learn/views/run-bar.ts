@@ -58,6 +58,6 @@ export function runBar({ workshop, disabled, stepping, tally, setStepping, run }
     ${workshop.savedPlan ? chip("Held to the saved plan", dropPlan) : nothing}
     <span class="grow"></span>
     ${tally && html`<span class="badge tally ${tally === "Task done" ? "good" : ""}">${tally}</span>`}
-    <span class="badge info">${icon("flask")}Simulated</span>
+    <span class="badge info simulated">${icon("flask")}Simulated</span>
   </div>`;
 }

@@ -1,4 +1,6 @@
 import { html, nothing } from "lit";
+import { type Engine, openEngine } from "stackstep";
+import { packagesIn } from "../../prototype/program-text.ts";
 import { readScene } from "../../scene/link.ts";
 import { loadScene } from "../../scene/scene.ts";
 import { LightElement } from "../../ui/element.ts";
@@ -9,6 +11,23 @@ import { Sandbox } from "./sandbox.ts";
 import { offerLinks } from "./share.ts";
 import "./work-bench.ts";
 
+/** With the schemas that the user has added to the playground, the copy plans as the original does. */
+async function copySchemas(to: Engine, packages: readonly string[]): Promise<void> {
+  const builtIn = new Set((await to.listSchemas()).map(({ name }) => name));
+  const wanted = packages.filter((name) => !builtIn.has(name));
+  // Where storage is not available, the playground has no schemas either.
+  const stored = wanted.length > 0 ? await openEngine().catch(() => undefined) : undefined;
+  if (!stored) return;
+  try {
+    for (const name of wanted) {
+      const file = await stored.exportSchema(name);
+      if (file !== undefined) await to.addSchema({ file });
+    }
+  } finally {
+    await stored.close();
+  }
+}
+
 /** The stepper, on a copy of a scene from the playground. */
 export class ScenePage extends LightElement {
   static override properties = { packed: {}, compact: { type: Boolean } };
@@ -17,6 +36,8 @@ export class ScenePage extends LightElement {
 
   readonly #sandbox = new Sandbox(this, async (engine) => {
     const scene = await readScene(this.packed);
+    // A frame belongs to another site, and gets nothing that this browser holds.
+    if (!this.compact) await copySchemas(engine, packagesIn(scene.yaml));
     const workshop = new Workshop(await loadScene(engine, scene), scene);
     await workshop.sync();
     return workshop;

@@ -173,10 +173,10 @@ export class WorkBench extends LightElement {
     const current = this.planTab ?? "plan";
     return html`<div class="bench-panes">
       ${pane("program", "Program")}
-      <section class="bench-pane card plan-pane" aria-label="Steps">
+      <section class="bench-pane card plan-pane ${current === "run" ? "" : "tall"}" aria-label="Steps">
         ${tabs({ label: "Steps", items: PLAN_TABS, current, select: (tab) => this.#show(tab) }, this.#content(current))}
       </section>
-      ${pane("state", "State")} ${pane("cloud", "Simulated cloud")} ${pane("calls", "Calls and journal")}
+      ${pane("state", "State")} ${pane("cloud", "Simulated cloud")} ${current === "run" ? pane("calls", "Calls and journal") : nothing}
     </div>`;
   }
 

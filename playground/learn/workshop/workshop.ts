@@ -8,13 +8,13 @@ import {
   type ResourceChange,
   RunError,
   type RunResult,
-  replay,
   type SimulatedObject,
   type Snapshot,
   type Stack,
   StackstepError,
   type UpdatePlan,
 } from "stackstep";
+import { replay } from "stackstep/engine";
 import type { PolicyRule } from "../../policies/rules.ts";
 import { type Draft, programOf, runOptionsOf } from "../../scene/draft.ts";
 import { type Call, STOPS, type Stop, Timeline, type World } from "./timeline.ts";

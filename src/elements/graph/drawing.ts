@@ -56,8 +56,13 @@ export const graphStyles = css`
   .canvas { position: relative; flex: 1; min-height: 6em; overflow: hidden; cursor: grab; touch-action: none; user-select: none; }
   .canvas > svg { position: absolute; width: 100%; height: 100%; }
   .caption {
-    flex: none; height: 5.4em; padding: 0.5em 0.75em; overflow: auto; overflow-wrap: anywhere;
-    border-top: 1px solid var(--_border); background: var(--_surface); font-size: 0.93em;
+    flex: none; height: clamp(4.2em, 20%, 9em); padding: 0.5em 0.75em; overflow: auto; overflow-wrap: anywhere;
+    border-top: 1px solid var(--_border); font-size: 0.93em;
+    /* A shade at the foot says that there is more, until the cover that scrolls with the text reaches it. */
+    background:
+      linear-gradient(var(--_surface), var(--_surface)) bottom / 100% 1em no-repeat local,
+      linear-gradient(transparent, color-mix(in srgb, var(--_muted) 40%, transparent)) bottom / 100% 1em no-repeat
+      var(--_surface);
   }
   .caption code { font-weight: 600; }
 

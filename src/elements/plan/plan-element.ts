@@ -52,11 +52,14 @@ export class StackstepPlan extends LitElement {
   #collapsed = new Set<string>();
   #rows: readonly Row[] = [];
   #active = -1;
+  #restUntil = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #list = new VirtualRows(this);
 
   protected override willUpdate(changed: PropertyValues): void {
     if (changed.has("log")) void this.#read(this.log);
-    if (["changes", "diagnostics", "events", "log"].some((name) => changed.has(name))) this.#index();
+    if (["changes", "diagnostics", "log"].some((name) => changed.has(name))) this.#index();
+    else if (changed.has("events")) this.#catchUp();
     if (changed.has("selected")) this.#uncover();
   }
 
@@ -78,12 +81,23 @@ export class StackstepPlan extends LitElement {
     this.#index();
   }
 
+  /** Arranging a plan takes time in proportion to its size, so a stream of events gets a fifth of the page's time. */
+  #catchUp(): void {
+    const wait = this.#restUntil - performance.now();
+    if (wait <= 0) this.#index();
+    else this.#timer ??= setTimeout(() => this.#index(), wait);
+  }
+
   #index(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const started = performance.now();
     const file = this.#file;
     this.#run.follow(file?.events ?? this.events ?? []);
     const messages = [...(file?.messages ?? []), ...(this.diagnostics ?? []), ...this.#run.messages];
     this.#plan = indexPlan(this.#run.changes(this.changes ?? []), messages, this.#run.ended || file !== undefined);
     this.#arrange();
+    if (this.#plan.changes.length > SMALL_PLAN) this.#restUntil = started + 5 * (performance.now() - started);
   }
 
   get #filter(): Filter {

@@ -3,7 +3,7 @@ import { addTo } from "../../graph/order.ts";
 import type { ResourceChange } from "../../model/changes.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import { explainer } from "../../plan/explain.ts";
-import { type Group, groupOf } from "../wording.ts";
+import { type Group, groupOf, shortName } from "../wording.ts";
 
 export interface Plan {
   readonly changes: readonly ResourceChange[];
@@ -18,7 +18,20 @@ export interface Plan {
   problemOf(urn: string): Diagnostic | undefined;
 }
 
-export function indexPlan(changes: readonly ResourceChange[], messages: readonly Diagnostic[], ended: boolean): Plan {
+/** A message is shown beside its resource's name, where the URN in its text would only push the rest out of sight. */
+function withoutUrn(diagnostic: Diagnostic): Diagnostic {
+  const { urn, message } = diagnostic;
+  if (!urn || !message.includes(urn)) return diagnostic;
+  const text = message.startsWith(`${urn}: `) ? message.slice(urn.length + 2) : message;
+  return { ...diagnostic, message: text.replaceAll(urn, () => shortName(urn)) };
+}
+
+export function indexPlan(
+  changes: readonly ResourceChange[],
+  diagnostics: readonly Diagnostic[],
+  ended: boolean,
+): Plan {
+  const messages = diagnostics.map(withoutUrn);
   const byUrn = new Map<string | undefined, ResourceChange>();
   const counts = new Map<Group, number>();
   for (const change of changes) {

@@ -29,8 +29,12 @@ export class RunLog {
   changes(plan: readonly ResourceChange[] = []): ResourceChange[] {
     const merged = new Map<string, ResourceChange>();
     for (const change of plan) merged.set(change.urn, this.ended ? unreached(change) : change);
-    for (const change of this.#changes.changes())
-      merged.set(change.urn, change.type === STACK_TYPE ? { ...change, diff: this.#outputs } : change);
+    for (const change of this.#changes.changes()) {
+      // A delete comes with no place in the program, and a row that is being replaced should not move.
+      const source = change.source ?? merged.get(change.urn)?.source;
+      if (change.type === STACK_TYPE) merged.set(change.urn, { ...change, diff: this.#outputs });
+      else merged.set(change.urn, source === change.source ? change : { ...change, source });
+    }
     return [...merged.values()];
   }
 

@@ -128,11 +128,25 @@ describe("the plan", () => {
     await show("stackstep-plan", { changes: ["a", "b", "c"].map((name) => change(name, "create")), events });
     expect(await steps()).toEqual(["created", "creating", "create"]);
     expect(await text(page.locator(".progress"))).toBe("1 of 3 done");
-    const error = { kind: "diagnostic", severity: "error", urn: b.urn, message: "No room" };
+    const error = { kind: "diagnostic", severity: "error", urn: b.urn, message: `${b.urn}: No room` };
     await show("stackstep-plan", { events: [...events, error, failed(b), END] });
     expect(await steps()).toEqual(["created", "create failed", "skipped"]);
-    expect(await text(row("b"))).toContain("No room");
+    expect(await text(row("b"))).toMatch(/create failed No room$/);
     expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  test("catches up with a flood of events pushed to one array", async () => {
+    const events = Array.from({ length: 2000 }, (_, i) => pre(step("create", undefined, state(`r${i}`))));
+    await show("stackstep-plan", {});
+    await page.locator("stackstep-plan").evaluate(async (plan, json) => {
+      const seen = [];
+      for (const event of JSON.parse(json)) {
+        seen.push(event);
+        plan.events = seen;
+        await plan.updateComplete;
+      }
+    }, JSON.stringify(events));
+    await page.getByRole("button", { name: "2,000 create" }).waitFor();
   });
 
   test("reads a log of the Pulumi CLI, and says what it cannot read", async () => {

@@ -1,41 +1,30 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import type { Page } from "playwright-core";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { seriousFindings } from "../elements/axe.ts";
-import { launchChromium, repository, type Site, serveFolder, servePlayground } from "../support/index.ts";
+import { type App, program, setUpPlayground } from "../playground/driver.ts";
+import { repository, type Site, serveFolder } from "../support/index.ts";
 
 const FIXTURES = join(repository, "test/learn/fixtures");
 const OWN = readFileSync(join(FIXTURES, "format-1.yaml"), "utf8");
 
-let site: Site;
-let browser: Browser;
+const playground = setUpPlayground();
+let app: App;
 let page: Page;
-let errors: string[];
-
-beforeAll(async () => {
-  site = await servePlayground();
-  browser = await launchChromium();
-});
-afterAll(() => Promise.all([browser?.close(), site?.close()]));
+let site: Site;
 
 beforeEach(async () => {
-  page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-  page.setDefaultTimeout(60_000);
-  errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-});
-afterEach(async () => {
-  await page.close();
-  expect(errors).toEqual([]);
+  app = await playground.open("about:blank");
+  page = app.page;
+  site = playground.site();
 });
 
-const button = (name) => page.getByRole("button", { name, exact: true });
+const button = (name) => app.button(name);
 const pane = (name) => page.getByRole("region", { name, exact: true });
 const listed = (name) => pane(name).locator(".list .name").allInnerTexts();
 const narration = () => page.locator(".narration").innerText();
-const row = (name) =>
-  page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) });
+const row = (name) => app.row(name);
 const passes = (words = "Well done.") => page.getByText(words).waitFor();
 const ends = (words) => page.locator(".narration", { hasText: words }).waitFor();
 
@@ -62,11 +51,8 @@ async function advance(name, words) {
 }
 
 async function edit(find, replace) {
-  const editor = page.locator("program-editor");
-  const text = await editor.evaluate((element) => element.value);
-  await editor.getByRole("textbox").click();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text.replace(find, replace));
+  const text = await page.locator("program-editor").evaluate((editor) => editor.value);
+  await app.type(text.replace(find, replace));
 }
 
 async function openFile(text) {
@@ -177,21 +163,17 @@ test("a resource is targeted from the plan, at a phone's width", async () => {
   expect(await seriousFindings(page)).toEqual([]);
 });
 
-test("each lesson opens at its own address undone, and its solution plays", { timeout: 600_000 }, async () => {
-  const names = readdirSync(join(repository, "playground/lessons")).map((file) => file.replace(/^\d+-|\.yaml$/g, ""));
-  expect(names.length).toBeGreaterThanOrEqual(13);
-  for (const name of names) {
-    await page.goto(`${site.url}#/learn`);
-    await page.locator("lesson-index").waitFor();
-    await open(name);
-    const guesses = await page.locator(".guess select").all();
-    for (const guess of guesses) await guess.selectOption("same");
-    if (guesses.length > 0) await button("Show the plan").click();
-    await page.locator(".task .unmet").first().waitFor();
-    await page.getByText("Solution", { exact: true }).click();
-    await button("Reset and play it").click();
-    await passes("That is the solution.");
-  }
+const NAMES = readdirSync(join(repository, "playground/lessons")).map((file) => file.replace(/^\d+-|\.yaml$/g, ""));
+
+test.each(NAMES)("lesson %s opens at its own address undone, and its solution plays", async (name) => {
+  await open(name);
+  const guesses = await page.locator(".guess select").all();
+  for (const guess of guesses) await guess.selectOption("same");
+  if (guesses.length > 0) await button("Show the plan").click();
+  await page.locator(".task .unmet").first().waitFor();
+  await page.getByText("Solution", { exact: true }).click();
+  await button("Reset and play it").click();
+  await passes("That is the solution.");
 });
 
 describe("a teacher's lesson", () => {
@@ -251,4 +233,16 @@ test("the playground's own scene opens in the stepper, and the stack is left as 
   await page.goBack();
   await page.locator("prototype-view").waitFor();
   await expect.poll(counts).toBe(planned);
+});
+
+test("the stepper plans by the schemas that the playground holds", async () => {
+  await page.goto(site.url);
+  await app.start("disks", program("disks", "resources:\n  disk:\n    type: acme:Disk\n"));
+  const disk = { inputProperties: { speed: { type: "string", default: "medium" } } };
+  await app.drop({ "acme.json": JSON.stringify({ name: "acme", resources: { "acme:index:Disk": disk } }) });
+  await app.sees("Added the schema of acme");
+  await page.getByRole("button", { name: /Step through/ }).click();
+  await page.locator("work-bench").waitFor();
+  await row("disk").click();
+  expect(await page.locator("stackstep-diff ul").innerText()).toContain("medium");
 });
