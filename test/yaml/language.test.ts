@@ -124,6 +124,7 @@ test("secret literals become placeholders, and the program still runs", async ()
   open: visible
 variables:
   indirect: hunter3
+  file: { fn::secret: { fn::filebase64: key.pem } }
   a: { Fn::Secret: { user: hunter4, pins: [4242], via: "\${indirect}" } }
   url:
     fn::secret: |
@@ -132,7 +133,7 @@ resources:
   db: { type: demo:Database, properties: { password: hunter6, tags: { a: "\${open}" } } }
 outputs: { url: "\${url}" }`);
   expect(yaml).not.toMatch(/hunter|4242/);
-  expect([hidden, yaml.includes("visible")]).toEqual([7, true]);
+  expect([hidden, yaml.includes("visible"), yaml.includes("key.pem")]).toEqual([7, true, true]);
   const stack = await deploy(yaml);
   expect(stack.outputs.url.value).toBe(SECRET_PLACEHOLDER + stack.resource("db").outputs.host + SECRET_PLACEHOLDER);
   expect(hideSecrets(yaml)).toEqual({ yaml, hidden: 0 });

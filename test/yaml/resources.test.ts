@@ -156,12 +156,23 @@ test("declared packages are registered once", async () => {
   const declaration =
     "packageDeclarationVersion: 1\nname: bridge\nversion: 1.0.0\nparameterization: { name: x, version: 2.0.0, value: e30= }";
   const yaml = "packages: { k: k@v3.1.0 }\nresources: { a: { type: x:y:Z }, b: { type: x:y:Z }, c: { type: k:y:Z } }";
-  const { packages, a, b } = await requestsOf(yaml, { files: { "sdks/x/x.yaml": declaration } });
+  const { packages, a, b, c } = await requestsOf(yaml, { files: { "sdks/x/x.yaml": declaration } });
   expect(packages).toEqual([
     { name: "bridge", version: "1.0.0", parameterization: { name: "x", version: "2.0.0", value: "e30=" } },
-    { name: "k", version: "3.1.0" },
   ]);
-  expect([a.packageRef, b.packageRef]).toEqual(["ref-1", "ref-1"]);
+  expect([a.packageRef, b.packageRef, c.version]).toEqual(["ref-1", "ref-1", "3.1.0"]);
+});
+
+test("a program that names a version for only some uses of a package is stable", async () => {
+  const yaml = `variables: { v: { fn::x:get: {} } }
+resources:
+  a: { type: x:y:Z }
+  b: { type: x:y:Z, options: { version: 5.10.0 } }
+  c: { type: x:y:Z, options: { version: 5.4.0, pluginDownloadURL: "https://example.com" } }
+  p: { type: pulumi:providers:x }`;
+  const stack = await deploy(yaml);
+  expect(stack.resource("a").provider).toBe(stack.resource("b").provider);
+  expect((await stack.preview(yaml)).changes.filter(({ op }) => op !== "same")).toEqual([]);
 });
 
 test("an invoke's secrets make its result secret, and stay out of its errors", async () => {

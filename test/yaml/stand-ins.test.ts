@@ -62,3 +62,11 @@ test("with real providers nothing is made up", async () => {
   const stack = await deploy(program("['${r.arn}']"), { real: true });
   expect(stack.resource("user").inputs.p).toEqual([null]);
 });
+
+test("a made-up output stays known through an update, and is unknown again for a replacement", async () => {
+  const yaml = program("'${r.arn}'");
+  const stack = await deploy(yaml);
+  expect(changesOf(await stack.preview(yaml.replace("a: b", "a: c")))).toEqual(["update r"]);
+  const replace = [stack.resource("r").urn];
+  expect(changesOf(await stack.preview(yaml, { replace }))).toEqual(["replace r", "update user"]);
+});

@@ -32,3 +32,6 @@ export function virtualFolder(files: Readonly<Record<string, string | Uint8Array
 
 export const joinPath = (folder: string, path: string): string =>
   cleanPath(/^(\/|[a-z]:[\\/])/i.test(path) ? path : `${folder}/${path}`);
+
+/** For a file that is only looked for: one that may not be read counts as absent. */
+export const lookFor = <T>(found: Promise<T> | undefined) => found?.catch(() => undefined);

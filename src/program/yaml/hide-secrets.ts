@@ -62,9 +62,12 @@ export function hideSecrets(yaml: string): { yaml: string; hidden: number } {
   const pending = new Set(secrets);
   for (const node of pending) {
     for (const item of itemsOf(node)) pending.add(item);
-    const isInvoke = fieldOf(node, "function") && textOf(fieldOf(node, "function"))?.includes(":");
-    for (const { key, value } of entriesOf(node))
-      if (!isInvoke || !/^(function|return|options)$/.test(key.text)) pending.add(value);
+    const isInvoke = textOf(fieldOf(node, "function"))?.includes(":");
+    for (const { key, value } of entriesOf(node)) {
+      // A file's path, and which function is called, are not the secret.
+      const isPath = /^fn::(readFile|file\w+)$/i.test(key.text);
+      if (!isPath && !(isInvoke && /^(function|return|options)$/.test(key.text))) pending.add(value);
+    }
     if (node.kind !== "scalar") continue;
     if (typeof node.value === "number" && node.value !== 0) replacements.set(node, "0");
     if (typeof node.value !== "string" || node.value === "") continue;

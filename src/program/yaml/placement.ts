@@ -76,9 +76,12 @@ export async function place(
           ...providersByPackage(one, provider, frame),
         };
   const name = packageOf(token);
-  const { version = fallback?.options.version, pluginDownloadURL } = options;
-  const plugin = version || pluginDownloadURL ? undefined : run.plugins.get(name);
-  const packageRef = plugin && (await once(run, `package ${name}`, () => run.monitor.registerPackage(plugin)));
+  const plugin = run.plugins.get(name);
+  const usual = plugin?.parameterization ? undefined : plugin;
+  const version = options.version ?? fallback?.options.version ?? usual?.version;
+  const pluginDownloadURL = options.pluginDownloadURL ?? usual?.pluginDownloadURL;
+  const packageRef =
+    plugin?.parameterization && (await once(run, `package ${name}`, () => run.monitor.registerPackage(plugin)));
   const reference = isProviderType(token) ? undefined : own(providers, name);
   return { parent, dependsOn, providers, choice: { provider: reference, version, pluginDownloadURL, packageRef } };
 }

@@ -1,10 +1,11 @@
 // What surrounds a program: its project file, a `Main.yaml` beside it, component plugins and package declarations.
 import type { PluginSpec } from "../../model/goal.ts";
 import { type Properties, secret, setOwn, type Value } from "../../model/values.ts";
-import { type Folder, joinPath } from "./folder.ts";
+import { type Folder, joinPath, lookFor } from "./folder.ts";
+import { declaredPlugins, namedPlugins, sourceOf } from "./plugins.ts";
 import type { Report } from "./problems.ts";
-import { entriesOf, entryOf, fieldOf, itemsOf, type Node, parseSyntax, textOf } from "./syntax.ts";
-import { type Body, loadTemplate, mergeConfig, peekTemplate, programText, type Template } from "./template.ts";
+import { entriesOf, entryOf, fieldOf, itemsOf, type Node, textOf } from "./syntax.ts";
+import { type Body, loadTemplate, mergeConfig, peekTemplate, type Template } from "./template.ts";
 
 export interface Component {
   /** `<package>:index:<Name>`. */
@@ -45,9 +46,6 @@ function checkRuntime({ root, problems }: Template): void {
   }
 }
 
-/** These files are only looked for, so one that may not be read counts as absent. */
-const lookFor = <T>(found: Promise<T> | undefined) => found?.catch(() => undefined);
-
 export async function loadProject(
   source: Folder & { readonly yaml: string | Uint8Array; readonly fileName?: string | undefined },
   projectName: string,
@@ -78,13 +76,13 @@ export async function loadProject(
   }
   const components = [componentsOf(program, program.name ?? projectName)];
   for (const path of localPackages(root)) components.push(await loadPlugin(source, joinPath(".", path), report));
-  return { program, main, components: components.flat(), plugins: await declaredPlugins(source, root, main) };
+  const named = namedPlugins([program, ...components.flat().map(({ body }) => body)]);
+  const plugins = new Map([...named, ...(await declaredPlugins(source, root, main))]);
+  return { program, main, components: components.flat(), plugins };
 }
 
 export const componentsOf = ({ components }: Template, name: string): Component[] =>
   Array.from(components, ([key, body]) => ({ token: `${name}:index:${key}`, body }));
-
-const sourceOf = (node: Node): string => textOf(fieldOf(node, "source") ?? node) ?? "";
 
 function localPackages(root: Node): Set<string> {
   const sources = entriesOf(fieldOf(root, "packages")).map(({ value }) => sourceOf(value));
@@ -107,30 +105,4 @@ async function loadPlugin(files: Folder, folder: string, report: Report): Promis
   }
   const name = templates.find((template) => template.name)?.name ?? folder.replace(/.*\//, "");
   return templates.flatMap((template) => componentsOf(template, name));
-}
-
-/** The versions in `packages`, and the declarations that `pulumi package add` writes under `sdks/`. */
-async function declaredPlugins(files: Folder, root: Node, main: string): Promise<Map<string, PluginSpec>> {
-  const plugins = new Map<string, PluginSpec>();
-  for (const { key, value } of entriesOf(fieldOf(root, "packages"))) {
-    const [name, version = textOf(fieldOf(value, "version"))] = sourceOf(value).split("@");
-    if (name === key.text && version) plugins.set(name, { name, version: version.replace(/^v/, "") });
-  }
-  const sdks = joinPath(main, "sdks");
-  for (const path of (await lookFor(files.listFolder?.(sdks))) ?? []) {
-    const bytes = path.endsWith(".yaml") && (await lookFor(files.readFile(joinPath(sdks, path))));
-    const declaration = bytes ? parseSyntax(programText(bytes, path)).root : undefined;
-    const text = (field: string, node = declaration) => textOf(fieldOf(node, field));
-    const name = text("name");
-    if (text("packageDeclarationVersion") !== "1" || !name) continue;
-    const given = fieldOf(declaration, "parameterization");
-    const parameterization = given && {
-      name: text("name", given) ?? name,
-      version: text("version", given) ?? "",
-      value: text("value", given) ?? "",
-    };
-    const plugin = { name, version: text("version"), pluginDownloadURL: text("downloadUrl"), parameterization };
-    plugins.set(parameterization?.name ?? name, plugin);
-  }
-  return plugins;
 }

@@ -2,7 +2,7 @@
 
 import type { Registered, Registration } from "../../model/goal.ts";
 import type { ResourceSource } from "../../model/source.ts";
-import { isSecret, isUnknown, mapValues, type Properties, UNKNOWN } from "../../model/values.ts";
+import { isSecret, isUnknown, mapValues, type Properties } from "../../model/values.ts";
 import { referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
 import { evaluate } from "./evaluate.ts";
@@ -82,7 +82,7 @@ export async function register(
   const open = !!registered.failed || (run.info.preview && !settled) || isUnknown(read?.id);
   const resource: Resource = {
     urn: registered.urn,
-    id: custom ? (registered.id === UNKNOWN ? "" : registered.id) : undefined,
+    id: custom ? registered.id : undefined,
     outputs: member.scope ? {} : simulatedOutputs(registered, open, declaration, type, frame),
     open,
     protect,
@@ -106,6 +106,7 @@ function simulatedOutputs(
   // Another stack's outputs are real, so they are made up only on request.
   if (!standIn || !usage?.parts || (type === STACK_REFERENCE && !run.placeholders)) return outputs;
   const parts = new Map([...usage.parts].filter(([key]) => key !== "urn" && (key !== "id" || !id)));
-  const invent: Inventor = open ? undefined : (path, shape) => standIn(type, id || urn, path, shape);
+  // A stand-in depends only on the ID, so an update in place leaves it as it is.
+  const invent: Inventor = open && !id ? undefined : (path, shape) => standIn(type, id || urn, path, shape);
   return fillIn(outputs, { kind: "object", parts }, invent) as Properties;
 }

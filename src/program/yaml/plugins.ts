@@ -1,0 +1,66 @@
+// Which plugin serves the resources and invokes of a package that name no version themselves.
+import type { PluginSpec } from "../../model/goal.ts";
+import { packageOf } from "../../model/urn.ts";
+import type { Placement } from "./expressions.ts";
+import { type Folder, joinPath, lookFor } from "./folder.ts";
+import { walkBody } from "./scope.ts";
+import { entriesOf, fieldOf, type Node, parseSyntax, textOf } from "./syntax.ts";
+import { type Body, programText } from "./template.ts";
+import type { Token } from "./tokens.ts";
+
+export const sourceOf = (node: Node): string => textOf(fieldOf(node, "source") ?? node) ?? "";
+
+/**
+ * The newest version that the program's options name for each package. The engine would give that version to the
+ * package's other resources once it is in the state, so they take it from the first run.
+ */
+export function namedPlugins(bodies: readonly Body[]): Map<string, PluginSpec> {
+  const plugins = new Map<string, PluginSpec>();
+  const note = (token: Token, { version, pluginDownloadURL }: Placement) => {
+    if (!version && !pluginDownloadURL) return;
+    const name = packageOf(token.text);
+    const known = plugins.get(name);
+    plugins.set(name, {
+      name,
+      version: compareVersions(version, known?.version) > 0 ? version : known?.version,
+      pluginDownloadURL: known?.pluginDownloadURL ?? pluginDownloadURL,
+    });
+  };
+  for (const body of bodies) {
+    for (const { type, options } of body.resources) if (type) note(type, options);
+    walkBody(body, (use) => use.kind === "invoke" && note(use.token, use.options));
+  }
+  return plugins;
+}
+
+/** A release comes after its pre-releases. */
+function compareVersions(a: string | undefined, b: string | undefined): number {
+  const rank = (version = "") => version.replace(/-|(?<=.)$/, (dash) => (dash ? " a" : " b"));
+  return rank(a).localeCompare(rank(b), "en", { numeric: true });
+}
+
+/** The versions in `packages`, and the declarations that `pulumi package add` writes under `sdks/`. */
+export async function declaredPlugins(files: Folder, root: Node, main: string): Promise<Map<string, PluginSpec>> {
+  const plugins = new Map<string, PluginSpec>();
+  for (const { key, value } of entriesOf(fieldOf(root, "packages"))) {
+    const [name, version = textOf(fieldOf(value, "version"))] = sourceOf(value).split("@");
+    if (name === key.text && version) plugins.set(name, { name, version: version.replace(/^v/, "") });
+  }
+  const sdks = joinPath(main, "sdks");
+  for (const path of (await lookFor(files.listFolder?.(sdks))) ?? []) {
+    const bytes = path.endsWith(".yaml") && (await lookFor(files.readFile(joinPath(sdks, path))));
+    const declaration = bytes ? parseSyntax(programText(bytes, path)).root : undefined;
+    const text = (field: string, node = declaration) => textOf(fieldOf(node, field));
+    const name = text("name");
+    if (text("packageDeclarationVersion") !== "1" || !name) continue;
+    const given = fieldOf(declaration, "parameterization");
+    const parameterization = given && {
+      name: text("name", given) ?? name,
+      version: text("version", given) ?? "",
+      value: text("value", given) ?? "",
+    };
+    const plugin = { name, version: text("version"), pluginDownloadURL: text("downloadUrl"), parameterization };
+    plugins.set(parameterization?.name ?? name, plugin);
+  }
+  return plugins;
+}
