@@ -23,7 +23,8 @@ const stale = Object.keys({ ...dependencies, ...devDependencies }).some((name) =
 if (stale) {
   console.error("Installing dependencies...");
   // Under `npm pack --dry-run` or `npm install --global`, those settings would be inherited.
-  const command = "npm install --include=dev --ignore-scripts --no-audit --no-fund --no-save --no-dry-run --no-global";
+  const command =
+    "npm install --prefer-offline --include=dev --ignore-scripts --no-audit --no-fund --no-save --no-dry-run --no-global";
   // Standard output is left to the command that follows, whose caller may be parsing it.
   process.exitCode = spawnSync(command, { cwd: root, shell: true, stdio: ["ignore", 2, 2] }).status ?? 1;
 }

@@ -40,4 +40,3 @@ export type * from "../ports/dynamic.ts";
 export type * from "../ports/packages.ts";
 export type * from "../ports/policy.ts";
 export type * from "../ports/program.ts";
-export { replay } from "../state/reducer.ts";

@@ -156,8 +156,10 @@ describe("installed from npm pack", () => {
         site.requests.some((path) => path.endsWith(".js") && readFileSync(join(built, path), "utf8").includes(text));
       const lazyParts = () => ({ yaml: loaded("tag:yaml.org"), simulation: loaded("demo:index:Network") });
 
-      await page.evaluate((provider) => deploy({ provider }), provider);
-      await expectCreated(page, "assets");
+      for (const protocol of ["connect", "grpc-web"]) {
+        await page.evaluate((options) => deploy(options), { provider, protocol });
+        await expectCreated(page, "assets");
+      }
       expect(lazyParts()).toEqual({ yaml: false, simulation: false });
       await page.evaluate(() => deploy({ yaml: true }));
       expect(lazyParts()).toEqual({ yaml: true, simulation: true });
