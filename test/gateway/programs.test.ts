@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { hashOf } from "../../src/model/assets.ts";
 import { ARCHIVE, ASSET, SIGNATURE } from "../../src/model/values.ts";
 import { withFileHashes } from "../../src/node/plugins/local-assets.ts";
+import { readNodeProject } from "../../src/node/plugins/node-sdk.ts";
 import { createEngine } from "../../src/stack/engine.ts";
 import { failureOf, fixture, isAlive, PATIENT, stubGateway, tempFolder } from "./support.ts";
 
@@ -69,4 +70,19 @@ test("a folder's archive hashes as the same files given inline do", async () => 
   const inline = await hashOf({ [SIGNATURE]: ARCHIVE, assets: { b: text("two"), "deep/a": text("one") } });
   expect(await withFileHashes({ [SIGNATURE]: ARCHIVE, path: "site" }, root)).toMatchObject({ hash: inline });
   await expect(withFileHashes({ [SIGNATURE]: ASSET, path: "missing" }, root)).rejects.toThrow(/missing: ENOENT/);
+});
+
+test("a project file reads the same however it was saved, and a wrong one says why", () => {
+  const folder = tempFolder();
+  const read = (contents) => {
+    writeFileSync(join(folder, "Pulumi.yaml"), contents);
+    return readNodeProject(folder, "Pulumi");
+  };
+  const text = "name: café\nmain: app/\nruntime:\n  name: nodejs\n  options:\n    nodeargs: --require './a b.js'\n";
+  const windows = `\ufeff${text.replaceAll("\n", "\r\n")}`;
+  for (const contents of [text, windows, Buffer.from(windows, "utf16le")]) {
+    expect(read(contents)).toMatchObject({ name: "café", main: "app/", nodeArgs: ["--require", "./a b.js"] });
+  }
+  expect(() => read("runtime: python")).toThrow("the runtime is python, and must be nodejs");
+  expect(() => read("name: [")).toThrow(/Pulumi\.yaml: .* line 1/);
 });

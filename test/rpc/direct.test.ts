@@ -161,8 +161,8 @@ test("a package with no URL and no gateway says what it needs", async () => {
 });
 
 test("headers are asked for on every call", async () => {
-  const { url } = await serve(echo, { token: "right" });
-  let token = "right";
+  const { url } = await serve(echo, { token: "right+/=" });
+  let token = "right+/=";
   const provider = await load({ url, headers: async () => ({ authorization: `Bearer ${token}` }) });
   await provider.check(checking({}));
   token = "stale";

@@ -64,8 +64,8 @@ export function originCheck(origins: readonly string[] = []) {
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
-/** Takes as long for a near miss as for a far one. */
+/** Takes as long for a near miss as for a far one. Our own client escapes the token, so that any text can be one. */
 export function tokenCheck(token: string): (request: IncomingMessage) => boolean {
-  const expected = digest(`Bearer ${encodeURIComponent(token)}`);
-  return (request) => timingSafeEqual(expected, digest(request.headers.authorization ?? ""));
+  const forms = [token, encodeURIComponent(token)].map((form) => digest(`Bearer ${form}`));
+  return ({ headers }) => forms.some((form) => timingSafeEqual(form, digest(headers.authorization ?? "")));
 }
