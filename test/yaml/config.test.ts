@@ -113,3 +113,8 @@ test("a project file leads to its Main file, whose problems name that file", asy
   const { diagnostics } = await stack.preview(project, { files: { "src/Main.yaml": "outputs:\n  v: ${sise}" } });
   expect(diagnostics[0].range).toMatchObject({ file: "src/Main.yaml", start: { line: 2, column: 6 } });
 });
+
+test("undeclared names that are alike each get a placeholder", async () => {
+  const { outputs } = await deploy("outputs: { v: '${subnetA} ${subnetB}' }", { placeholders: true });
+  expect(outputs.v).toBe("placeholder-subnetA placeholder-subnetB");
+});

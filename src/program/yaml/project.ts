@@ -39,7 +39,7 @@ function checkRuntime({ root, problems }: Template): void {
   const runtime = fieldOf(root, "runtime");
   const name = textOf(fieldOf(runtime, "name") ?? runtime);
   const compiler = fieldOf(fieldOf(runtime, "options"), "compiler");
-  if (runtime && name && name !== "yaml") {
+  if (runtime && name && name.toLowerCase() !== "yaml") {
     problems.error(runtime, `This is a \`${name}\` project, and only a \`yaml\` one can run here`, "unsupported");
   } else if (compiler) {
     problems.error(compiler, "A `compiler` is not run: run it yourself and use what it prints", "unsupported");

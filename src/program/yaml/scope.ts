@@ -57,6 +57,7 @@ export function linkScope(body: Body, surroundings: Surroundings): Scope {
     else names.set(name, declaration);
   }
 
+  const declared = [...names.keys()];
   const bind = (reference: Reference): Declaration | undefined => {
     const { name, path } = reference;
     if (name === "pulumi") return checkPulumiField(reference, problems);
@@ -66,7 +67,7 @@ export function linkScope(body: Body, surroundings: Surroundings): Scope {
       const other = names.get(name.startsWith(`${project}:`) ? name.slice(project.length + 1) : `${project}:${name}`);
       if (other?.kind === "config") found = other;
     }
-    const hint = () => problems.suggest(name, names.keys());
+    const hint = () => problems.suggest(name, declared);
     if (!found && surroundings.isConfig(reference, () => hint() !== "")) {
       found = { kind: "config", name, key: name, at: reference, problems, implicit: true } satisfies ConfigDeclaration;
       all.push(found);

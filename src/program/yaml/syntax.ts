@@ -3,8 +3,10 @@ import { Composer, type CST, isAlias, isMap, isSeq, type Pair, type ParsedNode, 
 import type { ErrorCode } from "../../model/errors.ts";
 import { MAX_DEPTH } from "../../model/values.ts";
 import { lexemesOf } from "./lexemes.ts";
+import { MAX_PROBLEMS } from "./limits.ts";
 import type { Span } from "./problems.ts";
 import { plainScalar, type Scalar, taggedScalar } from "./scalars.ts";
+import { hidesSlip, slipIn } from "./slips.ts";
 
 export interface ScalarNode extends Span {
   readonly kind: "scalar";
@@ -98,7 +100,9 @@ function parse(text: string, anyIndent: boolean): Syntax {
       const [start, end] = pos.map((at) => Math.min(at, text.length)) as [number, number];
       // Some of the library's messages end by quoting the text, which may be a secret.
       const cause = code === "BAD_DQ_ESCAPE" ? "Invalid escape sequence" : message.replace(/(?<=\w): .*/s, "");
-      faults.push({ start, end, message: `Invalid YAML: ${cause}` });
+      const hint = code === "MULTILINE_IMPLICIT_KEY" ? ". Check the indentation, and that each key ends in `: `" : "";
+      const slip = faults.length < MAX_PROBLEMS ? slipIn(text, start, end + 3) : undefined;
+      faults.push(slip ?? { start, end, message: `Invalid YAML: ${cause}${hint}` });
     }
     const node = convert(document.contents, 0, text, faults);
     if (isNothing(root)) root = node;
@@ -108,7 +112,7 @@ function parse(text: string, anyIndent: boolean): Syntax {
   return { root, faults };
 }
 
-function convert(node: ParsedNode | null, at: number, text: string, faults: SyntaxFault[]): Node {
+function convert(node: ParsedNode | null, at: number, text: string, faults: SyntaxFault[], isKey = false): Node {
   if (!node) return nothingAt(at);
   const start = node.range[0];
   let end = node.range[1];
@@ -130,6 +134,8 @@ function convert(node: ParsedNode | null, at: number, text: string, faults: Synt
   if (node.type?.startsWith("BLOCK")) while (end > start && /\s/.test(text[end - 1] as string)) end--;
   const value = node.tag ? taggedScalar(source, node.tag) : node.type === "PLAIN" ? plainScalar(source) : source;
   if (value === undefined) faults.push({ start, end, message: "This value is not of the type that its tag names" });
+  const slip = node.type === "PLAIN" && hidesSlip(source, isKey) && slipIn(text, start, end);
+  if (slip) faults.push(slip);
   if (start === end && value === null) return nothingAt(start);
   return { kind: "scalar", value: value ?? null, text: source, start, end };
 }
@@ -142,7 +148,7 @@ function convertEntries(
 ): Entry[] {
   const entries: Entry[] = [];
   for (const pair of pairs) {
-    const key = convert(pair.key, at, text, faults);
+    const key = convert(pair.key, at, text, faults, true);
     const value = convert(pair.value, key.end, text, faults);
     if (key.kind === "scalar" && typeof key.value === "string") entries.push({ key, value });
     else faults.push({ start: key.start, end: key.end, message: "A key must be a string: put it in quotes" });
