@@ -9,7 +9,6 @@ import { packProgram, type StoredProgram } from "../store/history.ts";
 import type { UpdateLog } from "../store/update-log.ts";
 import { currentSettings } from "./config.ts";
 import { deploy, type Pass } from "./deploy.ts";
-
 import { type Task, yamlOf } from "./prepare.ts";
 import { openPlan, runnableSnapshot, shownResult, succeeded } from "./preview.ts";
 import { eventKeeper, hidden } from "./stored-events.ts";
@@ -30,7 +29,6 @@ const MIRROR_SHARE = 1 / 4;
 /** Resolves to the plan that the host approved. */
 async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOptions): Promise<UpdatePlan | undefined> {
   const { stopper } = pass.cancel;
-
   const preview = await stopper.race(deploy(selection, pass));
   const shown = succeeded(await shownResult(selection, preview, options), pass.cancel);
   if (!(await stopper.race(options.approve?.(shown))))
@@ -62,7 +60,6 @@ function failedBy(result: RunResult, error: unknown, remedy = ""): RunResult {
 async function journalled(selection: Selection, writer: Writer, log: UpdateLog, pass: Pass): Promise<RunResult> {
   const { open } = selection;
   const journal = new GroupJournal(log, selection.options.onCheckpoint && mirroring(selection, log, writer));
-
   const { onEvent, showSecrets } = pass.options;
   const keep = eventKeeper((event) => journal.addEvent(showSecrets ? hidden(event, pass.settings.config) : event));
   const options: Pass["options"] = {

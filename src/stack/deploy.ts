@@ -6,7 +6,6 @@ import type { Snapshot } from "../model/resource.ts";
 import type { RunResult } from "../model/run.ts";
 import type { Journal } from "../ports/journal.ts";
 import type { Settings } from "../store/catalog.ts";
-
 import type { Cancellation } from "./lifetime.ts";
 import { type Task, withPrepared } from "./prepare.ts";
 import type { Selection } from "./workspace.ts";

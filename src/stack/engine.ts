@@ -6,12 +6,10 @@ import { randomHex } from "../store/cipher.ts";
 import { closedError } from "../store/errors.ts";
 import { DEFAULT_HISTORY_LIMIT } from "../store/history.ts";
 import { Keyring } from "../store/keyring.ts";
-
 import { EVERYTHING } from "../store/store.ts";
 import { writerLock } from "../store/writer-lock.ts";
 import { getDraft, setDraft } from "./drafts.ts";
 import { Lifetime } from "./lifetime.ts";
-
 import { Schemas } from "./schemas.ts";
 import { stackOf } from "./stack.ts";
 import { listStacks, removeStack, renameStack, select } from "./stacks.ts";

@@ -77,6 +77,12 @@ export async function importState(selection: Selection, file: string | Uint8Arra
       throw new StackstepError("conflict", message);
     }
     const log = await writer.begin(`Imported a state of ${state.snapshot.resources.length} resources`);
+    const kept = new Set(
+      [...state.snapshot.resources, ...state.snapshot.pending.map(({ resource }) => resource)].map(({ urn }) => urn),
+    );
+    for (const { type, resource } of log.state().snapshot.pending)
+      if (type === "creating" && !kept.has(resource.urn))
+        warnings.push(`The interrupted create of ${resource.urn} is forgotten. Its object may exist.`);
     await mirror(selection, await record(selection, log, { replacement: state }));
   });
   return { warnings };

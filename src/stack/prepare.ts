@@ -8,6 +8,7 @@ import type { Packages } from "../ports/packages.ts";
 import type { Program } from "../ports/program.ts";
 import type { ProviderHost } from "../ports/provider.ts";
 import type { Settings } from "../store/catalog.ts";
+import type { Cancellation } from "./lifetime.ts";
 import { lookUpStack } from "./references.ts";
 import { connectRemote, remotePackages } from "./remote.ts";
 import { simulationOf } from "./simulated.ts";
@@ -59,6 +60,7 @@ export async function withPrepared<T>(
     readonly settings: Settings;
     readonly preview: boolean;
     readonly options: OperationOptions;
+    readonly cancel: Cancellation;
   },
   work: (prepared: Prepared) => Promise<T>,
 ): Promise<T> {
@@ -91,7 +93,9 @@ export async function withPrepared<T>(
     const { program, config: defaults } = await programOf(task.program);
     const config = { ...defaults, ...settings.config };
     const parallel = run.options.parallel ?? DEFAULT_PARALLEL;
-    const hosted = await remote?.policies({ organization: "organization", project, stack, config, preview, parallel });
+    const hosted = await run.cancel.stopper.race(
+      remote?.policies({ organization: "organization", project, stack, config, preview, parallel }),
+    );
     const policies = [...(task.policies ?? []), ...(hosted ?? [])];
     return await work({ ...common, operation: { kind: "update", program }, config, policies });
   } finally {

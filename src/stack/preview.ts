@@ -6,7 +6,6 @@ import type { Snapshot } from "../model/resource.ts";
 import type { RunResult, UpdatePlan } from "../model/run.ts";
 import type { Crypter } from "../secrets/crypter.ts";
 import { hasSealedSecrets, openSecrets, sealSecrets } from "../secrets/crypter.ts";
-
 import { checkIntegrity } from "../state/integrity.ts";
 import type { State } from "../store/state-log.ts";
 import { currentSettings } from "./config.ts";

@@ -7,9 +7,7 @@ import { readHistory, readUpdate } from "../store/history.ts";
 import { watchRuns } from "../store/watch.ts";
 import { change } from "./change.ts";
 import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "./config.ts";
-
 import { exportState } from "./export.ts";
-
 import type { Task } from "./prepare.ts";
 import { preview } from "./preview.ts";
 import { outputsOf } from "./references.ts";
@@ -17,8 +15,9 @@ import { cloudOf, requireSimulated } from "./simulated.ts";
 import { summarize } from "./stacks.ts";
 import { currentEntry, type Selection } from "./workspace.ts";
 
+/** A copy, since a caller that sorts or edits it must not reach the state that the next run starts from. */
 const shown = <T>(data: T, options?: { readonly showSecrets?: boolean | undefined }): T =>
-  options?.showSecrets ? data : (blind(data as Value) as T);
+  structuredClone(options?.showSecrets ? data : (blind(data as Value) as T));
 
 function listOf<T>(items: readonly T[], what: string): readonly T[] {
   if (Array.isArray(items)) return items;

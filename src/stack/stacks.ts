@@ -3,7 +3,6 @@ import type { Connection, StackOptions } from "../api/engine.ts";
 import type { StackRef, StackSummary } from "../api/stack.ts";
 import { hasCode, StackstepError } from "../model/errors.ts";
 import { deepEqual } from "../model/values.ts";
-
 import {
   type CatalogEntry,
   entryWrite,

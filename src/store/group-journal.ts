@@ -1,6 +1,5 @@
 // The journal of a run: group commits, and what becomes of entries once a commit has failed.
 import type { UpdateSummary } from "../api/stack.ts";
-
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
 import type { Journal } from "../ports/journal.ts";

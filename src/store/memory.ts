@@ -1,5 +1,5 @@
 import { closedError, storeFailure } from "./errors.ts";
-import type { KeyRange, Store, Write } from "./store.ts";
+import { type KeyRange, only, type Store, type Write } from "./store.ts";
 
 function copied(writes: readonly Write[]): readonly Write[] {
   try {
@@ -15,7 +15,11 @@ export function memoryStore(records = new Map<string, unknown>()): Store {
   const checkOpen = () => {
     if (closed) throw closedError();
   };
-  const keysIn = ({ from, to }: KeyRange) => [...records.keys()].filter((key) => key >= from && key < to);
+  function keysIn({ from, to }: KeyRange): string[] {
+    // A range of one key needs no search.
+    if (to === only(from).to) return records.has(from) ? [from] : [];
+    return [...records.keys()].filter((key) => key >= from && key < to);
+  }
   return {
     async get(key) {
       checkOpen();

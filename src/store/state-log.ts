@@ -11,6 +11,7 @@ import { type StoredRecord, under, type Write } from "./store.ts";
 
 /** The most resources, entries or events in one record. Browsers cap the size of a string and of a record. */
 export const RECORD_ITEMS = 1000;
+const OPENED_AT_ONCE = 32;
 
 /** One stack's records, with the key to them. */
 export interface StackRecords extends Backend {
@@ -65,10 +66,8 @@ export function entryCost(entry: JournalEntry, resources: number): number {
   return entry.kind === "intent" ? 1 : entry.edits.reduce((sum, edit) => sum + ("resource" in edit ? 1 : 0.1), 0);
 }
 
-export function chunks<T>(items: readonly T[]): T[][] {
-  const count = Math.ceil(items.length / RECORD_ITEMS);
-  return Array.from({ length: count }, (_, i) => items.slice(i * RECORD_ITEMS, (i + 1) * RECORD_ITEMS));
-}
+export const chunks = <T>(items: readonly T[], size = RECORD_ITEMS): T[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 
 export const headFields = ({ revision, snapshot, previewOnly }: StoredState) => ({
   revision,
@@ -119,27 +118,33 @@ export async function readState(records: StackRecords, head: Head, version = hea
   return readState(records, latest, version);
 }
 
+/** Decrypts a few records at a time, so that a large log is never in memory as text all at once. */
+async function* opened<T>(cipher: Cipher, records: readonly StoredRecord[]): AsyncGenerator<readonly [string, T]> {
+  for (const group of chunks(records, OPENED_AT_ONCE))
+    yield* await Promise.all(group.map(async (record) => [record[0], await cipher.open<T>(record)] as const));
+}
+
 async function fold({ id, cipher }: StackRecords, first: StoredRecord, log: StoredRecord[]): Promise<StoredState> {
   const { pending, parts, ...state } = await cipher.open<CheckpointHeader>(first);
   const base = log.slice(0, parts).filter(([key]) => parseLogKey(key).version === parseLogKey(first[0]).version);
   if (base.length < parts) throw damagedError(first[0], "lacks some of its resources");
-  const resources = (await Promise.all(base.map((record) => cipher.open<Instance[]>(record)))).flat();
+  const resources: Instance[] = [];
+  for await (const [, part] of opened<Instance[]>(cipher, base)) resources.push(...part);
   const reducer = new Reducer({ resources, pending });
   const journal = log.slice(parts).filter(([key]) => !parseLogKey(key).checkpoint);
-  const commits = await Promise.all(journal.map((record) => cipher.open<JournalEntry[]>(record)));
 
   let { revision } = state;
   let cost = resources.length;
   let size = resources.length;
   let update = { version: -1, parts: 0, entries: 0 };
-  for (const [i, [key]] of journal.entries()) {
+  for await (const [key, entries] of opened<JournalEntry[]>(cipher, journal)) {
     const { version, part } = parseLogKey(key);
     if (version !== update.version) {
       update = { version, parts: 0, entries: 0 };
       size = reducer.snapshot().resources.length;
     }
     if (part !== update.parts++) throw damagedError(key, "follows one that is missing");
-    for (const entry of commits[i] as JournalEntry[]) {
+    for (const entry of entries) {
       reducer.apply(entry);
       cost += entryCost(entry, size);
       if (entry.kind !== "rebase") update.entries++;

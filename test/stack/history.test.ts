@@ -75,14 +75,16 @@ test("two updates are compared, and an earlier one is restored without a provide
   expect([cloud.calls.length, (await stack.history())[0].kind]).toEqual([calls, "restore"]);
 });
 
-test("a restore does not forget an interrupted create", async () => {
+test("a restore keeps an interrupted create, and an import that drops it says so", async () => {
   const lost = new StackstepError("outcome-unknown", "No answer");
   const around = ({ method, name }, act) => (method === "create" && name === "b" ? Promise.reject(lost) : act());
   const { stack } = await realStack({ provider: { around } });
   await stack.up({ program: program({ a: {} }) });
+  const file = await stack.export();
   await failure(stack.up({ program: chain }));
   await stack.restore(1);
   expect((await stack.snapshot()).pending).toMatchObject([{ type: "creating", resource: { urn: urnOf("b") } }]);
+  expect((await stack.import(file)).warnings).toEqual([expect.stringContaining(urnOf("b"))]);
 });
 
 test("whatever was done and pruned, each kept update opens as the state that it left", async () => {

@@ -21,6 +21,13 @@ test("stacks are made, listed by project, and removed only when empty or by forc
     expect(await codeOf(call)).toBe("not-found");
 });
 
+test("changing a snapshot does not change the stack", async () => {
+  const { stack } = await realStack();
+  await stack.up({ program: program({ a: { size: 1 } }) });
+  (await stack.snapshot()).resources.reverse()[0].inputs.size = 2;
+  expect((await stack.preview({ program: program({ a: { size: 1 } }) })).counts).toEqual({ same: 2 });
+});
+
 test("a rename moves URNs, config and history, and replaces nothing", async () => {
   const { engine, stack } = await realStack();
   const chain = program({ a: {}, b: { after: "a" } });
