@@ -2,6 +2,7 @@
 import { html } from "lit";
 import { decodeText, StackstepError } from "stackstep";
 import { ask } from "../ui/dialog.ts";
+import { listed } from "../ui/list.ts";
 import { messageOf, notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 import { withPassphrase } from "../workspace/passphrase.ts";
@@ -65,8 +66,9 @@ async function openState({ file, workspace, session, stack: owner = session.stac
   if (here) await session.apply();
   else await workspace.select(name);
   const said = `Imported ${file.name} into ${stackName(owner)}.`;
-  if (imported.warnings.length === 0) return said;
-  notify([said, ...imported.warnings].join(" "), "warn");
+  const { warnings } = imported;
+  if (warnings.length === 0) return said;
+  await ask({ title: said, body: listed(plural(warnings.length, "warning"), warnings) });
   return undefined;
 }
 

@@ -1,17 +1,9 @@
 import { html } from "lit";
 import { ask } from "../ui/dialog.ts";
+import { listed } from "../ui/list.ts";
 import { notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 import type { Session } from "../workspace/session.ts";
-
-const MAX_LISTED = 200;
-
-const listed = (label: string, lines: readonly string[]) => html`
-  <h3>${label}</h3>
-  <ul class="names" tabindex="0" aria-label=${label}>
-    ${lines.slice(0, MAX_LISTED).map((line) => html`<li>${line}</li>`)}
-  </ul>
-`;
 
 /** Checks the state's integrity, and shows what a repair would change before it makes one. */
 export async function askToRepair(session: Session): Promise<void> {

@@ -37,3 +37,13 @@ export const searchBox = (label: string, search: (text: string) => void): Templa
     placeholder="Search"
     @input=${(event: Event) => search((event.target as HTMLInputElement).value.trim().toLowerCase())}
   />`;
+
+const MAX_LISTED = 200;
+
+/** Lines of text under a heading, for a dialog. */
+export const listed = (label: string, lines: readonly string[]) => html`
+  <h3>${label}</h3>
+  <ul class="names" tabindex="0" aria-label=${label}>
+    ${lines.slice(0, MAX_LISTED).map((line) => html`<li>${line}</li>`)}
+  </ul>
+`;

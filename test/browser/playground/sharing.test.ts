@@ -158,6 +158,8 @@ test("a broken state is refused, and one that fails the integrity check is repai
   expect(await app.stackName()).toBe("shop/dev Simulated");
 
   await app.drop({ "old.json": state });
+  await app.dialog.getByText("fails the integrity check").waitFor();
+  await app.answer("Close");
   await app.button("Repair…").click();
   expect(await app.dialog.innerText()).toMatch(/1 fault[\s\S]*team/);
   await app.answer("Repair");
