@@ -1,10 +1,9 @@
 // The groups of measurements. Each adds samples, by name, with `note`.
-import { fullUrn } from "../conformance/scripted/program.ts";
 import { startGateway } from "./gateway.ts";
 import { timePulumi } from "./pulumi.ts";
 import { bestSchedule, fewestCommits } from "./schedule.ts";
 import { timeTyping } from "./typing.ts";
-import { PHASES } from "./workloads.ts";
+import { AWKWARD, PHASES } from "./workloads.ts";
 
 const CALL_MS = 50;
 const times = (count) => Array.from({ length: count });
@@ -25,16 +24,6 @@ async function life({ run }, count, note, label) {
   expectCount(results.destroy, "delete", count + 1);
   return results;
 }
-
-/** `size` scales the count. What is timed is the update `next` or, where there is none, the create. */
-export const AWKWARD = {
-  chain: { size: 1 },
-  children: { size: 1 },
-  secrets: { size: 1 },
-  cascade: { size: 0.5, next: { edition: 1 }, op: "replace" },
-  renames: { size: 0.5, next: { edition: 1 }, op: "same" },
-  targeted: { size: 1, shape: "tree", next: { edition: 1, options: { targets: [fullUrn("test:index:Thing::r99")] } } },
-};
 
 export const GROUPS = {
   async pulumi({ sizes, runs, note }) {

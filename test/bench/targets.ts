@@ -1,6 +1,5 @@
 // What each figure is held against. `faster` is the least ratio of theirs to ours, and `within` the most of ours to theirs.
-import { AWKWARD } from "./measurements.ts";
-import { PHASES } from "./workloads.ts";
+import { AWKWARD, PHASES } from "./workloads.ts";
 
 const phases = PHASES.map(([phase]) => phase);
 

@@ -35,7 +35,7 @@ export async function timeTyping(context, count, keys) {
   await editor.click();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.insertText(yamlTree(count));
-  await status(`${count} to create`);
+  await status(`${count + 1} to create`);
   await button("Deploy").click();
   await status("No changes");
   await editor.click();

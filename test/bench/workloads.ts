@@ -1,6 +1,6 @@
 // The benchmark's stacks, as programs that run unchanged on the Pulumi CLI and on our engine.
 import { secret } from "../../src/model/values.ts";
-import { PROJECT, STACK } from "../conformance/scripted/program.ts";
+import { fullUrn, PROJECT, STACK } from "../conformance/scripted/program.ts";
 
 export const PARALLEL = 32;
 export const TAGS = Object.fromEntries(
@@ -60,6 +60,16 @@ export const workload =
     await Promise.all(all);
     await monitor.registerResourceOutputs(root.urn, {});
   };
+
+/** `size` scales the count. What is timed is the update `next` or, where there is none, the create. */
+export const AWKWARD = {
+  chain: { size: 1 },
+  children: { size: 1 },
+  secrets: { size: 1 },
+  cascade: { size: 0.5, next: { edition: 1 }, op: "replace" },
+  renames: { size: 0.5, next: { edition: 1 }, op: "same" },
+  targeted: { size: 1, shape: "tree", next: { edition: 1, options: { targets: [fullUrn("test:index:Thing::r99")] } } },
+};
 
 /** The five phases of a stack's life: its name, the operation, and the edition of the program. */
 export const PHASES = [
