@@ -23,6 +23,7 @@ export default defineConfig({
           name: "browser",
           include: ["test/browser/**/*.test.ts"],
           exclude,
+          globalSetup: "test/browser/support/set-up.ts",
           // One browser at a time, after the rest.
           fileParallelism: false,
           sequence: { groupOrder: 1 },

@@ -129,6 +129,11 @@ describe("installed from npm pack", () => {
     await expectCreated(await visit(browser, site.url), "assets");
   });
 
+  it("serves the engine from a host's own worker", async () => {
+    const site = await serve(await viteBuild(copyIn(join(fixtures, "own-worker"), "own-worker")));
+    await expectCreated(await visit(browser, site.url), "assets");
+  });
+
   describe("under default-src 'self'", () => {
     let built: string;
     beforeAll(async () => {
