@@ -31,7 +31,7 @@ check:
     state: { resource: db, object: kept }
   - say: The replacement of `db` is still to come
     plan: { resource: db, op: replace }
-hint: Select `web` in the plan, and press **Target** at the end of its details.
+hint: Select `web` in the plan, and press **Target** in its details.
 solution:
   text: Target `web`. The plan now shows `db` as skipped. Deploy.
   actions:

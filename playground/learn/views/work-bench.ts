@@ -86,6 +86,8 @@ export class WorkBench extends LightElement {
     if (this.workshop.recording === this.#recording) return;
     this.#recording = this.workshop.recording;
     this.planTab = "run";
+    // Its details would cover the steps as they run.
+    this.selected = undefined;
     if (this.tab !== "state" && this.tab !== "cloud" && this.tab !== "calls")
       this.tab = this.stepping ? "calls" : "run";
   }

@@ -171,7 +171,8 @@ export class GraphView {
     }
     const chain = this.#plan.explain(this.#selected);
     const links = chain.length > 8 ? [...chain.slice(0, 4), { text: "…" }, ...chain.slice(-3)] : chain;
-    const reach = `Affects ${plural(this.#affected.size - 1, "other resource")}.`;
+    const others = this.#affected.size - 1;
+    const reach = others > 0 ? `Affects ${plural(others, "other resource")}.` : "Nothing depends on it.";
     return html`${links.map(({ text }) => html`<p>${prose(text)}</p>`)}<p class="muted">${[reach, ...notes].join(" ")}</p>`;
   }
 }

@@ -38,8 +38,8 @@ export function detailsView(change: ResourceChange, plan: Plan, actions: DetailA
     ${change.op === "replace" ? part("Order", orderOf(change)) : nothing}
     ${change.diff.length > 0 ? part(change.type === STACK_TYPE ? "Outputs" : "Properties", diff) : nothing}
     ${change.ignored?.length ? part("Ignored changes", html`<code>${change.ignored.join(", ")}</code>`) : nothing}
-    ${part("URN", html`<code class="muted">${change.urn}</code>`)}
     <slot name="actions"></slot>
+    ${part("URN", html`<code class="muted">${change.urn}</code>`)}
   </div>`;
 }
 
