@@ -2,8 +2,8 @@
 import type { UpdateSummary } from "../api/stack.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
+import { nextTask } from "../model/next-task.ts";
 import type { Journal } from "../ports/journal.ts";
-import { nextTask } from "./next-task.ts";
 import { RECORD_ITEMS, type StoredState } from "./state-log.ts";
 import type { UpdateLog } from "./update-log.ts";
 

@@ -24,31 +24,36 @@ const goal = {
   addedUser: { after: "added" },
 };
 
-/** Runs the mixed deployment, and kills its tab at the point numbered `at`: before or after a write or a call. */
-async function killedAt(at, { keepsOutcomes, parallel }) {
+/**
+ * Runs the mixed deployment, and kills its tab at the point `at`, such as "after create added 1" or "before commit 3".
+ * Points have names and not numbers, since their order varies. Those that the run passes are added to `points`.
+ */
+async function killedAt(at, points, { keepsOutcomes, parallel }) {
   const [browser, cloud] = [profile(), fakeCloud()];
   await (await browser.tab({ host: cloud.host() }).selectStack(dev)).up({ program: before });
 
   const died = gate();
-  let [point, where] = [0, undefined];
+  const passed = new Map();
+  let dead = false;
   const dying = (what) => {
-    if (where === undefined && point++ === at) {
-      where = what;
-      died.open();
-    }
-    return where !== undefined;
+    if (dead) return true;
+    passed.set(what, (passed.get(what) ?? 0) + 1);
+    points.add(`${what} ${passed.get(what)}`);
+    dead = `${what} ${passed.get(what)}` === at;
+    if (dead) died.open();
+    return dead;
   };
   const mortal = (name) => async (subject, act) => {
     if (dying(`before ${name(subject)}`)) return never;
     const result = await act();
     return dying(`after ${name(subject)}`) ? never : result;
   };
-  const host = cloud.host({ keepsOutcomes, around: mortal(({ method }) => method) });
+  const host = cloud.host({ keepsOutcomes, around: mortal(({ method, name }) => `${method} ${name}`) });
   const stack = await browser.tab({ host, around: mortal(() => "commit") }).selectStack(dev);
   await Promise.race([stack.up({ program: program(goal), parallel }), died.opened]);
   // The dead tab's code never runs again, and the browser frees its locks.
   const next = profile(browser.records).tab({ host: cloud.host({ keepsOutcomes }) });
-  return { where, cloud, stack: await next.selectStack(dev) };
+  return { dead, cloud, stack: await next.selectStack(dev) };
 }
 
 describe.each([
@@ -57,12 +62,12 @@ describe.each([
   { keepsOutcomes: false, parallel: 1 },
 ])("a host that keeps outcomes: $keepsOutcomes, parallelism $parallel", (setting) => {
   test("after a kill at any write or provider call, cloud and state come to agree", async () => {
-    const points = new Set();
-    for (let at = 0; ; at++) {
-      const { where, cloud, stack } = await killedAt(at, setting);
-      if (!where) break;
-      points.add(where);
-      const context = `killed at point ${at}, ${where}`;
+    const [points, kills] = [new Set(["nowhere"]), new Set()];
+    // A Set's iterator also visits what is added while it runs.
+    for (const at of points) {
+      const { dead, cloud, stack } = await killedAt(at, points, setting);
+      if (dead) kills.add(at.split(" ", 2).join(" "));
+      const context = `killed at ${at}`;
       const crashed = await stack.snapshot();
       expect(checkIntegrity(crashed.resources), context).toEqual([]);
       expect((await stack.info()).pending, context).toBe(crashed.pending.length);
@@ -71,10 +76,19 @@ describe.each([
       for (const { id, operationId } of cloud.objects.values())
         expect(known.has(id) || known.has(operationId), `${context}: ${id} is forgotten`).toBe(true);
 
-      const changes = cloud.changes().length;
       const creates = setting.keepsOutcomes ? [] : crashed.pending.filter(({ type }) => type === "creating");
       if (creates.length > 0)
         expect((await failure(stack.up({ program: program(goal) }))).code, context).toBe("pending-operation");
+      for (const { id, resource } of creates) {
+        const others = [...cloud.objects.values()].filter(
+          (made) => made.urn === resource.urn && made.operationId !== id,
+        );
+        expect(
+          others.filter((made) => !known.has(made.id)),
+          `${context}: a create was repeated`,
+        ).toEqual([]);
+      }
+      const changes = cloud.changes().length;
       await stack.recover(
         creates.map(({ id: operation }) => {
           const made = [...cloud.objects.values()].find(({ operationId }) => operationId === operation);
@@ -93,7 +107,7 @@ describe.each([
       expect(Object.keys((await stack.preview({ program: program(goal) })).counts), context).toEqual(["same"]);
     }
     const kinds = ["commit", "check", "diff", "create", "update", "delete"];
-    expect(points).toEqual(new Set(kinds.flatMap((kind) => [`before ${kind}`, `after ${kind}`])));
+    expect(kills).toEqual(new Set(kinds.flatMap((kind) => [`before ${kind}`, `after ${kind}`])));
   });
 });
 
