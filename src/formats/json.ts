@@ -26,6 +26,8 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
 const HINTS: readonly (readonly [RegExp, string])[] = [
   [/^(<{7}|={7}|>{7})/, "this is a merge conflict marker"],
   [/^(\/[/*]|#)/, "JSON has no comments"],
+  [/^```/, "this is a Markdown code fence"],
+  [/^(NaN|-?Inf)/, "JSON has no NaN or Infinity"],
   [/^['‘’“”]/, "JSON takes only straight double quotes"],
   [/^[\u00a0\u200b\ufeff]/, "this is an invisible character that is not a plain space"],
 ];

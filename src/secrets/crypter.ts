@@ -74,8 +74,6 @@ export const hasOpenSecrets = (data: unknown): boolean => contains(data as Value
 export const hasSealedSecrets = (data: unknown): boolean => contains(data as Value, isSealedSecret);
 export const hasSecrets = (data: unknown): boolean => containsSecret(data as Properties);
 
-export const sealSnapshot = (snapshot: Snapshot, crypter: Crypter): Promise<Snapshot> => sealSecrets(snapshot, crypter);
-
 /** A secret that does not open is an error that names its resource. */
 export async function openSnapshot(snapshot: Snapshot, crypter: Crypter): Promise<Snapshot> {
   try {

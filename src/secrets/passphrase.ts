@@ -1,5 +1,6 @@
 // Pulumi's passphrase scheme: PBKDF2 with SHA-256 makes an AES-256-GCM key.
 // A ciphertext is `v1:<nonce>:<data>`, and a salt is `v1:<salt>:<the ciphertext of "pulumi">`, all in base64.
+import { fromBase64, toBase64 } from "../model/base64.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Crypter } from "./crypter.ts";
 
@@ -16,21 +17,6 @@ export interface PassphraseKey {
   /** Not extractable. */
   readonly key: CryptoKey;
   readonly crypter: Crypter;
-}
-
-function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let i = 0; i < bytes.length; i += 8192) {
-    binary += String.fromCharCode.apply(null, bytes.subarray(i, i + 8192) as unknown as number[]);
-  }
-  return btoa(binary);
-}
-
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
 }
 
 /** The base64 fields after `v1:`, or `undefined` if the text has another form. */

@@ -1,4 +1,5 @@
-import { appendFileSync, copyFileSync, lstatSync, symlinkSync } from "node:fs";
+import { appendFileSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
 import { digestOf } from "../../src/node/cli/disk/files.ts";
 import { withLock } from "../../src/node/cli/disk/lock.ts";
@@ -128,6 +129,21 @@ it("a state that another program changes during a run is kept beside the new one
   release();
   expect((await running).err).toContain("Another program changed");
   expect([idsOf(site), site.read(site.stateFiles()[1])]).toEqual([["a-1"], "theirs"]);
+});
+
+it("a state that cannot be written goes to another folder, and its journal stays", async () => {
+  const { site, cloud, run } = await setUp(["a"]);
+  const reached = cloud.hold("a");
+  const running = run("up");
+  const release = await reached;
+  mkdirSync(site.state);
+  release();
+  const { status, err } = await running;
+  const [, rescued] = /It is in (.*)\.$/m.exec(err);
+  expect([status, (await cli(["state", "list", rescued])).out]).toEqual([1, expect.stringContaining("a-1")]);
+  rmSync(dirname(rescued), { recursive: true });
+  rmSync(site.state, { recursive: true });
+  expect(countsOf((await run("up", "--json")).out)).toEqual({ same: 2 });
 });
 
 it("a state is written through a link to it", async () => {

@@ -22,11 +22,13 @@ const ATTEMPTS = 4;
 const CLOCK_SLACK_MS = 60_000;
 const ownClaims = new Set<string>();
 
-function isAlive({ pid, host, since }: Holder, file: string): boolean {
+async function isAlive({ pid, host, since }: Holder, file: string): Promise<boolean> {
   if (host !== hostname()) return true;
   // Process IDs are used again after a restart of the machine, and in each new container.
   if (Date.parse(since) < Date.now() - uptime() * 1000 - CLOCK_SLACK_MS) return false;
   if (pid === process.pid) return ownClaims.has(basename(file));
+  // In a container with no init process, a killed process stays listed as a zombie.
+  if (/\) Z [^)]*$/.test(await readFile(`/proc/${pid}/stat`, "utf8").catch(() => ""))) return false;
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -49,8 +51,8 @@ async function findRival(path: string, own: string): Promise<(Holder & { file: s
     const file = join(dirname(path), entry);
     if (!entry.startsWith(name) || !CLAIM.test(entry.slice(name.length)) || entry === basename(own)) continue;
     const holder = parseHolder(await ifPresent(readFile(file, "utf8")));
-    if (holder && isAlive(holder, file)) return { ...holder, file };
-    if (holder || (await ifPresent(readFile(file, "utf8"))) === "") await rm(file, { force: true });
+    if (holder && (await isAlive(holder, file))) return { ...holder, file };
+    await rm(file, { force: true });
   }
   return undefined;
 }
