@@ -118,3 +118,8 @@ test("undeclared names that are alike each get a placeholder", async () => {
   const { outputs } = await deploy("outputs: { v: '${subnetA} ${subnetB}' }", { placeholders: true });
   expect(outputs.v).toBe("placeholder-subnetA placeholder-subnetB");
 });
+
+test("a placeholder for a timeout leaves the provider's default", async () => {
+  const yaml = "resources: { r: { type: x:y:Z, options: { customTimeouts: { create: '${wait}', delete: 1m } } } }";
+  expect((await deploy(yaml, { placeholders: true })).resource("r").customTimeouts).toEqual({ delete: 60 });
+});

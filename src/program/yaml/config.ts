@@ -18,6 +18,8 @@ import { fillIn } from "./stand-ins.ts";
 import { configType, nameOfType } from "./types.ts";
 import type { Usage } from "./usage.ts";
 
+export const PLACEHOLDER_PREFIX = "placeholder-";
+
 export interface StackConfig {
   /** By full key. */
   readonly values: Properties;
@@ -138,7 +140,7 @@ export function resolveConfig(
     usage,
     (path, shape) => {
       if (shape !== "string") return shape === "number" ? 1 : {};
-      return `placeholder-${key}-${formatPath(path)}`.replace(/[^a-z\d]+/gi, "-").replace(/-$/, "");
+      return `${PLACEHOLDER_PREFIX}${key}-${formatPath(path)}`.replace(/[^a-z\d]+/gi, "-").replace(/-$/, "");
     },
     [],
   );

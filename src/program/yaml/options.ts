@@ -6,6 +6,7 @@ import { isArray, isPlainObject, isResourceReference, type Value } from "../../m
 import type { MemberShape, PropertyShapes } from "../../ports/packages.ts";
 import { kindOfValue } from "./access.ts";
 import type { Member } from "./catalog.ts";
+import { PLACEHOLDER_PREFIX } from "./config.ts";
 import { evaluate } from "./evaluate.ts";
 import type { Expression } from "./expressions.ts";
 import { checkSize, type Frame, fail } from "./frame.ts";
@@ -64,6 +65,7 @@ async function timeouts(expression: Expression, frame: Frame): Promise<TimeoutOp
   if (!isPlainObject(value)) return fail(frame, expression, "`customTimeouts` must be a map");
   const duration = (name: string) => {
     const text = value[name] ?? undefined;
+    if (frame.run.placeholders && String(text).startsWith(PLACEHOLDER_PREFIX)) return undefined;
     if (text === undefined || typeof text === "string") return text;
     return fail(frame, expression, `The \`${name}\` timeout must be a duration such as 30m`);
   };
