@@ -44,7 +44,7 @@ export async function runStep(run: Run, step: Step): Promise<StepResult> {
   try {
     const { edits, result, initErrors } = await effectOf(run, step, change);
     settle(edits);
-    const done = result ? { ...step, new: result } : step;
+    const done = result && result !== step.new ? { ...step, new: result } : step;
     if (initErrors)
       return { ...fail(run, done, new StackstepError("init-failed", initErrors.join("; ")), UNHEALTHY), result };
     if (isCounted(done)) reporter.count(step.op, step.urn);

@@ -13,12 +13,17 @@ export interface UrnParts {
   readonly name: string;
 }
 
-export const isUrn = (text: string): boolean => text.startsWith(PREFIX) && text.split("::", 4).length === 4;
-
-export function parseUrn(urn: string): UrnParts {
+/** Where the first three `::` stand, or -1. The name may hold more. */
+function separators(urn: string): [number, number, number] {
   const first = urn.indexOf("::");
   const second = first < 0 ? -1 : urn.indexOf("::", first + 2);
-  const third = second < 0 ? -1 : urn.indexOf("::", second + 2);
+  return [first, second, second < 0 ? -1 : urn.indexOf("::", second + 2)];
+}
+
+export const isUrn = (text: string): boolean => text.startsWith(PREFIX) && separators(text)[2] > 0;
+
+export function parseUrn(urn: string): UrnParts {
+  const [first, second, third] = separators(urn);
   if (third < 0 || !urn.startsWith(PREFIX)) {
     const form = "urn:pulumi:<stack>::<project>::<type>::<name>";
     throw new StackstepError("invalid-argument", `${JSON.stringify(urn)} is not a URN of the form ${form}`);

@@ -4,7 +4,7 @@ import type { Instance } from "../model/resource.ts";
 import { containsUnknown, type Properties } from "../model/values.ts";
 import type { DiffResult } from "../ports/provider.ts";
 import { linkedUrns } from "../state/links.ts";
-import { compact } from "../state/records.ts";
+import { compact, sameRecord } from "../state/records.ts";
 import { diffReason } from "./causes.ts";
 import { check } from "./check.ts";
 import { diffResource, replaces, withReplaceOnChanges } from "./diff.ts";
@@ -95,7 +95,9 @@ function* planChange(
   }
 
   const { key, id, outputs, created, modified, sourcePosition, extra } = old;
-  const next = compact({ ...state, key, id, inputs, outputs, created, modified, sourcePosition, extra });
+  const record = compact({ ...state, key, id, inputs, outputs, created, modified, sourcePosition, extra });
+  // An unchanged record is shared, so that it is held, blinded and sent to the page only once.
+  const next = !changed && sameRecord(old, record) ? old : record;
   if (changed)
     return {
       steps: [

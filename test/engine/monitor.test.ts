@@ -138,6 +138,13 @@ test("the built-in provider reads other stacks and registered resources", async 
   expect(errors).toMatchObject([{ code: "not-found", message: expect.stringContaining('"nowhere"') }]);
 });
 
+test("a stash keeps its first input", async () => {
+  const program = (input) => [{ name: "s", type: "pulumi:index:Stash", inputs: { input } }];
+  const stack = await Stack.with(program(1));
+  await stack.up(program(2), { options: { refresh: true } });
+  expect(stack.get("s").outputs).toEqual({ input: 2, output: 1 });
+});
+
 describe("values", () => {
   test("output values, references and assets are stored in their plain forms", async () => {
     const stack = new Stack();

@@ -1,4 +1,4 @@
-// The provider of the package `pulumi`: stack references, and the look-up of a resource by its URN.
+// The provider of the package `pulumi`: stack references, stashes, and the look-up of a resource by its URN.
 import { StackstepError } from "../../model/errors.ts";
 import type { ResourceState } from "../../model/resource.ts";
 import { typeOf } from "../../model/urn.ts";
@@ -10,6 +10,13 @@ export interface BuiltInPorts {
   lookUpStack?: ((name: string) => Promise<Properties | undefined>) | undefined;
   lookUpResource(urn: string): ResourceState | undefined;
   newId(): string;
+}
+
+/** A stash keeps its first input as its output. The only other built-in type is the stack reference. */
+function isStash(urn: string): boolean {
+  const type = typeOf(urn);
+  if (type === "pulumi:index:Stash" || type === "pulumi:pulumi:StackReference") return type === "pulumi:index:Stash";
+  throw new StackstepError("not-found", `There is no built-in type ${type}`);
 }
 
 export function builtInProvider({ lookUpStack, lookUpResource, newId }: BuiltInPorts): Provider {
@@ -35,29 +42,29 @@ export function builtInProvider({ lookUpStack, lookUpResource, newId }: BuiltInP
     return { urn: resource.urn, id: resource.id ?? "", state: resource.outputs, provider: resource.provider ?? "" };
   }
 
-  function expectStackReference(urn: string): void {
-    if (typeOf(urn) !== "pulumi:pulumi:StackReference")
-      throw new StackstepError("not-found", `There is no built-in type ${typeOf(urn)}`);
-  }
-
   return {
     configure: async () => ({ acceptSecrets: true, acceptResources: true, supportsPreview: true }),
     async check({ urn, news }) {
-      expectStackReference(urn);
+      const only = isStash(urn) ? "input" : "name";
       const failures = Object.keys(news).flatMap((property) =>
-        property === "name" ? [] : { property, reason: "unknown property" },
+        property === only ? [] : { property, reason: "it is unknown" },
       );
-      if (typeof reveal(news).name !== "string") failures.push({ property: "name", reason: "it must be a string" });
+      if (news[only] === undefined) failures.push({ property: only, reason: "it is missing" });
       return { inputs: news, failures };
     },
-    diff: async ({ oldInputs, news }) =>
-      sameValue(oldInputs.name, news.name) ? { changes: "none" } : { changes: "some", replaces: ["name"] },
-    create: async ({ inputs, preview }) => ({ id: preview ? "" : newId(), outputs: await readStack(inputs) }),
-    update: async ({ news }) => ({ outputs: await readStack(news) }),
+    async diff({ urn, oldInputs, news }) {
+      if (sameValue(oldInputs, news)) return { changes: "none" };
+      return isStash(urn) ? { changes: "some", diffs: ["input"] } : { changes: "some", replaces: ["name"] };
+    },
+    async create({ urn, inputs, preview }) {
+      const outputs = isStash(urn) ? { ...inputs, output: inputs.input ?? null } : await readStack(inputs);
+      return { id: preview ? "" : newId(), outputs };
+    },
+    update: async ({ news, oldOutputs }) => ({ outputs: { ...oldOutputs, ...news } }),
     delete: async () => {},
     async read({ urn, id, inputs, outputs }) {
-      expectStackReference(urn);
-      return { id, inputs, outputs: await readStack({ name: id, ...outputs, ...inputs }) };
+      if (!isStash(urn)) return { id, inputs, outputs: await readStack({ name: id, ...outputs, ...inputs }) };
+      return outputs && { id, inputs, outputs };
     },
     async invoke({ token, args }) {
       if (token === "pulumi:pulumi:getResource") return { outputs: getResource(args) };
