@@ -5,15 +5,16 @@ import { yamlTree } from "./workloads.ts";
 const WARM_UP = 5;
 
 /** Runs in the page. It ends when the plan element has drawn a plan that holds the typed value. */
-const stopwatch = (value) => `new Promise((resolve) => {
-  const plan = document.querySelector("result-pane stackstep-plan");
+const stopwatch = (value) => `new Promise((resolve, reject) => {
+  const { prototype } = customElements.get("stackstep-plan");
+  const { updated } = prototype;
   let start;
   addEventListener("keydown", (event) => { start = event.timeStamp; }, { once: true, capture: true });
-  const update = plan.updated;
-  plan.updated = function (...changed) {
-    update.apply(this, changed);
-    if (!(this.result?.changes ?? this.changes).some(({ diff }) => diff.some(({ after }) => after === ${JSON.stringify(value)}))) return;
-    delete plan.updated;
+  setTimeout(() => reject(new Error("The typed value never reached the plan")), 10000);
+  prototype.updated = function (changed) {
+    updated.call(this, changed);
+    if (!this.changes?.some(({ diff }) => diff.some(({ after }) => after === ${JSON.stringify(value)}))) return;
+    prototype.updated = updated;
     resolve(performance.now() - start);
   };
 })`;
