@@ -20,6 +20,8 @@ export interface Outgoing {
 }
 
 export interface Line {
+  /** The objects in the frame that is being filled. */
+  readonly framed: Set<object>;
   send(message: Outgoing, urgent: boolean): void;
   close(): void;
 }
@@ -70,6 +72,7 @@ export function openLine(port: MessagePort, take: (token: Token) => void): Line 
 
   let sending: Outgoing[] = [];
   let waiting: Outgoing[] = [];
+  const framed = new Set<object>();
   let inFlight = 0;
   let due = false;
   let lingering: ReturnType<typeof setTimeout> | undefined;
@@ -91,6 +94,7 @@ export function openLine(port: MessagePort, take: (token: Token) => void): Line 
         message.onError(error);
       }
     }
+    framed.clear();
     return frame;
   }
 
@@ -111,6 +115,7 @@ export function openLine(port: MessagePort, take: (token: Token) => void): Line 
   }
 
   return {
+    framed,
     send(message, urgent) {
       if (closed) return;
       waiting.push(message);

@@ -58,7 +58,7 @@ export function connectPeer(port: MessagePort, root?: (...args: never[]) => unkn
 
   /** With no `scope` to collect the ways of ending them, loans last. */
   function send(message: Message, urgent: boolean, onError: (error: unknown) => void, scope?: (() => void)[]): void {
-    line.send({ tokens: tokenize(message, (live, holder) => lend(live, holder, scope)), onError }, urgent);
+    line.send({ tokens: tokenize(message, (live, holder) => lend(live, holder, scope), line.framed), onError }, urgent);
   }
 
   function lend(live: Live, holder: unknown, scope?: (() => void)[]): Loan {

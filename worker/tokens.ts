@@ -20,16 +20,22 @@ export type Token =
 
 /** Counted in values. Cloning this many takes a few milliseconds. */
 export const MAX_WEIGHT = 5000;
+/** Lighter objects are cheaper to weigh again than to remember. */
+const SMALL = 24;
 const CHARACTERS_PER_VALUE = 256;
 const TEXT_PART = (MAX_WEIGHT - 1) * CHARACTERS_PER_VALUE;
 
 const isLive = (value: unknown): value is Live => typeof value === "function" || value instanceof AbortSignal;
 const isBinary = (value: object) => ArrayBuffer.isView(value) || value instanceof Blob;
 
-/** Stops counting past `limit`. What holds something live or an error cannot be cloned whole, and weighs infinitely. */
-function weigh(value: unknown, limit: number, depth: number): number {
+/**
+ * Stops counting past `limit`. What holds something live or an error cannot be cloned whole, and weighs infinitely.
+ * A frame clones each object once, so those that are `framed` already weigh next to nothing.
+ */
+function weigh(value: unknown, limit: number, depth: number, framed: Set<object>): number {
   if (typeof value === "string") return 1 + value.length / CHARACTERS_PER_VALUE;
   if (typeof value !== "object" || value === null) return typeof value === "function" ? Infinity : 1;
+  if (framed.has(value)) return 1;
   // Twice the limit, so that the engine reports the merely deep with its place.
   if (depth > 2 * MAX_DEPTH) {
     throw new StackstepError(
@@ -39,24 +45,30 @@ function weigh(value: unknown, limit: number, depth: number): number {
   }
   let weight = 1;
   if (Array.isArray(value)) {
-    for (let i = 0; i < value.length && weight <= limit; i++) weight += weigh(value[i], limit - weight, depth + 1);
-    return weight;
+    for (let i = 0; i < value.length && weight <= limit; i++)
+      weight += weigh(value[i], limit - weight, depth + 1, framed);
+  } else {
+    if (Object.getPrototypeOf(value) !== Object.prototype) {
+      if (value instanceof Error || isLive(value)) return Infinity;
+      if (isBinary(value)) return 1;
+    }
+    for (const key in value) {
+      weight += weigh(value[key as keyof object], limit - weight, depth + 1, framed);
+      if (weight > limit) break;
+    }
   }
-  if (Object.getPrototypeOf(value) !== Object.prototype) {
-    if (value instanceof Error || isLive(value)) return Infinity;
-    if (isBinary(value)) return 1;
-  }
-  for (const key in value) {
-    weight += weigh(value[key as keyof object], limit - weight, depth + 1);
-    if (weight > limit) break;
-  }
+  if (weight > SMALL && weight <= limit) framed.add(value);
   return weight;
 }
 
 /** Yields each token with its weight. Parts that are light enough are passed on as they are, uncopied. */
-export function tokenize(root: unknown, lend: (live: Live, holder: unknown) => unknown): Iterator<[Token, number]> {
+export function tokenize(
+  root: unknown,
+  lend: (live: Live, holder: unknown) => unknown,
+  framed: Set<object>,
+): Iterator<[Token, number]> {
   function* visit(holder: unknown, key: Key, value: unknown, depth: number): Generator<[Token, number]> {
-    const weight = weigh(value, MAX_WEIGHT, depth);
+    const weight = weigh(value, MAX_WEIGHT, depth, framed);
     if (weight <= MAX_WEIGHT) return yield [["put", key, value], weight];
     if (isLive(value)) return yield [["lend", key, lend(value, holder)], 1];
 

@@ -20,6 +20,8 @@ import { outcomeOf } from "./outcome.ts";
 import { Planner } from "./planner.ts";
 import { Run, type RunKind } from "./run.ts";
 
+const PREVIEW_HEAD_START_MS = 20;
+
 /** What was last read of a stack. Secrets are blinded. */
 export interface StackView {
   readonly info: StackSummary;
@@ -197,10 +199,12 @@ export class Session extends Observable {
     this.changed();
   }
 
-  /** Saves at once, since the tab may close at any time. Edits made during a write share the next one. */
+  /** Saves almost at once, since the tab may close at any time. Edits made during a write share the next one. */
   #save(): void {
     this.#saving ??= attempt(async () => {
       while (this.unsaved) {
+        // A durable write holds up the reads that the new preview begins with, so they go first.
+        if (this.planner.busy) await new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS));
         const { draft } = this;
         await writeDraft(this.engine, this.stack, draft, this.#saved);
         this.#saved = draft;

@@ -47,9 +47,12 @@ export function urnOf(
   return makeUrn(stack, project, type, name, parent);
 }
 
+const NONE: readonly string[] = [];
+
 function urns(list: readonly string[] | undefined): readonly string[] {
-  for (const urn of list ?? []) parseUrn(urn);
-  return [...new Set(list)];
+  if (!list?.length) return NONE;
+  for (const urn of list) parseUrn(urn);
+  return list.length === 1 ? list : [...new Set(list)];
 }
 
 function paths(list: readonly string[] | undefined): readonly string[] | undefined {

@@ -16,6 +16,7 @@ import {
   containsUnknown,
   isArchive,
   isAsset,
+  isOrdinary,
   isUnknown,
   mapValues,
   own,
@@ -212,7 +213,7 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
 }
 
 const lacksHashes = (properties: Properties) =>
-  contains(properties, (value) => (isAsset(value) || isArchive(value)) && !value.hash);
+  !isOrdinary(properties) && contains(properties, (value) => (isAsset(value) || isArchive(value)) && !value.hash);
 
 const outputDependencies = ({ outputs, outputDependencies }: Pick<CallResult, "outputs" | "outputDependencies">) =>
   mapValues(outputs, (value, key) => withOutputDependencies(own(outputDependencies, key), value));

@@ -6,7 +6,7 @@ import type { ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { StepOp, StepReport } from "../model/steps.ts";
 import { isDefaultProvider } from "../model/urn.ts";
-import { blind, type Properties } from "../model/values.ts";
+import { blind, isOrdinary, type Properties } from "../model/values.ts";
 import { findRenames } from "../plan/renames.ts";
 import type { Environment } from "../ports/environment.ts";
 import { Scrubber } from "./scrubber.ts";
@@ -25,7 +25,6 @@ export class Reporter {
   readonly counts: Partial<Record<StepOp, number>> = {};
   readonly #options: ReporterOptions;
   readonly #log = createChangeLog();
-  readonly #blinded = new WeakMap<Properties, Properties>();
   readonly #created: ResourceState[] = [];
   readonly #removed: ResourceState[] = [];
   #sequence = 0;
@@ -89,15 +88,13 @@ export class Reporter {
   }
 
   properties(properties: Properties): Properties {
-    if (this.#options.showSecrets) return properties;
-    const blinded = this.#blinded.get(properties) ?? blind(properties);
-    this.#blinded.set(properties, blinded);
-    return blinded;
+    return this.#options.showSecrets || isOrdinary(properties) ? properties : blind(properties);
   }
 
   #step(step: StepReport): StepReport {
     if (this.#options.showSecrets) return step;
-    const [old, next] = [step.old && this.#state(step.old), step.new && this.#state(step.new)];
+    const old = step.old && this.#state(step.old);
+    const next = step.new === step.old ? old : step.new && this.#state(step.new);
     return old === step.old && next === step.new ? step : hideSecretPaths({ ...step, old, new: next });
   }
 

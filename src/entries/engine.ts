@@ -1,4 +1,5 @@
 // `stackstep/engine`: the engine with no worker around it.
+export { explainer, type ReasonLink } from "../plan/explain.ts";
 export type * from "../ports/provider.ts";
 export { InitFailedError } from "../ports/provider.ts";
 export { type BareEngineOptions, createEngine } from "../stack/engine.ts";

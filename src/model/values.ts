@@ -104,6 +104,14 @@ export const containsUnknown = (value: Value | undefined): boolean => contains(v
 export const containsSecret = (value: Value | undefined): boolean =>
   contains(value, (v) => signed(v, SECRET) || (isOutputValue(v) && v.secret === true));
 
+/** Whether there is no special value anywhere in it. Most values have none, and this walk is far cheaper than a map. */
+export function isOrdinary(value: Value | undefined): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  if (isArray(value)) return value.every(isOrdinary);
+  for (const key in value) if (key === SIGNATURE || !isOrdinary(value[key])) return false;
+  return true;
+}
+
 /** Takes every secret out of its envelope. */
 export function reveal(value: Properties): Properties;
 export function reveal(value: Value): Value;

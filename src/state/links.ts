@@ -14,7 +14,8 @@ export function forEachLink(resource: Linked, visit: (urn: string, kind: LinkKin
   if (resource.parent) visit(resource.parent, "parent");
   if (resource.provider) visit(providerUrnOf(resource.provider), "provider");
   for (const urn of resource.dependencies ?? []) visit(urn, "dependency");
-  for (const urns of Object.values(resource.propertyDependencies ?? {})) for (const urn of urns) visit(urn, "property");
+  const { propertyDependencies } = resource;
+  for (const key in propertyDependencies) for (const urn of propertyDependencies[key] ?? []) visit(urn, "property");
   if (resource.deletedWith) visit(resource.deletedWith, "deletedWith");
   for (const urn of resource.replaceWith ?? []) visit(urn, "replaceWith");
 }

@@ -4,6 +4,7 @@ import {
   contains,
   containsSecret,
   isArray,
+  isOrdinary,
   isOutputValue,
   isPlainObject,
   isResourceReference,
@@ -20,6 +21,7 @@ import type { Capabilities } from "../../ports/provider.ts";
 
 /** Puts a plainer value in the place of each special one that is not accepted. */
 export function downgrade(properties: Properties, accepts: Capabilities): Properties {
+  if (isOrdinary(properties)) return properties;
   const convert = (value: Value): Value => {
     if (typeof value !== "object" || value === null) return value;
     if (isSecret(value) && !accepts.acceptSecrets) return convert(value.value);
@@ -41,6 +43,7 @@ export function withOutputDependencies(
   value: Value | undefined,
 ): readonly string[] {
   let all = urns ?? [];
+  if (isOrdinary(value)) return all;
   contains(value, (inner) => {
     if (isOutputValue(inner) && isArray(inner.dependencies))
       all = [...new Set([...all, ...inner.dependencies.map(String)])];
