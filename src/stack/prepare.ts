@@ -8,7 +8,7 @@ import type { Packages } from "../ports/packages.ts";
 import type { Program } from "../ports/program.ts";
 import type { ProviderHost } from "../ports/provider.ts";
 import type { Settings } from "../store/catalog.ts";
-import type { Cancellation } from "./lifetime.ts";
+import type { Cancellation, Lifetime } from "./lifetime.ts";
 import { lookUpStack } from "./references.ts";
 import { connectRemote, remotePackages } from "./remote.ts";
 import { simulationOf } from "./simulated.ts";
@@ -35,10 +35,14 @@ export function yamlOf(task: Task): YamlProgram | undefined {
   throw new StackstepError("invalid-argument", `The program must be ${forms}`);
 }
 
-async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, packages: Packages) {
-  const { yamlProgram, virtualFolder, projectConfigOf } = await import("../program/yaml/program.ts");
-  const program = yamlProgram({ yaml, placeholders, ...virtualFolder(files ?? {}) }, packages);
-  return { program, config: projectConfigOf(yaml) };
+async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
+  const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../program/yaml/program.ts");
+  const run = yamlProgram({ yaml, placeholders, ...virtualFolder(files ?? {}) }, packages);
+  const config = projectConfigOf(yaml);
+  ended.onStop(forgetParsed);
+  // Nobody waits for a cancelled preview, so it may still parse after the engine has ended.
+  const program: Program = (...args) => run(...args).finally(() => ended.onStop(forgetParsed));
+  return { program, config };
 }
 
 /** Even with none registered, no other provider may take over the resources of a dynamic one. */
@@ -75,7 +79,7 @@ export async function withPrepared<T>(
 
   async function programOf(source: ProgramSource): Promise<{ program: Program; config?: Properties }> {
     const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
-    if (yaml) return loadYaml(yaml, placeholders, packages);
+    if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
     if (remote) return { program: remote.program };
     throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");

@@ -16,6 +16,11 @@ export function parseCached(text: string): Syntax {
   return syntax;
 }
 
+/** A program's text may hold secrets, so it must not outlive the engine that ran it. */
+export function forgetParsed(): void {
+  latest = undefined;
+}
+
 const isBlockMap = (node: Node | undefined): node is MapNode => node?.kind === "map" && !node.flow;
 
 function shift<T extends Node>(node: T, by: number): T;
