@@ -1,4 +1,5 @@
 // All that a command takes from its process, so that tests can run commands in theirs.
+import { onInterrupt } from "../signals.ts";
 
 export interface Terminal {
   /** Results. Nothing is added to the text. */
@@ -20,27 +21,16 @@ export const warn = (terminal: Terminal, message: string): void => say(terminal,
 export const print = (terminal: Terminal, lines: readonly string[]): void =>
   terminal.out(lines.map((line) => `${printable(line)}\n`).join(""));
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** npm and other wrappers pass a Ctrl-C on, so one key press can arrive several times. */
-const ECHO_MS = 1000;
-
 async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  let first = 0;
-  const interrupt = () => {
-    if (controller.signal.aborted) {
-      if (Date.now() - first > ECHO_MS) process.exit(130);
-      return;
-    }
-    first = Date.now();
+  const stopListening = onInterrupt(() => {
     process.stderr.write("\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.\n");
     controller.abort();
-  };
-  for (const signal of SIGNALS) process.on(signal, interrupt);
+  });
   try {
     return await work(controller.signal);
   } finally {
-    for (const signal of SIGNALS) process.off(signal, interrupt);
+    stopListening();
   }
 }
 

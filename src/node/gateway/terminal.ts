@@ -1,6 +1,8 @@
 // What the two commands that run a server have in common.
+
 import { readFileSync } from "node:fs";
 import { messageOf, StackstepError } from "../../model/errors.ts";
+import { onInterrupt } from "../signals.ts";
 import type { RunningServer } from "./listen.ts";
 
 export function numberFlag(flag: string, text: string | undefined, min: number, max: number): number | undefined {
@@ -17,26 +19,16 @@ export function readGivenFile(path: string): Uint8Array {
   }
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** Wrappers such as npm pass on a signal that the terminal has sent to everyone already. */
-const ECHO_MS = 1000;
-
 /** The first signal closes the server gently, and a second one exits at once. */
 export async function runUntilSignalled(server: RunningServer, waitingFor?: string): Promise<void> {
-  let first: number | undefined;
-  let onSignal!: () => void;
+  let stopListening!: () => void;
   await new Promise<void>((resolve) => {
-    onSignal = () => {
-      first ??= Date.now();
-      if (Date.now() - first > ECHO_MS) process.exit(130);
-      resolve();
-    };
-    for (const signal of SIGNALS) process.on(signal, onSignal);
+    stopListening = onInterrupt(resolve);
   });
   const notice = setTimeout(() => waitingFor && console.error(waitingFor), 500);
   await server.close();
   clearTimeout(notice);
-  for (const signal of SIGNALS) process.off(signal, onSignal);
+  stopListening();
 }
 
 /** Gives the exit status. */
