@@ -3,7 +3,7 @@ import { StackstepError } from "stackstep";
 import { toBase64 } from "../scene/packing.ts";
 import type { Session } from "../workspace/session.ts";
 
-export const MAX_FOLDER_BYTES = 8 * 2 ** 20;
+const MAX_FOLDER_BYTES = 8 * 2 ** 20;
 
 export const sizeOf = (base64: string): number => (base64.replace(/=+$/, "").length * 3) >> 2;
 

@@ -9,7 +9,7 @@ export interface Cancellation {
   readonly signal: AbortSignal;
 }
 
-export const cancelledError = (): StackstepError => new StackstepError("cancelled", "The operation was cancelled");
+const cancelledError = (): StackstepError => new StackstepError("cancelled", "The operation was cancelled");
 
 export class Lifetime {
   /** Stopped when the engine begins to close. */

@@ -18,7 +18,7 @@ export interface Sample {
 }
 
 /** For any way of reaching the simulation. */
-export const DEMO_SAMPLE: Sample = {
+const DEMO_SAMPLE: Sample = {
   type: "demo:index:DnsRecord",
   inputs: { name: "www", target: "203.0.113.1" },
   updatable: "target",

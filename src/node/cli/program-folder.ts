@@ -19,7 +19,7 @@ export async function firstPresent(folder: string, names: readonly string[]): Pr
   return undefined;
 }
 
-export const projectFileIn = (folder: string): Promise<string | undefined> => firstPresent(folder, PROJECT_FILES);
+const projectFileIn = (folder: string): Promise<string | undefined> => firstPresent(folder, PROJECT_FILES);
 
 async function findProgram(given: string): Promise<string> {
   if (!(await ifPresent(stat(given)))?.isDirectory()) return given;

@@ -42,8 +42,6 @@ export interface Resolution {
   readonly invented?: boolean | undefined;
 }
 
-export const NO_DEPENDENCIES: ReadonlySet<Dependency> = new Set();
-
 /** `value` with all that the parts carry. */
 function merged(value: unknown, parts: readonly Resolution[]): Resolution {
   const known = parts.every((part) => part.known);

@@ -58,7 +58,7 @@ function readType(type: Node | undefined, items: Node | undefined, problems: Pro
 }
 
 /** A node as plain data. */
-export function dataOf(node: Node): Value {
+function dataOf(node: Node): Value {
   if (node.kind === "list") return node.items.map(dataOf);
   if (node.kind === "scalar")
     return typeof node.value === "number" && !Number.isFinite(node.value) ? node.text : node.value;

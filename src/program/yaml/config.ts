@@ -47,7 +47,7 @@ function parseJson(text: string): Value | undefined {
 }
 
 /** A stack keeps most of its config as text. `undefined` if the value is not of the type. */
-export function coerce(value: Value, type: TypeShape): Value | undefined {
+function coerce(value: Value, type: TypeShape): Value | undefined {
   if (type.kind === "any" || isUnknown(value)) return value;
   if (isSecret(value)) {
     const inner = coerce(value.value, type);

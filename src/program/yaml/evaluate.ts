@@ -30,7 +30,7 @@ export function evaluate(expression: Expression, frame: Frame): Evaluated | Prom
 
 const valuesOf = (evaluated: readonly Evaluated[]): Value[] => evaluated.map(({ value }) => value);
 
-export const evaluateAll = (expressions: readonly Expression[], frame: Frame): Promise<Evaluated[]> =>
+const evaluateAll = (expressions: readonly Expression[], frame: Frame): Promise<Evaluated[]> =>
   settle(expressions.map((expression) => evaluate(expression, frame)));
 
 function follow(reference: Reference, frame: Frame): Evaluated | Promise<Evaluated> {

@@ -17,7 +17,7 @@ import { ALIAS_FIELDS } from "./vocabulary.ts";
 type Options = { -readonly [K in keyof Registration]?: Registration[K] };
 
 /** Options are stored in the clear and decide the plan, so they can be neither secret nor unknown. */
-export async function plainValue(expression: Expression, name: string, frame: Frame): Promise<Value> {
+async function plainValue(expression: Expression, name: string, frame: Frame): Promise<Value> {
   const { value } = await evaluate(expression, frame);
   const { secret, unknown } = checkSize(value, expression, frame);
   if (secret) fail(frame, expression, `\`${name}\` cannot be a secret`);

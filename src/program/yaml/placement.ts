@@ -28,7 +28,7 @@ export async function resourcesIn(
   return settle(named.filter(isResourceReference).map(({ urn }) => resourceAt(urn, frame.run)));
 }
 
-export function providersByPackage(
+function providersByPackage(
   providers: readonly Resource[],
   at: Expression | undefined,
   frame: Frame,

@@ -41,7 +41,7 @@ export interface Syntax {
   readonly faults: readonly SyntaxFault[];
 }
 
-export const nothingAt = (at: number): ScalarNode => ({ kind: "scalar", value: null, text: "", start: at, end: at });
+const nothingAt = (at: number): ScalarNode => ({ kind: "scalar", value: null, text: "", start: at, end: at });
 export const isNothing = (node: Node): boolean => node.kind === "scalar" && node.value === null;
 export const spanOf = ({ key, value }: Entry): Span => ({ start: key.start, end: Math.max(key.end, value.end) });
 export const entriesOf = (node: Node | undefined): readonly Entry[] => (node?.kind === "map" ? node.entries : []);

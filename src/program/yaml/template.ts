@@ -96,7 +96,7 @@ function checkSections(root: Node, problems: Problems): void {
   }
 }
 
-export function readTemplate(root: Node, reading: Reading): Template {
+function readTemplate(root: Node, reading: Reading): Template {
   const { problems } = reading;
   checkSections(root, problems);
   const config = readConfig(

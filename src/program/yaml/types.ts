@@ -74,7 +74,7 @@ export function parametersOf(name: BuiltinName): readonly TypeShape[] {
 export const fieldsOf = ({ type, schema, fields }: Typed): PropertyShapes | undefined =>
   fields ?? (type.kind === "object" ? schema?.objectType(type.token) : undefined);
 
-export function resourceFields({ outputs, component }: MemberShape): PropertyShapes {
+function resourceFields({ outputs, component }: MemberShape): PropertyShapes {
   const id = { type: STRING, description: "The ID that the provider gave the object." };
   return { ...(!component && { id }), urn: { type: STRING, description: "The resource's URN." }, ...outputs };
 }

@@ -30,7 +30,7 @@ function part(usage: Usage, key: string | number): Usage {
   return usage.parts.get(key) as Usage;
 }
 
-export function usageOfType(expected: Typed, depth = 0): Usage {
+function usageOfType(expected: Typed, depth = 0): Usage {
   const { type, schema } = expected;
   switch (type.kind) {
     case "any":
