@@ -2,14 +2,13 @@ import { html, nothing } from "lit";
 import { type Instance, parseUrn, type SimulatedCloud, type SimulatedObject, type Snapshot } from "stackstep";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
-import { disclosure, list, nameAndType, searchBox } from "../ui/list.ts";
+import { disclosure, list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
 import { attempt, notice } from "../ui/notices.ts";
 import { propertiesView, valueText } from "../ui/values.ts";
 import { askToAdd, askToChange } from "./cloud-edits.ts";
 import { driftedKeys } from "./drift.ts";
 import "./panels.css";
 
-const SEARCH_FROM = 12;
 const MAX_NAMED = 5;
 const labelOf = ({ urn, id }: SimulatedObject) => (urn ? parseUrn(urn).name : id);
 

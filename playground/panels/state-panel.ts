@@ -2,14 +2,13 @@ import { html, nothing, type PropertyValues } from "lit";
 import { type Instance, isSealedSecret, type Properties, parseUrn, type Snapshot, type Stack } from "stackstep";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
-import { disclosure, list, nameAndType, searchBox } from "../ui/list.ts";
+import { disclosure, list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
 import { attempt, notice } from "../ui/notices.ts";
 import { propertiesView } from "../ui/values.ts";
 import "./panels.css";
 import { askToForget, askToImport, askToRename } from "./state-edits.ts";
 
 const ROOT = "pulumi:pulumi:Stack";
-const SEARCH_FROM = 12;
 const nameOf = (urn: string) => parseUrn(urn).name;
 const holdsSecret = (value: unknown): boolean =>
   isSealedSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));

@@ -2,12 +2,10 @@ import { html, nothing } from "lit";
 import { parseUrn } from "stackstep";
 import type { RunChoices } from "../scene/draft.ts";
 import { checkbox } from "../ui/forms.ts";
-import { list, nameAndType, searchBox } from "../ui/list.ts";
+import { list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
 import { SessionElement } from "./session-element.ts";
 import { isBookkeeping } from "./summary.ts";
 import { scopeToggles } from "./targets.ts";
-
-const SEARCH_FROM = 12;
 
 /** Targets, exclusions, forced replacements, and how a run proceeds. */
 export class OptionsPanel extends SessionElement {

@@ -29,6 +29,9 @@ export const disclosure = (open: boolean, toggle: () => void, summary: unknown, 
 export const nameAndType = (name: string, type: string): TemplateResult =>
   html`<span class="name">${name}</span><span class="type grow">${type}</span>`;
 
+/** A shorter list needs no search box. */
+export const SEARCH_FROM = 12;
+
 export const searchBox = (label: string, search: (text: string) => void): TemplateResult =>
   html`<input
     type="search"

@@ -57,7 +57,7 @@ export function cleanPath(path: string): string {
   return root + parts.join("/") || ".";
 }
 
-const lacksHash = (value: Value): boolean => (isAsset(value) || isArchive(value)) && !value.hash;
+export const lacksHash = (value: Value): boolean => (isAsset(value) || isArchive(value)) && !value.hash;
 
 /** Hashes each asset and archive whose contents are in the value itself. One that names a file or URL stays as it is. */
 export function withAssetHashes(value: Properties): Promise<Properties>;

@@ -1,3 +1,4 @@
+import { STACK_TYPE } from "./urn.ts";
 import type { Properties, Value } from "./values.ts";
 
 /** Seconds. */
@@ -75,6 +76,12 @@ export interface Snapshot {
 }
 
 export const EMPTY_SNAPSHOT: Snapshot = { resources: [], pending: [] };
+
+export const isEmpty = ({ resources, pending }: Snapshot): boolean => resources.length + pending.length === 0;
+
+/** The stack's outputs. */
+export const outputsOf = ({ resources }: Snapshot): Properties =>
+  resources.find(({ type, parent, delete: replaced }) => type === STACK_TYPE && !parent && !replaced)?.outputs ?? {};
 
 /** A resource's inputs, overlaid with its outputs. */
 export const mergedProperties = (resource: ResourceState): Properties => ({ ...resource.inputs, ...resource.outputs });

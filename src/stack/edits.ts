@@ -2,14 +2,13 @@
 import type { Repair, StateEdit } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Edit } from "../model/journal.ts";
-import type { Snapshot } from "../model/resource.ts";
+import { isEmpty, type Snapshot } from "../model/resource.ts";
 import { deepEqual } from "../model/values.ts";
 import { applyEdit, moveSnapshot } from "../state/edits.ts";
 import { checkIntegrity } from "../state/integrity.ts";
 import { repair } from "../state/repair.ts";
 import type { StoredState } from "../store/state-log.ts";
 import type { UpdateLog } from "../store/update-log.ts";
-import { isEmpty } from "./export.ts";
 import type { Selection } from "./workspace.ts";
 import { asWriter, mirror, record, saveUnsaved } from "./writing.ts";
 

@@ -2,7 +2,7 @@
 import { type Carried, type SecretsProvider, writeDeployment } from "../formats/deployment.ts";
 import { openDeployment, passphraseProvider, saltOf } from "../formats/deployment-secrets.ts";
 import { hasCode, StackstepError } from "../model/errors.ts";
-import type { Snapshot } from "../model/resource.ts";
+import { isEmpty, type Snapshot } from "../model/resource.ts";
 import { hasOpenSecrets, sealSecrets } from "../secrets/crypter.ts";
 import type { PassphraseKey } from "../secrets/passphrase.ts";
 import type { State } from "../store/state-log.ts";
@@ -13,8 +13,6 @@ export interface Origin {
   readonly secretsProvider?: SecretsProvider | undefined;
   readonly rest?: Carried | undefined;
 }
-
-export const isEmpty = ({ resources, pending }: Snapshot): boolean => resources.length + pending.length === 0;
 
 /**
  * The key for a file's secrets. The salt that the file came with is kept if the passphrase fits it, so that the file

@@ -1,14 +1,10 @@
 // Stack references, between the stacks of one namespace.
 import type { StackRef } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
-import type { Snapshot } from "../model/resource.ts";
-import { STACK_TYPE } from "../model/urn.ts";
+import { outputsOf } from "../model/resource.ts";
 import type { Properties } from "../model/values.ts";
 import { findEntry } from "../store/catalog.ts";
 import { labelOf, openEntry, type Selection } from "./workspace.ts";
-
-export const outputsOf = ({ resources }: Snapshot): Properties =>
-  resources.find(({ type, parent, delete: replaced }) => type === STACK_TYPE && !parent && !replaced)?.outputs ?? {};
 
 /** `stack`, `project/stack`, `organization/stack` or `organization/project/stack`. There is one organization. */
 function candidates(name: string, project: string): StackRef[] {

@@ -1,7 +1,9 @@
 // The public face of one stack. It is a plain object, so that it can be lent across the worker's boundary.
+
 import type { ChangeOptions } from "../api/operations.ts";
 import type { Stack } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
+import { outputsOf } from "../model/resource.ts";
 import { blind, type Value } from "../model/values.ts";
 import { readHistory, readUpdate } from "../store/history.ts";
 import { watchRuns } from "../store/watch.ts";
@@ -10,7 +12,6 @@ import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "
 import { exportState } from "./export.ts";
 import type { Task } from "./prepare.ts";
 import { preview } from "./preview.ts";
-import { outputsOf } from "./references.ts";
 import { cloudOf, requireSimulated } from "./simulated.ts";
 import { summarize } from "./stacks.ts";
 import { currentEntry, type Selection } from "./workspace.ts";

@@ -1,11 +1,11 @@
 // The checks that a state passes before the engine sees it.
 import { plural } from "../../elements/wording.ts";
 import { StackstepError } from "../../model/errors.ts";
-import type { Snapshot } from "../../model/resource.ts";
+import { isEmpty, type Snapshot } from "../../model/resource.ts";
 import { moveSnapshot, type StackName, stackOf } from "../../state/edits.ts";
 import { repair } from "../../state/repair.ts";
 import { UsageError } from "./arguments.ts";
-import { isEmpty, type StateFile } from "./disk/state-file.ts";
+import type { StateFile } from "./disk/state-file.ts";
 import type { RunContext } from "./run-inputs.ts";
 import { say, warn } from "./terminal.ts";
 

@@ -6,7 +6,7 @@ import { fullConfigKey, openStackConfig, readStackConfig } from "../../formats/s
 import { decodeText } from "../../formats/text.ts";
 import { decodeValues } from "../../formats/values.ts";
 import { StackstepError } from "../../model/errors.ts";
-import type { Snapshot } from "../../model/resource.ts";
+import { outputsOf, type Snapshot } from "../../model/resource.ts";
 import type { DeploymentOptions, UpdatePlan } from "../../model/run.ts";
 import { isObject, type Properties, secret } from "../../model/values.ts";
 import { hasOpenSecrets, hasSealedSecrets, openSecrets, sealSecrets } from "../../secrets/crypter.ts";
@@ -18,7 +18,7 @@ import { readExistingState, type StateFile } from "./disk/state-file.ts";
 import type { RunFlags } from "./flags.ts";
 import type { Keys } from "./keys.ts";
 import { firstPresent } from "./program-folder.ts";
-import { openedSnapshot, outputsOf, requireUrn } from "./stack-state.ts";
+import { openedSnapshot, requireUrn } from "./stack-state.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
 export interface RunContext {

@@ -6,8 +6,7 @@ import type { ReadDeployment } from "../../formats/deployment.ts";
 import { foreignKeyError, saltOf } from "../../formats/deployment-secrets.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import type { ResourceState, Snapshot } from "../../model/resource.ts";
-import { isUrn, nameOf, STACK_TYPE } from "../../model/urn.ts";
-import type { Properties } from "../../model/values.ts";
+import { isUrn, nameOf } from "../../model/urn.ts";
 import { hasSealedSecrets, openSnapshot } from "../../secrets/crypter.ts";
 import { UsageError } from "./arguments.ts";
 import { ifPresent, throughLinks } from "./disk/files.ts";
@@ -65,9 +64,6 @@ export async function withWritableState<T>(
     return work(await readState(path, keys));
   });
 }
-
-export const outputsOf = ({ resources }: Snapshot): Properties =>
-  resources.find(({ type, parent }) => type === STACK_TYPE && !parent)?.outputs ?? {};
 
 /** A resource in the state may be given by its name, where only one has it. */
 export function requireUrn(text: string, resources: readonly ResourceState[]): string {

@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { hashOf } from "../../model/assets.ts";
+import { hashOf, lacksHash } from "../../model/assets.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { type ArchiveEntry, compareNames } from "../../model/tar.ts";
 import { contains, isArchive, isArray, isAsset, type Properties, setOwn, type Value } from "../../model/values.ts";
@@ -58,8 +58,6 @@ async function hashFromDisk(member: Properties, folder: string): Promise<string 
     throw new StackstepError("invalid-argument", `Cannot read the asset ${path}: ${code ?? cause}`, { cause });
   }
 }
-
-const lacksHash = (value: Value): boolean => (isAsset(value) || isArchive(value)) && !value.hash;
 
 export async function withFileHashes<T extends Value>(value: T, folder: string): Promise<T> {
   if (!contains(value, lacksHash)) return value;

@@ -1,5 +1,6 @@
 // Holds values to a schema's shapes. A failure names the kind of value that it found and never the value, which may
 // be a secret.
+import { isInternalKey } from "../../events/property-changes.ts";
 import type { CheckFailure } from "../../model/goal.ts";
 import { formatPath, type PropertyPath } from "../../model/paths.ts";
 import {
@@ -18,9 +19,6 @@ import {
   type Value,
 } from "../../model/values.ts";
 import type { PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
-
-/** Providers keep their own notes under such keys, as in `__defaults`. */
-export const isInternalKey = (key: string): boolean => key.startsWith("__") && key !== "__proto__";
 
 const NAMES = { integer: "a whole number", array: "a list", map: "an object", object: "an object" };
 

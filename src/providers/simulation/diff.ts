@@ -1,3 +1,4 @@
+import { isInternalKey } from "../../events/property-changes.ts";
 import { formatPath, type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
 import type { DiffKind, PropertyDiff } from "../../model/steps.ts";
 import {
@@ -14,8 +15,8 @@ import {
   setOwn,
   type Value,
 } from "../../model/values.ts";
+import { keysOf } from "../../plan/value-diff.ts";
 import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
-import { isInternalKey } from "./conform.ts";
 import type { Difference, ReplacementRule } from "./replacing.ts";
 import type { Subject } from "./subject.ts";
 import type { StoredObject } from "./world.ts";
@@ -23,7 +24,6 @@ import type { StoredObject } from "./world.ts";
 type Maybe = Value | undefined;
 
 const open = (value: Maybe): Maybe => (value === undefined ? undefined : reveal(value));
-const keysOf = (a: Properties, b: Properties) => [...new Set([...Object.keys(a), ...Object.keys(b)])];
 const isScalar = (value: Maybe) => value !== undefined && typeof value !== "object";
 const hashOf = (value: Maybe) => (isAsset(value) || isArchive(value) ? value.hash : undefined);
 

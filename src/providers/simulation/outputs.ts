@@ -1,4 +1,5 @@
 // What the cloud answers with: the inputs, and made-up values of the right types for the rest of a schema's outputs.
+import { isInternalKey } from "../../events/property-changes.ts";
 import { type PropertyPath, parsePathOrKey } from "../../model/paths.ts";
 import {
   ARCHIVE,
@@ -19,7 +20,6 @@ import {
 } from "../../model/values.ts";
 import type { PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
 import { memberName } from "../schema/tokens.ts";
-import { isInternalKey } from "./conform.ts";
 import { hidesMore, sameInput } from "./diff.ts";
 import { digest } from "./digest.ts";
 import { LIST_LENGTH, plausibleNumber, plausibleString } from "./plausible.ts";

@@ -1,7 +1,7 @@
 // The commands on a state file that call no provider.
 import { plural } from "../../../elements/wording.ts";
 import { StackstepError } from "../../../model/errors.ts";
-import type { Snapshot } from "../../../model/resource.ts";
+import { outputsOf, type Snapshot } from "../../../model/resource.ts";
 import { blind, isSealedSecret, own, reveal } from "../../../model/values.ts";
 import { applyEdit, moveSnapshot, stackOf } from "../../../state/edits.ts";
 import { checkIntegrity } from "../../../state/integrity.ts";
@@ -13,7 +13,7 @@ import { STACK_FLAGS } from "../flags.ts";
 import { openKeys } from "../keys.ts";
 import { pendingLines } from "../output/diagnostics.ts";
 import { checkedName } from "../run-guards.ts";
-import { openedSnapshot, outputsOf, requireUrn, saveState, withWritableState } from "../stack-state.ts";
+import { openedSnapshot, requireUrn, saveState, withWritableState } from "../stack-state.ts";
 import { print, type Terminal, warn } from "../terminal.ts";
 import { convert } from "./state-convert.ts";
 

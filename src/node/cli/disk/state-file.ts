@@ -11,7 +11,7 @@ import {
 import { passphraseProvider } from "../../../formats/deployment-secrets.ts";
 import { StackstepError } from "../../../model/errors.ts";
 import type { JournalEntry } from "../../../model/journal.ts";
-import { EMPTY_SNAPSHOT, type Snapshot } from "../../../model/resource.ts";
+import { EMPTY_SNAPSHOT } from "../../../model/resource.ts";
 import { hasOpenSecrets, sealSecrets } from "../../../secrets/crypter.ts";
 import type { PassphraseKey } from "../../../secrets/passphrase.ts";
 import { replay } from "../../../state/reducer.ts";
@@ -32,7 +32,6 @@ export interface StateFile {
 }
 
 export const NEW_STATE: ReadDeployment = { snapshot: EMPTY_SNAPSHOT, form: "export", warnings: [] };
-export const isEmpty = ({ resources, pending }: Snapshot): boolean => resources.length + pending.length === 0;
 
 const journalPath = (path: string) => `${path}.journal`;
 /** Names the state that takes a journal's place, since a crash can come between writing one and removing the other. */
