@@ -26,6 +26,6 @@ test("a run with no recording fails", async () => {
 
 test.each(["ok", "steps", "changes", "calls", "state"])("a recording with other %s fails", async (field) => {
   const scenario = read("basic-life");
-  delete scenario.runs[0].expect[field];
+  delete scenario.runs.find(({ op }) => op === "up").expect[field];
   expect((await playCase(scenario)).differences).not.toEqual([]);
 });

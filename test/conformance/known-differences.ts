@@ -1,14 +1,18 @@
-// Recorded cases that show behaviour which Pulumi has corrected since. We follow the correction.
+// Recorded cases that we do not follow: Pulumi has corrected the behaviour since, or the recording itself shows a bug.
 export const KNOWN_DIFFERENCES = [
   {
-    since: "3.151",
-    reason: "DiffConfig decides whether a resource that moves to another provider is replaced",
+    reason: "since 3.151, DiffConfig decides whether a resource that moves to another provider is replaced",
     cases: ["provider-default-to-explicit"],
   },
-  { since: "3.165", reason: "an update keeps the resource's import ID", cases: ["import-life"] },
+  { reason: "since 3.165, an update keeps the resource's import ID", cases: ["import-life"] },
   {
-    since: "3.190",
-    reason: "an ignoreChanges path that cannot be followed gives a notice, and no error",
+    reason: "since 3.190, an ignoreChanges path that cannot be followed gives a notice, and no error",
     cases: ["ignore-missing-parent"],
+  },
+  {
+    reason:
+      "after a run that replaced a default provider and then failed, Pulumi moves resources to the new provider without " +
+      "replacing them. The recording shows the harm: an object made in one region is deleted in another, and so is lost",
+    cases: ["provider-default-replace-interrupted"],
   },
 ];

@@ -35,7 +35,7 @@ for (const file of listCases()) {
   count[problems.length > 0 ? "failed" : "passed"]++;
   if (problems.length === 0) continue;
   const known = KNOWN_DIFFERENCES.find(({ cases }) => cases.includes(file.replace(/\.json$/, "")));
-  console.log(`FAILED ${file}${known ? ` (known difference, since Pulumi ${known.since}: ${known.reason})` : ""}`);
+  console.log(`FAILED ${file}${known ? ` (known difference: ${known.reason})` : ""}`);
   for (const problem of problems) console.log(`  ${problem}`);
 }
 console.log(`${count.passed} passed, ${count.failed} failed`);
