@@ -70,6 +70,8 @@ export function tokenize(
   function* visit(holder: unknown, key: Key, value: unknown, depth: number): Generator<[Token, number]> {
     const weight = weigh(value, MAX_WEIGHT, depth, framed);
     if (weight <= MAX_WEIGHT) return yield [["put", key, value], weight];
+    // Its parts were weighed, but are not in the frame yet.
+    framed.clear();
     if (isLive(value)) return yield [["lend", key, lend(value, holder)], 1];
 
     if (typeof value === "string") {

@@ -8,6 +8,8 @@ import type { PolicyPack } from "../ports/policy.ts";
 import type { Program } from "../ports/program.ts";
 import type { ProviderHost } from "../ports/provider.ts";
 
+export const DEFAULT_PARALLEL = 32;
+
 /** Every operation but a preview first settles the pending operations that can be settled without a decision. */
 export type Operation =
   | { readonly kind: "update"; readonly program: Program }

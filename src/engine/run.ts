@@ -13,11 +13,9 @@ import { builtInProvider } from "./providers/built-in.ts";
 import { ProviderRegistry } from "./providers/registry.ts";
 import { Recorder } from "./recorder.ts";
 import { Reporter } from "./reporter.ts";
-import type { DeploymentRequest } from "./request.ts";
+import { DEFAULT_PARALLEL, type DeploymentRequest } from "./request.ts";
 import { Limiter } from "./scheduling/limiter.ts";
 import { Pacer } from "./scheduling/pacer.ts";
-
-const DEFAULT_PARALLEL = 32;
 
 export class Run {
   readonly request: DeploymentRequest;

@@ -15,6 +15,7 @@ export type * from "../model/journal.ts";
 export { type PropertyPath, parsePath, valueAt } from "../model/paths.ts";
 export type * from "../model/reasons.ts";
 export type { CustomTimeouts, Instance, PendingOperation, ResourceState, Snapshot } from "../model/resource.ts";
+export { mergedProperties } from "../model/resource.ts";
 export type * from "../model/run.ts";
 export type * from "../model/source.ts";
 export type { DetailedDiff, DiffKind, PropertyDiff, StepOp, StepReport } from "../model/steps.ts";

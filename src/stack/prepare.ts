@@ -1,6 +1,6 @@
 // From what a caller asks for to what the deployment engine needs: a program, providers, config and policies.
 import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../api/operations.ts";
-import type { DeploymentRequest, Operation } from "../engine/request.ts";
+import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../engine/request.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Properties } from "../model/values.ts";
 import type { DynamicProvider } from "../ports/dynamic.ts";
@@ -13,8 +13,6 @@ import { lookUpStack } from "./references.ts";
 import { connectRemote, remotePackages } from "./remote.ts";
 import { simulationOf } from "./simulated.ts";
 import type { Selection } from "./workspace.ts";
-
-const DEFAULT_PARALLEL = 32;
 
 export type Task = Exclude<Operation, { kind: "update" }> | ({ readonly kind: "update" } & ProgramOptions);
 

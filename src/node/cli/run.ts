@@ -1,7 +1,7 @@
 // One operation of the engine, from the flags to the saved state.
 import { basename, resolve } from "node:path";
 import { runDeployment } from "../../engine/deployment.ts";
-import type { DeploymentRequest, Operation } from "../../engine/request.ts";
+import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../../engine/request.ts";
 import { toPulumiDeployment } from "../../formats/deployment.ts";
 import { saltOf } from "../../formats/deployment-secrets.ts";
 import { StackstepError } from "../../model/errors.ts";
@@ -108,7 +108,13 @@ async function runOn(state: StateFile, spec: RunSpec, context: RunContext, signa
     const operation = spec.operation(snapshot, providers.packages);
     const options = await deploymentOptions(context, state, snapshot);
     const display = runDisplay(terminal, { ...name, command: spec.command, flags, progress: !preview && !simulated });
-    const run = { organization: "organization", ...name, config, preview, parallel: options.parallel ?? 32 };
+    const run = {
+      organization: "organization",
+      ...name,
+      config,
+      preview,
+      parallel: options.parallel ?? DEFAULT_PARALLEL,
+    };
     const request: DeploymentRequest = {
       ...name,
       operation,
