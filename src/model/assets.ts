@@ -1,4 +1,5 @@
 // Assets and archives are compared by hash, so the hashes here are the ones that Pulumi computes.
+import { toHex } from "./hex.ts";
 import { type ArchiveEntry, compareNames, concatBytes, tarChunks } from "./tar.ts";
 import {
   contains,
@@ -16,9 +17,7 @@ export async function digest(algorithm: "SHA-1" | "SHA-256", bytes: Uint8Array):
   return new Uint8Array(await crypto.subtle.digest(algorithm, bytes as BufferSource));
 }
 
-export const hex = (bytes: Uint8Array): string => Array.from(bytes, (b) => b.toString(16).padStart(2, "0")).join("");
-
-export const contentHash = async (bytes: Uint8Array): Promise<string> => hex(await digest("SHA-256", bytes));
+export const contentHash = async (bytes: Uint8Array): Promise<string> => toHex(await digest("SHA-256", bytes));
 
 /** The files of an asset or archive that has a `path` or `uri`, or `undefined` if they are out of reach. */
 export type OpenMember = (member: Properties) => Promise<Uint8Array | readonly ArchiveEntry[] | undefined>;

@@ -1,4 +1,5 @@
 // Records are encrypted whole: one call for a commit, and no secret can slip out through a field that nobody marked.
+import { toHex } from "../model/hex.ts";
 import { damagedError } from "./errors.ts";
 import type { StoredRecord, Write } from "./store.ts";
 
@@ -35,8 +36,4 @@ export const cipherOf = (secretKey: CryptoKey): Cipher => ({
   },
 });
 
-export const toHex = (bytes: Uint8Array): string =>
-  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-export const fromHex = (hex: string): Uint8Array<ArrayBuffer> =>
-  Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 export const randomHex = (bytes: number): string => toHex(crypto.getRandomValues(new Uint8Array(bytes)));

@@ -1,7 +1,9 @@
 // A simulated cloud's records, encrypted with its stack's key.
+
+import { toHex } from "../model/hex.ts";
 import type { Properties } from "../model/values.ts";
 import type { SimulationStore } from "../providers/simulation/store.ts";
-import { randomHex, toHex } from "./cipher.ts";
+import { randomHex } from "./cipher.ts";
 import type { StackRecords } from "./state-log.ts";
 import { only, under, type Write } from "./store.ts";
 

@@ -1,9 +1,10 @@
 // Each stack has a key of its own. It is stored encrypted: by the stack's passphrase, or by the namespace's key.
 import { StackstepError } from "../model/errors.ts";
+import { fromHex } from "../model/hex.ts";
 import type { Crypter } from "../secrets/crypter.ts";
 import { keyCrypter, newSalt, type PassphraseKey, randomKey, unlockSalt } from "../secrets/passphrase.ts";
 import type { Backend } from "./backend.ts";
-import { fromHex } from "./cipher.ts";
+import {} from "./cipher.ts";
 import { damagedError } from "./errors.ts";
 import { DEVICE_KEY } from "./layout.ts";
 import { withLock } from "./locks.ts";

@@ -1,5 +1,6 @@
-import { digest, hex, withAssetHashes } from "../../model/assets.ts";
+import { digest, withAssetHashes } from "../../model/assets.ts";
 import { fromBase64, toBase64 } from "../../model/base64.ts";
+import { toHex } from "../../model/hex.ts";
 import { nameOf, typeOf } from "../../model/urn.ts";
 import {
   ARCHIVE,
@@ -96,7 +97,7 @@ async function compute(call: Call, values: readonly Value[], args: readonly Eval
         decodeBase64(text()) ?? (simulated ? text() : fail(frame, call.args[0], "This is not UTF-8 text in base64"))
       );
     case "fn::sha1":
-      return hex(await digest("SHA-1", utf8(text())));
+      return toHex(await digest("SHA-1", utf8(text())));
     case "fn::length":
       if (typeof value === "string") return lengthInGraphemes(value);
       if (isArray(value) || isPlainObject(value)) return Object.keys(value).length;
