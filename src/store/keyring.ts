@@ -4,7 +4,6 @@ import { fromHex } from "../model/hex.ts";
 import type { Crypter } from "../secrets/crypter.ts";
 import { keyCrypter, newSalt, type PassphraseKey, randomKey, unlockSalt } from "../secrets/passphrase.ts";
 import type { Backend } from "./backend.ts";
-import {} from "./cipher.ts";
 import { damagedError } from "./errors.ts";
 import { DEVICE_KEY } from "./layout.ts";
 import { withLock } from "./locks.ts";
