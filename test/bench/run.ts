@@ -8,14 +8,14 @@ import { judge } from "./targets.ts";
 
 const FULL = {
   sizes: { base: 1000, large: 10_000, huge: 100_000, typing: 100, updates: 1000 },
-  // The CLI with checkpoints on takes minutes for one life.
-  runs: { base: 5, large: 3, shapes: 3, slow: 1 },
+  // The CLI with checkpoints on takes minutes for one life, and so do the awkward shapes together.
+  runs: { base: 5, large: 3, shapes: 1, slow: 1 },
   groups: Object.keys(GROUPS),
 };
 const QUICK = {
   sizes: { base: 100, large: 1000, huge: 2000, typing: 100, updates: 50 },
   runs: { base: 2, large: 1, shapes: 1, slow: 1 },
-  groups: ["pulumi", "gateway", "worker", "large"],
+  groups: ["pulumi", "gateway", "worker"],
 };
 
 async function measure({ sizes, runs }, groups) {
@@ -32,7 +32,11 @@ async function measure({ sizes, runs }, groups) {
   try {
     for (const name of groups) {
       console.error(`Measuring: ${name}`);
-      await GROUPS[name]({ browser, sizes, runs, note });
+      // A group that fails must not cost the minutes that the others took.
+      await GROUPS[name]({ browser, sizes, runs, note }).catch((error) => {
+        console.error(`${name} failed: ${error.message}`);
+        process.exitCode = 1;
+      });
     }
   } finally {
     await browser.close();
