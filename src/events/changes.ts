@@ -78,6 +78,11 @@ export function createChangeLog(): ChangeLog {
       const changes: ResourceChange[] = [];
       for (const [urn, entry] of entries) {
         entry.cached ??= resourceChange(urn, entry.records, ended);
+        const { reason } = entry.cached;
+        // A cascade blames a dependent by its former URN, before the program has renamed it.
+        if (reason && "urn" in reason && successors.has(reason.urn)) {
+          entry.cached = { ...entry.cached, reason: { ...reason, urn: successors.get(reason.urn) as string } };
+        }
         const change = entry.cached;
         if (change.op === "replace" || change.status === "failed" || !isDefaultProvider(urn)) changes.push(change);
       }

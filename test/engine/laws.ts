@@ -109,7 +109,12 @@ const WEIGHTS = { same: 0, read: 0, refresh: 0, update: 1 };
 function beyondPreview(preview, update) {
   if (preview.status !== "succeeded") return [];
   const planned = new Map(preview.changes.map((change) => [change.urn, change]));
+  // Excluded: under a provider whose configuration is unknown there is no diff, and the preview warns of just that.
+  const undiffed = new Set(
+    preview.diagnostics.filter(({ message }) => message.includes("is not known yet")).map(({ urn }) => urn),
+  );
   return update.changes.flatMap(({ urn, op }) => {
+    if (undiffed.has(urn) || planned.get(urn)?.steps.includes(op)) return [];
     const said = planned.get(urn);
     const isWithin = op === (said?.op ?? "same") || (WEIGHTS[op] ?? 2) < (WEIGHTS[said?.op ?? "same"] ?? 2);
     return isWithin || isDefaultProvider(urn) ? [] : [`${urn}: the preview said ${said?.op}, and the update did ${op}`];

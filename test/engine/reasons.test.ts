@@ -44,6 +44,16 @@ test("reasons say why a resource goes first, is skipped, and what was ignored", 
   ]);
 });
 
+test("a chain of reasons passes through a resource that is renamed within the cascade", async () => {
+  const program = (key, name) => [
+    { name: "a", inputs: { key, exclusive: true } },
+    { name, inputs: { key: ref("a.arn") }, aliases: [{ name: "b" }] },
+    { name: "c", inputs: { key: ref(`${name}.arn`) } },
+  ];
+  const chain = chainOf(await (await Stack.with(program(1, "b"))).preview(program(2, "z")), "c");
+  expect(chain.map((text) => text[1])).toEqual(["c", "z", "a"]);
+});
+
 test("a rename and a move come with their aliases, and an unrelated pair with none", async () => {
   const stack = await Stack.with([
     { name: "old", inputs: { key: 1 } },
