@@ -80,9 +80,11 @@ export const GROUPS = {
       await browser.withStack(async ({ run, call, heap, reopen }) => {
         await run("up", { count });
         await call("command", "forget");
-        note("large heap", (await heap()) / 1e6, "MB");
+        const deployed = await heap();
         note("large export", (await call("exportedBytes")) / 1e6, "MB");
         note("large open", (await reopen()).ms);
+        // The program gives every resource the same tags object, and a state that is read back does not share it.
+        note("large heap", Math.max(deployed, await heap()) / 1e6, "MB");
       });
     }
   },
