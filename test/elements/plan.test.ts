@@ -17,7 +17,7 @@ const outline = (changes, filter = {}, collapsed = []) =>
 test("the elements can be imported where there is no document", async () => {
   expect(globalThis.document).toBeUndefined();
   const elements = await import("stackstep/elements");
-  expect(Object.keys(elements).sort()).toEqual(["StackstepDiff", "StackstepGraph", "StackstepPlan"]);
+  expect(Object.keys(elements).sort()).toEqual(["StackstepDiff", "StackstepGraph", "StackstepPlan", "explainer"]);
 });
 
 test("rows form a tree by parent, and a match keeps its ancestors", () => {
