@@ -1,3 +1,4 @@
+import { toBase64 } from "../model/base64.ts";
 import type { Environment } from "../ports/environment.ts";
 
 const POOL_BYTES = 4096;
@@ -25,5 +26,4 @@ export function randomUuid(environment: Environment): string {
   return parts.join("");
 }
 
-export const randomSeed = (environment: Environment): string =>
-  btoa(Reflect.apply(String.fromCharCode, undefined, environment.randomBytes(32)));
+export const randomSeed = (environment: Environment): string => toBase64(environment.randomBytes(32));

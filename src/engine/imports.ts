@@ -35,7 +35,7 @@ export async function importResources(run: Run, deployer: Deployer, imports: rea
     await ensure({ state: { urn: rootUrn, type: STACK_TYPE, custom: false, inputs: {}, outputs: {} } });
     const provider =
       explicit ??
-      (await ensure(defaultProviderGoal(run, { name: packageOf(type), version: checkVersion(spec.version) }, true)));
+      (await ensure(defaultProviderGoal(run, { name: packageOf(type), version: checkVersion(spec.version) })));
     const next = {
       key: ledger.newKey(),
       urn,

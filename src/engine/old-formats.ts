@@ -13,7 +13,7 @@ export function assignDefaultProviders(run: Run): void {
   const edits: Edit[] = [];
   for (const resource of ledger.olds.resources) {
     if (!resource.custom || resource.provider || isProviderType(resource.type)) continue;
-    const { state } = defaultProviderGoal(run, { name: packageOf(resource.type) }, true);
+    const { state } = defaultProviderGoal(run, { name: packageOf(resource.type) });
     let provider = ledger.olds.live(state.urn) ?? added.get(state.urn);
     if (!provider) {
       provider = { ...state, key: ledger.newKey(), id: randomUuid(run.environment), outputs: state.inputs };

@@ -74,22 +74,22 @@ export class ProviderChooser {
   choose(token: string, choice: ProviderChoice, inForce?: ByPackage): string | Promise<string> {
     const explicit = choice.provider || own(inForce, packageOf(token));
     if (explicit) return checkProviderReference(explicit);
-    const goal = defaultProviderGoal(this.#run, this.pluginFor(token, choice), false);
-    const reference = this.#defaults.get(goal.state.urn) ?? this.#register(token, choice);
-    this.#defaults.set(goal.state.urn, reference);
+    const plugin = this.pluginFor(token, choice);
+    const urn = defaultProviderUrn(this.#run, plugin);
+    const reference = this.#defaults.get(urn) ?? this.#register(packageOf(token), plugin);
+    this.#defaults.set(urn, reference);
     return reference;
   }
 
-  async #register(token: string, choice: ProviderChoice): Promise<string> {
+  async #register(name: string, plugin: PluginSpec): Promise<string> {
     const run = this.#run;
-    const name = packageOf(token);
     if (name !== "pulumi" && disabledPackages(run).some((disabled) => disabled === "*" || disabled === name)) {
       throw new StackstepError(
         "provider-missing",
         `The default provider of ${name} is disabled by pulumi:disable-default-providers, so name a provider`,
       );
     }
-    const goal = defaultProviderGoal(run, this.pluginFor(token, choice), true);
+    const goal = defaultProviderGoal(run, plugin);
     try {
       const { result } = await this.#deployer.deploy(goal);
       if (result) return referenceTo(result);
@@ -102,12 +102,23 @@ export class ProviderChooser {
   }
 }
 
-export function defaultProviderGoal({ info }: Run, plugin: PluginSpec, configured: boolean): Goal {
-  const name = plugin.parameterization?.name ?? plugin.name;
-  const type = PROVIDER_TYPE_PREFIX + name;
-  const urn = makeUrn(info.stack, info.project, type, defaultProviderName(plugin));
-  const inputs = configured && name !== "pulumi" ? withPlugin(packageConfig(info.config, name), plugin) : {};
-  return { state: { urn, type, custom: true, inputs, outputs: {} } };
+const packageServedBy = (plugin: PluginSpec): string => plugin.parameterization?.name ?? plugin.name;
+
+const defaultProviderUrn = ({ info }: Run, plugin: PluginSpec): string =>
+  makeUrn(info.stack, info.project, PROVIDER_TYPE_PREFIX + packageServedBy(plugin), defaultProviderName(plugin));
+
+export function defaultProviderGoal(run: Run, plugin: PluginSpec): Goal {
+  const name = packageServedBy(plugin);
+  const inputs = name === "pulumi" ? {} : withPlugin(packageConfig(run.info.config, name), plugin);
+  return {
+    state: {
+      urn: defaultProviderUrn(run, plugin),
+      type: PROVIDER_TYPE_PREFIX + name,
+      custom: true,
+      inputs,
+      outputs: {},
+    },
+  };
 }
 
 function disabledPackages({ info }: Run): readonly unknown[] {

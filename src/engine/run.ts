@@ -37,7 +37,6 @@ export class Run {
   /** A provider call ended with no known outcome. */
   maybeCorrupt = false;
   readonly #stopper = new AbortController();
-  #stopped = false;
 
   constructor(request: DeploymentRequest) {
     const {
@@ -84,7 +83,7 @@ export class Run {
 
   /** Once true, running calls finish and are recorded, and none starts. */
   get stopped(): boolean {
-    return this.#stopped;
+    return this.signal.aborted;
   }
 
   get signal(): AbortSignal {
@@ -92,12 +91,11 @@ export class Run {
   }
 
   stop(): void {
-    this.#stopped = true;
     this.#stopper.abort(stoppedError());
   }
 
   throwIfStopped(): void {
-    if (this.#stopped) throw stoppedError();
+    if (this.stopped) throw stoppedError();
   }
 
   /** Makes what was recorded so far the state that the rest of the run plans against. */
@@ -115,7 +113,7 @@ export class Run {
 
   /** Fails the run with a thrown error. `subject` is what the message should name. */
   reportError(error: unknown, fallback: ErrorCode, urn?: string, subject = urn): void {
-    if (this.#stopped && hasCode(error, "cancelled")) return;
+    if (this.stopped && hasCode(error, "cancelled")) return;
     this.failed = true;
     if (error instanceof Refusal) {
       for (const problem of error.problems) this.report(problem);
