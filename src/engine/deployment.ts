@@ -97,5 +97,5 @@ async function perform(run: Run, deployer: Deployer): Promise<void> {
   if (operation.kind === "import") return importResources(run, deployer, operation.imports);
   if (operation.kind === "refresh" || run.options.refresh) await refresh(run, operation.kind === "refresh");
   if (operation.kind === "refresh" || run.failed || run.stopped) return;
-  await update(run, deployer, operation.kind === "update" ? operation.program : undefined);
+  await update(run, deployer, operation.kind === "update" ? run.request.program : undefined);
 }

@@ -1,11 +1,12 @@
 // What each step asks of its provider, and the edits that record the answer.
+
+import { sameValue } from "../model/diff.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Edit } from "../model/journal.ts";
 import type { Instance, PendingKind } from "../model/resource.ts";
 import { isProviderType } from "../model/urn.ts";
 import { isUnknown, UNKNOWN } from "../model/values.ts";
 import type { Step } from "../plan/steps.ts";
-import { sameValue } from "../plan/value-diff.ts";
 import { compact, sameRecord } from "../state/records.ts";
 import { randomUuid } from "./environment.ts";
 import { restoreSecrets, withSecretOutputs } from "./providers/conversions.ts";

@@ -1,4 +1,6 @@
 // Brings the state in line with what the providers find.
+
+import { sameValue } from "../model/diff.ts";
 import type { Edit } from "../model/journal.ts";
 import type { Instance } from "../model/resource.ts";
 import type { DiffKind, StepOp } from "../model/steps.ts";
@@ -7,7 +9,6 @@ import { deepEqual, mapValues } from "../model/values.ts";
 import { diffResource } from "../plan/diff.ts";
 import { type Step, step } from "../plan/steps.ts";
 import { listedInState, unknownUrns } from "../plan/targeting.ts";
-import { sameValue } from "../plan/value-diff.ts";
 import { mapLinks } from "../state/links.ts";
 import { sameRecord } from "../state/records.ts";
 import { madeInstance } from "./effects.ts";

@@ -12,7 +12,7 @@ export const DEFAULT_PARALLEL = 32;
 
 /** Every operation but a preview first settles the pending operations that can be settled without a decision. */
 export type Operation =
-  | { readonly kind: "update"; readonly program: Program }
+  | { readonly kind: "update" }
   | { readonly kind: "refresh" }
   | { readonly kind: "destroy" }
   | { readonly kind: "import"; readonly imports: readonly ImportSpec[] }
@@ -20,6 +20,8 @@ export type Operation =
 
 export interface DeploymentRequest {
   readonly operation: Operation;
+  /** An update needs one. */
+  readonly program?: Program | undefined;
   readonly organization?: string | undefined;
   readonly project: string;
   readonly stack: string;

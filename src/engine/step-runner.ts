@@ -1,8 +1,9 @@
 // Runs one step: its events, its intent, its provider call and its outcome.
+
+import { sameValue } from "../model/diff.ts";
 import { hasCode, StackstepError } from "../model/errors.ts";
 import type { Instance } from "../model/resource.ts";
 import type { Step } from "../plan/steps.ts";
-import { sameValue } from "../plan/value-diff.ts";
 import { compact } from "../state/records.ts";
 import { type Change, type Effect, effectOf } from "./effects.ts";
 import { randomUuid } from "./environment.ts";

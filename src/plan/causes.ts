@@ -1,4 +1,6 @@
 // Why did a property change: did the program change it, or a resource that it comes from?
+
+import { differences, keysOf, sameValue } from "../model/diff.ts";
 import { formatPath, type PropertyPath, parsePathOrKey, valueAt } from "../model/paths.ts";
 import type { Cause, Reason } from "../model/reasons.ts";
 import type { ResourceState } from "../model/resource.ts";
@@ -16,7 +18,6 @@ import type { DiffResult } from "../ports/provider.ts";
 import { INIT_ERROR_KEY, replaces } from "./diff.ts";
 import type { Ledger, Visit } from "./ledger.ts";
 import type { Goal } from "./steps.ts";
-import { differences, keysOf, sameValue } from "./value-diff.ts";
 
 /** `provided` is the provider's diff, and `diff` the same after `replaceOnChanges`. */
 export function diffReason(

@@ -1,4 +1,6 @@
 // How does a resource differ from its old state, and does that replace it?
+
+import { differences, sameValue } from "../model/diff.ts";
 import { formatPath, parsePath, parsePathOrKey, pathContains } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { DiffKind, PropertyDiff } from "../model/steps.ts";
@@ -7,7 +9,6 @@ import { mapValues, type Properties } from "../model/values.ts";
 import type { DiffResult } from "../ports/provider.ts";
 import { ignoreChanges } from "./ignore-changes.ts";
 import { ask, type Planning } from "./questions.ts";
-import { differences, sameValue } from "./value-diff.ts";
 
 /** Stands for a resource's init errors in `replaceOnChanges`. */
 export const INIT_ERROR_KEY = "#initerror";

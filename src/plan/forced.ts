@@ -1,4 +1,6 @@
 // Is a resource replaced whatever its properties are?
+
+import { sameValue } from "../model/diff.ts";
 import type { Reason } from "../model/reasons.ts";
 import type { Instance, ResourceState } from "../model/resource.ts";
 import { providerUrnOf } from "../model/urn.ts";
@@ -6,7 +8,6 @@ import { containsUnknown, reveal } from "../model/values.ts";
 import { replaces } from "./diff.ts";
 import type { Ledger } from "./ledger.ts";
 import { ask, type Planning } from "./questions.ts";
-import { sameValue } from "./value-diff.ts";
 
 export interface Forced {
   /** What Pulumi's events blame. */

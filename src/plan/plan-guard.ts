@@ -1,4 +1,6 @@
 // Does an update keep to its saved plan?
+
+import { keysOf, sameValue } from "../model/diff.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { StepOp } from "../model/steps.ts";
@@ -8,7 +10,6 @@ import type { OldState } from "./old-state.ts";
 import { problem, Refusal } from "./questions.ts";
 import { type GoalPlan, goalPlan, type PlanDiff, type ResourcePlan, type SavedPlan } from "./saved-plan.ts";
 import type { Chain, Goal, Step } from "./steps.ts";
-import { keysOf, sameValue } from "./value-diff.ts";
 
 const REPLACING: readonly StepOp[] = ["replace", "create-replacement", "delete-replaced"];
 const VALUES = ["custom", "parent", "protect", "deleteBeforeReplace", "id", "customTimeouts"] as const;

@@ -1,10 +1,10 @@
 // Do a delete and a create look like one resource that was renamed or moved?
 import { addTo } from "../graph/order.ts";
 import type { ResourceChange } from "../model/changes.ts";
+import { keysOf, sameValue } from "../model/diff.ts";
 import type { ResourceState } from "../model/resource.ts";
 import { isDefaultProvider, nameOf, parseUrn } from "../model/urn.ts";
 import { containsUnknown, own, type Value } from "../model/values.ts";
-import { keysOf, sameValue } from "./value-diff.ts";
 
 /** How many deleted resources of its type each new one is compared with, which keeps the work linear. */
 const WINDOW = 32;

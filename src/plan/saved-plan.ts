@@ -1,4 +1,6 @@
 // Update plans in the JSON form of `pulumi preview --save-plan`, and the writing of one.
+
+import { keysOf, sameValue } from "../model/diff.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Alias } from "../model/goal.ts";
 import type { CustomTimeouts } from "../model/resource.ts";
@@ -7,7 +9,6 @@ import { STEP_OPS, type StepOp } from "../model/steps.ts";
 import { nameOf } from "../model/urn.ts";
 import { isArray, isObject, own, type Properties, setOwn, type Value } from "../model/values.ts";
 import type { Chain, Goal, Step } from "./steps.ts";
-import { keysOf, sameValue } from "./value-diff.ts";
 
 const FORMAT_VERSION = 1;
 

@@ -13,7 +13,7 @@ import {
 } from "../model/values.ts";
 import { hasSecrets } from "../secrets/crypter.ts";
 import { entryWrite, readSettings, type Settings, settingsWrite, withCatalog } from "../store/catalog.ts";
-import { fileKey, passphraseRequired } from "./export.ts";
+import { fileKey, passphraseRequired } from "./state/export.ts";
 import { currentEntry, type Selection } from "./workspace.ts";
 
 const invalid = (message: string) => new StackstepError("invalid-argument", message);

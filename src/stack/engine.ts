@@ -10,7 +10,7 @@ import { EVERYTHING } from "../store/store.ts";
 import { writerLock } from "../store/writer-lock.ts";
 import { getDraft, setDraft } from "./drafts.ts";
 import { Lifetime } from "./lifetime.ts";
-import { Schemas } from "./schemas.ts";
+import { Schemas } from "./providers/schemas.ts";
 import { stackOf } from "./stack.ts";
 import { listStacks, removeStack, renameStack, select } from "./stacks.ts";
 import type { BareEngineOptions, Workspace } from "./workspace.ts";
@@ -18,7 +18,7 @@ import { saveUnsaved } from "./writing.ts";
 
 export type { BareEngineOptions };
 
-const sources = () => import("./schema-sources.ts");
+const sources = () => import("./providers/schema-sources.ts");
 
 function checkOptions({ namespace, storage, historyLimit, schemaOrigins }: BareEngineOptions): void {
   const check = (valid: boolean, message: string) => {

@@ -16,7 +16,7 @@ import {
   type StoredState,
 } from "../store/state-log.ts";
 import type { UpdateEnd } from "../store/update-log.ts";
-import type { LoadedCloud } from "./simulated.ts";
+import type { LoadedCloud } from "./providers/simulated.ts";
 
 export class OpenStack {
   readonly records: StackRecords;

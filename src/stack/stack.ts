@@ -7,13 +7,13 @@ import { outputsOf } from "../model/resource.ts";
 import { blind, type Value } from "../model/values.ts";
 import { readHistory, readUpdate } from "../store/history.ts";
 import { watchRuns } from "../store/watch.ts";
-import { change } from "./change.ts";
 import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "./config.ts";
-import { exportState } from "./export.ts";
-import type { Task } from "./prepare.ts";
-import { preview } from "./preview.ts";
-import { cloudOf, requireSimulated } from "./simulated.ts";
+import { cloudOf, requireSimulated } from "./providers/simulated.ts";
+import { change } from "./runs/change.ts";
+import type { Task } from "./runs/prepare.ts";
+import { preview } from "./runs/preview.ts";
 import { summarize } from "./stacks.ts";
+import { exportState } from "./state/export.ts";
 import { currentEntry, type Selection } from "./workspace.ts";
 
 /** A copy, since a caller that sorts or edits it must not reach the state that the next run starts from. */
@@ -26,7 +26,7 @@ function listOf<T>(items: readonly T[], what: string): readonly T[] {
 }
 
 // What few runs need is loaded when it is first used. Exporting is not: a rescue must not need the network.
-const edits = () => import("./edits.ts");
+const edits = () => import("./state/edits.ts");
 
 export function stackOf(selection: Selection): Stack {
   const { workspace, open, mode } = selection;
@@ -85,7 +85,7 @@ export function stackOf(selection: Selection): Stack {
     export: (options) =>
       (open.unsaved ? call : read)(async () => exportState(selection, await open.state(), options ?? {})),
     import: (file, options) =>
-      call(async () => (await import("./import.ts")).importState(selection, file, options ?? {})),
+      call(async () => (await import("./state/import.ts")).importState(selection, file, options ?? {})),
     edit: (edit) => call(async () => (await edits()).editState(selection, edit)),
     repair: (options) => read(async () => (await edits()).repairState(selection, options?.apply === true)),
 
@@ -93,7 +93,7 @@ export function stackOf(selection: Selection): Stack {
     getUpdate: (version) => read(() => readUpdate(open.records, version)),
     diff: (from, to) =>
       read(async () => {
-        const { diffSnapshots } = await import("./diff.ts");
+        const { diffSnapshots } = await import("./state/diff.ts");
         return diffSnapshots((await open.state(from)).snapshot, (await open.state(to)).snapshot);
       }),
     restore: (version) => call(async () => (await edits()).restoreState(selection, version)),

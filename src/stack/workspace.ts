@@ -8,7 +8,7 @@ import { type CatalogEntry, findEntry } from "../store/catalog.ts";
 import { importKey, type Keyring } from "../store/keyring.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { OpenStack } from "./open-stack.ts";
-import type { Schemas } from "./schemas.ts";
+import type { Schemas } from "./providers/schemas.ts";
 
 export interface BareEngineOptions extends EngineOptions {
   /** Serves the providers of real stacks, in place of a connection. */

@@ -9,9 +9,9 @@ import { readHead, type StoredState } from "../store/state-log.ts";
 import type { Store } from "../store/store.ts";
 import { type UpdateEnd, UpdateLog } from "../store/update-log.ts";
 import { lockStack } from "../store/writer-lock.ts";
-import { exportState } from "./export.ts";
 import type { Cancellation } from "./lifetime.ts";
 import type { OpenStack } from "./open-stack.ts";
+import { exportState } from "./state/export.ts";
 import { Stopper } from "./stopper.ts";
 import { currentEntry, labelOf, type Selection } from "./workspace.ts";
 

@@ -19,8 +19,8 @@ async function costOf(stack, op, spec = {}) {
   };
   const load = async () =>
     Object.fromEntries(Object.entries(stack.cloud.provider(true)).map(([name, method]) => [name, counting(method)]));
-  const operation = op === "up" || op === "preview" ? { kind: "update", program: workload(spec) } : { kind: op };
-  const overrides = { operation, snapshot: { resources, pending: [] }, providers: { load } };
+  const program = op === "up" || op === "preview" ? workload(spec) : undefined;
+  const overrides = { program, snapshot: { resources, pending: [] }, providers: { load } };
   const { status, entries } = await stack.run({ op, options: { parallel: 32, ...spec.options } }, overrides);
   expect(status).toBe("succeeded");
   return { ...cost, bytes: JSON.stringify(entries).length };

@@ -49,7 +49,7 @@ export class Stack extends ScriptedStack {
         monitor.registerResource({ type: "test:index:Thing", custom: true, name, parent: root.urn, ...fields });
       await body(monitor, declare);
     };
-    return this.run({ op }, { operation: { kind: "update", program }, ...overrides });
+    return this.run({ op }, { operation: { kind: "update" }, program, ...overrides });
   }
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { gatewayCommand } from "../../src/node/gateway/command.ts";
+import { gatewayCommand } from "../../src/node/cli/commands/gateway.ts";
 import { connect } from "../../src/rpc/connect.ts";
 import { creation, fixture, isAlive, PATIENT, RUN, redeem, startCommand, stubWorld } from "./support.ts";
 

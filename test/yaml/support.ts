@@ -32,7 +32,8 @@ export async function openStack({ schemas, real, stacks = {}, snapshot = EMPTY_S
     const known = real ? { schema: packages.schema } : packages;
     const program = yaml !== undefined && yamlProgram({ yaml, placeholders, ...folder }, known);
     const result = await runDeployment({
-      operation: program ? { kind: "update", program } : { kind: "destroy" },
+      operation: { kind: program ? "update" : "destroy" },
+      program,
       organization: "acme",
       project: "shop",
       stack: "dev",

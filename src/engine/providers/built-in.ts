@@ -1,9 +1,10 @@
 // The provider of the package `pulumi`: stack references, stashes, and the look-up of a resource by its URN.
+
+import { sameValue } from "../../model/diff.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { ResourceState } from "../../model/resource.ts";
 import { typeOf } from "../../model/urn.ts";
 import { containsSecret, isUnknown, type Properties, reveal, UNKNOWN } from "../../model/values.ts";
-import { sameValue } from "../../plan/value-diff.ts";
 import type { Provider } from "../../ports/provider.ts";
 
 export interface BuiltInPorts {

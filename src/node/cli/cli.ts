@@ -17,12 +17,9 @@ const COMMANDS: Readonly<Record<string, readonly [about: string, load: () => Pro
   events: ["Show or convert an engine event log", async () => (await import("./commands/events.ts")).events],
   gateway: [
     "Serve Pulumi's plugins and the playground to a browser",
-    async () => (await import("../gateway/command.ts")).gatewayCommand,
+    async () => (await import("./commands/gateway.ts")).gatewayCommand,
   ],
-  serve: [
-    "Serve the simulated cloud over Connect",
-    async () => (await import("../gateway/serve-command.ts")).serveCommand,
-  ],
+  serve: ["Serve the simulated cloud over Connect", async () => (await import("./commands/serve.ts")).serveCommand],
 };
 
 const HELP = [

@@ -35,7 +35,7 @@ export interface RunSpec {
   /** Whether it makes sense on a stack that has no state yet. */
   readonly fromNothing: boolean;
   readonly program: ProgramFolder | undefined;
-  operation(snapshot: Snapshot, packages: Packages): Operation;
+  operation(snapshot: Snapshot, packages: Packages): Operation & Pick<DeploymentRequest, "program">;
 }
 
 type Outcome = RunResult & { readonly snapshot: Snapshot; readonly failure?: StackstepError | undefined };
@@ -118,6 +118,7 @@ async function runOn(state: StateFile, spec: RunSpec, context: RunContext, signa
     const request: DeploymentRequest = {
       ...name,
       operation,
+      program: operation.program,
       config,
       snapshot,
       options,

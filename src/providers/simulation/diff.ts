@@ -1,4 +1,5 @@
 import { isInternalKey } from "../../events/property-changes.ts";
+import { keysOf } from "../../model/diff.ts";
 import { formatPath, type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
 import type { DiffKind, PropertyDiff } from "../../model/steps.ts";
 import {
@@ -15,7 +16,6 @@ import {
   setOwn,
   type Value,
 } from "../../model/values.ts";
-import { keysOf } from "../../plan/value-diff.ts";
 import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
 import type { Difference, ReplacementRule } from "./replacing.ts";
 import type { Subject } from "./subject.ts";

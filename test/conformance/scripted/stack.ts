@@ -20,9 +20,8 @@ export class ScriptedStack {
     const lists = ["targets", "replace", "exclude"].map((name) => [name, options[name]?.map(fullUrn)]);
     const isUpdate = op === "up" || op === "preview";
     const result = await runDeployment({
-      operation: isUpdate
-        ? { kind: "update", program: scriptedProgram(run, { concurrently }) }
-        : { kind: op, ...run.operation },
+      operation: isUpdate ? { kind: "update" } : { kind: op, ...run.operation },
+      program: isUpdate ? scriptedProgram(run, { concurrently }) : undefined,
       project: PROJECT,
       stack: STACK,
       config: run.config ?? {},

@@ -1,14 +1,14 @@
 // Lets a host see, and hold up, each provider call and journal entry of a run.
-import type { Inspection, OperationOptions } from "../api/operations.ts";
-import type { DeploymentRequest } from "../engine/request.ts";
-import { messageOf, StackstepError } from "../model/errors.ts";
-import type { JournalEntry } from "../model/journal.ts";
-import { isUrn, nameOf } from "../model/urn.ts";
-import { blind, type Properties, type Value } from "../model/values.ts";
-import type { Monitor } from "../ports/program.ts";
-import type { Provider } from "../ports/provider.ts";
+import type { Inspection, OperationOptions } from "../../api/operations.ts";
+import type { DeploymentRequest } from "../../engine/request.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import type { JournalEntry } from "../../model/journal.ts";
+import { isUrn, nameOf } from "../../model/urn.ts";
+import { blind, type Properties, type Value } from "../../model/values.ts";
+import type { Monitor } from "../../ports/program.ts";
+import type { Provider } from "../../ports/provider.ts";
+import type { Stopper } from "../stopper.ts";
 import { KnownSecrets } from "./known-secrets.ts";
-import type { Stopper } from "./stopper.ts";
 
 const CALLS = new Set<unknown>([
   "checkConfig",
@@ -45,7 +45,7 @@ export function inspected(
   inspect: NonNullable<OperationOptions["inspect"]>,
   stopper: Stopper,
 ): DeploymentRequest {
-  const { operation, journal, providers, snapshot, config } = request;
+  const { program, journal, providers, snapshot, config } = request;
   const secrets = new KnownSecrets();
   secrets.learn(config);
   for (const resource of [...snapshot.resources, ...snapshot.pending.map((pending) => pending.resource)])
@@ -92,10 +92,7 @@ export function inspected(
 
   return {
     ...request,
-    operation:
-      operation.kind === "update"
-        ? { kind: "update", program: (monitor, run, signal) => operation.program(learning(monitor), run, signal) }
-        : operation,
+    program: program && ((monitor, run, signal) => program(learning(monitor), run, signal)),
     providers: {
       ...providers,
       load: async (plugin, run, log) => watched(await providers.load(plugin, run, log)),

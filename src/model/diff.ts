@@ -1,5 +1,5 @@
 // Pulumi's notion of a changed value: a null field equals an absent one, and assets are equal by hash.
-import type { PropertyPath } from "../model/paths.ts";
+import type { PropertyPath } from "./paths.ts";
 import {
   isArchive,
   isArray,
@@ -10,7 +10,7 @@ import {
   own,
   type Properties,
   type Value,
-} from "../model/values.ts";
+} from "./values.ts";
 
 export interface Difference {
   readonly path: PropertyPath;

@@ -1,13 +1,13 @@
 // Where a schema's file comes from, and the excerpt of it that an editor gets.
-import type { SchemaExcerpt, SchemaSource } from "../api/schemas.ts";
-import { checkSize } from "../formats/limits.ts";
-import { messageOf, StackstepError } from "../model/errors.ts";
-import { setOwn } from "../model/values.ts";
-import type { MemberShape, PackageSchema, PropertyShapes, TypeShape } from "../ports/packages.ts";
-import { currentSettings } from "./config.ts";
-import { contentOf } from "./import.ts";
+import type { SchemaExcerpt, SchemaSource } from "../../api/schemas.ts";
+import { checkSize } from "../../formats/limits.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import { setOwn } from "../../model/values.ts";
+import type { MemberShape, PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
+import { currentSettings } from "../config.ts";
+import { contentOf } from "../state/import.ts";
+import { labelOf, selectionOf, type Workspace } from "../workspace.ts";
 import { connectRemote } from "./remote.ts";
-import { labelOf, selectionOf, type Workspace } from "./workspace.ts";
 
 function parsedUrl(url: string): URL | undefined {
   try {

@@ -1,9 +1,9 @@
 // A simulated stack's cloud. The simulation's code is loaded when a stack first needs it.
-import type { SimulatedCloud } from "../api/cloud.ts";
-import { StackstepError } from "../model/errors.ts";
-import type { Simulation } from "../providers/simulation/simulation.ts";
-import { type CloudRecords, cloudRecords } from "../store/cloud-records.ts";
-import { currentEntry, labelOf, type Selection } from "./workspace.ts";
+import type { SimulatedCloud } from "../../api/cloud.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Simulation } from "../../providers/simulation/simulation.ts";
+import { type CloudRecords, cloudRecords } from "../../store/cloud-records.ts";
+import { currentEntry, labelOf, type Selection } from "../workspace.ts";
 
 export interface LoadedCloud {
   readonly simulation: Simulation;
@@ -11,7 +11,7 @@ export interface LoadedCloud {
 }
 
 async function load({ workspace, open }: Selection): Promise<LoadedCloud> {
-  const { createSimulation } = await import("../providers/simulation/simulation.ts");
+  const { createSimulation } = await import("../../providers/simulation/simulation.ts");
   const records = cloudRecords(open.records);
   try {
     return {

@@ -1,10 +1,10 @@
 // The difference between two states, in the form of a plan.
-import { propertyChangesBetween } from "../events/property-changes.ts";
-import { dependenciesOf } from "../events/resource-change.ts";
-import type { PropertyChange, ResourceChange } from "../model/changes.ts";
-import type { ResourceState, Snapshot } from "../model/resource.ts";
-import { isDefaultProvider, isUrn, nameOf, providerUrnOf } from "../model/urn.ts";
-import { BLINDED, blind, containsSecret, type Value } from "../model/values.ts";
+import { propertyChangesBetween } from "../../events/property-changes.ts";
+import { dependenciesOf } from "../../events/resource-change.ts";
+import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
+import type { ResourceState, Snapshot } from "../../model/resource.ts";
+import { isDefaultProvider, isUrn, nameOf, providerUrnOf } from "../../model/urn.ts";
+import { BLINDED, blind, containsSecret, type Value } from "../../model/values.ts";
 
 /** The options whose change makes a resource differ even though its properties do not. */
 const OPTIONS = ["protect", "taint", "retainOnDelete", "external", "pendingReplacement"] as const;

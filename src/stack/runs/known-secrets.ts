@@ -1,7 +1,7 @@
 // A provider that cannot take secrets is sent their bare values, so an inspector must recognise them without envelopes.
-import { Scrubber } from "../engine/scrubber.ts";
-import type { ResourceState } from "../model/resource.ts";
-import { isUrn, parseUrn } from "../model/urn.ts";
+import { Scrubber } from "../../engine/scrubber.ts";
+import type { ResourceState } from "../../model/resource.ts";
+import { isUrn, parseUrn } from "../../model/urn.ts";
 import {
   BLINDED,
   blind,
@@ -15,7 +15,7 @@ import {
   reveal,
   secret,
   type Value,
-} from "../model/values.ts";
+} from "../../model/values.ts";
 
 /** Shorter texts are too common to blind wherever they appear. They are still blinded by their property's name. */
 const MIN_LENGTH = 4;

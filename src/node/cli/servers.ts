@@ -2,8 +2,8 @@
 
 import { readFileSync } from "node:fs";
 import { messageOf, StackstepError } from "../../model/errors.ts";
+import type { RunningServer } from "../gateway/listen.ts";
 import { onInterrupt } from "../signals.ts";
-import type { RunningServer } from "./listen.ts";
 
 export function numberFlag(flag: string, text: string | undefined, min: number, max: number): number | undefined {
   if (text === undefined) return undefined;

@@ -1,16 +1,16 @@
-import type { ImportOptions } from "../api/stack.ts";
-import { readDeployment } from "../formats/deployment.ts";
-import { openDeployment, saltOf } from "../formats/deployment-secrets.ts";
-import { checkSize } from "../formats/limits.ts";
-import { StackstepError } from "../model/errors.ts";
-import { isEmpty } from "../model/resource.ts";
-import { hasSealedSecrets, openSecrets, openSnapshot } from "../secrets/crypter.ts";
-import { stackOf } from "../state/edits.ts";
-import { checkIntegrity } from "../state/integrity.ts";
-import type { State } from "../store/state-log.ts";
+import type { ImportOptions } from "../../api/stack.ts";
+import { readDeployment } from "../../formats/deployment.ts";
+import { openDeployment, saltOf } from "../../formats/deployment-secrets.ts";
+import { checkSize } from "../../formats/limits.ts";
+import { StackstepError } from "../../model/errors.ts";
+import { isEmpty } from "../../model/resource.ts";
+import { hasSealedSecrets, openSecrets, openSnapshot } from "../../secrets/crypter.ts";
+import { stackOf } from "../../state/edits.ts";
+import { checkIntegrity } from "../../state/integrity.ts";
+import type { State } from "../../store/state-log.ts";
+import { labelOf, type Selection } from "../workspace.ts";
+import { asWriter, mirror, record } from "../writing.ts";
 import type { Origin } from "./export.ts";
-import { labelOf, type Selection } from "./workspace.ts";
-import { asWriter, mirror, record } from "./writing.ts";
 
 const NAME = "The state";
 const LISTED_FAULTS = 20;

@@ -1,10 +1,10 @@
 // The namespace's schemas: stored as they came, and parsed once for each engine.
-import type { PackageSummary } from "../api/schemas.ts";
-import { StackstepError } from "../model/errors.ts";
-import type { PackageSchema } from "../ports/packages.ts";
-import { randomHex } from "../store/cipher.ts";
-import { SCHEMAS, schemaFileKey, schemaSummaryKey } from "../store/layout.ts";
-import { only, type Store, under } from "../store/store.ts";
+import type { PackageSummary } from "../../api/schemas.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { PackageSchema } from "../../ports/packages.ts";
+import { randomHex } from "../../store/cipher.ts";
+import { SCHEMAS, schemaFileKey, schemaSummaryKey } from "../../store/layout.ts";
+import { only, type Store, under } from "../../store/store.ts";
 
 const BUILT_IN = "demo";
 
@@ -15,9 +15,9 @@ interface StoredSummary {
 }
 
 export const parse = async (file: string | Uint8Array): Promise<PackageSchema> =>
-  (await import("../providers/schema/parse.ts")).parseSchema(file);
+  (await import("../../providers/schema/parse.ts")).parseSchema(file);
 
-const builtIn = async () => (await import("../providers/simulation/teaching.ts")).teachingSchema();
+const builtIn = async () => (await import("../../providers/simulation/teaching.ts")).teachingSchema();
 
 const summaryOf = (schema: PackageSchema): PackageSummary => ({
   name: schema.name,

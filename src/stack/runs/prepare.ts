@@ -1,24 +1,24 @@
 // From what a caller asks for to what the deployment engine needs: a program, providers, config and policies.
-import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../api/operations.ts";
-import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../engine/request.ts";
-import { StackstepError } from "../model/errors.ts";
-import type { Properties } from "../model/values.ts";
-import type { DynamicProvider } from "../ports/dynamic.ts";
-import type { Packages } from "../ports/packages.ts";
-import type { Program } from "../ports/program.ts";
-import type { ProviderHost } from "../ports/provider.ts";
-import type { Settings } from "../store/catalog.ts";
-import type { Cancellation, Lifetime } from "./lifetime.ts";
+import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../../api/operations.ts";
+import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../../engine/request.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Properties } from "../../model/values.ts";
+import type { DynamicProvider } from "../../ports/dynamic.ts";
+import type { Packages } from "../../ports/packages.ts";
+import type { Program } from "../../ports/program.ts";
+import type { ProviderHost } from "../../ports/provider.ts";
+import type { Settings } from "../../store/catalog.ts";
+import type { Cancellation, Lifetime } from "../lifetime.ts";
+import { connectRemote, remotePackages } from "../providers/remote.ts";
+import { simulationOf } from "../providers/simulated.ts";
+import type { Selection } from "../workspace.ts";
 import { lookUpStack } from "./references.ts";
-import { connectRemote, remotePackages } from "./remote.ts";
-import { simulationOf } from "./simulated.ts";
-import type { Selection } from "./workspace.ts";
 
 export type Task = Exclude<Operation, { kind: "update" }> | ({ readonly kind: "update" } & ProgramOptions);
 
 export type Prepared = Pick<
   DeploymentRequest,
-  "operation" | "project" | "stack" | "config" | "providers" | "policies" | "lookUpStack"
+  "operation" | "program" | "project" | "stack" | "config" | "providers" | "policies" | "lookUpStack"
 >;
 
 export function yamlOf(task: Task): YamlProgram | undefined {
@@ -34,7 +34,7 @@ export function yamlOf(task: Task): YamlProgram | undefined {
 }
 
 async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
-  const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../program/yaml/program.ts");
+  const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../../program/yaml/program.ts");
   const run = yamlProgram({ yaml, placeholders, ...virtualFolder(files ?? {}) }, packages);
   const config = projectConfigOf(yaml);
   ended.onStop(forgetParsed);
@@ -47,7 +47,7 @@ async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, pac
 const withDynamic = (host: ProviderHost, registered: readonly DynamicProvider[]): ProviderHost => ({
   async load(plugin, run, log) {
     if (plugin.name !== "pulumi-nodejs") return host.load(plugin, run, log);
-    const { withDynamicProviders } = await import("../providers/dynamic/provider.ts");
+    const { withDynamicProviders } = await import("../../providers/dynamic/provider.ts");
     return withDynamicProviders(host, registered).load(plugin, run, log);
   },
   collect: host.collect?.bind(host),
@@ -99,7 +99,7 @@ export async function withPrepared<T>(
       remote?.policies({ organization: "organization", project, stack, config, preview, parallel }),
     );
     const policies = [...(task.policies ?? []), ...(hosted ?? [])];
-    return await work({ ...common, operation: { kind: "update", program }, config, policies });
+    return await work({ ...common, operation: { kind: "update" }, program, config, policies });
   } finally {
     if (!preview) selection.open.runs--;
     // The run is recorded by now, and a gateway ends a session that has gone quiet by itself.

@@ -1,19 +1,19 @@
 // Runs that change a stack: under its lock, after approval, journalled and entered in history.
-import type { ChangeOptions } from "../api/operations.ts";
-import type { UpdateKind } from "../api/stack.ts";
-import { messageOf, StackstepError } from "../model/errors.ts";
-import type { RunResult, UpdatePlan } from "../model/run.ts";
-import { asUpperBound } from "../plan/saved-plan.ts";
-import { GroupJournal } from "../store/group-journal.ts";
-import { packProgram, type StoredProgram } from "../store/history.ts";
-import type { UpdateLog } from "../store/update-log.ts";
-import { currentSettings } from "./config.ts";
+import type { ChangeOptions } from "../../api/operations.ts";
+import type { UpdateKind } from "../../api/stack.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import type { RunResult, UpdatePlan } from "../../model/run.ts";
+import { asUpperBound } from "../../plan/saved-plan.ts";
+import { GroupJournal } from "../../store/group-journal.ts";
+import { packProgram, type StoredProgram } from "../../store/history.ts";
+import type { UpdateLog } from "../../store/update-log.ts";
+import { currentSettings } from "../config.ts";
+import { labelOf, type Selection } from "../workspace.ts";
+import { asWriter, mirror, record, type Writer } from "../writing.ts";
 import { deploy, type Pass } from "./deploy.ts";
 import { type Task, yamlOf } from "./prepare.ts";
 import { openPlan, runnableSnapshot, shownResult, succeeded } from "./preview.ts";
 import { eventKeeper, hidden } from "./stored-events.ts";
-import { labelOf, type Selection } from "./workspace.ts";
-import { asWriter, mirror, record, type Writer } from "./writing.ts";
 
 const KINDS: Record<Task["kind"], UpdateKind> = {
   update: "update",

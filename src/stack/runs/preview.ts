@@ -1,19 +1,19 @@
-import type { OperationOptions } from "../api/operations.ts";
-import { RunError } from "../api/run-error.ts";
-import { saltOf } from "../formats/deployment-secrets.ts";
-import { StackstepError } from "../model/errors.ts";
-import type { Snapshot } from "../model/resource.ts";
-import type { RunResult, UpdatePlan } from "../model/run.ts";
-import type { Crypter } from "../secrets/crypter.ts";
-import { hasSealedSecrets, openSecrets, sealSecrets } from "../secrets/crypter.ts";
-import { checkIntegrity } from "../state/integrity.ts";
-import type { State } from "../store/state-log.ts";
-import { currentSettings } from "./config.ts";
+import type { OperationOptions } from "../../api/operations.ts";
+import { RunError } from "../../api/run-error.ts";
+import { saltOf } from "../../formats/deployment-secrets.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Snapshot } from "../../model/resource.ts";
+import type { RunResult, UpdatePlan } from "../../model/run.ts";
+import type { Crypter } from "../../secrets/crypter.ts";
+import { hasSealedSecrets, openSecrets, sealSecrets } from "../../secrets/crypter.ts";
+import { checkIntegrity } from "../../state/integrity.ts";
+import type { State } from "../../store/state-log.ts";
+import { currentSettings } from "../config.ts";
+import type { Cancellation } from "../lifetime.ts";
+import { fileKey, type Origin } from "../state/export.ts";
+import { labelOf, type Selection } from "../workspace.ts";
 import { deploy } from "./deploy.ts";
-import { fileKey, type Origin } from "./export.ts";
-import type { Cancellation } from "./lifetime.ts";
 import type { Task } from "./prepare.ts";
-import { labelOf, type Selection } from "./workspace.ts";
 
 /** The snapshot that a run starts from. An imported one may still bear the name of another stack. */
 export async function runnableSnapshot({ options }: Selection, { snapshot, sealed }: State): Promise<Snapshot> {
@@ -25,7 +25,7 @@ export async function runnableSnapshot({ options }: Selection, { snapshot, seale
   const isOwn = !first || first.urn.startsWith(`urn:pulumi:${options.stack}::${options.project}::`);
   // The run will refuse a broken state, which must then be as it was.
   if (isOwn || checkIntegrity(snapshot.resources).length > 0) return snapshot;
-  return (await import("../state/edits.ts")).moveSnapshot(snapshot, options);
+  return (await import("../../state/edits.ts")).moveSnapshot(snapshot, options);
 }
 
 /** With a passphrase, a plan is sealed as the stack's exports are, so that Pulumi can read it too. */

@@ -1,9 +1,9 @@
 // The events that history keeps, and that other tabs see.
 
-import { hideSecretPaths } from "../engine/secret-paths.ts";
-import type { EngineEvent } from "../model/events.ts";
-import type { StepReport } from "../model/steps.ts";
-import { blind, containsSecret, deepEqual, mapValues, own, type Properties, type Value } from "../model/values.ts";
+import { hideSecretPaths } from "../../engine/secret-paths.ts";
+import type { EngineEvent } from "../../model/events.ts";
+import type { StepReport } from "../../model/steps.ts";
+import { blind, containsSecret, deepEqual, mapValues, own, type Properties, type Value } from "../../model/values.ts";
 
 /** For a run that showed its secrets. Its messages were not scrubbed, so none of them can be kept. */
 export function hidden(shown: EngineEvent, config: Properties): EngineEvent {

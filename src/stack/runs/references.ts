@@ -1,10 +1,10 @@
 // Stack references, between the stacks of one namespace.
-import type { StackRef } from "../api/stack.ts";
-import { StackstepError } from "../model/errors.ts";
-import { outputsOf } from "../model/resource.ts";
-import type { Properties } from "../model/values.ts";
-import { findEntry } from "../store/catalog.ts";
-import { labelOf, openEntry, type Selection } from "./workspace.ts";
+import type { StackRef } from "../../api/stack.ts";
+import { StackstepError } from "../../model/errors.ts";
+import { outputsOf } from "../../model/resource.ts";
+import type { Properties } from "../../model/values.ts";
+import { findEntry } from "../../store/catalog.ts";
+import { labelOf, openEntry, type Selection } from "../workspace.ts";
 
 /** `stack`, `project/stack`, `organization/stack` or `organization/project/stack`. There is one organization. */
 function candidates(name: string, project: string): StackRef[] {

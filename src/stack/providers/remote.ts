@@ -1,16 +1,16 @@
 // A real stack's providers, for one run. The RPC code is loaded only for a stack that has a connection.
-import { StackstepError } from "../model/errors.ts";
-import type { Packages } from "../ports/packages.ts";
-import type { ProviderHost } from "../ports/provider.ts";
-import type { Remote } from "../rpc/connect.ts";
-import type { Settings } from "../store/catalog.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Packages } from "../../ports/packages.ts";
+import type { ProviderHost } from "../../ports/provider.ts";
+import type { Remote } from "../../rpc/connect.ts";
+import type { Settings } from "../../store/catalog.ts";
+import { labelOf, type Selection } from "../workspace.ts";
 import { parse } from "./schemas.ts";
-import { labelOf, type Selection } from "./workspace.ts";
 
 export async function connectRemote(selection: Selection, settings: Settings): Promise<Remote> {
   const { workspace, open, options } = selection;
   const connection = options.connection ?? open.connection ?? settings.connection;
-  if (connection) return (await import("../rpc/connect.ts")).connect(connection);
+  if (connection) return (await import("../../rpc/connect.ts")).connect(connection);
 
   const missing = (what: string) =>
     Promise.reject(

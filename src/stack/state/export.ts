@@ -1,12 +1,12 @@
 // A stack's state as `pulumi stack export` writes it.
-import { type Carried, type SecretsProvider, writeDeployment } from "../formats/deployment.ts";
-import { openDeployment, passphraseProvider, saltOf } from "../formats/deployment-secrets.ts";
-import { hasCode, StackstepError } from "../model/errors.ts";
-import { isEmpty, type Snapshot } from "../model/resource.ts";
-import { hasOpenSecrets, sealSecrets } from "../secrets/crypter.ts";
-import type { PassphraseKey } from "../secrets/passphrase.ts";
-import type { State } from "../store/state-log.ts";
-import { labelOf, type Selection } from "./workspace.ts";
+import { type Carried, type SecretsProvider, writeDeployment } from "../../formats/deployment.ts";
+import { openDeployment, passphraseProvider, saltOf } from "../../formats/deployment-secrets.ts";
+import { hasCode, StackstepError } from "../../model/errors.ts";
+import { isEmpty, type Snapshot } from "../../model/resource.ts";
+import { hasOpenSecrets, sealSecrets } from "../../secrets/crypter.ts";
+import type { PassphraseKey } from "../../secrets/passphrase.ts";
+import type { State } from "../../store/state-log.ts";
+import { labelOf, type Selection } from "../workspace.ts";
 
 /** What a state keeps of the file that it was imported from. */
 export interface Origin {

@@ -1,16 +1,16 @@
 // Changes to a state that call no provider.
-import type { Repair, StateEdit } from "../api/stack.ts";
-import { StackstepError } from "../model/errors.ts";
-import type { Edit } from "../model/journal.ts";
-import { isEmpty, type Snapshot } from "../model/resource.ts";
-import { deepEqual } from "../model/values.ts";
-import { applyEdit, moveSnapshot } from "../state/edits.ts";
-import { checkIntegrity } from "../state/integrity.ts";
-import { repair } from "../state/repair.ts";
-import type { StoredState } from "../store/state-log.ts";
-import type { UpdateLog } from "../store/update-log.ts";
-import type { Selection } from "./workspace.ts";
-import { asWriter, mirror, record, saveUnsaved } from "./writing.ts";
+import type { Repair, StateEdit } from "../../api/stack.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Edit } from "../../model/journal.ts";
+import { isEmpty, type Snapshot } from "../../model/resource.ts";
+import { deepEqual } from "../../model/values.ts";
+import { applyEdit, moveSnapshot } from "../../state/edits.ts";
+import { checkIntegrity } from "../../state/integrity.ts";
+import { repair } from "../../state/repair.ts";
+import type { StoredState } from "../../store/state-log.ts";
+import type { UpdateLog } from "../../store/update-log.ts";
+import type { Selection } from "../workspace.ts";
+import { asWriter, mirror, record, saveUnsaved } from "../writing.ts";
 
 const EDIT_WORDS: Record<StateEdit["kind"], string> = {
   protect: "Protected",

@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { decodeText } from "../../formats/text.ts";
-import { StackstepError } from "../../model/errors.ts";
-import { RUN_CALLERS_CODE } from "../plugins/find.ts";
-import { TOKEN_VARIABLE } from "../plugins/launcher.ts";
-import { LINK_MINUTES, randomToken } from "./links.ts";
-import { type StartOptions, startGateway } from "./start.ts";
-import { numberFlag, readGivenFile, reportingErrors, runUntilSignalled } from "./terminal.ts";
+import { decodeText } from "../../../formats/text.ts";
+import { StackstepError } from "../../../model/errors.ts";
+import { LINK_MINUTES, randomToken } from "../../gateway/links.ts";
+import { type StartOptions, startGateway } from "../../gateway/start.ts";
+import { RUN_CALLERS_CODE } from "../../plugins/find.ts";
+import { TOKEN_VARIABLE } from "../../plugins/launcher.ts";
+import { numberFlag, readGivenFile, reportingErrors, runUntilSignalled } from "../servers.ts";
 
 const HELP = `Usage: stackstep gateway [options]
 

@@ -1,12 +1,12 @@
 import { parseArgs } from "node:util";
-import { messageOf, StackstepError } from "../../model/errors.ts";
-import type { PackageSchema } from "../../ports/packages.ts";
-import { parseSchema } from "../../providers/schema/parse.ts";
-import { createSimulation } from "../../providers/simulation/simulation.ts";
-import { memorySimulationStore } from "../../providers/simulation/store.ts";
-import { LOOPBACK_ORIGINS } from "./access.ts";
-import { serveProvider } from "./serve-provider.ts";
-import { numberFlag, readGivenFile, reportingErrors, runUntilSignalled } from "./terminal.ts";
+import { messageOf, StackstepError } from "../../../model/errors.ts";
+import type { PackageSchema } from "../../../ports/packages.ts";
+import { parseSchema } from "../../../providers/schema/parse.ts";
+import { createSimulation } from "../../../providers/simulation/simulation.ts";
+import { memorySimulationStore } from "../../../providers/simulation/store.ts";
+import { LOOPBACK_ORIGINS } from "../../gateway/access.ts";
+import { serveProvider } from "../../gateway/serve-provider.ts";
+import { numberFlag, readGivenFile, reportingErrors, runUntilSignalled } from "../servers.ts";
 
 const HELP = `Usage: stackstep serve [options]
 
