@@ -1,9 +1,9 @@
 import { appendFileSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { digestOf } from "../../src/node/cli/disk/files.ts";
 import { withLock } from "../../src/node/cli/disk/lock.ts";
 import { groupCommits } from "../../src/node/cli/disk/run-journal.ts";
+import { digestOf } from "../../src/node/disk/files.ts";
 import { boxes, chain, cli, countsOf, project, spawnCli } from "./support.ts";
 
 const idsOf = (site) =>

@@ -2,7 +2,7 @@
 import { decodeText } from "../../formats/text.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
 import { newSalt, type PassphraseKey, unlockSalt } from "../../secrets/passphrase.ts";
-import { readInput } from "./disk/files.ts";
+import { readInput } from "../disk/files.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface Keys {

@@ -2,7 +2,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
-import { ifPresent, readIfPresent, readInput } from "./disk/files.ts";
+import { ifPresent, readIfPresent, readInput } from "../disk/files.ts";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 

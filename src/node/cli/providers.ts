@@ -9,8 +9,8 @@ import type { ProviderHost } from "../../ports/provider.ts";
 import { withDynamicProviders } from "../../providers/dynamic/provider.ts";
 import { parseSchema } from "../../providers/schema/parse.ts";
 import type { SimulationStore } from "../../providers/simulation/store.ts";
+import { readInput } from "../disk/files.ts";
 import { pairsOf, UsageError } from "./arguments.ts";
-import { readInput } from "./disk/files.ts";
 import type { RunFlags } from "./flags.ts";
 import type { Terminal } from "./terminal.ts";
 

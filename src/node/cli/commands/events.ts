@@ -1,8 +1,8 @@
 import { plural } from "../../../elements/wording.ts";
 import { createChangeLog } from "../../../events/changes.ts";
 import { fromPulumiEvent, readEventLog, toPulumiEvent } from "../../../formats/events.ts";
+import { readInput, unpacked } from "../../disk/files.ts";
 import { defineCommand } from "../arguments.ts";
-import { readInput, unpacked } from "../disk/files.ts";
 import { diagnosticLine } from "../output/diagnostics.ts";
 import { changeLines, summaryLine } from "../output/plan.ts";
 import { print, say } from "../terminal.ts";

@@ -1,8 +1,8 @@
 import { writeDeployment } from "../../../formats/deployment.ts";
 import { hasOpenSecrets, hasSealedSecrets } from "../../../secrets/crypter.ts";
 import { stackOf } from "../../../state/edits.ts";
+import { throughLinks } from "../../disk/files.ts";
 import { defineCommand } from "../arguments.ts";
-import { throughLinks } from "../disk/files.ts";
 import { readExistingState } from "../disk/state-file.ts";
 import { openKeys } from "../keys.ts";
 import { warn } from "../terminal.ts";

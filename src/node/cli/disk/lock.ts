@@ -6,7 +6,7 @@ import { hostname, uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { StackstepError } from "../../../model/errors.ts";
-import { codeOf, ifPresent } from "./files.ts";
+import { codeOf, ifPresent } from "../../disk/files.ts";
 
 interface Holder {
   readonly version: 1;

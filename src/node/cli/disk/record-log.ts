@@ -4,8 +4,8 @@ import { StackstepError } from "../../../model/errors.ts";
 import { isObject, type Properties } from "../../../model/values.ts";
 import type { Crypter } from "../../../secrets/crypter.ts";
 import type { PassphraseKey } from "../../../secrets/passphrase.ts";
+import { ifPresent, writeAtomically } from "../../disk/files.ts";
 import type { Keys } from "../keys.ts";
-import { ifPresent, writeAtomically } from "./files.ts";
 
 const VERSION = 1;
 export type LogKind = "journal" | "cloud";

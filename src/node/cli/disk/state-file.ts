@@ -15,8 +15,16 @@ import { EMPTY_SNAPSHOT } from "../../../model/resource.ts";
 import { hasOpenSecrets, sealSecrets } from "../../../secrets/crypter.ts";
 import type { PassphraseKey } from "../../../secrets/passphrase.ts";
 import { replay } from "../../../state/reducer.ts";
+import {
+  digestOf,
+  ifPresent,
+  isGzip,
+  readIfPresent,
+  syncFolderOf,
+  unpacked,
+  writeAtomically,
+} from "../../disk/files.ts";
 import type { Keys } from "../keys.ts";
-import { digestOf, ifPresent, isGzip, readIfPresent, syncFolderOf, unpacked, writeAtomically } from "./files.ts";
 import { createLog, type LogWriter, readLog } from "./record-log.ts";
 
 export interface StateFile {

@@ -2,8 +2,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { open, readFile, readlink, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { checkSize, MAX_FILE_BYTES } from "../../../formats/limits.ts";
-import { messageOf, StackstepError } from "../../../model/errors.ts";
+import { checkSize, MAX_FILE_BYTES } from "../../formats/limits.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
