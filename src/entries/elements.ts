@@ -1,3 +1,9 @@
 // `stackstep/elements`: importing it defines the custom elements.
-export * from "../elements/index.ts";
+export {
+  type AliasDetail,
+  type SelectDetail,
+  StackstepDiff,
+  StackstepGraph,
+  StackstepPlan,
+} from "../elements/index.ts";
 export { explainer, type ReasonLink } from "../plan/explain.ts";
