@@ -1,9 +1,10 @@
 import { StackstepError } from "../model/errors.ts";
 
-const MB = 1024 * 1024;
+export const MB = 1024 * 1024;
 
 /** For a state or an event log. JavaScript's longest string is not much longer. */
 export const MAX_FILE_BYTES = 400 * MB;
+export const MAX_SCHEMA_BYTES = 256 * MB;
 export const MAX_CONFIG_BYTES = 4 * MB;
 export const MAX_RESOURCES = 500_000;
 

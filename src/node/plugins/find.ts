@@ -5,6 +5,7 @@ import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import { own } from "../../model/values.ts";
+import { compareVersions, fullVersion, isPreRelease, sameVersion } from "../../model/versions.ts";
 import { hasSdk, readNodeProject, sdkCommand } from "./node-sdk.ts";
 import type { Command } from "./process.ts";
 
@@ -25,7 +26,6 @@ export interface FoundPlugin extends Command {
 export const RUN_CALLERS_CODE = ["pulumi-nodejs", "pulumi-python", "command", "terraform-provider", "terraform-module"];
 
 const NAME = /^[A-Za-z0-9][\w.-]{0,99}$/;
-const VERSION = /^v?(\d+)\.(\d+)\.(\d+)(?:-([\dA-Za-z.-]+))?(?:\+[\dA-Za-z.-]+)?$/;
 const EXTENSIONS = process.platform === "win32" ? [".exe"] : [""];
 
 export function checkPluginName(name: unknown): void {
@@ -76,24 +76,19 @@ function onPath(name: string, env: NodeJS.ProcessEnv): FoundPlugin | undefined {
   return folders.map((folder) => executableIn(folder, name)).find(Boolean);
 }
 
-const numerically = new Intl.Collator("en", { numeric: true }).compare;
-const withoutBuild = (version: string): string => version.replace(/^v|\+.*$/g, "");
-export const sameVersion = (a: string, b: string): boolean => withoutBuild(a) === withoutBuild(b);
+export { sameVersion };
 
 /** The versions in Pulumi's home folder, the best first: releases before pre-releases, and then the newest. */
 function installed(name: string, env: NodeJS.ProcessEnv): { version: string; directory: string }[] {
   const home = join(env.PULUMI_HOME || join(env.HOME || homedir(), ".pulumi"), "plugins");
   const prefix = `resource-${name}-v`;
   const entries = new Set(existsSync(home) ? readdirSync(home) : []);
-  const isPreRelease = (version: string) => Number(withoutBuild(version).includes("-"));
   return [...entries]
     .filter((entry) => entry.startsWith(prefix) && !entries.has(`${entry}.partial`))
     .map((entry) => ({ version: entry.slice(prefix.length), directory: join(home, entry) }))
-    .filter(
-      ({ version, directory }) =>
-        VERSION.test(version) && statSync(directory, { throwIfNoEntry: false })?.isDirectory(),
-    )
-    .sort((a, b) => isPreRelease(a.version) - isPreRelease(b.version) || numerically(b.version, a.version));
+    .filter(({ version }) => fullVersion(version) === version)
+    .filter(({ directory }) => statSync(directory, { throwIfNoEntry: false })?.isDirectory())
+    .sort((a, b) => +isPreRelease(a.version) - +isPreRelease(b.version) || compareVersions(b.version, a.version));
 }
 
 function missing({ name, version, pluginDownloadURL }: PluginSpec, others: readonly string[]): StackstepError {
@@ -109,7 +104,7 @@ function missing({ name, version, pluginDownloadURL }: PluginSpec, others: reado
 export function findPlugin(plugin: PluginSpec, { allow = [], paths, cwd, env }: Search): FoundPlugin {
   const { name, version } = plugin;
   checkPluginName(name);
-  if (version && !VERSION.test(version)) {
+  if (version && !fullVersion(version)) {
     throw new StackstepError("invalid-argument", `${JSON.stringify(version)} is not a version of the plugin ${name}`);
   }
   const given = own(paths, name);

@@ -1,6 +1,7 @@
 // Which plugin serves the resources and invokes of a package that name no version themselves.
 import type { PluginSpec } from "../../model/goal.ts";
 import { packageOf } from "../../model/urn.ts";
+import { compareVersions, withoutV } from "../../model/versions.ts";
 import type { Placement } from "./expressions.ts";
 import { type Folder, joinPath, lookFor } from "./folder.ts";
 import { walkBody } from "./scope.ts";
@@ -33,18 +34,12 @@ export function namedPlugins(bodies: readonly Body[]): Map<string, PluginSpec> {
   return plugins;
 }
 
-/** A release comes after its pre-releases. */
-function compareVersions(a: string | undefined, b: string | undefined): number {
-  const rank = (version = "") => version.replace(/-|(?<=.)$/, (dash) => (dash ? " a" : " b"));
-  return rank(a).localeCompare(rank(b), "en", { numeric: true });
-}
-
 /** The versions in `packages`, and the declarations that `pulumi package add` writes under `sdks/`. */
 export async function declaredPlugins(files: Folder, root: Node, main: string): Promise<Map<string, PluginSpec>> {
   const plugins = new Map<string, PluginSpec>();
   for (const { key, value } of entriesOf(fieldOf(root, "packages"))) {
     const [name, version = textOf(fieldOf(value, "version"))] = sourceOf(value).split("@");
-    if (name === key.text && version) plugins.set(name, { name, version: version.replace(/^v/, "") });
+    if (name === key.text && version) plugins.set(name, { name, version: withoutV(version) });
   }
   const sdks = joinPath(main, "sdks");
   for (const path of (await lookFor(files.listFolder?.(sdks))) ?? []) {

@@ -1,4 +1,6 @@
+// The tokens and versions that a program writes, and the other spellings of a token.
 import { isProviderType } from "../../model/urn.ts";
+import { fullVersion } from "../../model/versions.ts";
 import { readText } from "./fields.ts";
 import type { Problems, Span } from "./problems.ts";
 import type { Node } from "./syntax.ts";
@@ -22,10 +24,9 @@ export function readToken(node: Node | undefined, field: string, problems: Probl
 export function readVersion(node: Node | undefined, problems: Problems): string | undefined {
   const text = readText(node, "`version`", problems);
   if (!node || !text) return undefined;
-  const [, major, minor = 0, patch = 0, rest] = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?([-+][\w.+-]+)?$/.exec(text) ?? [];
-  if (major) return `${Number(major)}.${Number(minor)}.${Number(patch)}${rest ?? ""}`;
-  problems.error(node, `\`${text}\` is not a version such as 4.16.0`);
-  return undefined;
+  const version = fullVersion(text);
+  if (!version) problems.error(node, `\`${text}\` is not a version such as 4.16.0`);
+  return version;
 }
 
 /** `random:RandomPet` is `random:index:RandomPet`. */
