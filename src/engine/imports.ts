@@ -7,7 +7,7 @@ import { step } from "../plan/steps.ts";
 import type { Deployer } from "./deployer.ts";
 import { urnOf } from "./goals.ts";
 import { defaultProviderGoal } from "./provider-choice.ts";
-import { checkVersion } from "./providers/plugin-inputs.ts";
+import { pluginVersion } from "./providers/plugin-inputs.ts";
 import { referenceTo } from "./providers/registry.ts";
 import type { Run } from "./run.ts";
 import { runStep } from "./step-runner.ts";
@@ -35,7 +35,7 @@ export async function importResources(run: Run, deployer: Deployer, imports: rea
     await ensure({ state: { urn: rootUrn, type: STACK_TYPE, custom: false, inputs: {}, outputs: {} } });
     const provider =
       explicit ??
-      (await ensure(defaultProviderGoal(run, { name: packageOf(type), version: checkVersion(spec.version) })));
+      (await ensure(defaultProviderGoal(run, { name: packageOf(type), version: pluginVersion(spec.version) })));
     const next = {
       key: ledger.newKey(),
       urn,

@@ -7,10 +7,10 @@ import type { Goal } from "../plan/steps.ts";
 import type { Deployer } from "./deployer.ts";
 import { checkProviderReference } from "./goals.ts";
 import {
-  checkVersion,
   defaultProviderName,
   newestPlugins,
   packageConfig,
+  pluginVersion,
   withPlugin,
 } from "./providers/plugin-inputs.ts";
 import { referenceTo } from "./providers/registry.ts";
@@ -36,7 +36,7 @@ export class ProviderChooser {
 
   registerPackage(plugin: PluginSpec): string {
     if (!plugin?.name) throw new StackstepError("invalid-argument", "A package needs a name");
-    const spec = { ...plugin, version: checkVersion(plugin.version) };
+    const spec = { ...plugin, version: pluginVersion(plugin.version) };
     const same = [...this.#packages].find(([, known]) => JSON.stringify(known) === JSON.stringify(spec));
     const reference = same?.[0] ?? `package-${this.#packages.size + 1}`;
     this.#packages.set(reference, spec);
@@ -48,7 +48,7 @@ export class ProviderChooser {
       // As in Pulumi, a request with no version stays with the newest one that the state has.
       const newest = this.#newest.get(packageOf(token));
       const url = pluginDownloadURL?.replace(/\/$/, "") || newest?.pluginDownloadURL;
-      return { name: packageOf(token), version: checkVersion(version) ?? newest?.version, pluginDownloadURL: url };
+      return { name: packageOf(token), version: pluginVersion(version) ?? newest?.version, pluginDownloadURL: url };
     }
     const plugin = this.#packages.get(packageRef);
     if (!plugin) throw new StackstepError("invalid-argument", `The package ${packageRef} has not been registered`);

@@ -16,7 +16,7 @@ import {
 
 const SEMVER = /^v?\d+(\.\d+){0,2}(-[\w.-]+)?(\+[\w.-]+)?$/;
 
-export function checkVersion(version: string | undefined): string | undefined {
+export function pluginVersion(version: string | undefined): string | undefined {
   if (version && !SEMVER.test(version))
     throw new StackstepError("invalid-argument", `${JSON.stringify(version)} is not a version`);
   return version?.replace(/^v/, "") || undefined;
@@ -42,7 +42,7 @@ export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs"
   const plain = reveal(inputs);
   const internal = isObject(plain.__internal) ? plain.__internal : {};
   const text = (value: Value | undefined) => (typeof value === "string" && value !== UNKNOWN && value) || undefined;
-  const version = checkVersion(text(plain.version));
+  const version = pluginVersion(text(plain.version));
   const pluginDownloadURL = text(internal.pluginDownloadURL ?? plain.pluginDownloadURL);
   const value = text(internal.parameterization);
   if (value === undefined) return { name: packageOf(type), version, pluginDownloadURL };

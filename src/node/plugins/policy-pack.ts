@@ -10,12 +10,12 @@ import {
   type AnalyzerInfo,
   EnforcementLevel,
 } from "../../rpc/gen/pulumirpc/analyzer_pb.ts";
+import { toUrnLists } from "../../rpc/monitor/registration.ts";
 import { withPortErrors } from "../../rpc/provider/client.ts";
 import { fromStruct, toStruct } from "../../rpc/wire.ts";
 import type { Launcher } from "./launcher.ts";
 import { readNodeProject, sdkCommand } from "./node-sdk.ts";
 import { startPlugin } from "./plugin.ts";
-import { toUrnLists } from "./registration.ts";
 import { runEnvironment } from "./run-info.ts";
 
 const rpc = Analyzer.method;

@@ -3,10 +3,11 @@ import { resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
 import { isObject, type Properties, secret, setOwn, type Value } from "../../model/values.ts";
 import type { Program } from "../../ports/program.ts";
+import { routeMonitor } from "../../rpc/monitor/service.ts";
 import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
 import { serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
-import { routeMonitor } from "./monitor-service.ts";
+import { withFileHashes } from "./local-assets.ts";
 import { readNodeProject, sdkCommand } from "./node-sdk.ts";
 import { runEnvironment, wireRunInfo } from "./run-info.ts";
 
@@ -33,7 +34,7 @@ export function nodeProgram(launcher: Launcher, directory: string): Program {
     };
     const server = await serveGrpc((router) => {
       routeEngine(router, log);
-      routeMonitor(router, monitor, folder);
+      routeMonitor(router, monitor, { hashAssets: (values) => withFileHashes(values, folder) });
     });
     try {
       const env = {

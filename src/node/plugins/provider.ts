@@ -3,15 +3,16 @@ import type { PluginSpec } from "../../model/goal.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
 import { ResourceProvider } from "../../rpc/gen/pulumirpc/provider_pb.ts";
+import { fromUrnLists, toConstructOptions, toUrnLists } from "../../rpc/monitor/registration.ts";
+import { type Caller, routeMonitor } from "../../rpc/monitor/service.ts";
 import { fromFailures, openProvider, withPortErrors } from "../../rpc/provider/client.ts";
 import { fromStruct, toStruct } from "../../rpc/wire.ts";
 import type { Log } from "./engine-service.ts";
 import { findPlugin, type Search, sameVersion } from "./find.ts";
 import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
-import { routeMonitor } from "./monitor-service.ts";
+import { withFileHashes } from "./local-assets.ts";
 import { type Plugin, startPlugin } from "./plugin.ts";
-import { fromUrnLists, toConstructOptions, toUrnLists } from "./registration.ts";
 import { runEnvironment, wireRunInfo } from "./run-info.ts";
 
 const rpc = ResourceProvider.method;
@@ -20,10 +21,10 @@ const rpc = ResourceProvider.method;
 function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provider, "construct" | "call" | "close">> {
   const send = withPortErrors(plugin.send);
   const servers = new Map<Monitor, Promise<GrpcServer>>();
+  const caller: Caller = { hashAssets: (values) => withFileHashes(values, folder), track: plugin.waitsFor };
 
   async function context(monitor: Monitor, run: RunInfo) {
-    const server =
-      servers.get(monitor) ?? serveGrpc((router) => routeMonitor(router, monitor, folder, plugin.waitsFor));
+    const server = servers.get(monitor) ?? serveGrpc((router) => routeMonitor(router, monitor, caller));
     servers.set(monitor, server);
     return { ...wireRunInfo(run), monitorEndpoint: (await server).address, acceptsOutputValues: true };
   }
@@ -57,7 +58,7 @@ function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provide
 }
 
 /** A plugin on PATH or at a given path is used whatever its version, so say when that is not the one asked for. */
-async function checkVersion(plugin: Plugin, { name, version }: PluginSpec, log: Log): Promise<void> {
+async function warnOfOtherVersion(plugin: Plugin, { name, version }: PluginSpec, log: Log): Promise<void> {
   if (!version) return;
   const actual = (await plugin.send(rpc.getPluginInfo, {}).catch(() => undefined))?.version;
   if (!actual || sameVersion(actual, version)) return;
@@ -78,7 +79,7 @@ export async function startProvider(
     const { engineAddress } = plugin;
     const where = { engineAddress, rootDirectory: directory, programDirectory: directory };
     const provider = await openProvider(plugin.send, spec, where);
-    await checkVersion(plugin, spec, log);
+    await warnOfOtherVersion(plugin, spec, log);
     return { ...provider, ...componentMethods(plugin, launcher.cwd) };
   } catch (error) {
     await plugin.close();

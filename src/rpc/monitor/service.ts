@@ -1,13 +1,13 @@
-// pulumirpc.ResourceMonitor on the monitor port, for Node programs and for plugins that construct components.
+// pulumirpc.ResourceMonitor on the monitor port, for programs written with a Pulumi SDK and plugins that construct components.
 import type { JsonObject } from "@bufbuild/protobuf";
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError, type ConnectRouter } from "@connectrpc/connect";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
+import type { Properties } from "../../model/values.ts";
 import type { Monitor } from "../../ports/program.ts";
-import { ResourceMonitor, Result } from "../../rpc/gen/pulumirpc/resource_pb.ts";
-import { fromStruct, toStruct } from "../../rpc/wire.ts";
-import { withFileHashes } from "./local-assets.ts";
+import { ResourceMonitor, Result } from "../gen/pulumirpc/resource_pb.ts";
+import { fromStruct, toStruct } from "../wire.ts";
 import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists } from "./registration.ts";
 
 /** An SDK takes any other result than success for an error, and to be left out by the targets is none. */
@@ -18,14 +18,19 @@ const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "e
 
 const toReturn = ({ outputs, failures = [] }: InvokeResult) => ({ return: toStruct(outputs), failures: [...failures] });
 
-/** `folder` is what the caller's relative paths start from. `track` sees each call. */
+export interface Caller {
+  /** Adds the hashes of assets that only the caller's side can read, such as its files. */
+  hashAssets?(values: Properties): Promise<Properties>;
+  /** Sees each call. */
+  track?<T>(work: Promise<T>): Promise<T>;
+}
+
 export function routeMonitor(
   router: ConnectRouter,
   monitor: Monitor,
-  folder: string,
-  track: <T>(work: Promise<T>) => Promise<T> = (work) => work,
+  { hashAssets = async (values) => values, track = (work) => work }: Caller = {},
 ): void {
-  const values = (struct: JsonObject | undefined) => withFileHashes(fromStruct(struct), folder);
+  const values = (struct: JsonObject | undefined) => hashAssets(fromStruct(struct));
   const method =
     <Request, Response>(handle: (request: Request) => Promise<Response>) =>
     (request: Request): Promise<Response> =>

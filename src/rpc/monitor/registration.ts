@@ -3,9 +3,9 @@ import { fromJson, type JsonValue, type MessageInitShape, toJson } from "@bufbui
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import type { Alias, Registration } from "../../model/goal.ts";
 import { mapValues, type Value } from "../../model/values.ts";
-import type { AliasSchema, UrnList, Alias as WireAlias } from "../../rpc/gen/pulumirpc/common_pb.ts";
-import type { RegisterResourceRequest } from "../../rpc/gen/pulumirpc/resource_pb.ts";
-import { binaryOptions, fromWire } from "../../rpc/wire.ts";
+import type { AliasSchema, UrnList, Alias as WireAlias } from "../gen/pulumirpc/common_pb.ts";
+import type { RegisterResourceRequest } from "../gen/pulumirpc/resource_pb.ts";
+import { binaryOptions, fromWire } from "../wire.ts";
 
 type UrnsByProperty = Readonly<Record<string, readonly string[]>>;
 
