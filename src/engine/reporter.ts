@@ -6,11 +6,11 @@ import type { ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { StepOp, StepReport } from "../model/steps.ts";
 import { isDefaultProvider } from "../model/urn.ts";
-import { blind, isOrdinary, type Properties } from "../model/values.ts";
+import { blind, mapValues, type Properties, reveal } from "../model/values.ts";
 import { findRenames } from "../plan/renames.ts";
 import type { Environment } from "../ports/environment.ts";
-import { Scrubber } from "./scrubber.ts";
-import { hideSecretPaths } from "./secret-paths.ts";
+import { Redactor, redactEvent } from "../secrets/redactor.ts";
+import { configText } from "./providers/plugin-inputs.ts";
 
 interface ReporterOptions {
   readonly preview: boolean;
@@ -20,13 +20,15 @@ interface ReporterOptions {
 }
 
 export class Reporter {
-  readonly scrubber = new Scrubber();
+  readonly redactor = new Redactor();
+  readonly scrubber = this.redactor;
   readonly diagnostics: Diagnostic[] = [];
   readonly counts: Partial<Record<StepOp, number>> = {};
   readonly #options: ReporterOptions;
   readonly #log = createChangeLog();
   readonly #created: ResourceState[] = [];
   readonly #removed: ResourceState[] = [];
+  #config: Properties = {};
   #sequence = 0;
   #ended = false;
 
@@ -38,7 +40,7 @@ export class Reporter {
     if (this.#ended) return;
     this.#ended = body.kind === "cancel";
     const event = {
-      ...body,
+      ...(this.#options.showSecrets ? body : redactEvent(body, this.#config)),
       sequence: this.#sequence++,
       timestamp: Math.floor(this.#options.environment.now() / 1000),
     };
@@ -51,6 +53,12 @@ export class Reporter {
     }
   }
 
+  prelude(config: Properties): void {
+    this.#config = config;
+    this.redactor.learn(config);
+    this.emit({ kind: "prelude", config: mapValues(config, (value) => String(reveal(configText(value)))) });
+  }
+
   diagnostic(diagnostic: Diagnostic): void {
     const safe = { ...diagnostic, message: this.text(diagnostic.message) };
     if (safe.severity !== "debug") this.diagnostics.push(safe);
@@ -60,16 +68,16 @@ export class Reporter {
   begin(step: StepReport): void {
     if (step.reason?.kind === "new") this.#created.push(step.new as ResourceState);
     if (step.op === "delete" && step.reason?.kind === "removed") this.#removed.push(step.old as ResourceState);
-    this.emit({ kind: "resource-pre", step: this.#step(step), planning: this.#options.preview });
+    this.emit({ kind: "resource-pre", step, planning: this.#options.preview });
   }
 
   end(step: StepReport): void {
-    this.emit({ kind: "resource-outputs", step: this.#step(step), planning: this.#options.preview });
+    this.emit({ kind: "resource-outputs", step, planning: this.#options.preview });
   }
 
   fail(step: StepReport, status: number): void {
     const steps = Object.values(this.counts).reduce((sum, count) => sum + count, 0);
-    this.emit({ kind: "operation-failed", step: this.#step(step), status, steps });
+    this.emit({ kind: "operation-failed", step, status, steps });
   }
 
   count(op: StepOp, urn: string): void {
@@ -84,25 +92,10 @@ export class Reporter {
   }
 
   text(text: string): string {
-    return this.#options.showSecrets ? text : this.scrubber.scrub(text);
+    return this.#options.showSecrets ? text : this.redactor.scrub(text);
   }
 
   properties(properties: Properties): Properties {
-    return this.#options.showSecrets || isOrdinary(properties) ? properties : blind(properties);
-  }
-
-  #step(step: StepReport): StepReport {
-    if (this.#options.showSecrets) return step;
-    const old = step.old && this.#state(step.old);
-    const next = step.new === step.old ? old : step.new && this.#state(step.new);
-    return old === step.old && next === step.new ? step : hideSecretPaths({ ...step, old, new: next });
-  }
-
-  #state(state: ResourceState): ResourceState {
-    const [inputs, outputs] = [this.properties(state.inputs), this.properties(state.outputs)];
-    const replacementTrigger = state.replacementTrigger && blind(state.replacementTrigger);
-    const same =
-      inputs === state.inputs && outputs === state.outputs && replacementTrigger === state.replacementTrigger;
-    return same ? state : { ...state, inputs, outputs, replacementTrigger };
+    return this.#options.showSecrets ? properties : blind(properties);
   }
 }

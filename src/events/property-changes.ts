@@ -46,15 +46,20 @@ function everyProperty(inputs: Properties, added: boolean): PropertyChange[] {
 
 /**
  * The inputs that differ or, if none does, the outputs. An absent state has no properties.
- * Secrets are compared whole, so give them open and blind the result.
+ * Secrets are compared whole, so give them open, and let `redact` blind the result.
  */
 export function propertyChangesBetween(
   before: ResourceState | undefined,
   after: ResourceState | undefined,
+  redact = (value: Value, _path: PropertyPath) => value,
 ): PropertyChange[] {
   const inputs = compare(before?.inputs ?? {}, after?.inputs ?? {});
   const changes = inputs.length === 0 && before && after ? compare(before.outputs, after.outputs) : inputs;
-  return finish(changes, (after ?? before)?.hideDiff);
+  const redacted = changes.map((change) => {
+    const show = (value: Value | undefined) => (value === undefined ? undefined : redact(value, change.path));
+    return { ...change, before: show(change.before), after: show(change.after) };
+  });
+  return finish(redacted, (after ?? before)?.hideDiff);
 }
 
 function changesOf(step: StepReport): Change[] {

@@ -48,6 +48,9 @@ export const isAsset = (value: unknown): value is Asset => signed(value, ASSET);
 export const isArchive = (value: unknown): value is Archive => signed(value, ARCHIVE);
 export const isResourceReference = (value: unknown): value is ResourceReference => signed(value, RESOURCE_REFERENCE);
 export const isOutputValue = (value: unknown): value is OutputValue => signed(value, OUTPUT_VALUE);
+/** A secret in any form: open, sealed, or an output value. */
+export const isMarkedSecret = (value: unknown): value is Properties & { readonly [SIGNATURE]: string } =>
+  signed(value, SECRET) || (isOutputValue(value) && value.secret === true);
 
 export const secret = (value: Value): Secret => (isSecret(value) ? value : { [SIGNATURE]: SECRET, value });
 /** What stands in for a secret in events and results. */
@@ -101,8 +104,7 @@ export function contains(value: Value | undefined, test: (value: Value) => boole
 }
 
 export const containsUnknown = (value: Value | undefined): boolean => contains(value, isUnknown);
-export const containsSecret = (value: Value | undefined): boolean =>
-  contains(value, (v) => signed(v, SECRET) || (isOutputValue(v) && v.secret === true));
+export const containsSecret = (value: Value | undefined): boolean => contains(value, isMarkedSecret);
 
 /** Whether there is no special value anywhere in it. Most values have none, and this walk is far cheaper than a map. */
 export function isOrdinary(value: Value | undefined): boolean {
@@ -124,7 +126,7 @@ export function blind(value: Properties): Properties;
 export function blind(value: Value): Value;
 export function blind(value: Value): Value {
   if (typeof value !== "object" || value === null) return value;
-  return signed(value, SECRET) || (isOutputValue(value) && value.secret === true) ? BLINDED : mapChildren(value, blind);
+  return isMarkedSecret(value) ? BLINDED : mapChildren(value, blind);
 }
 
 /** Exact structural equality. The planner's looser notion is `sameValue`. */

@@ -7,8 +7,8 @@ import { isUrn, nameOf } from "../../model/urn.ts";
 import { blind, type Properties, type Value } from "../../model/values.ts";
 import type { Monitor } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
+import { Redactor } from "../../secrets/redactor.ts";
 import type { Stopper } from "../stopper.ts";
-import { KnownSecrets } from "./known-secrets.ts";
 
 const CALLS = new Set<unknown>([
   "checkConfig",
@@ -46,10 +46,10 @@ export function inspected(
   stopper: Stopper,
 ): DeploymentRequest {
   const { program, journal, providers, snapshot, config } = request;
-  const secrets = new KnownSecrets();
-  secrets.learn(config);
+  const redactor = new Redactor();
+  redactor.learn(config);
   for (const resource of [...snapshot.resources, ...snapshot.pending.map((pending) => pending.resource)])
-    if (isUrn(resource.urn)) secrets.learnResource(nameOf(resource.urn), resource);
+    if (isUrn(resource.urn)) redactor.learnResource(nameOf(resource.urn), resource);
   let calls = 0;
 
   async function show(inspection: Inspection): Promise<void> {
@@ -65,8 +65,8 @@ export function inspected(
 
   const learning = (monitor: Monitor): Monitor =>
     intercept(monitor, (name, method) => (...args: Parameters<Monitor["registerResource"]>) => {
-      if (name === "registerResource" || name === "readResource") secrets.learnResource(args[0].name, args[0]);
-      else secrets.learn(args);
+      if (name === "registerResource" || name === "readResource") redactor.learnResource(args[0].name, args[0]);
+      else redactor.learn(args);
       return (method as Monitor["registerResource"])(...args);
     });
 
@@ -76,15 +76,15 @@ export function inspected(
       return async (message: Properties, monitor?: Monitor, ...rest: unknown[]) => {
         const call = ++calls;
         const urn = typeof message.urn === "string" ? message.urn : "";
-        await show({ kind: "call", call, method, urn, request: secrets.hide(message, urn) });
+        await show({ kind: "call", call, method, urn, request: redactor.providerMessage(message, urn) });
         stopper.check();
         try {
           const args = monitor ? [message, learning(monitor), ...rest] : [message];
           const answer = (await send(...(args as never[]))) as Properties | undefined;
-          await show({ kind: "answer", call, ...(answer && { answer: secrets.hide(answer, urn) }) });
+          await show({ kind: "answer", call, ...(answer && { answer: redactor.providerMessage(answer, urn) }) });
           return answer;
         } catch (error) {
-          await show({ kind: "answer", call, error: secrets.scrub(messageOf(error)) });
+          await show({ kind: "answer", call, error: redactor.scrub(messageOf(error)) });
           throw error;
         }
       };
@@ -99,7 +99,7 @@ export function inspected(
     },
     journal: journal && {
       async append(entry) {
-        secrets.learn(entry);
+        redactor.learn(entry);
         await journal.append(entry);
         await show({ kind: "journal", entry: blind(entry as unknown as Value) as unknown as JournalEntry });
       },

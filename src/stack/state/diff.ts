@@ -4,7 +4,7 @@ import { dependenciesOf } from "../../events/resource-change.ts";
 import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
 import type { ResourceState, Snapshot } from "../../model/resource.ts";
 import { isDefaultProvider, isUrn, nameOf, providerUrnOf } from "../../model/urn.ts";
-import { BLINDED, blind, containsSecret, type Value } from "../../model/values.ts";
+import { diffRedactor } from "../../secrets/redactor.ts";
 
 /** The options whose change makes a resource differ even though its properties do not. */
 const OPTIONS = ["protect", "taint", "retainOnDelete", "external", "pendingReplacement"] as const;
@@ -26,23 +26,10 @@ function optionChanges(before: ResourceState, after: ResourceState): PropertyCha
   }));
 }
 
-/** A value that has become a secret, or has ceased to be one, is hidden on both sides. */
-function blinded(change: PropertyChange): PropertyChange {
-  const { before, after } = change;
-  const hide = (value: Value, other: Value | undefined) =>
-    containsSecret(other) && !containsSecret(value) ? BLINDED : blind(value);
-  return {
-    ...change,
-    ...(before !== undefined && { before: hide(before, after) }),
-    ...(after !== undefined && { after: hide(after, before) }),
-  };
-}
-
 function changeOf(before: ResourceState | undefined, after: ResourceState | undefined): ResourceChange {
   const state = (after ?? before) as ResourceState;
-  const diff = propertyChangesBetween(before, after)
-    .map(blinded)
-    .concat(before && after ? optionChanges(before, after) : []);
+  const diff = propertyChangesBetween(before, after, diffRedactor(before, after));
+  if (before && after) diff.push(...optionChanges(before, after));
   const replaced = before?.id !== after?.id;
   const op = !before ? "create" : !after ? "delete" : replaced ? "replace" : diff.length > 0 ? "update" : "same";
   return {
