@@ -2,10 +2,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { launchProfile, servePage } from "../browser/support/index.ts";
+import { buildPackage, launchProfile, serveBundledPage } from "../browser/support/index.ts";
 
 export async function openBrowser() {
-  const site = await servePage("test/bench/page");
+  await buildPackage();
+  const site = await serveBundledPage("test/bench/page");
   const profile = mkdtempSync(join(tmpdir(), "stackstep-bench-"));
   const context = await launchProfile(profile);
   const page = await context.newPage();

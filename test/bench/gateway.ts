@@ -4,18 +4,14 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { build } from "rolldown";
 import { TOKEN_VARIABLE } from "../../src/node/plugins/launcher.ts";
-import { repository } from "../browser/support/index.ts";
+import { dist, repository } from "../browser/support/index.ts";
 import { installPlugins } from "../conformance/recorder/launcher.ts";
 import { Cloud } from "../conformance/scripted/cloud.ts";
 
 export async function startGateway(origin) {
   const folder = mkdtempSync(join(tmpdir(), "stackstep-plugins-"));
   const launcher = await installPlugins(folder, new Cloud());
-  // Bundled as the package is, since running from source slows every closure down.
-  const output = { dir: folder, entryFileNames: "[name].mjs", chunkFileNames: "[name].mjs" };
-  await build({ cwd: repository, input: "src/node/cli/main.ts", platform: "node", output });
   const token = crypto.randomUUID();
   const env = {
     ...process.env,
@@ -23,7 +19,7 @@ export async function startGateway(origin) {
     PULUMI_HOME: folder,
     [TOKEN_VARIABLE]: token,
   };
-  const args = [join(folder, "main.mjs"), "gateway", "--port", "0", "--allow", "test", "--origin", origin];
+  const args = [join(dist, "cli.js"), "gateway", "--port", "0", "--allow", "test", "--origin", origin];
   const child = spawn(process.execPath, args, { cwd: repository, env, stdio: ["ignore", "pipe", "inherit"] });
   const url = await new Promise((resolve, reject) => {
     child.stdout.on("data", (text) => /http:\/\/[\w.]+:\d+/.exec(text)?.forEach(resolve));

@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { filesProvider, fixture, redeem, startCommand, tempFolder } from "../../gateway/support.ts";
+import { filesProvider, fixture, redeem, tempFolder } from "../../gateway/support.ts";
+import { startCommand } from "../support/servers.ts";
 import { messagesOf, opsOf, setUpPages, yamlOf } from "./driver.ts";
 
 const { open, origin } = setUpPages();
@@ -21,7 +22,8 @@ async function gatewayWith(...flags) {
     `files=${filesProvider}/index.js`,
     ...flags,
   ];
-  const { link } = await startCommand(args, { FILES_ROOT: root, PULUMI_NODEJS_TRANSPILE_ONLY: "true" });
+  const env = { FILES_ROOT: root, PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
+  const { url: link } = await startCommand(args, env, /http:\S+code=\S+/);
   return {
     root,
     tab: await open({ gateway: await redeem(link) }),

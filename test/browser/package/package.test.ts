@@ -1,12 +1,10 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import webpack from "webpack";
 import { launchChromium, repository } from "../support/index.ts";
+import { startServer } from "../support/servers.ts";
 import { commit, installIn, pack, run, runTool, scratchFolder, userEnvironment } from "./install.ts";
 import { pageWith, readmeSample, writeSamplePage } from "./readme.ts";
 import { expectCreated, serve, visit } from "./visit.ts";
@@ -38,16 +36,7 @@ async function viteBuild(folder: string): Promise<string> {
 }
 
 /** Starts a server, and resolves to the first URL that it prints. */
-async function start(cwd: string, ...args: string[]): Promise<string> {
-  const child = spawn(process.execPath, args, { cwd, env: userEnvironment });
-  const exited = once(child, "exit");
-  onTestFinished(async () => void (child.kill() && (await exited)));
-  let printed = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (printed += data));
-  const url = () => /(http:\/\/\S+)\s/.exec(stripVTControlCharacters(printed))?.[1];
-  await expect.poll(() => url() ?? printed).toMatch(/^http:/);
-  return url() as string;
-}
+const start = async (cwd: string, ...args: string[]) => (await startServer(args, { cwd, env: userEnvironment })).url;
 
 function worksForANewcomer(inProject: (...path: string[]) => string) {
   it("deploys a stack with the README's sample, built by Vite with no configuration", async () => {

@@ -6,6 +6,8 @@ import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { launchChromium, type Site, servePlayground } from "../support/index.ts";
 
 const PATIENCE_MS = 60_000;
+// With no graphics card, a turning spinner takes CPU from the run that it waits for.
+const WINDOW = { viewport: { width: 1360, height: 900 }, reducedMotion: "reduce" } as const;
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 export function drive(page: Page) {
@@ -117,8 +119,7 @@ export function setUpPlayground(launch: () => Promise<Browser> = launchChromium)
 
   async function open(address = "", options: BrowserContextOptions & { beside?: App } = {}) {
     const { beside, ...rest } = options;
-    const context =
-      beside?.page.context() ?? (await browser.newContext({ viewport: { width: 1360, height: 900 }, ...rest }));
+    const context = beside?.page.context() ?? (await browser.newContext({ ...WINDOW, ...rest }));
     const app = drive(await context.newPage());
     apps.push(app);
     await app.page.goto(new URL(address, site.url).href);

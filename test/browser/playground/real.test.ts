@@ -1,30 +1,19 @@
-import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { unpack } from "../../../playground/scene/packing.ts";
 import { startGateway } from "../../../src/node/gateway/index.ts";
-import { buildPage, repository } from "../support/index.ts";
+import { repository } from "../support/index.ts";
+import { startCommand } from "../support/servers.ts";
 import { type App, setUpPlayground, site } from "./driver.ts";
 
 const { visit, open } = setUpPlayground();
 
 /** The simulation, served over Connect by another process. */
 async function startProvider() {
-  const args = ["--import", "tsx", "src/node/cli/main.ts", "serve", "--port", "0"];
-  const child = spawn(process.execPath, args, { cwd: repository });
-  const exited = new Promise((resolve) => child.once("exit", resolve));
-  const stop = async () => {
-    child.kill();
-    await exited;
-  };
-  onTestFinished(stop);
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (data) => (output += data));
-  const address = /http:\/\/127\.0\.0\.1:\d+/;
-  await expect.poll(() => output, { timeout: 120_000 }).toMatch(address);
-  return { url: `${address.exec(output)?.[0]}/demo`, stop };
+  const { url, stop } = await startCommand(["serve", "--port", "0"], {}, /http:\/\/127\.0\.0\.1:\d+/);
+  return { url: `${url}/demo`, stop };
 }
 
 async function preview(app: App, summary: string) {
@@ -84,15 +73,13 @@ test("a program's whole life against a provider in another process, over Connect
 test("a gateway's link opens the playground connected, and deploying makes real files", async () => {
   const example = join(repository, "examples/files-provider");
   const folder = mkdtempSync(join(tmpdir(), "stackstep-playground-"));
-  process.env.FILES_ROOT = folder;
   const gateway = await startGateway({
-    site: await buildPage("playground"),
+    env: { ...process.env, FILES_ROOT: folder },
     plugins: { files: example },
     yaml: readFileSync(join(example, "Pulumi.yaml"), "utf8"),
   });
   onTestFinished(async () => {
     await gateway.close();
-    delete process.env.FILES_ROOT;
     rmSync(folder, { recursive: true });
   });
 

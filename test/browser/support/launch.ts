@@ -3,19 +3,29 @@ import { executableOf } from "./executables.ts";
 
 const TIMEOUT = 120_000;
 
-const chromiumOptions = (args: readonly string[]) => ({
+const DISABLED_FEATURES = [
+  // Each new window would draw the address bar's pop-ups in a process of their own, for half a second of CPU.
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+  "SpareRendererForSitePerProcess",
+  // Chromium reads only the last such list, so this one repeats those that Playwright turns off.
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,ThirdPartyStoragePartitioning",
+  "BlockOriginHeaderModificationOnRedirect,AvoidCorsURLLoaderRestartOnRedirect,HttpsUpgrades,AutoDeElevate",
+  "DialMediaRouteProvider,GlobalMediaControls,MediaRouter,LensOverlay,Translate,AimEnabled",
+  "OptimizationHints,NetworkTimeServiceQuerying",
+];
+
+const chromiumOptions = () => ({
   executablePath: executableOf("chromium"),
-  args: ["--disable-gpu", "--disable-quic", ...args],
+  args: ["--disable-gpu", "--disable-quic", `--disable-features=${DISABLED_FEATURES.join()}`],
   timeout: TIMEOUT,
 });
 
 /** Its contexts keep IndexedDB in memory. */
-export const launchChromium = (args: readonly string[] = []): Promise<Browser> =>
-  chromium.launch(chromiumOptions(args));
+export const launchChromium = (): Promise<Browser> => chromium.launch(chromiumOptions());
 
 /** Chromium with its storage on disk, in the folder `profile`. */
-export const launchProfile = (profile: string, args: readonly string[] = []): Promise<BrowserContext> =>
-  chromium.launchPersistentContext(profile, chromiumOptions(args));
+export const launchProfile = (profile: string): Promise<BrowserContext> =>
+  chromium.launchPersistentContext(profile, chromiumOptions());
 
 /** Ends every process of a browser made by `launchProfile` at once, as a power cut would. */
 export async function killBrowser(context: BrowserContext): Promise<void> {

@@ -14,8 +14,8 @@ export interface Site {
 export interface ServeOptions {
   /** Sent with every response. */
   readonly headers?: Readonly<Record<string, string>>;
-  /** A free one if absent. */
-  readonly port?: number;
+  /** Other folders to serve, by the first part of a path. */
+  readonly mounts?: Readonly<Record<string, string>>;
 }
 
 const TYPES: Record<string, string> = {
@@ -33,12 +33,17 @@ export async function serveFolder(folder: string, options: ServeOptions = {}): P
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url ?? "/", "http://localhost");
     requests.push(pathname);
-    const file = join(folder, pathname, pathname.endsWith("/") ? "index.html" : "");
+    const [, first = "", ...rest] = pathname.split("/");
+    const file = join(
+      options.mounts?.[first] ?? join(folder, first),
+      ...rest,
+      pathname.endsWith("/") ? "index.html" : "",
+    );
     const body = await readFile(file).catch(() => undefined);
     const status = body ? 200 : pathname === "/favicon.ico" ? 204 : 404;
     response.writeHead(status, { "content-type": TYPES[extname(file)] ?? "text/plain", ...options.headers }).end(body);
   });
-  await new Promise<void>((resolve) => server.listen(options.port ?? 0, "127.0.0.1", resolve));
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
     requests,

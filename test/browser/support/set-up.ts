@@ -1,11 +1,16 @@
+// Runs once, before the first browser test's clock starts: builds the package, and installs missing browsers.
+import type { TestProject } from "vitest/node";
 import { executableOf } from "./executables.ts";
+import { buildPackage } from "./pages.ts";
 
-/** Installs missing browsers before the first test's clock starts. One that cannot be had fails the tests that need it. */
-export default function setUp(): void {
+export default async function setUp(project: TestProject): Promise<void> {
+  await buildPackage();
+  project.onTestsRerun(buildPackage);
   for (const name of ["chromium", "firefox"] as const) {
     try {
       executableOf(name);
     } catch (error) {
+      // Only the tests that need this browser fail.
       console.error(String(error));
     }
   }

@@ -1,11 +1,11 @@
 import { createServer } from "node:http";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { launchChromium, launchFirefox, type Site, servePage } from "../support/index.ts";
+import { launchChromium, launchFirefox, type Site, serveBundledPage } from "../support/index.ts";
 
 let site: Site;
 beforeAll(async () => {
-  site = await servePage("test/browser/worker/fixtures/own-worker");
+  site = await serveBundledPage("test/browser/worker/fixtures/own-worker");
 });
 afterAll(() => site?.close());
 
