@@ -1,5 +1,6 @@
 // Which properties a step changes, or two states differ in, with the values on either side.
 import type { PropertyChange } from "../model/changes.ts";
+import { type Comparison, differences } from "../model/diff.ts";
 import { formatPath, type PropertyPath, parsePathOrKey, pathContains, valueAt } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { DetailedDiff, StepReport } from "../model/steps.ts";
@@ -130,23 +131,15 @@ function withNamed(found: Change[], names: Iterable<string> | undefined, old: Re
 const kindOf = (before: Value | undefined, after: Value | undefined): PropertyChange["kind"] =>
   before === undefined ? "add" : after === undefined ? "delete" : "update";
 
-function compare(before: Properties, after: Properties): Change[] {
-  const changes: Change[] = [];
-  const fields = (a: Properties, b: Properties, path: PropertyPath) => {
-    // A null field and an absent one mean the same to Pulumi.
-    for (const key of new Set([...Object.keys(a), ...Object.keys(b)]))
-      if (!isInternalKey(key)) visit(own(a, key) ?? undefined, own(b, key) ?? undefined, [...path, key]);
-  };
-  const visit = (a: Value | undefined, b: Value | undefined, path: PropertyPath) => {
-    if (a === b) return;
-    if (isPlainObject(a) && isPlainObject(b)) fields(a, b, path);
-    else if (isArray(a) && isArray(b))
-      for (let i = 0; i < Math.max(a.length, b.length); i++) visit(a[i], b[i], [...path, i]);
-    else if (!deepEqual(a, b)) changes.push({ path, kind: kindOf(a, b), replaces: false, before: a, after: b });
-  };
-  fields(before, after, []);
-  return changes;
-}
+/** A reader is shown whatever looks different. */
+const AS_SHOWN: Comparison = { same: deepEqual, ignoresKey: isInternalKey };
+
+const compare = (before: Properties, after: Properties): Change[] =>
+  differences(before, after, AS_SHOWN).map((found) => ({
+    ...found,
+    kind: kindOf(found.before, found.after),
+    replaces: false,
+  }));
 
 /** One change for each path. A path that `hideDiff` covers is listed with no values. */
 function finish(changes: readonly Change[], hideDiff: readonly string[] = []): PropertyChange[] {

@@ -1,15 +1,13 @@
+// How a simulated provider answers a diff.
 import { isInternalKey } from "../../events/property-changes.ts";
-import { keysOf } from "../../model/diff.ts";
-import { formatPath, type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
+import { type Comparison, type Difference, differences, keysOf } from "../../model/diff.ts";
+import { formatPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
 import type { DiffKind, PropertyDiff } from "../../model/steps.ts";
 import {
   deepEqual,
   isArchive,
-  isArray,
   isAsset,
-  isPlainObject,
   isSecret,
-  isUnknown,
   own,
   type Properties,
   reveal,
@@ -17,7 +15,7 @@ import {
   type Value,
 } from "../../model/values.ts";
 import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
-import type { Difference, ReplacementRule } from "./replacing.ts";
+import type { ReplacementRule } from "./replacing.ts";
 import type { Subject } from "./subject.ts";
 import type { StoredObject } from "./world.ts";
 
@@ -27,29 +25,20 @@ const open = (value: Maybe): Maybe => (value === undefined ? undefined : reveal(
 const isScalar = (value: Maybe) => value !== undefined && typeof value !== "object";
 const hashOf = (value: Maybe) => (isAsset(value) || isArchive(value) ? value.hash : undefined);
 
-function* differences(before: Maybe, after: Maybe, path: PropertyPath): Generator<Difference> {
-  if (isSecret(before) || isSecret(after)) {
-    // A path into a secret would show its keys, so the secret changes as a whole.
-    if (!sameInput(before, after)) yield { path, before: open(before), after: open(after) };
-  } else if (isArray(before) && isArray(after)) {
-    for (let i = 0; i < Math.max(before.length, after.length); i++)
-      yield* differences(before[i], after[i], [...path, i]);
-  } else if (isPlainObject(before) && isPlainObject(after)) {
-    for (const key of keysOf(before, after)) {
-      if (key !== "__defaults") yield* differences(own(before, key), own(after, key), [...path, key]);
-    }
-  } else if (isUnknown(after) || !sameLeaf(before ?? null, after ?? null)) {
-    yield { path, before: open(before), after: open(after) };
-  }
-}
-
 /** Real providers store `-1` as `"-1"` where their schema says so, and tell assets apart by content. */
 function sameLeaf(before: Value, after: Value): boolean {
   if (isScalar(before) && isScalar(after)) return String(before) === String(after);
   return hashOf(before) !== undefined ? hashOf(before) === hashOf(after) : deepEqual(before, after);
 }
 
-export const sameInput = (a: Maybe, b: Maybe): boolean => differences(open(a), open(b), []).next().done === true;
+const AS_A_PROVIDER: Comparison = {
+  // A path into a secret would show its keys, so the secret changes as a whole.
+  same: (a, b) => (isSecret(a) || isSecret(b) ? sameInput(a, b) : sameLeaf(a ?? null, b ?? null)),
+  ignoresKey: (key) => key === "__defaults",
+  unknownsDiffer: true,
+};
+
+export const sameInput = (a: Maybe, b: Maybe): boolean => differences(open(a), open(b), AS_A_PROVIDER).length === 0;
 
 /** Whether some part of `after` is secret that was readable in `before`. */
 export function hidesMore(before: Maybe, after: Maybe): boolean {
@@ -88,7 +77,8 @@ export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRu
   function compare(key: string, olds: Properties, inputDiff: boolean): void {
     if (isInternalKey(key) && key !== "__provider") return;
     const [before, after] = [own(olds, key), own(news, key)];
-    for (const difference of differences(before, after, [key])) {
+    for (const found of differences(before, after, AS_A_PROVIDER)) {
+      const difference = { path: [key, ...found.path], before: open(found.before), after: open(found.after) };
       if (ignored.some((pattern) => pathContains(pattern, difference.path))) continue;
       const isReplacing = rule.replaces(difference);
       setOwn(detailedDiff, formatPath(difference.path), { kind: kindOf(difference, isReplacing), inputDiff });

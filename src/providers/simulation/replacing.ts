@@ -1,17 +1,12 @@
 // Which changes replace an object: by the user's word, else by the schema's marks, else by a guess.
 import type { SimulationSettings } from "../../api/cloud.ts";
+import type { Difference } from "../../model/diff.ts";
 import { type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
 import { packageOf } from "../../model/urn.ts";
 import { isArray, isPlainObject, isUnknown, own, type Value } from "../../model/values.ts";
 import type { PackageSchema, PropertyShape, TypeShape } from "../../ports/packages.ts";
 import { tokenKey } from "../schema/tokens.ts";
 import type { Subject } from "./subject.ts";
-
-export interface Difference {
-  readonly path: PropertyPath;
-  readonly before: Value | undefined;
-  readonly after: Value | undefined;
-}
 
 export interface ReplacementRule {
   readonly guessed: boolean;
