@@ -4,7 +4,7 @@ import { entries, manifest, packageNameOf } from "../project.ts";
 /** From the bottom up. A layer imports only itself and those before it. */
 const LAYERS = [
   ...["model", "graph", "ports", "state", "plan", "events", "secrets", "formats", "engine", "api"],
-  ...["providers", "program", "rpc", "backend", "store", "stack", "elements", "node", "worker", "entries"],
+  ...["providers", "program", "rpc", "backend", "store", "stack", "elements", "tools", "node", "worker", "entries"],
 ];
 
 const OWNERS: readonly [RegExp, readonly string[]][] = [

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { gatewayCommand } from "../../src/node/cli/commands/gateway.ts";
+import { expect, test } from "vitest";
 import { connect } from "../../src/rpc/connect.ts";
+import { cli } from "../cli/support.ts";
 import { creation, fixture, isAlive, PATIENT, RUN, redeem, startCommand, stubWorld } from "./support.ts";
 
 test("the command keeps its token out of its output, and on Ctrl-C waits for a running change", async () => {
@@ -29,13 +29,27 @@ test("the command keeps its token out of its output, and on Ctrl-C waits for a r
 });
 
 test.each([
-  [["--port", "eighty"], 1, "--port takes a whole number"],
-  [["--plugin", "aws"], 1, "--plugin takes NAME=PATH"],
-  [["--yaml", "no-such.yaml"], 1, "Cannot read no-such.yaml"],
-  [["--host", "0.0.0.0"], 2, "--help"],
+  [["gateway", "--port", "eighty"], 1, "--port takes a whole number"],
+  [["gateway", "--port", ""], 1, "--port takes a whole number"],
+  [["gateway", "--plugin", "aws"], 1, "--plugin takes NAME=PATH"],
+  [["gateway", "--yaml", "no-such.yaml"], 1, "no-such.yaml does not exist"],
+  [["gateway", "--host", "0.0.0.0"], 2, "See: stackstep gateway --help"],
+  [["gateway", "extra"], 2, "See: stackstep gateway --help"],
+  [["serve", "--port", "65536"], 1, "--port takes a whole number"],
+  [["serve", "--schema", "no-such.json"], 1, "no-such.json does not exist"],
+  [["serve", "--schema", fixture("stub-plugin.cjs")], 1, "stub-plugin.cjs: "],
+  [["serve", "--open"], 2, "See: stackstep serve --help"],
 ])("%j is a clear error", async (args, status, message) => {
-  const printed = vi.spyOn(console, "error").mockImplementation(() => {});
-  onTestFinished(() => printed.mockRestore());
-  expect(await gatewayCommand(args)).toBe(status);
-  expect(printed.mock.calls.join()).toContain(message);
+  const result = await cli(args);
+  expect(result).toMatchObject({ status, out: "", err: expect.stringContaining(message) });
+  expect(result.err).not.toContain("    at ");
+});
+
+test.each([
+  [["--help"], "  gateway    Serve"],
+  [["help"], "  serve      Serve"],
+  [["gateway", "-h"], "--token-file FILE"],
+  [["serve", "--help"], "--schema FILE..."],
+])("%j prints help", async (args, text) => {
+  expect(await cli(args)).toEqual({ status: 0, out: expect.stringContaining(text), err: "" });
 });

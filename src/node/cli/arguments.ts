@@ -1,6 +1,6 @@
-// One table of flags for each command gives both its parser and its help.
+// How a command is defined. One table gives both its parser and its help.
 import { parseArgs } from "node:util";
-import { messageOf, StackstepError } from "../../model/errors.ts";
+import { StackstepError } from "../../entries/common.ts";
 import { print, type Terminal } from "./terminal.ts";
 
 export interface Flag {
@@ -15,7 +15,12 @@ export type FlagValues<T extends FlagTable> = {
   readonly [K in keyof T]?: T[K] extends { many: true } ? string[] : T[K] extends { value: string } ? string : boolean;
 };
 
-export type Command = (args: string[], terminal: Terminal) => Promise<number>;
+export interface Command {
+  /** Resolves to the exit status. */
+  (args: readonly string[], terminal: Terminal): Promise<number>;
+  /** Its line in the help of its group. */
+  readonly summary?: string;
+}
 
 /** The command was typed wrongly. The exit status is 2. */
 export class UsageError extends StackstepError {
@@ -28,13 +33,21 @@ interface CommandSpec<T extends FlagTable> {
   readonly name: string;
   /** An optional one is in brackets. */
   readonly operands: readonly string[];
+  /** The first sentence is its summary. */
   readonly about: string;
   readonly flags: T;
+  /** Takes an empty value for a flag, which is otherwise refused. */
+  readonly allowEmpty?: true;
 }
+
+const HELP_COLUMN = 36;
+
+const firstSentence = (text: string) => text.split(/\.(?:\s|$)/)[0] as string;
 
 function helpOf({ name, operands, about, flags }: CommandSpec<FlagTable>): string[] {
   const rows = Object.entries(flags).map(([flag, { value, many, help }]) => {
-    return `  ${`--${flag}${value ? ` ${value}` : ""}${many ? "..." : ""}`.padEnd(34)}${help}`;
+    const usage = `  --${flag}${value ? ` ${value}` : ""}${many ? "..." : ""}`;
+    return usage.padEnd(HELP_COLUMN) + help.replaceAll("\n", "\n".padEnd(HELP_COLUMN + 1));
   });
   return [["Usage: stackstep", name, ...operands, "[options]"].join(" "), "", about, "", ...rows];
 }
@@ -49,7 +62,7 @@ export function defineCommand<const T extends FlagTable>(
     }),
   );
   const misused = (cause: string) => new UsageError(`${cause}. See: stackstep ${spec.name} --help`);
-  const parse = (args: string[]) => {
+  const parse = (args: readonly string[]) => {
     try {
       return parseArgs({
         args,
@@ -57,10 +70,10 @@ export function defineCommand<const T extends FlagTable>(
         allowPositionals: true,
       });
     } catch (error) {
-      throw misused(messageOf(error).split(/\.\s/)[0] as string);
+      throw misused(firstSentence((error as Error).message));
     }
   };
-  return async (args, terminal) => {
+  const command: Command = async (args, terminal) => {
     const { values, positionals } = parse(args);
     if (values.help) {
       print(terminal, helpOf(spec));
@@ -71,8 +84,30 @@ export function defineCommand<const T extends FlagTable>(
     if (positionals.length > spec.operands.length) throw misused("There are too many arguments");
     // An unset shell variable must not turn `--state "$STATE"` into no state, or `--target "$T"` into every resource.
     const empty = Object.entries(values).find(([, value]) => [value].flat().includes("" as never));
-    if (empty) throw misused(`--${empty[0]} is empty`);
+    if (empty && !spec.allowEmpty) throw misused(`--${empty[0]} is empty`);
     return run(positionals, values as FlagValues<T>, terminal);
+  };
+  return Object.assign(command, { summary: firstSentence(spec.about) });
+}
+
+/** A command whose first argument picks one of `commands`. `name` is empty for `stackstep` itself. */
+export function defineGroup(name: string, commands: Readonly<Record<string, Command>>): Command {
+  const typed = `stackstep ${name}`.trim();
+  const help = [
+    `Usage: ${typed} COMMAND [arguments]`,
+    "",
+    ...Object.entries(commands).map(([name, { summary = "" }]) => `  ${name.padEnd(11)}${summary}`),
+    "",
+    `${typed} COMMAND --help lists a command's options.`,
+  ];
+  return async ([chosen = "", ...args], terminal) => {
+    if (["--help", "-h", "help"].includes(chosen)) {
+      print(terminal, help);
+      return 0;
+    }
+    const command = Object.hasOwn(commands, chosen) && commands[chosen];
+    if (command) return command(args, terminal);
+    throw new UsageError([chosen ? `There is no command "${chosen}".` : "A command is missing.", ...help].join("\n"));
   };
 }
 

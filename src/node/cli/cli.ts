@@ -1,49 +1,41 @@
-import { messageOf, StackstepError } from "../../model/errors.ts";
-import { own } from "../../model/values.ts";
-import { type Command, UsageError } from "./arguments.ts";
-import { print, say, type Terminal } from "./terminal.ts";
-
-const runs = () => import("./commands/operations.ts");
+// The command line's commands, and what an error does to the exit status.
+import { StackstepError } from "../../entries/common.ts";
+import { type Command, defineGroup, UsageError } from "./arguments.ts";
+import { say, type Terminal } from "./terminal.ts";
 
 /** Each command is loaded when it is used, so that a small one starts quickly. */
-const COMMANDS: Readonly<Record<string, readonly [about: string, load: () => Promise<Command>]>> = {
-  preview: ["Show what an update would do, and why", async () => (await runs()).preview],
-  up: ["Make the stack match its program", async () => (await runs()).up],
-  refresh: ["Make the state match the objects that exist", async () => (await runs()).refresh],
-  destroy: ["Delete every resource of the stack", async () => (await runs()).destroy],
-  import: ["Bring an existing object into the state", async () => (await runs()).importObject],
-  recover: ["Settle the operations that a crash left pending", async () => (await runs()).recover],
-  state: ["Check, convert, read, edit or repair a state", async () => (await import("./commands/state.ts")).state],
-  events: ["Show or convert an engine event log", async () => (await import("./commands/events.ts")).events],
-  gateway: [
-    "Serve Pulumi's plugins and the playground to a browser",
-    async () => (await import("./commands/gateway.ts")).gatewayCommand,
-  ],
-  serve: ["Serve the simulated cloud over Connect", async () => (await import("./commands/serve.ts")).serveCommand],
-};
+function lazy<Name extends string>(load: () => Promise<Record<NoInfer<Name>, Command>>, name: Name, summary: string) {
+  const command: Command = async (args, terminal) => (await load())[name](args, terminal);
+  return Object.assign(command, { summary });
+}
 
-const HELP = [
-  "Usage: stackstep COMMAND [arguments]",
-  "",
-  ...Object.entries(COMMANDS).map(([name, [about]]) => `  ${name.padEnd(10)}${about}`),
-  "",
-  "stackstep COMMAND --help lists a command's options.",
-];
+const operations = () => import("./commands/operations.ts");
+
+const stackstep = defineGroup("", {
+  preview: lazy(operations, "preview", "Show what an update would do, and why"),
+  up: lazy(operations, "up", "Make the stack match its program"),
+  refresh: lazy(operations, "refresh", "Make the state match the objects that exist"),
+  destroy: lazy(operations, "destroy", "Delete every resource of the stack"),
+  import: lazy(operations, "importObject", "Bring an existing object into the state"),
+  recover: lazy(operations, "recover", "Settle the operations that a crash left pending"),
+  state: lazy(() => import("./commands/state.ts"), "state", "Check, convert, read, edit or repair a state"),
+  events: lazy(() => import("./commands/events.ts"), "events", "Show or convert an engine event log"),
+  gateway: lazy(() => import("./commands/gateway.ts"), "gateway", "Serve plugins and the playground to a browser"),
+  serve: lazy(() => import("./commands/serve.ts"), "serve", "Serve the simulated cloud over Connect"),
+});
+
+/** Only a bug needs its stack. */
+function errorText(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error instanceof StackstepError || "syscall" in error ? error.message : (error.stack ?? error.message);
+}
 
 /** Resolves to the exit status: 0 for success, 2 for a command that was typed wrongly, and otherwise 1. */
-export async function runCli([name, ...args]: readonly string[], terminal: Terminal): Promise<number> {
+export async function runCli(args: readonly string[], terminal: Terminal): Promise<number> {
   try {
-    if (name === "--help" || name === "-h" || name === "help") {
-      print(terminal, HELP);
-      return 0;
-    }
-    const [, load] = own(COMMANDS, name ?? "") ?? [];
-    if (!load)
-      throw new UsageError([name ? `There is no command "${name}".` : "A command is missing.", ...HELP].join("\n"));
-    return await (await load())(args, terminal);
+    return await stackstep(args, terminal);
   } catch (error) {
-    const expected = error instanceof StackstepError || (error instanceof Error && "syscall" in error);
-    say(terminal, `error: ${expected || !(error instanceof Error) ? messageOf(error) : error.stack}`);
+    say(terminal, `error: ${errorText(error)}`);
     return error instanceof UsageError ? 2 : 1;
   }
 }

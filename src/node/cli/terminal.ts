@@ -21,6 +21,9 @@ export const warn = (terminal: Terminal, message: string): void => say(terminal,
 export const print = (terminal: Terminal, lines: readonly string[]): void =>
   terminal.out(lines.map((line) => `${printable(line)}\n`).join(""));
 
+export const plural = (count: number, one: string, many = `${one}s`): string =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
 async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const stopListening = onInterrupt(() => {

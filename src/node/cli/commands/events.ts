@@ -1,11 +1,16 @@
-import { plural } from "../../../elements/wording.ts";
-import { createChangeLog } from "../../../events/changes.ts";
-import { fromPulumiEvent, readEventLog, toPulumiEvent } from "../../../formats/events.ts";
-import { readInput, unpacked } from "../../disk/files.ts";
+// `stackstep events`: shows or converts a log of engine events.
+import {
+  changesOf,
+  describeEvent,
+  describePlan,
+  fromPulumiEvent,
+  parseEventLog,
+  toPulumiEvent,
+} from "../../../entries/tools.ts";
+import { readInput } from "../../disk/files.ts";
 import { defineCommand } from "../arguments.ts";
-import { diagnosticLine } from "../output/diagnostics.ts";
-import { changeLines, summaryLine } from "../output/plan.ts";
-import { print, say } from "../terminal.ts";
+import { printPlan } from "../output/plan.ts";
+import { plural, print, say } from "../terminal.ts";
 
 export const events = defineCommand(
   {
@@ -19,20 +24,20 @@ export const events = defineCommand(
   },
   async ([name = ""], flags, terminal) => {
     const showSecrets = flags["show-secrets"];
-    const log = readEventLog(unpacked(await readInput(name), name), { name, strict: flags.json === true });
+    const log = await parseEventLog(await readInput(name), { name, strict: flags.json });
     if (flags.json) {
       for (const event of log.events) terminal.out(`${JSON.stringify(toPulumiEvent(event, { showSecrets }))}\n`);
       return 0;
     }
     for (const notice of log.notices) say(terminal, `notice: ${notice}`);
-    const changeLog = createChangeLog();
-    for (const event of log.events) changeLog.add(showSecrets ? event : fromPulumiEvent(toPulumiEvent(event)));
-    const changes = changeLog.changes();
-    terminal.out(changeLines(changes, { color: terminal.color, unchanged: true }));
+    // Writing an event out blinds its secrets.
+    const shown = showSecrets ? log.events : log.events.map((event) => fromPulumiEvent(toPulumiEvent(event)));
+    const plan = describePlan(changesOf(shown), { unchanged: true });
+    printPlan(terminal, plan);
     const summary = log.events.find((event) => event.kind === "summary");
     print(terminal, [
-      ...log.events.flatMap((event) => diagnosticLine(event) ?? []),
-      summaryLine(changes),
+      ...log.events.flatMap((event) => describeEvent(event) ?? []),
+      plan.summary,
       summary ? `The run took ${plural(summary.durationSeconds, "second")}.` : "The log ends before the run did.",
     ]);
     return 0;

@@ -1,55 +1,44 @@
+// `stackstep gateway`: Pulumi's plugins and the playground, for a browser.
 import { spawn } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
-import { parseArgs } from "node:util";
-import { decodeText } from "../../../formats/text.ts";
-import { StackstepError } from "../../../model/errors.ts";
+import { decodeText, StackstepError } from "../../../entries/common.ts";
+import { type StartOptions, startGateway } from "../../../entries/gateway.ts";
+import { readInput } from "../../disk/files.ts";
 import { LINK_MINUTES, randomToken } from "../../gateway/links.ts";
-import { type StartOptions, startGateway } from "../../gateway/start.ts";
 import { RUN_CALLERS_CODE } from "../../plugins/find.ts";
 import { TOKEN_VARIABLE } from "../../plugins/launcher.ts";
-import { numberFlag, readGivenFile, reportingErrors, runUntilSignalled } from "../servers.ts";
-
-const HELP = `Usage: stackstep gateway [options]
-
-Lets a browser use Pulumi's plugins, and serves the playground. It listens on 127.0.0.1 only.
-
-  --port N             The port (default 7450; 0 for any free one)
-  --allow NAME         Allow an installed plugin. '*' is every one but ${RUN_CALLERS_CODE.join(", ")},
-                       and is the default when there is no --allow and no --plugin
-  --plugin NAME=PATH   Allow the plugin at PATH: an executable, a Node script or a folder
-  --program DIR        Host the Node program in DIR
-  --policy-pack DIR    Apply the policy pack in DIR to every preview and update
-  --allow-read DIR     Let a client's assets name files in DIR
-  --origin ORIGIN      Let pages of ORIGIN call, such as https://console.example.com or http://localhost:*
-  --token-file FILE    Keep the token in FILE, which is made if need be (or set ${TOKEN_VARIABLE})
-  --yaml FILE          The program that the playground starts with
-  --open               Open the playground in a browser
-  --max-processes N    The most processes at once (default 64)
-  --call-timeout N     Seconds for a call that changes nothing (default 300)
-
---allow, --plugin, --policy-pack, --allow-read and --origin can be repeated.`;
+import { defineCommand } from "../arguments.ts";
+import { numberFlag, runUntilSignalled } from "../servers.ts";
+import { print, say } from "../terminal.ts";
 
 const FLAGS = {
-  port: { type: "string" },
-  allow: { type: "string", multiple: true },
-  plugin: { type: "string", multiple: true },
-  program: { type: "string" },
-  "policy-pack": { type: "string", multiple: true },
-  "allow-read": { type: "string", multiple: true },
-  origin: { type: "string", multiple: true },
-  "token-file": { type: "string" },
-  yaml: { type: "string" },
-  open: { type: "boolean" },
-  "max-processes": { type: "string" },
-  "call-timeout": { type: "string" },
-  help: { type: "boolean", short: "h" },
+  port: { value: "N", help: "The port. 7450 if absent, and 0 for any free one" },
+  allow: {
+    value: "NAME",
+    many: true,
+    help:
+      `Allow an installed plugin. '*' is every one but\n${RUN_CALLERS_CODE.join(", ")},\n` +
+      "and is the default when there is no --allow and no --plugin",
+  },
+  plugin: { value: "NAME=PATH", many: true, help: "Allow this plugin: an executable, a Node script or a folder" },
+  program: { value: "DIR", help: "Host the Node program in DIR" },
+  "policy-pack": { value: "DIR", many: true, help: "Apply the policy pack in DIR to every preview and update" },
+  "allow-read": { value: "DIR", many: true, help: "Let a client's assets name files in DIR" },
+  origin: { value: "ORIGIN", many: true, help: "Let its pages call: https://console.example.com, http://localhost:*" },
+  "token-file": { value: "FILE", help: `Keep the token in FILE, which is made if need be. Or set ${TOKEN_VARIABLE}` },
+  yaml: { value: "FILE", help: "The program that the playground starts with" },
+  open: { help: "Open the playground in a browser" },
+  "max-processes": { value: "N", help: "The most processes at once. 64 if absent" },
+  "call-timeout": { value: "N", help: "Seconds for a call that changes nothing. 300 if absent" },
 } as const;
 
-const readText = (path: string): string => decodeText(readGivenFile(path), path);
+const WAITING = "Waiting for running changes to finish. Press Ctrl-C again to abandon them, which leaves them pending.";
 
-function tokenIn(file: string): string {
+const readText = async (path: string) => decodeText(await readInput(path), path);
+
+async function tokenIn(file: string): Promise<string> {
   if (!existsSync(file)) writeFileSync(file, `${randomToken()}\n`, { mode: 0o600, flag: "wx" });
-  return readText(file).trim();
+  return (await readText(file)).trim();
 }
 
 function nameAndPath(flag: string): [string, string] {
@@ -77,10 +66,15 @@ function openInBrowser(link: string): void {
     .unref();
 }
 
-export function gatewayCommand(args: string[]): Promise<number> {
-  return reportingErrors("gateway", async () => {
-    const { values: flags } = parseArgs({ args, options: FLAGS });
-    if (flags.help) return console.log(HELP);
+export const gateway = defineCommand(
+  {
+    name: "gateway",
+    operands: [],
+    about: "Lets a browser use Pulumi's plugins, and serves the playground. It listens on 127.0.0.1 only.",
+    allowEmpty: true,
+    flags: FLAGS,
+  },
+  async (_, flags, terminal) => {
     const options: StartOptions = {
       port: numberFlag("port", flags.port, 0, 65535) ?? 7450,
       allow: flags.allow ?? (flags.plugin ? [] : ["*"]),
@@ -89,28 +83,25 @@ export function gatewayCommand(args: string[]): Promise<number> {
       policyPacks: flags["policy-pack"],
       allowRead: flags["allow-read"],
       origins: flags.origin,
-      token: flags["token-file"] ? tokenIn(flags["token-file"]) : process.env[TOKEN_VARIABLE] || undefined,
-      yaml: flags.yaml && readText(flags.yaml),
+      token: flags["token-file"] ? await tokenIn(flags["token-file"]) : terminal.env[TOKEN_VARIABLE] || undefined,
+      yaml: flags.yaml && (await readText(flags.yaml)),
       limits: {
         processes: numberFlag("max-processes", flags["max-processes"], 1, 10_000),
         callSeconds: numberFlag("call-timeout", flags["call-timeout"], 1, 86_400),
       },
     };
-    const gateway = await startGateway(options);
-    const stopped = runUntilSignalled(
-      gateway,
-      "Waiting for running changes to finish. Press Ctrl-C again to abandon them, which leaves them pending.",
-    );
+    const server = await startGateway(options);
+    const stopped = runUntilSignalled(server, () => say(terminal, WAITING));
 
-    const printLink = () => console.log(`Open (works once, within ${LINK_MINUTES} minutes): ${gateway.link()}`);
-    console.log([`The gateway listens at ${gateway.url}`, ...describe(options)].join("\n"));
+    const printLink = () => print(terminal, [`Open (works once, within ${LINK_MINUTES} minutes): ${server.link()}`]);
+    print(terminal, [`The gateway listens at ${server.url}`, ...describe(options)]);
     printLink();
-    if (flags.open) openInBrowser(gateway.link());
+    if (flags.open) openInBrowser(server.link());
     if (process.stdin.isTTY) {
-      console.log("Press Enter for a new link, and Ctrl-C to stop.");
+      print(terminal, ["Press Enter for a new link, and Ctrl-C to stop."]);
       process.stdin.on("data", printLink).on("error", () => {});
       process.stdin.unref();
     }
-    await stopped;
-  });
-}
+    return stopped;
+  },
+);

@@ -1,18 +1,12 @@
 // What a run prints. Results go to stdout; messages and progress go to stderr as they happen.
-import { shortName } from "../../../elements/wording.ts";
-import { toPulumiEvent } from "../../../formats/events.ts";
-import type { StackstepError } from "../../../model/errors.ts";
-import type { EngineEvent } from "../../../model/events.ts";
-import type { Snapshot } from "../../../model/resource.ts";
-import type { RunResult } from "../../../model/run.ts";
-import { isDefaultProvider } from "../../../model/urn.ts";
-import type { StackName } from "../../../state/edits.ts";
+import type { EngineEvent, RunResult, Snapshot, StackRef, StackstepError } from "../../../entries/common.ts";
+import { describeEvent, describePlan, describeValue, toPulumiEvent } from "../../../entries/tools.ts";
 import type { RunFlags } from "../flags.ts";
 import { print, say, type Terminal } from "../terminal.ts";
-import { diagnosticLine, pendingLines } from "./diagnostics.ts";
-import { changeLines, hasChanges, summaryLine, valueText } from "./plan.ts";
+import { pendingLines } from "./diagnostics.ts";
+import { printPlan } from "./plan.ts";
 
-interface DisplayOptions extends StackName {
+interface DisplayOptions extends StackRef {
   readonly command: string;
   readonly flags: RunFlags;
   /** Tell of each step as it starts and ends, since a real one can take minutes. */
@@ -26,14 +20,6 @@ export interface RunDisplay {
 }
 
 const OUTPUT_LIMIT = 2000;
-const PHASES = { "resource-pre": "started", "resource-outputs": "done", "operation-failed": "failed" };
-
-function progressLine(event: EngineEvent): string | undefined {
-  if (!("step" in event)) return undefined;
-  const { op, urn, old, new: next } = event.step;
-  const callsProvider = op !== "same" && op !== "replace" && (next ?? old)?.custom && !isDefaultProvider(urn);
-  return callsProvider ? `  ${op} ${shortName(urn)}: ${PHASES[event.kind]}` : undefined;
-}
 
 export function runDisplay(
   terminal: Terminal,
@@ -42,13 +28,14 @@ export function runDisplay(
   return {
     onEvent(event) {
       if (flags.json) terminal.out(`${JSON.stringify(toPulumiEvent(event, { showSecrets: flags["show-secrets"] }))}\n`);
-      const line = diagnosticLine(event) ?? (progress && !flags.json ? progressLine(event) : undefined);
+      const line = describeEvent(event, { progress: progress && !flags.json });
       if (line) say(terminal, line);
     },
     finish({ status, preview, changes, outputs, diagnostics, snapshot, failure }) {
+      const plan = describePlan(changes);
       const errors = [
         failure && !diagnostics.some(({ message }) => message.includes(failure.message)) && failure.message,
-        flags["expect-no-changes"] && hasChanges(changes) && "There are changes, and --expect-no-changes was given.",
+        flags["expect-no-changes"] && plan.hasChanges && "There are changes, and --expect-no-changes was given.",
       ].filter(Boolean);
       for (const error of errors) say(terminal, `error: ${error}`);
       const unsettled = !preview && snapshot.pending.length > 0;
@@ -60,14 +47,14 @@ export function runDisplay(
       const ok = status === "succeeded" && !failure && errors.length === 0 && !(command === "recover" && unsettled);
       if (flags.json) return ok;
 
-      terminal.out(changeLines(changes, { color: terminal.color }));
+      printPlan(terminal, plan);
       const shown = status === "succeeded" ? Object.entries(outputs) : [];
       const title = preview && command !== "preview" ? `preview of ${command}` : command;
       print(terminal, [
         ...(shown.length > 0
-          ? ["Outputs:", ...shown.map(([key, value]) => `    ${key}: ${valueText(value, OUTPUT_LIMIT)}`), ""]
+          ? ["Outputs:", ...shown.map(([key, value]) => `    ${key}: ${describeValue(value, OUTPUT_LIMIT)}`), ""]
           : []),
-        ...(ok || hasChanges(changes) ? [summaryLine(changes)] : []),
+        ...(ok || plan.hasChanges ? [plan.summary] : []),
         `${project}/${stack}: ${title} ${ok ? "succeeded" : status === "cancelled" ? "was cancelled" : "failed"}.`,
       ]);
       return ok;
