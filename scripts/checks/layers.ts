@@ -1,20 +1,36 @@
+// Which folder may import which, and which may use each library.
 import { posix } from "node:path";
 import { entries, manifest, packageNameOf } from "../project.ts";
 
 /** From the bottom up. A layer imports only itself and those before it. */
 const LAYERS = [
   ...["model", "graph", "ports", "state", "plan", "events", "secrets", "formats", "engine", "api"],
-  ...["providers", "program", "rpc", "backend", "store", "stack", "elements", "tools", "node", "worker", "entries"],
+  ...[
+    "providers",
+    "program",
+    "rpc",
+    "backend",
+    "store",
+    "stack",
+    "elements",
+    "tools",
+    "node",
+    "worker",
+    "entries",
+    "cli",
+  ],
 ];
 
 const OWNERS: readonly [RegExp, readonly string[]][] = [
-  [/^node:|^@connectrpc\/connect-node/, ["node"]],
+  [/^node:/, ["node", "cli"]],
+  [/^@connectrpc\/connect-node/, ["node"]],
   [/^@connectrpc\/|^@bufbuild\//, ["rpc", "node"]],
   [/^idb$/, ["store"]],
   [/^comlink$/, ["worker"]],
 ];
 
-const layerOf = (path: string) => path.replace(/^src\//, "").split("/")[0] as string;
+/** The command line lies in src/node, but is a host of the package like any other. */
+const layerOf = (path: string) => path.replace(/^src\/(node\/(?=cli\/))?/, "").split("/")[0] as string;
 
 function libraryProblem(layer: string, specifier: string): string | undefined {
   const owners = OWNERS.find(([pattern]) => pattern.test(specifier))?.[1];

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { circlesIn } from "../../scripts/checks/circles.ts";
 import { importProblem } from "../../scripts/checks/layers.ts";
 import { importsOf } from "../../scripts/project.ts";
 
@@ -6,6 +7,8 @@ it.each([
   ["src/engine/a.ts", "../model/b.ts"],
   ["src/rpc/a.ts", "@connectrpc/connect-web"],
   ["src/node/cli/a.ts", "node:fs"],
+  ["src/node/cli/a.ts", "../../entries/b.ts"],
+  ["src/node/cli/a.ts", "../disk/b.ts"],
   ["worker/a.ts", "../src/stack/b.ts"],
   ["playground/learn/a.ts", "../ui/b.ts"],
   ["playground/a.ts", "stackstep/elements"],
@@ -17,7 +20,8 @@ it.each([
 it.each([
   ["src/model/a.ts", "../engine/b.ts", "model lies below engine"],
   ["src/program/yaml/a.ts", "../../../worker/b.ts", "program lies below worker"],
-  ["src/stack/a.ts", "node:fs", "only node may"],
+  ["src/stack/a.ts", "node:fs", "only node and cli may"],
+  ["src/node/gateway/a.ts", "../cli/b.ts", "node lies below cli"],
   ["src/stack/a.ts", "@connectrpc/connect", "only rpc and node may"],
   ["src/rpc/a.ts", "@connectrpc/connect-node", "only node may"],
   ["src/stack/a.ts", "idb", "only store may"],
@@ -41,4 +45,19 @@ it("finds every form of import, and none in strings or comments", () => {
     // import "comment";
     const text = 'import x from "string"';`;
   expect(importsOf("file.ts", source)).toEqual(["a", "b", "c", "d", "e", "f"]);
+});
+
+it("finds each circle of imports, and none where two paths only meet", () => {
+  const circles = (files) => circlesIn(new Map(Object.entries(files)));
+  const meeting = {
+    "a.ts": ["./b.ts", "./in/c.ts"],
+    "b.ts": ["./in/d.ts"],
+    "in/c.ts": ["./d.ts"],
+    "in/d.ts": ["a.ts"],
+  };
+  expect(circles(meeting)).toEqual([]);
+  expect(circles({ ...meeting, "in/d.ts": ["../b.js"], "e.ts": ["./e.ts"] })).toEqual([
+    ["b.ts", "in/d.ts", "b.ts"],
+    ["e.ts", "e.ts"],
+  ]);
 });
