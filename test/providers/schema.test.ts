@@ -1,8 +1,6 @@
 import { gzipSync } from "node:zlib";
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseSchema } from "../../src/providers/schema/parse.ts";
-import { parseSpan, scanDocument } from "../../src/providers/schema/scan.ts";
 import { acmeText } from "./support.ts";
 
 const MACHINE = "acme:vm/machine:Machine";
@@ -40,10 +38,12 @@ test.each([
 
 test.each([
   ["", /empty/],
-  [acmeText.slice(0, 900), /line \d+, column \d+, it ends too early/],
+  [acmeText.slice(0, 900), /line \d+, column \d+, the JSON ends early, so it was cut short/],
   [gzipSync(acmeText).subarray(0, 300), /gzip/],
   ["name: acme\nresources: {}", /line 1, column 1, expected a JSON object/],
-  ['{"name": "acme",\n "resources": {},}', /line 2, column 18, expected a quoted name/],
+  ['{"name": "acme",\n "resources": {},}', /line 2, column 18, a comma comes before }/],
+  ['{"name": "acme",\n resources: {}}', /line 2, column 2, a name in double quotes is expected/],
+  ['{"name": "acme",\n// mine\n"resources": {}}', /line 2, column 1, JSON has no comments/],
   ['{"version": 3, "deployment": {}}', /no package "name"/],
   ['{"name": "left-pad", "version": "1.0.0"}', /no "resources"/],
   ['{"name": "site", "resources": {"bucket": {"type": "aws:s3:Bucket"}}}', /"bucket" .* is not a type token/],
@@ -60,14 +60,4 @@ test("a member is parsed only when it is asked for", async () => {
   expect(schema.resourceTokens()).toEqual(["a:index:Good", "a:index:Bad"]);
   expect(schema.resource("a:Good").inputs).toEqual({});
   expect(() => schema.resource("a:Bad")).toThrow(/line 2, column 16/);
-});
-
-test("the scanner finds the fields that JSON.parse finds", () => {
-  const documents = fc.dictionary(fc.string({ unit: fc.constantFrom(...'a"\\{}[]:, ') }), fc.jsonValue());
-  const property = fc.property(documents, fc.constantFrom(0, 2), (document, indent) => {
-    const text = JSON.stringify(document, null, indent);
-    const found = [...scanDocument(text, [])].map(([key, span]) => [key, parseSpan(text, span)]);
-    expect(found).toEqual(Object.entries(JSON.parse(text)));
-  });
-  fc.assert(property, { seed: 5, numRuns: 300 });
 });

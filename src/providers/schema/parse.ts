@@ -1,49 +1,69 @@
+// Reads a package's schema. A resource, function or type is parsed only when it is first asked for.
+import { unpacked } from "../../formats/gzip.ts";
+import { JsonScanner, ScanError } from "../../formats/json-scanner.ts";
+import { checkSize, MAX_SCHEMA_BYTES } from "../../formats/limits.ts";
 import { decodeText, positionAt } from "../../formats/text.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
 import { isObject, type Properties } from "../../model/values.ts";
 import type { PackageSchema } from "../../ports/packages.ts";
-import { type Fields, parseSpan, ScanError, type Span, scanDocument } from "./scan.ts";
 import { functionShape, propertyShapes, resourceShape } from "./shapes.ts";
 import { tokenKey } from "./tokens.ts";
 
-const MAX_MEGABYTES = 256;
-const MAX_BYTES = MAX_MEGABYTES * 2 ** 20;
 const SECTIONS = ["resources", "functions", "types"];
 
-const tooLarge = () => new StackstepError("limit-exceeded", `The schema is larger than ${MAX_MEGABYTES} MB`);
+/** Where a value lies in the text. A section has the places of its members too. */
+interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly fields?: Fields | undefined;
+}
+type Fields = ReadonlyMap<string, Span>;
+
 const invalid = (cause: string) => new StackstepError("invalid-file", `This is not a Pulumi package schema: ${cause}`);
 
-/** Reads a package's schema: JSON, gzipped or not. A resource, function or type is parsed when first asked for. */
+/** Takes JSON, gzipped or not. */
 export async function parseSchema(input: string | Uint8Array): Promise<PackageSchema> {
-  if (input.length > MAX_BYTES) throw tooLarge();
-  const isGzip = typeof input !== "string" && input[0] === 0x1f && input[1] === 0x8b;
-  return indexSchema(decodeText(isGzip ? await gunzip(input) : input, "The schema"));
+  const name = "The schema";
+  checkSize(input.length, name, MAX_SCHEMA_BYTES);
+  const content = typeof input === "string" ? input : await unpacked(input, name, MAX_SCHEMA_BYTES);
+  return indexSchema(decodeText(content, name));
 }
 
-async function gunzip(bytes: Uint8Array): Promise<Uint8Array> {
-  const packed = new Blob([bytes as Uint8Array<ArrayBuffer>]).stream();
-  const reader = packed.pipeThrough(new DecompressionStream("gzip")).getReader();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  for (let size = 0; size <= MAX_BYTES; ) {
-    const { done, value } = await reader.read().catch(() => {
-      throw invalid("its gzip data is damaged or cut short");
-    });
-    if (done) return new Uint8Array(await new Blob(chunks).arrayBuffer());
-    chunks.push(value);
-    size += value.length;
+function invalidAt(text: string, offset: number, cause: string): StackstepError {
+  const { line, column } = positionAt(text, offset);
+  return invalid(`at line ${line}, column ${column}, ${cause}`);
+}
+
+function scanFields(scanner: JsonScanner, sections: readonly string[] = []): Fields {
+  if (scanner.next !== "{") throw scanner.error("expected a JSON object");
+  const spans = new Map<string, Span>();
+  for (const key of scanner.keys() as Iterable<string>) {
+    const start = scanner.offset;
+    // A section may be null.
+    const fields = sections.includes(key) && scanner.next !== "n" ? scanFields(scanner) : undefined;
+    if (!fields) scanner.skip();
+    spans.set(key, { start, end: scanner.offset, fields });
   }
-  await reader.cancel();
-  throw tooLarge();
+  return spans;
 }
 
-function located<T>(text: string, read: () => T): T {
+function scanSchema(text: string): Fields {
+  const scanner = new JsonScanner(text);
   try {
-    return read();
+    const top = scanFields(scanner, SECTIONS);
+    scanner.checkEnd();
+    return top;
   } catch (error) {
-    if (!(error instanceof ScanError)) throw error;
-    const { line, column } = positionAt(text, error.offset);
-    throw invalid(`at line ${line}, column ${column}, ${error.message}`);
+    throw error instanceof ScanError ? invalidAt(text, error.offset, error.message) : error;
+  }
+}
+
+function parseSpan(text: string, { start, end }: Span): unknown {
+  try {
+    return JSON.parse(text.slice(start, end));
+  } catch {
+    throw invalidAt(text, start, "the value that starts here is not valid JSON");
   }
 }
 
@@ -68,8 +88,8 @@ function resolver(members: Fields): (token: string) => string | undefined {
 
 export function indexSchema(text: string): PackageSchema {
   if (!/\S/.test(text)) throw invalid("the file is empty");
-  const top = located(text, () => scanDocument(text, SECTIONS));
-  const read = (span: Span | undefined) => span && located(text, () => parseSpan(text, span));
+  const top = scanSchema(text);
+  const read = (span: Span | undefined) => span && parseSpan(text, span);
   const readObject = (span: Span | undefined): Properties => {
     const value = read(span);
     return isObject(value) ? value : {};
