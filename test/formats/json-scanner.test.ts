@@ -28,7 +28,7 @@ test.each(["skip", "check"])("%s refuses a text wherever it is cut", (pass) => {
   fc.assert(property, options);
 });
 
-test("after a slip of one character, the scanner refuses just what JSON.parse refuses", () => {
+test("after a change of one character, the scanner refuses just what JSON.parse refuses", () => {
   const property = fc.property(texts, fc.nat(), fc.constantFrom("", ...'"\\{}[]:,\n0-e'), (whole, place, slip) => {
     const at = place % whole.length;
     const text = whole.slice(0, at) + slip + whole.slice(at + 1);

@@ -1,6 +1,7 @@
 import { StackstepError } from "../../model/errors.ts";
 import { containsSecret, own, type Properties, reveal, type Value } from "../../model/values.ts";
-import { type Output, secret } from "./output.ts";
+import { secret } from "./output.ts";
+import type { Output } from "./output-types.ts";
 
 /** A key with no namespace is the project's. A secret is read only as one, so it cannot leak by oversight. */
 export interface Config {

@@ -1,7 +1,7 @@
 import type { Config } from "./config.ts";
 import type { DynamicBinding } from "./dynamic-types.ts";
-import type { AnyResource, InvokeOptions, ResourceOptions } from "./options.ts";
-import type { Input, Output, Unwrap } from "./output.ts";
+import type { AnyResource, InvokeOptions, ResourceOptions } from "./option-types.ts";
+import type { Input, Output, Unwrap } from "./output-types.ts";
 import type { StackReference } from "./stack-reference.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: the outputs of a resource that was given no type can be used as anything.

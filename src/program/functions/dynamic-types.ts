@@ -1,7 +1,7 @@
 // A dynamic provider as its author writes it. The methods are those of Pulumi's `dynamic.ResourceProvider`.
 import type { CheckFailure } from "../../model/goal.ts";
 import type { DynamicProvider } from "../../ports/dynamic.ts";
-import type { Input } from "./output.ts";
+import type { Input } from "./output-types.ts";
 
 type Awaitable<T> = T | Promise<T>;
 

@@ -11,7 +11,8 @@ import type {
   DynamicIdentity,
   DynamicMethods,
 } from "./dynamic-types.ts";
-import { type Output, output, secret } from "./output.ts";
+import { output, secret } from "./output.ts";
+import type { Output } from "./output-types.ts";
 
 type Methods = Partial<Record<DynamicMethod, (...args: readonly Value[]) => unknown>>;
 

@@ -10,7 +10,8 @@ export type {
   DynamicIdentity,
   DynamicMethods,
 } from "./dynamic-types.ts";
-export type { AnyResource, InvokeOptions, ResourceAlias, ResourceOptions, Transformation } from "./options.ts";
-export { all, type Input, interpolate, type Output, output, secret, type Unwrap } from "./output.ts";
+export type { AnyResource, InvokeOptions, ResourceAlias, ResourceOptions, Transformation } from "./option-types.ts";
+export { all, interpolate, output, secret } from "./output.ts";
+export type { Input, Output, Unwrap } from "./output-types.ts";
 export { defineProgram } from "./program.ts";
 export type { StackReference } from "./stack-reference.ts";

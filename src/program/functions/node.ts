@@ -1,4 +1,4 @@
-import type { InvokeOptions, Transformation } from "./options.ts";
+import type { InvokeOptions, Transformation } from "./option-types.ts";
 import type { Work } from "./work.ts";
 
 /** What the program knows of a resource that it has declared. The object that the program holds shows only outputs. */

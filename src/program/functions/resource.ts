@@ -3,9 +3,9 @@ import type { Registered } from "../../model/goal.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import { own, UNKNOWN } from "../../model/values.ts";
 import { type Dependency, dependencyUrns, nodes, type ResourceNode } from "./node.ts";
+import type { Declared } from "./option-types.ts";
 import {
   checkOptionNames,
-  type Declared,
   inheritProviders,
   misuse,
   nodeOf,
@@ -13,7 +13,8 @@ import {
   providerChoice,
   registrationOptions,
 } from "./options.ts";
-import { type Input, type Output, OutputCell, type Resolution, resolveDeep, snapshot } from "./output.ts";
+import { OutputCell, type Resolution, resolveDeep, snapshot } from "./output.ts";
+import type { Input, Output } from "./output-types.ts";
 import { nextOrder, type Run, standInsFor } from "./run.ts";
 import { fromWire, serialize } from "./wire.ts";
 

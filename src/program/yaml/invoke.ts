@@ -1,16 +1,8 @@
 import { contentHash } from "../../model/assets.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
-import {
-  contains,
-  isPlainObject,
-  isSecret,
-  own,
-  type Properties,
-  secret,
-  UNKNOWN,
-  type Value,
-} from "../../model/values.ts";
+import { isPlainObject, own, type Properties, secret, UNKNOWN, type Value } from "../../model/values.ts";
+import { Redactor } from "../../secrets/redactor.ts";
 import { kindOfValue, referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
 import type { Invoke } from "./expressions.ts";
@@ -68,14 +60,10 @@ export async function invoke(
 
 /** The provider saw secret arguments in the clear, and may quote them. */
 function cause(message: string, args: Evaluated): string {
-  let text = message;
-  const hide = (part: Value) => {
-    if (typeof part === "number" || (typeof part === "string" && part))
-      text = text.replaceAll(String(part), "[secret]");
-    return false;
-  };
-  contains(args.value, (part) => isSecret(part) && contains(part.value, hide));
-  return `: ${text}`;
+  // Even the shortest are looked for, as these few values are the ones that it is likely to quote.
+  const redactor = new Redactor(1);
+  redactor.learn(args.value);
+  return `: ${redactor.scrub(message)}`;
 }
 
 async function resultOf(

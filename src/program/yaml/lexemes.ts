@@ -8,6 +8,7 @@ export function* lexemesOf(text: string, anyIndent: boolean): Generator<string> 
   let brackets = 0;
   if (anyIndent) {
     // The lexer has no option for this, so the indentation that it demands is hidden from it in those places.
+    // The field is private, which is why package.json pins the library's version.
     let demanded = 0;
     Object.defineProperty(lexer, "indentNext", {
       get: () => (brackets > 0 || text[offset] === '"' || text[offset] === "'" ? 0 : demanded),

@@ -8,6 +8,11 @@ export interface Span {
   readonly end: number;
 }
 
+export interface SyntaxFault extends Span {
+  readonly message: string;
+  readonly code?: ErrorCode;
+}
+
 /** Reports problems at their places in one file. */
 export interface Problems {
   range(span: Span): SourceRange;

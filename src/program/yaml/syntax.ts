@@ -1,12 +1,11 @@
 // YAML text to a small tree of plain data with offsets.
 import { Composer, type CST, isAlias, isMap, isSeq, type Pair, type ParsedNode, Parser } from "yaml";
-import type { ErrorCode } from "../../model/errors.ts";
 import { MAX_DEPTH } from "../../model/values.ts";
 import { lexemesOf } from "./lexemes.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
-import type { Span } from "./problems.ts";
+import { hidesPasteMistake, pasteMistakeIn } from "./paste-mistakes.ts";
+import type { Span, SyntaxFault } from "./problems.ts";
 import { plainScalar, type Scalar, taggedScalar } from "./scalars.ts";
-import { hidesSlip, slipIn } from "./slips.ts";
 
 export interface ScalarNode extends Span {
   readonly kind: "scalar";
@@ -29,11 +28,6 @@ export interface Entry {
   readonly value: Node;
 }
 export type Node = ScalarNode | ListNode | MapNode;
-
-export interface SyntaxFault extends Span {
-  readonly message: string;
-  readonly code?: ErrorCode;
-}
 
 /** With faults, `root` is the parser's best guess. */
 export interface Syntax {
@@ -64,7 +58,7 @@ export function parseSyntax(text: string): Syntax {
   // The strict reading places a missing quote or bracket better, so the other is only a second try.
   const lenient = strict.faults.some(({ message }) => /closing|end with/.test(message)) && parse(text, true);
   if (lenient && lenient.faults.length === 0) return lenient;
-  // One slip makes the library complain several times.
+  // One mistake makes the library complain several times.
   let lineEnd = -1;
   const faults = strict.faults
     .toSorted((a, b) => a.start - b.start)
@@ -101,8 +95,8 @@ function parse(text: string, anyIndent: boolean): Syntax {
       // Some of the library's messages end by quoting the text, which may be a secret.
       const cause = code === "BAD_DQ_ESCAPE" ? "Invalid escape sequence" : message.replace(/(?<=\w): .*/s, "");
       const hint = code === "MULTILINE_IMPLICIT_KEY" ? ". Check the indentation, and that each key ends in `: `" : "";
-      const slip = faults.length < MAX_PROBLEMS ? slipIn(text, start, end + 3) : undefined;
-      faults.push(slip ?? { start, end, message: `Invalid YAML: ${cause}${hint}` });
+      const pasted = faults.length < MAX_PROBLEMS ? pasteMistakeIn(text, start, end + 3) : undefined;
+      faults.push(pasted ?? { start, end, message: `Invalid YAML: ${cause}${hint}` });
     }
     const node = convert(document.contents, 0, text, faults);
     if (isNothing(root)) root = node;
@@ -134,8 +128,8 @@ function convert(node: ParsedNode | null, at: number, text: string, faults: Synt
   if (node.type?.startsWith("BLOCK")) while (end > start && /\s/.test(text[end - 1] as string)) end--;
   const value = node.tag ? taggedScalar(source, node.tag) : node.type === "PLAIN" ? plainScalar(source) : source;
   if (value === undefined) faults.push({ start, end, message: "This value is not of the type that its tag names" });
-  const slip = node.type === "PLAIN" && hidesSlip(source, isKey) && slipIn(text, start, end);
-  if (slip) faults.push(slip);
+  const pasted = node.type === "PLAIN" && hidesPasteMistake(source, isKey) && pasteMistakeIn(text, start, end);
+  if (pasted) faults.push(pasted);
   if (start === end && value === null) return nothingAt(start);
   return { kind: "scalar", value: value ?? null, text: source, start, end };
 }

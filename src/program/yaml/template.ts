@@ -68,7 +68,7 @@ export function loadTemplate(
 
 const TOP_LEVEL: Record<string, string> = { ...SECTIONS, ...Object.fromEntries(OTHER_SECTIONS.map((s) => [s, ""])) };
 
-/** A program that loses its `resources` to a slip would plan to delete them all, so such slips are errors. */
+/** A program that loses its `resources` to a typo would plan to delete them all, so such typos are errors. */
 function checkSections(root: Node, problems: Problems): void {
   if (root.kind !== "map") {
     const found = isNothing(root) ? "The program is empty" : "This is not a Pulumi YAML program";

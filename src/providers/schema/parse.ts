@@ -35,13 +35,14 @@ function invalidAt(text: string, offset: number, cause: string): StackstepError 
   return invalid(`at line ${line}, column ${column}, ${cause}`);
 }
 
+const isNull = (scanner: JsonScanner) => scanner.next === "n";
+
 function scanFields(scanner: JsonScanner, sections: readonly string[] = []): Fields {
   if (scanner.next !== "{") throw scanner.error("expected a JSON object");
   const spans = new Map<string, Span>();
   for (const key of scanner.keys() as Iterable<string>) {
     const start = scanner.offset;
-    // A section may be null.
-    const fields = sections.includes(key) && scanner.next !== "n" ? scanFields(scanner) : undefined;
+    const fields = sections.includes(key) && !isNull(scanner) ? scanFields(scanner) : undefined;
     if (!fields) scanner.skip();
     spans.set(key, { start, end: scanner.offset, fields });
   }

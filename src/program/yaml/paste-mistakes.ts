@@ -1,7 +1,7 @@
 // What pasting does to a program. The parser's own complaints about these do not name the cause.
-import type { SyntaxFault } from "./syntax.ts";
+import type { SyntaxFault } from "./problems.ts";
 
-const SLIPS: readonly (readonly [RegExp, string])[] = [
+const MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^(```|~~~)/m, "This is a Markdown code fence: remove it, and the one that closes it"],
   [
     /(?<=^[ \t]*([\w"'-]+:|-)?)[\u00a0\u2000-\u200b\u202f\u3000]/m,
@@ -10,17 +10,17 @@ const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/(?<=^[ \t]*)\/[/*]/m, "A comment starts with #, in YAML and in a JSON program alike"],
 ];
 
-/** The first slip between two offsets. */
-export function slipIn(text: string, from: number, to: number): SyntaxFault | undefined {
+/** The first one between two offsets. */
+export function pasteMistakeIn(text: string, from: number, to: number): SyntaxFault | undefined {
   const lineStart = text.lastIndexOf("\n", from) + 1;
   const lines = text.slice(lineStart, Math.min(to, lineStart + 1000));
-  for (const [pattern, message] of SLIPS) {
+  for (const [pattern, message] of MISTAKES) {
     const found = pattern.exec(lines);
     if (found) return { start: lineStart + found.index, end: lineStart + found.index + found[0].length, message };
   }
   return undefined;
 }
 
-/** Unquoted text that parses, but only because a slip became part of it. */
-export const hidesSlip = (plain: string, isKey: boolean): boolean =>
+/** Unquoted text that parses, but only because such a mistake became part of it. */
+export const hidesPasteMistake = (plain: string, isKey: boolean): boolean =>
   isKey ? /^([^\S ]|\u200b|\/[/*] )/.test(plain) : /^[\w-]+:[^\S \t\r\n]/.test(plain);

@@ -1,0 +1,52 @@
+// The types of the options that a program gives a resource or an invoke.
+import type { Alias, TimeoutOptions } from "../../model/goal.ts";
+import type { Input, Output } from "./output-types.ts";
+
+/** Any resource or component that a program has declared. */
+export interface AnyResource {
+  readonly urn: Output<string>;
+}
+
+export interface InvokeOptions {
+  readonly parent?: AnyResource | undefined;
+  readonly provider?: AnyResource | undefined;
+  readonly version?: string | undefined;
+  readonly pluginDownloadURL?: string | undefined;
+  readonly dependsOn?: readonly AnyResource[] | undefined;
+}
+
+/** A former URN, or the parts of it that differed. `parent: null` is the stack itself. */
+export type ResourceAlias =
+  | string
+  | (Pick<Alias, "name" | "type" | "stack" | "project"> & {
+      readonly parent?: AnyResource | string | null | undefined;
+    });
+
+/** Each has its meaning in Pulumi. Children inherit `protect`, `provider`, `providers` and `transformations`. */
+export interface ResourceOptions extends InvokeOptions {
+  readonly providers?: readonly AnyResource[] | undefined;
+  readonly protect?: boolean | undefined;
+  readonly deleteBeforeReplace?: boolean | undefined;
+  readonly ignoreChanges?: readonly string[] | undefined;
+  readonly replaceOnChanges?: readonly string[] | undefined;
+  readonly replaceWith?: readonly AnyResource[] | undefined;
+  readonly replacementTrigger?: unknown;
+  readonly hideDiffs?: readonly string[] | undefined;
+  readonly aliases?: readonly ResourceAlias[] | undefined;
+  readonly import?: Input<string> | undefined;
+  readonly customTimeouts?: TimeoutOptions | undefined;
+  readonly retainOnDelete?: boolean | undefined;
+  readonly deletedWith?: AnyResource | undefined;
+  readonly additionalSecretOutputs?: readonly string[] | undefined;
+  readonly transformations?: readonly Transformation[] | undefined;
+}
+
+export interface Declared {
+  readonly type: string;
+  readonly name: string;
+  readonly inputs: Readonly<Record<string, unknown>>;
+  readonly options: ResourceOptions;
+}
+
+/** Rewrites a resource and each one under it before they are registered. It cannot change a parent. */
+export type Transformation = (resource: Declared) => Partial<Pick<Declared, "inputs" | "options">> | undefined;
