@@ -1,4 +1,5 @@
 // Tells what a file is from its name and its first bytes. The engine then reads it whole, and reports what is wrong.
+import { decodeText } from "stackstep";
 
 export type FileKind = "program" | "config" | "state" | "schema" | "events" | "file";
 
@@ -10,26 +11,31 @@ export interface Sniffed {
 
 const HEAD_BYTES = 256 * 1024;
 
-/** Lenient, since the head may end inside a character. What matters here is ASCII, so UTF-16 only loses its zeros. */
-const headText = (bytes: Uint8Array) =>
-  new TextDecoder()
-    .decode(bytes)
-    .replaceAll("\0", "")
-    .replace(/^[\uFFFD\s]+/, "");
-
-/** The keys of the outermost object, as far as the text goes. */
-function topKeys(json: string): Set<string> {
-  const keys = new Set<string>();
-  let depth = 0;
-  for (const [token, key, colon] of json.matchAll(/"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?|[{}[\]]/g)) {
-    if (key === undefined) depth += token === "{" || token === "[" ? 1 : -1;
-    else if (depth === 1 && colon) keys.add(key.toLowerCase());
+/** The first bytes that a gzipped file unpacks to. */
+async function unpackedHead(file: File): Promise<Blob> {
+  const reader = file.stream().pipeThrough(new DecompressionStream("gzip")).getReader();
+  let head = new Blob();
+  while (head.size < HEAD_BYTES) {
+    const chunk = await reader.read().catch(() => undefined);
+    if (!chunk?.value) return head;
+    head = new Blob([head, chunk.value]);
   }
-  return keys;
+  reader.cancel().catch(() => {});
+  return head;
 }
 
-function jsonKind(text: string): FileKind {
-  const keys = topKeys(text);
+const headOf = async (content: Blob) => new Uint8Array(await content.slice(0, HEAD_BYTES).arrayBuffer());
+
+/** The keys of the outermost object, as far as the text goes. JSON is YAML, whose parser reads on past a mistake. */
+async function topKeys(json: string): Promise<Set<string>> {
+  const { isMap, parseDocument } = await import("yaml");
+  // That parser takes a lone carriage return for text.
+  const { contents } = parseDocument(json.replaceAll("\r", "\n"), { uniqueKeys: false, prettyErrors: false });
+  return new Set(isMap(contents) ? contents.items.map(({ key }) => String(key).toLowerCase()) : []);
+}
+
+async function jsonKind(text: string): Promise<FileKind> {
+  const keys = await topKeys(text);
   const has = (...names: string[]) => names.some((name) => keys.has(name));
   if (has("deployment", "checkpoint", "latest", "manifest")) return "state";
   if ([...keys].some((key) => key.endsWith("event")) && has("sequence", "timestamp")) return "events";
@@ -44,11 +50,18 @@ function yamlKind(name: string, text: string): FileKind {
   return /^Pulumi\.ya?ml$/i.test(name) ? "program" : "file";
 }
 
-export async function sniff(file: File): Promise<Sniffed> {
-  const bytes = new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());
-  if (bytes[0] === 0x1f && bytes[1] === 0x8b) return { kind: /\.(tar\.gz|tgz)$/i.test(file.name) ? "file" : "schema" };
-  const text = headText(bytes);
-  const kind = text.startsWith("{") ? jsonKind(text) : yamlKind(file.name, text);
+async function sniffText(name: string, head: Uint8Array): Promise<Sniffed> {
+  const text = decodeText(head, name, { lenient: true }).trimStart();
+  const kind = text.startsWith("{") ? await jsonKind(text) : yamlKind(name, text);
   const [, stack, project] = (kind === "state" && /"urn":\s*"urn:pulumi:([^":]+)::([^":]+)::/.exec(text)) || [];
   return { kind, stack: stack && project ? { project, stack } : undefined };
+}
+
+export async function sniff(file: File): Promise<Sniffed> {
+  const head = await headOf(file);
+  if (head[0] !== 0x1f || head[1] !== 0x8b) return sniffText(file.name, head);
+  if (/\.(tar\.gz|tgz)$/i.test(file.name)) return { kind: "file" };
+  // Only states and schemas open gzipped.
+  const inside = await sniffText(file.name, await headOf(await unpackedHead(file)));
+  return inside.kind === "state" ? inside : { kind: "schema" };
 }

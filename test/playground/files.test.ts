@@ -25,10 +25,31 @@ test.each(SAMPLES)("a %s is known in %s, however it was saved", async (kind, nam
   }
 });
 
-test("a state names its stack, and a gzipped file is a schema unless it is an archive", async () => {
+test("a state names its stack, and any other gzipped file is a schema unless it is an archive", async () => {
   expect((await sniff(new File([STATE], "a.json"))).stack).toEqual({ project: "shop", stack: "prod" });
   expect((await sniff(new File([gzipSync("{}")], "aws.json.gz"))).kind).toBe("schema");
   expect((await sniff(new File([gzipSync("")], "site.tar.gz"))).kind).toBe("file");
+});
+
+test("a state is known with any line endings and indentation", async () => {
+  for (const space of ["\r", "\r\n\t", "\n", ""]) {
+    const text = ["", "{", '"version":3,', '"deployment":{', "}", "}"].join(space);
+    expect((await sniff(new File([text], "a.json"))).kind).toBe("state");
+  }
+});
+
+test("a gzipped state is known for a state, however long it is", async () => {
+  for (const text of [STATE, `${STATE}, "id": "${"é".repeat(2 ** 20)}"}]}}`]) {
+    const sniffed = await sniff(new File([gzipSync(text)], "prod.json.gz"));
+    expect(sniffed).toEqual({ kind: "state", stack: { project: "shop", stack: "prod" } });
+  }
+});
+
+test("a file that cannot be read still goes to the reader that says why", async () => {
+  const kindOf = async (bytes) => (await sniff(new File([bytes], "a.json"))).kind;
+  expect(await kindOf(Buffer.from(`${STATE}, "id": "café"`, "latin1"))).toBe("state");
+  expect(await kindOf(`{"deployment": ${"[".repeat(10_000)}`)).toBe("state");
+  expect(await kindOf(gzipSync(STATE).subarray(0, 11))).toBe("schema");
 });
 
 test("paths are kept as a program reads them", () => {
