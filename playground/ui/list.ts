@@ -1,23 +1,36 @@
-import { virtualize } from "@lit-labs/virtualizer/virtualize.js";
+// The lists of the panels and dialogs, and the parts of their rows.
 import { html, nothing, type TemplateResult } from "lit";
+import { AsyncDirective, directive } from "lit/async-directive.js";
 import { repeat } from "lit/directives/repeat.js";
 import { icon } from "./icons.ts";
 
-/** A shorter list is rendered whole, so that the browser's own search finds all of it. */
-const VIRTUAL_FROM = 60;
+/** The rows that a list starts with, and that each press of its button adds. */
+const PAGE = 200;
 
-/** A list of any length. It scrolls with its nearest scrolling ancestor. */
+class PagedList extends AsyncDirective {
+  #shown = PAGE;
+
+  render(label: string, length: number, rows: (count: number) => unknown): TemplateResult {
+    const left = length - this.#shown;
+    const showMore = () => {
+      this.#shown += PAGE;
+      this.setValue(this.render(label, length, rows));
+    };
+    const more = html`<button type="button" @click=${showMore}>Show more (${left.toLocaleString("en")} left)</button>`;
+    return html`<ul class="list" aria-label=${label}>${rows(this.#shown)}</ul>${left > 0 ? more : nothing}`;
+  }
+}
+const pagedList = directive(PagedList);
+
+/** A list of any length. */
 export function list<T>(
   label: string,
   items: readonly T[],
   keyOf: (item: T) => unknown,
   view: (item: T) => unknown,
 ): TemplateResult | typeof nothing {
-  if (items.length === 0) return nothing;
-  const renderItem = (item: T) => html`<li>${view(item)}</li>`;
-  return items.length < VIRTUAL_FROM
-    ? html`<ul class="list" aria-label=${label}>${repeat(items, keyOf, renderItem)}</ul>`
-    : html`<ul class="list" aria-label=${label}>${virtualize({ items: items as T[], keyFunction: keyOf, renderItem })}</ul>`;
+  const rows = (count: number) => repeat(items.slice(0, count), keyOf, (item) => html`<li>${view(item)}</li>`);
+  return items.length === 0 ? nothing : html`${pagedList(label, items.length, rows)}`;
 }
 
 /** A row that opens to show its details. */
