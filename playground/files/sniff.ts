@@ -29,8 +29,9 @@ const headOf = async (content: Blob) => new Uint8Array(await content.slice(0, HE
 /** The keys of the outermost object, as far as the text goes. JSON is YAML, whose parser reads on past a mistake. */
 async function topKeys(json: string): Promise<Set<string>> {
   const { isMap, parseDocument } = await import("yaml");
-  // That parser takes a lone carriage return for text.
-  const { contents } = parseDocument(json.replaceAll("\r", "\n"), { uniqueKeys: false, prettyErrors: false });
+  // That parser takes a lone carriage return for text, and is slow to complain of each later line of a log.
+  const [first = ""] = json.replaceAll("\r", "\n").split(/\}\n+\{/, 1);
+  const { contents } = parseDocument(first, { uniqueKeys: false, prettyErrors: false });
   return new Set(isMap(contents) ? contents.items.map(({ key }) => String(key).toLowerCase()) : []);
 }
 
