@@ -1,3 +1,4 @@
+// The DOM events that the elements send to their host.
 import type { ResourceChange } from "../model/changes.ts";
 import type { Alias } from "../model/goal.ts";
 

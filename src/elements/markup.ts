@@ -1,3 +1,4 @@
+// Sentences and values as markup.
 import { html } from "lit";
 import type { Piece } from "./diff/value-text.ts";
 

@@ -1,3 +1,4 @@
+// The largest files that are read.
 import { StackstepError } from "../model/errors.ts";
 
 export const MB = 1024 * 1024;

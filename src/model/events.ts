@@ -1,3 +1,4 @@
+// What a run tells its host as it goes.
 import type { ChangeCounts } from "./changes.ts";
 import type { Diagnostic } from "./source.ts";
 import type { StepReport } from "./steps.ts";

@@ -1,3 +1,4 @@
+// What a run writes down, so that its state can be rebuilt at any point.
 import type { Instance, PendingOperation } from "./resource.ts";
 
 /** One change to the working state of a run. */

@@ -1,3 +1,4 @@
+// Paths to a value inside a resource's properties.
 import { StackstepError } from "./errors.ts";
 import { isArray, isObject, isSecret, own, type Value } from "./values.ts";
 

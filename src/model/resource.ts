@@ -1,3 +1,4 @@
+// A stack's state: its resources and its pending operations.
 import { STACK_TYPE } from "./urn.ts";
 import type { Properties, Value } from "./values.ts";
 

@@ -1,3 +1,4 @@
+// Places in a program's text, and the messages that point at them.
 import type { ErrorCode } from "./errors.ts";
 
 /** Lines and columns count from 1; the offset counts UTF-16 units from 0. */

@@ -1,3 +1,4 @@
+// A resource's URN, and the type tokens and provider references that go with it.
 import { StackstepError } from "./errors.ts";
 
 export const STACK_TYPE = "pulumi:pulumi:Stack";

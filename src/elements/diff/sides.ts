@@ -1,3 +1,4 @@
+// How the two sides of a property's change are signed and shortened.
 import type { PropertyChange } from "../../model/changes.ts";
 import type { Value } from "../../model/values.ts";
 

@@ -5,7 +5,7 @@ const PADDING = 20;
 const [SMALLEST, LARGEST] = [0.03, 2.5];
 const READABLE = 0.5;
 /** A pointer that moves less than this, in pixels, clicks. */
-const SLOP = 4;
+const DRAG_THRESHOLD = 4;
 
 export class Camera {
   readonly #redraw: () => void;
@@ -32,7 +32,7 @@ export class Camera {
 
   /** Whether the last press moved the picture, so that its click selects nothing. */
   get dragged(): boolean {
-    return this.#travel > SLOP;
+    return this.#travel > DRAG_THRESHOLD;
   }
 
   /** For Lit's `ref`, on the frame. */

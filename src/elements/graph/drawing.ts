@@ -1,3 +1,4 @@
+// The graph's nodes and edges in SVG, and their styles.
 import { css, nothing, svg } from "lit";
 import type { ResourceChange } from "../../model/changes.ts";
 import { ICON_PATHS } from "../icons.ts";

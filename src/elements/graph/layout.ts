@@ -1,3 +1,4 @@
+// Gives each node and edge of the graph its place.
 import { Graph, layout } from "@dagrejs/dagre";
 import { addTo, reachable } from "../../graph/order.ts";
 import type { Edge } from "./network.ts";

@@ -1,3 +1,4 @@
+// A run's errors, warnings and other messages, as lists.
 import { html, nothing } from "lit";
 import type { Diagnostic } from "../../model/source.ts";
 import { icon } from "../icons.ts";

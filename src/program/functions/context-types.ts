@@ -1,3 +1,4 @@
+// The types of what a function program is given and gets back.
 import type { Config } from "./config.ts";
 import type { DynamicBinding } from "./dynamic-types.ts";
 import type { AnyResource, InvokeOptions, ResourceOptions } from "./option-types.ts";

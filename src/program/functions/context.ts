@@ -1,3 +1,4 @@
+// Builds the context through which a function program declares resources.
 import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
 import { own } from "../../model/values.ts";
 import { DYNAMIC_PACKAGE, PROVIDER_KEY } from "../../providers/dynamic/reference.ts";

@@ -1,3 +1,4 @@
+// The declared resources of a function program, and what depending on one means.
 import type { InvokeOptions, Transformation } from "./option-types.ts";
 import type { Work } from "./work.ts";
 

@@ -1,3 +1,4 @@
+// Checks a resource's options, and puts them as the monitor takes them.
 import { StackstepError } from "../../model/errors.ts";
 import type { Alias, ProviderChoice, Registration } from "../../model/goal.ts";
 import { isProviderType, packageOf, providerReference } from "../../model/urn.ts";

@@ -15,7 +15,7 @@ export function defineProgram(body: (context: ProgramContext) => StackOutputs | 
   return async (monitor, info, signal) => {
     const identity = await monitor.registerResource({ type: STACK_TYPE, name: `${info.project}-${info.stack}` });
     const work = beginWork();
-    const run: Run = { monitor, info, signal, work, unschemed: new Map(), declared: 0, ended: false };
+    const run: Run = { monitor, info, signal, work, lacksSchema: new Map(), declared: 0, ended: false };
     const root: ResourceNode = {
       kind: "component",
       type: STACK_TYPE,

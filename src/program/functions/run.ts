@@ -1,3 +1,4 @@
+// What the declarations of one run of a function program share.
 import { nextTask } from "../../model/next-task.ts";
 import type { PropertyPath } from "../../model/paths.ts";
 import { packageOf } from "../../model/urn.ts";
@@ -15,7 +16,7 @@ export interface Run {
   readonly signal: AbortSignal;
   readonly work: Work;
   /** By package: whether the simulation has no schema for it. */
-  readonly unschemed: Map<string, Promise<boolean>>;
+  readonly lacksSchema: Map<string, Promise<boolean>>;
   declared: number;
   /** What the latest declaration waits for before it is registered. */
   turn?: Promise<void>;
@@ -43,6 +44,6 @@ function shapeOf(path: PropertyPath): "string" | "number" | "list" {
 export async function standInsFor(run: Run, token: string, owner: string): Promise<Resolution["standIn"]> {
   const name = packageOf(token);
   if (name === "pulumi" || name === DYNAMIC_PACKAGE) return undefined;
-  if (!run.unschemed.has(name)) run.unschemed.set(name, run.monitor.supportsFeature(STAND_IN_FEATURE + name));
-  return (await run.unschemed.get(name)) ? (path) => standIn(token, owner, path, shapeOf(path)) : undefined;
+  if (!run.lacksSchema.has(name)) run.lacksSchema.set(name, run.monitor.supportsFeature(STAND_IN_FEATURE + name));
+  return (await run.lacksSchema.get(name)) ? (path) => standIn(token, owner, path, shapeOf(path)) : undefined;
 }

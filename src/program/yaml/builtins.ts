@@ -1,3 +1,4 @@
+// Evaluates the `fn::` functions, all but `fn::invoke`.
 import { digest, withAssetHashes } from "../../model/assets.ts";
 import { fromBase64, toBase64 } from "../../model/base64.ts";
 import { toHex } from "../../model/hex.ts";
@@ -18,7 +19,7 @@ import {
 } from "../../model/values.ts";
 import { access, kindOfValue, outputOf } from "./access.ts";
 import type { Call, Expression } from "./expressions.ts";
-import { Abandoned, checkSize, derive, type Evaluated, type Frame, fail, lift, once } from "./frame.ts";
+import { Abandoned, checkSize, computeFrom, derive, type Evaluated, type Frame, fail, once } from "./frame.ts";
 import { MAX_VALUE_SIZE } from "./limits.ts";
 import { measure } from "./measure.ts";
 import { fillIn, itemsNeeded } from "./stand-ins.ts";
@@ -44,7 +45,7 @@ export async function callBuiltin(call: Call, args: readonly Evaluated[], frame:
       return derive((call.name === "fn::pulumiResourceName" ? nameOf : typeOf)(value.urn), []);
     }
     default:
-      return lift(args, call, frame, (values) => compute(call, values, args, frame));
+      return computeFrom(args, call, frame, (values) => compute(call, values, args, frame));
   }
 }
 
@@ -145,7 +146,7 @@ function lengthInGraphemes(text: string): number {
 
 async function select(call: Call, index: Evaluated, list: Evaluated, frame: Frame): Promise<Evaluated> {
   const items = isSecret(list.value) ? list.value.value : list.value;
-  const chosen = await lift([index], call, frame, async ([given = null]) => {
+  const chosen = await computeFrom([index], call, frame, async ([given = null]) => {
     let position = index.simulated && typeof given !== "number" ? 0 : given;
     if (typeof position !== "number" || !Number.isInteger(position) || position < 0) {
       return fail(frame, call.args[0], "`fn::select` needs an index that is a whole number from 0");
@@ -165,7 +166,7 @@ async function stackOutput(call: Call, stack: Evaluated, output: Evaluated, fram
   const request = { type: STACK_REFERENCE, name, id: name, inputs: { name }, parent: run.root.urn };
   const { urn, outputs } = await once(run, `stack ${name}`, () => run.monitor.readResource(request));
   const all = outputOf({ urn, id: name, outputs, open: false, providers: {} }, "outputs", run);
-  const chosen = await lift([output], call, frame, async ([key = null]) => {
+  const chosen = await computeFrom([output], call, frame, async ([key = null]) => {
     if (typeof key !== "string") return wrongArgument(call, 1, "a string", key, frame);
     const { value } = await access(all, [key], call, frame);
     if (!run.placeholders) return value;

@@ -1,6 +1,7 @@
+// What an editor offers at the cursor.
 import { isProviderType, PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
 import type { Packages, PropertyShapes, TypeShape } from "../../ports/packages.ts";
-import { type Cursor, cursorAt, type Expected, Knowledge, narrow } from "./cursor.ts";
+import { Analysis, type Cursor, cursorAt, type Expected, narrow } from "./cursor.ts";
 import { describeDeclaration, PULUMI_FIELDS, readableFields, signature, summary } from "./describe.ts";
 import { readAccess } from "./interpolation.ts";
 import { entriesOf } from "./syntax.ts";
@@ -41,7 +42,7 @@ export async function complete(
   const look = (from: number, to: number, filler: string) => {
     // A byte order mark becomes a line break, which keeps every offset.
     const template = peekTemplate(yaml.slice(0, from).replace(/^\uFEFF/, "\n") + filler + yaml.slice(to));
-    return { knowledge: new Knowledge(template, packages), cursor: cursorAt(template.root, from) };
+    return { analysis: new Analysis(template, packages), cursor: cursorAt(template.root, from) };
   };
   const offer = (from: number, to: number, options: Completion[]) =>
     options.length > 0 ? { from, to, options } : undefined;
@@ -49,11 +50,9 @@ export async function complete(
   const [, dollars = "", written] = /(\$+)\{([^{}]*)$/.exec(before) ?? [];
   if (written !== undefined && dollars.length % 2 === 1) {
     const closing = /^[^\s{}]*\}/.exec(after)?.[0] ?? "";
-    const { knowledge, cursor } = look(offset - written.length - 2, offset + closing.length, MARK);
+    const { analysis, cursor } = look(offset - written.length - 2, offset + closing.length, MARK);
     const partial = /[^.\]]*$/.exec(written)?.[0] ?? "";
-    const options = cursor
-      ? await references(written.slice(0, written.length - partial.length), cursor, knowledge)
-      : [];
+    const options = cursor ? await references(written.slice(0, written.length - partial.length), cursor, analysis) : [];
     return offer(offset - partial.length, offset + (/^[\w:-]*/.exec(closing)?.[0].length ?? 0), options);
   }
 
@@ -63,10 +62,10 @@ export async function complete(
   const [from, to] = [offset - word.length, offset + rest.length];
   const hasColon = /^["']?:/.test(after.slice(rest.length));
   const startsLine = /^\s*(-\s+)*$/.test(before.slice(0, before.length - word.length));
-  const { knowledge, cursor } = look(from, to, startsLine && !hasColon ? `${MARK}: ` : MARK);
+  const { analysis, cursor } = look(from, to, startsLine && !hasColon ? `${MARK}: ` : MARK);
   if (!cursor?.scalar.text.startsWith(MARK)) return undefined;
-  const expected = await knowledge.expectedAt(cursor.isKey ? cursor.trail.slice(0, -1) : cursor.trail);
-  const values = await valuesFor(expected, word, knowledge, packageNames);
+  const expected = await analysis.expectedAt(cursor.isKey ? cursor.trail.slice(0, -1) : cursor.trail);
+  const values = await valuesFor(expected, word, analysis, packageNames);
   if (!cursor.isKey) return offer(from, to, values);
   const taken = new Set(entriesOf(cursor.trail.at(-1)?.parent).map(({ key }) => key.text));
   const keys = keysFor(expected, taken.size === 1).filter(({ label }) => !taken.has(label));
@@ -84,8 +83,8 @@ const fieldOptions = (fields: PropertyShapes, kind: Completion["kind"], isInput:
     info: summary(field.description) || undefined,
   }));
 
-async function references(owner: string, cursor: Cursor, knowledge: Knowledge): Promise<Completion[]> {
-  const { scope, types } = await knowledge.scopeAt(cursor.trail);
+async function references(owner: string, cursor: Cursor, analysis: Analysis): Promise<Completion[]> {
+  const { scope, types } = await analysis.scopeAt(cursor.trail);
   const [name, ...path] = readAccess(owner, 0).path;
   if (name === "pulumi") return path.length > 0 ? [] : fieldOptions(PULUMI_FIELDS, "reference", false);
   if (typeof name === "string") {
@@ -122,7 +121,7 @@ function choices(type: TypeShape): readonly (string | number | boolean)[] {
 async function valuesFor(
   expected: Expected,
   word: string,
-  knowledge: Knowledge,
+  analysis: Analysis,
   packageNames: readonly string[],
 ): Promise<Completion[]> {
   if (expected.kind === "path") return fieldOptions(expected.fields, "property", false);
@@ -134,11 +133,11 @@ async function valuesFor(
   const [start = ""] = word.split(":");
   const named = packageNames.filter((name) => (word.includes(":") ? name === start : name.startsWith(start)));
   const names = word.includes(":") ? [start] : named.length > 0 ? named : packageNames;
-  const schemas = await Promise.all(names.map((name) => (name === "pulumi" ? undefined : knowledge.schema(name))));
+  const schemas = await Promise.all(names.map((name) => (name === "pulumi" ? undefined : analysis.schema(name))));
   const tokens = schemas
     .flatMap((schema) => schema?.[`${expected.of}Tokens`]() ?? [])
     .filter((token) => !isProviderType(token));
-  const own = [...knowledge.components.map(({ token }) => token), STACK_REFERENCE];
+  const own = [...analysis.components.map(({ token }) => token), STACK_REFERENCE];
   const all = isResource ? [...own, ...packageNames.map((name) => PROVIDER_TYPE_PREFIX + name), ...tokens] : tokens;
   const typed = word.slice(word.lastIndexOf(":") + 1).toLowerCase();
   const likely = all.length > MAX_TOKENS ? all.filter((token) => token.toLowerCase().includes(typed)) : all;

@@ -65,7 +65,7 @@ const fixed = (vocabulary: Readonly<Record<string, string>>, owner?: Node): Expe
 const many = (each: Expected): Expected => ({ kind: "many", each });
 
 /** What editors know of one program. */
-export class Knowledge {
+export class Analysis {
   readonly template: Template;
   private readonly packages: Packages;
 

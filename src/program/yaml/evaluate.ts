@@ -2,7 +2,7 @@ import { type Properties, secret, setOwn, type Value } from "../../model/values.
 import { access, kindOfValue, outputOf } from "./access.ts";
 import { callBuiltin } from "./builtins.ts";
 import type { Expression, Interpolation, MapExpression } from "./expressions.ts";
-import { constant, derive, type Evaluated, type Frame, fail, lift, settle } from "./frame.ts";
+import { computeFrom, constant, derive, type Evaluated, type Frame, fail, settle } from "./frame.ts";
 import type { Reference } from "./interpolation.ts";
 import { invoke } from "./invoke.ts";
 import { measure } from "./measure.ts";
@@ -53,7 +53,7 @@ async function interpolate(expression: Interpolation, frame: Frame): Promise<Eva
   const parts = await settle(
     expression.parts.map((part) => (typeof part === "string" ? constant(part) : follow(part, frame))),
   );
-  return lift(parts, expression, frame, (values) => values.map(display).join(""));
+  return computeFrom(parts, expression, frame, (values) => values.map(display).join(""));
 }
 
 async function evaluateMap(map: MapExpression, frame: Frame): Promise<Evaluated> {
@@ -70,5 +70,5 @@ async function evaluateMap(map: MapExpression, frame: Frame): Promise<Evaluated>
   };
   const keys = parts.slice(0, members.length);
   if (members.every(({ key }) => key.kind === "literal")) return derive(build(valuesOf(keys)), parts);
-  return derive((await lift(keys, map, frame, build)).value, parts);
+  return derive((await computeFrom(keys, map, frame, build)).value, parts);
 }

@@ -1,3 +1,4 @@
+// Reads the syntax tree's values as expressions.
 import { SIGNATURE } from "../../model/values.ts";
 import { readEntries, readFields, readText, spelling } from "./fields.ts";
 import { type Reference, readInterpolation } from "./interpolation.ts";

@@ -1,3 +1,4 @@
+// The files that a program may read.
 import { cleanPath } from "../../model/assets.ts";
 
 /**

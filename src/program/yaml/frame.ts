@@ -122,7 +122,7 @@ export function checkSize(value: Value, at: Span, frame: Frame): ReturnType<type
 }
 
 /** Computes with plain values. The result is unknown if any part of them is, and secret if any part is. */
-export async function lift(
+export async function computeFrom(
   from: readonly Evaluated[],
   at: Span,
   frame: Frame,

@@ -14,7 +14,7 @@ const SECRET_NAME =
 const isMarkedSecret = (declaration: Node) => textOf(fieldOf(declaration, "secret"))?.toLowerCase() === "true";
 
 /** The values that are secret by their place, and the declarations that a reference from one may lead to. */
-function survey(root: Node): { secrets: Node[]; declared: Map<string, Node[]> } {
+function findSecrets(root: Node): { secrets: Node[]; declared: Map<string, Node[]> } {
   const secrets: Node[] = [];
   const declared = new Map<string, Node[]>();
   const secretNames = new Set<string>();
@@ -56,7 +56,7 @@ export function hideSecrets(yaml: string): { yaml: string; hidden: number } {
     const message = `Secrets cannot be found in a program that does not parse. ${faults[0].message}`;
     throw new StackstepError("invalid-program", message, { range: problems.range(faults[0]) });
   }
-  const { secrets, declared } = survey(root);
+  const { secrets, declared } = findSecrets(root);
   const replacements = new Map<ScalarNode, string>();
   // A Set's iterator also visits what is added while it runs.
   const pending = new Set(secrets);

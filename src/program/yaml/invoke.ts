@@ -1,3 +1,4 @@
+// Evaluates `fn::invoke`, a call to a provider's function.
 import { contentHash } from "../../model/assets.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
@@ -6,7 +7,7 @@ import { Redactor } from "../../secrets/redactor.ts";
 import { kindOfValue, referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
 import type { Invoke } from "./expressions.ts";
-import { Abandoned, derive, type Evaluated, type Frame, fail, lift, settle } from "./frame.ts";
+import { Abandoned, computeFrom, derive, type Evaluated, type Frame, fail, settle } from "./frame.ts";
 import { measure } from "./measure.ts";
 import { type Evaluate, type Placed, place } from "./placement.ts";
 import { withoutNulls } from "./properties.ts";
@@ -28,7 +29,7 @@ export async function invoke(
     place(member.token, expression.options, variable, frame, evaluate),
   ])) as [Evaluated, Placed];
 
-  const result = await lift([args], expression, frame, async ([given = null]) => {
+  const result = await computeFrom([args], expression, frame, async ([given = null]) => {
     if (dependsOn.some(({ id }) => id === "")) return UNKNOWN;
     const values = withoutNulls(given ?? {});
     if (!isPlainObject(values))

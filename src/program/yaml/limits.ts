@@ -1,3 +1,5 @@
+// The largest programs that are run.
+
 /** The longest program file, in characters. */
 export const MAX_PROGRAM_LENGTH = 16 * 1024 * 1024;
 /** The most characters and items in one value, counting what variables repeat. */

@@ -1,3 +1,4 @@
+// Collects a program's errors and warnings, each at its place.
 import type { ErrorCode } from "../../model/errors.ts";
 import type { Diagnostic, SourcePosition, SourceRange } from "../../model/source.ts";
 import { MAX_PROBLEMS } from "./limits.ts";

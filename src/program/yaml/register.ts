@@ -12,7 +12,7 @@ import { evaluateOptions } from "./options.ts";
 import { type Placed, place } from "./placement.ts";
 import { evaluateProperties } from "./properties.ts";
 import type { ResourceDeclaration } from "./resource-declarations.ts";
-import { fillIn, type Inventor } from "./stand-ins.ts";
+import { fillIn, type MakeStandIn } from "./stand-ins.ts";
 import { STACK_REFERENCE, type Token } from "./tokens.ts";
 
 function sourceOf({ whole, properties }: ResourceDeclaration, { scope }: Frame): ResourceSource {
@@ -107,6 +107,6 @@ function simulatedOutputs(
   if (!standIn || !usage?.parts || (type === STACK_REFERENCE && !run.placeholders)) return outputs;
   const parts = new Map([...usage.parts].filter(([key]) => key !== "urn" && (key !== "id" || !id)));
   // A stand-in depends only on the ID, so an update in place leaves it as it is.
-  const invent: Inventor = open && !id ? undefined : (path, shape) => standIn(type, id || urn, path, shape);
+  const invent: MakeStandIn = open && !id ? undefined : (path, shape) => standIn(type, id || urn, path, shape);
   return fillIn(outputs, { kind: "object", parts }, invent) as Properties;
 }

@@ -19,7 +19,7 @@ export interface Scope {
   readonly providers: ReadonlyMap<Declaration, ResourceDeclaration>;
 }
 
-export interface Surroundings {
+export interface OuterNames {
   /** Names of the project, which may prefix a config key. */
   readonly projects: readonly string[];
   /** Whether a name that nothing declares is config all the same. `isTypo` if it is close to a declared one. */
@@ -44,7 +44,7 @@ export function walkBody(body: Body, visit: (expression: Expression) => void): v
   }
 }
 
-export function linkScope(body: Body, surroundings: Surroundings): Scope {
+export function linkScope(body: Body, outer: OuterNames): Scope {
   const { problems } = body;
   const names = new Map<string, Declaration>();
   const all: Declaration[] = [...body.config, ...body.variables, ...body.resources];
@@ -63,12 +63,12 @@ export function linkScope(body: Body, surroundings: Surroundings): Scope {
     if (name === "pulumi") return checkPulumiField(reference, problems);
     let found = names.get(name);
     if (found) return found;
-    for (const project of surroundings.projects) {
+    for (const project of outer.projects) {
       const other = names.get(name.startsWith(`${project}:`) ? name.slice(project.length + 1) : `${project}:${name}`);
       if (other?.kind === "config") found = other;
     }
     const hint = () => problems.suggest(name, declared);
-    if (!found && surroundings.isConfig(reference, () => hint() !== "")) {
+    if (!found && outer.isConfig(reference, () => hint() !== "")) {
       found = { kind: "config", name, key: name, at: reference, problems, implicit: true } satisfies ConfigDeclaration;
       all.push(found);
     }

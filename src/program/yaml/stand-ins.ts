@@ -18,7 +18,7 @@ import { MAX_STAND_IN_ITEMS } from "./limits.ts";
 import type { Usage } from "./usage.ts";
 
 /** Gives a value for one place. `undefined` stands for a value that is not known yet. */
-export type Inventor = ((path: PropertyPath, shape: "string" | "number" | "object") => Value) | undefined;
+export type MakeStandIn = ((path: PropertyPath, shape: "string" | "number" | "object") => Value) | undefined;
 
 /** With nothing else to go by, a name such as `subnetIds` is taken for a list. */
 const PLURAL = /(^|[a-z])(Ids|Arns|Names|Zones|Blocks|Ips|Addresses|Servers)$|^(ids|arns|names)$/;
@@ -31,7 +31,7 @@ export function itemsNeeded(usage: Usage | undefined): number {
 }
 
 /** The value, with whatever the usage needs and it lacks. A part that cannot be used as it is gets replaced. */
-export function fillIn(value: Value | undefined, usage: Usage, invent: Inventor, path: PropertyPath = []): Value {
+export function fillIn(value: Value | undefined, usage: Usage, invent: MakeStandIn, path: PropertyPath = []): Value {
   if (isSecret(value)) return secret(fillIn(value.value, usage, invent, path));
   if (value === UNKNOWN || (isObject(value) && !isPlainObject(value))) return value;
   const given = value ?? undefined;
@@ -71,7 +71,7 @@ export function fillIn(value: Value | undefined, usage: Usage, invent: Inventor,
   }
 }
 
-function fillItem(item: Value | undefined, { each, parts }: Usage, invent: Inventor, path: PropertyPath): Value {
+function fillItem(item: Value | undefined, { each, parts }: Usage, invent: MakeStandIn, path: PropertyPath): Value {
   // An item that is not read by its index looks like those that are.
   const indexed = parts?.get(path.at(-1) as number) ?? (item == null ? parts?.values().next().value : undefined);
   const usages = [indexed, each].filter((usage) => usage?.kind) as Usage[];

@@ -9,8 +9,8 @@ import { dynamicSessions } from "./sessions.ts";
 
 const fields = (value: Value | undefined): Properties => (isObject(value) ? value : {});
 const names = (value: Value | undefined) => (isArray(value) ? value.map(String) : undefined);
-const without = ({ [PROVIDER_KEY]: _, ...rest }: Properties = {}): Properties => rest;
-const carrying = (properties: Value | undefined, reference: Value): Properties => ({
+const withoutProvider = ({ [PROVIDER_KEY]: _, ...rest }: Properties = {}): Properties => rest;
+const withProvider = (properties: Value | undefined, reference: Value): Properties => ({
   ...fields(properties),
   [PROVIDER_KEY]: reference,
 });
@@ -45,7 +45,7 @@ export function dynamicProvider(
     const answer = await sessions.call(reference, method, args);
     if (answer.status === "failed") throw new StackstepError("provider-failed", answer.message);
     if (answer.status !== "unhealthy") return answer.status === "answered" ? answer.result : undefined;
-    throw new InitFailedError({ id: answer.id, outputs: carrying(answer.outputs, reference) }, answer.reasons);
+    throw new InitFailedError({ id: answer.id, outputs: withProvider(answer.outputs, reference) }, answer.reasons);
   }
 
   return {
@@ -58,10 +58,10 @@ export function dynamicProvider(
       const reference = referenceIn(news, olds);
       if (reference === undefined && isUnknown(news[PROVIDER_KEY])) return { inputs: news };
       if (!isReference(reference)) return (await fallBack()).check(request);
-      const result = await ask(reference, "check", without(olds), without(news));
+      const result = await ask(reference, "check", withoutProvider(olds), withoutProvider(news));
       const failures = (isArray(result?.failures) ? result.failures : []).map(fields);
       return {
-        inputs: carrying(result?.inputs ?? news, news[PROVIDER_KEY] ?? reference),
+        inputs: withProvider(result?.inputs ?? news, news[PROVIDER_KEY] ?? reference),
         failures: failures.map(({ property, reason }) => ({
           property: String(property ?? ""),
           reason: String(reason),
@@ -71,7 +71,13 @@ export function dynamicProvider(
     async diff(request) {
       const reference = referenceIn(request.news, request.oldInputs, request.oldOutputs);
       if (!isReference(reference)) return (await fallBack()).diff(request);
-      const result = await ask(reference, "diff", request.id, without(request.oldOutputs), without(request.news));
+      const result = await ask(
+        reference,
+        "diff",
+        request.id,
+        withoutProvider(request.oldOutputs),
+        withoutProvider(request.news),
+      );
       return {
         changes: result?.changes === true ? "some" : result?.changes === false ? "none" : "unknown",
         replaces: names(result?.replaces),
@@ -82,8 +88,8 @@ export function dynamicProvider(
     async create(request) {
       const reference = referenceIn(request.inputs);
       if (!isReference(reference)) return (await fallBack()).create(request);
-      const result = await ask(reference, "create", without(request.inputs));
-      return { id: String(result?.id ?? ""), outputs: carrying(result?.outs, reference) };
+      const result = await ask(reference, "create", withoutProvider(request.inputs));
+      return { id: String(result?.id ?? ""), outputs: withProvider(result?.outs, reference) };
     },
     async read(request) {
       const { id, inputs, outputs } = request;
@@ -93,26 +99,32 @@ export function dynamicProvider(
         throw new StackstepError("unsupported", message);
       }
       if (!isReference(reference)) return (await fallBack()).read(request);
-      const result = await ask(reference, "read", id, without(outputs));
-      if (!result) return { id, outputs: carrying(outputs, outputs?.[PROVIDER_KEY] ?? reference) };
+      const result = await ask(reference, "read", id, withoutProvider(outputs));
+      if (!result) return { id, outputs: withProvider(outputs, outputs?.[PROVIDER_KEY] ?? reference) };
       if (!result.id) return undefined;
       return {
         id: String(result.id),
-        outputs: carrying(result.props, outputs?.[PROVIDER_KEY] ?? reference),
-        inputs: isObject(result.inputs) ? carrying(result.inputs, reference) : undefined,
+        outputs: withProvider(result.props, outputs?.[PROVIDER_KEY] ?? reference),
+        inputs: isObject(result.inputs) ? withProvider(result.inputs, reference) : undefined,
       };
     },
     async update(request) {
       const reference = referenceIn(request.news);
       if (!isReference(reference)) return (await fallBack()).update(request);
-      const result = await ask(reference, "update", request.id, without(request.oldOutputs), without(request.news));
-      return { outputs: carrying(result?.outs, reference) };
+      const result = await ask(
+        reference,
+        "update",
+        request.id,
+        withoutProvider(request.oldOutputs),
+        withoutProvider(request.news),
+      );
+      return { outputs: withProvider(result?.outs, reference) };
     },
     async delete(request) {
       // The inputs name the newest provider that has seen the resource, even if it found nothing to update.
       const reference = referenceIn(request.oldInputs, request.oldOutputs);
       if (!isReference(reference)) return (await fallBack()).delete(request);
-      await ask(reference, "delete", request.id, without(request.oldOutputs));
+      await ask(reference, "delete", request.id, withoutProvider(request.oldOutputs));
     },
     cancel: async () => (await loaded?.catch(() => undefined))?.cancel?.(),
     async close() {
