@@ -38,14 +38,19 @@ export class Reducer {
     return this.#done.get(key) ?? this.#base.get(key);
   }
 
-  /** Linear in the size of the stack. */
+  /** The state exactly as the entries leave it. Linear in the size of the stack. */
+  raw(): Snapshot {
+    const current = {
+      resources: [...this.#done.values(), ...this.#base.values()],
+      pending: [...this.#pending.values()],
+    };
+    return this.#renames.size > 0 ? withRenames(current, this.#renames) : current;
+  }
+
+  /** The raw state, tidied. */
   snapshot(): Snapshot {
     if (!this.#cached) {
-      const current = {
-        resources: [...this.#done.values(), ...this.#base.values()],
-        pending: [...this.#pending.values()],
-      };
-      const { resources, pending } = this.#renames.size > 0 ? withRenames(current, this.#renames) : current;
+      const { resources, pending } = this.raw();
       this.#cached = { resources: tidy(resources), pending };
     }
     return this.#cached;

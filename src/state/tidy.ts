@@ -1,12 +1,20 @@
+// Mends the few faults of order and links that a correct run leaves in the raw state.
 import { stableOrder } from "../graph/order.ts";
 import type { Instance } from "../model/resource.ts";
 import { isProviderType, providerReference } from "../model/urn.ts";
 import { forEachLink, mapLinks } from "./links.ts";
 
 /**
- * Mends what a run that stopped midway, or skipped resources, leaves behind: links to resources that are gone, and
- * users that stand before what they use. A link to a missing parent or provider is a real fault, and is left for the
- * integrity check to find.
+ * Puts each resource after what it uses, and cuts links that cannot be kept. The engine's laws allow only these cases:
+ *
+ * - Left out: a resource that a run does not target is recorded when it is registered, with its old links. What they
+ *   name may be recorded later, or may by now use it in turn, and then a link of that circle is cut.
+ * - Recovered: the outcome of an interrupted create or update is recorded first in a run, ahead of all that it uses.
+ * - Given a provider: a resource that had none may stand before the default provider that it gets.
+ * - Provider kept on: a replaced provider stays while a resource that is left out uses it, and may outlive its own
+ *   dependencies.
+ *
+ * A link to a parent or a provider is never cut. One that cannot be kept is left for the integrity check to find.
  */
 export function tidy(resources: readonly Instance[]): readonly Instance[] {
   // A provider is found by its reference, and everything else by the first instance with its URN.

@@ -1,16 +1,60 @@
 // What must hold of every run, beyond what a recording shows. Each check returns its faults.
-import { isDefaultProvider } from "../../src/model/urn.ts";
+import { isDefaultProvider, isProviderType } from "../../src/model/urn.ts";
 import { explainer, upstreamOf } from "../../src/plan/explain.ts";
 import { checkIntegrity } from "../../src/state/integrity.ts";
 import { forEachLink } from "../../src/state/links.ts";
 import { Reducer } from "../../src/state/reducer.ts";
 import { URN_PREFIX } from "./scripted/program.ts";
 
-export function journalFaults({ before, entries, snapshot, preview }) {
+/**
+ * The only faults that the raw state may have, by the names that `src/state/tidy.ts` gives them. `covers` is asked of
+ * the resource at fault, with the run, the outcomes since the last rebase, and the raw resources.
+ */
+export const UNTIDY_CASES = {
+  "left out": {
+    fault: "out-of-order",
+    covers: ({ key }, { events }) =>
+      events.some(({ step }) => step?.old?.key === key && step.reason?.kind === "not-targeted"),
+  },
+  recovered: {
+    fault: "out-of-order",
+    covers: ({ key }, { before }, outcomes) =>
+      outcomes.some(({ settles, edits }) => before.pending.some(({ id }) => id === settles) && has(edits, "put", key)),
+  },
+  "given a provider": {
+    fault: "out-of-order",
+    covers: ({ key, custom, type }, { before }, outcomes) =>
+      custom &&
+      !isProviderType(type) &&
+      before.resources.some((old) => old.key === key && !old.provider) &&
+      outcomes.some(({ edits }) => has(edits, "amend", key)),
+  },
+  "provider kept on": {
+    fault: "missing",
+    covers: (provider, _run, _outcomes, resources) =>
+      provider.delete && resources.some((user) => user.provider === `${provider.urn}::${provider.id}`),
+  },
+};
+
+const has = (edits, kind, key) => edits.some((edit) => edit.kind === kind && edit.resource.key === key);
+
+/** After every entry, the raw state has no fault outside `cases`, and the tidied state has none at all. */
+export function journalFaults(run, cases = UNTIDY_CASES) {
+  const { before, entries, snapshot, preview } = run;
   const reducer = new Reducer(before);
+  let outcomes = [];
   for (const [index, entry] of entries.entries()) {
     reducer.apply(entry);
-    const [fault] = checkIntegrity(reducer.snapshot().resources);
+    if (entry.kind === "rebase") outcomes = [];
+    if (entry.kind === "outcome") outcomes.push(entry);
+    const { resources } = reducer.raw();
+    const isNamed = ({ urn, kind }) =>
+      Object.values(cases).some(
+        ({ fault, covers }) =>
+          fault === kind && resources.some((it) => it.urn === urn && covers(it, run, outcomes, resources)),
+      );
+    const fault =
+      checkIntegrity(resources).find((found) => !isNamed(found)) ?? checkIntegrity(reducer.snapshot().resources)[0];
     if (fault) return [`after journal entry ${index}: ${fault.message}`];
   }
   return preview || JSON.stringify(reducer.snapshot()) === JSON.stringify(snapshot)

@@ -1,4 +1,4 @@
-// The laws that hold for any life of a stack, whatever order its provider calls end in.
+// The laws that hold for any series of runs on a stack, whatever order its provider calls end in.
 import fc from "fast-check";
 import { isDefaultProvider } from "../../src/model/urn.ts";
 import { reveal } from "../../src/model/values.ts";
@@ -7,11 +7,14 @@ import { certaintyFaults, runFaults } from "../conformance/invariants.ts";
 import { labelsUsedBy } from "../conformance/scripted/program.ts";
 import { ScriptedStack } from "../conformance/scripted/stack.ts";
 
-export const lives = fc.record({
+/** A series of runs, and the order in which their provider calls end. */
+export const trials = fc.record({
   scenario: scenarios(),
   delays: fc.array(fc.nat(6), { minLength: 1, maxLength: 30 }),
   concurrently: fc.boolean(),
 });
+
+export const lives = trials;
 
 /** Holds each provider call back, before and after it works, for a drawn number of turns. */
 function delayed(cloud, delays) {
