@@ -67,8 +67,11 @@ export interface Engine {
   /** Refuses a stack that has resources, unless forced. */
   removeStack(stack: StackRef, options?: { readonly force?: boolean }): Promise<void>;
 
-  /** Caches a package's schema for the simulation and for programs. */
-  addSchema(source: SchemaSource): Promise<PackageSummary>;
+  /**
+   * Caches a package's schema for the simulation and for programs. With `override` it is not stored, and this engine
+   * uses it even where a provider has its own.
+   */
+  addSchema(source: SchemaSource, options?: { readonly override?: boolean }): Promise<PackageSummary>;
   listSchemas(): Promise<PackageSummary[]>;
   removeSchema(name: string): Promise<void>;
   /** A cached schema's file, as `addSchema` takes it. `undefined` for one that is built in or absent. */

@@ -5,11 +5,23 @@ import type { Properties } from "../model/values.ts";
 import type { PolicyPack } from "../ports/policy.ts";
 import type { Program } from "../ports/program.ts";
 
+/** Paths have slashes, and start from the program unless it wrote an absolute one. A method rejects to refuse a path. */
+export interface ProgramFolder {
+  /** `undefined` if there is no such file. */
+  readonly readFile: (path: string) => Promise<Uint8Array | undefined>;
+  /** Every file below a folder, relative to it, or `undefined` if there is no such folder. */
+  readonly listFolder: (path: string) => Promise<readonly string[] | undefined>;
+}
+
 export interface YamlProgram {
   /** Pulumi YAML, or the same as JSON. */
   readonly yaml: string | Uint8Array;
   /** The folder that the program's file paths refer to. */
   readonly files?: Readonly<Record<string, string | Uint8Array>> | undefined;
+  /** In place of `files`, for a folder that is read on demand and that real providers can read too. */
+  readonly folder?: ProgramFolder | undefined;
+  /** What source ranges call the program's file. */
+  readonly fileName?: string | undefined;
   /** Under simulation, fill missing config with marked stand-ins. */
   readonly placeholders?: boolean | undefined;
 }
@@ -36,6 +48,10 @@ export interface OperationOptions extends DeploymentOptions {
   /** Wait for another tab's run to end, in place of failing with "locked". */
   readonly wait?: boolean | undefined;
   readonly message?: string | undefined;
+  /** Makes the run a preview of itself, which changes nothing. */
+  readonly previewOnly?: boolean | undefined;
+  /** Seals the secrets of a saved plan even with `showSecrets`. */
+  readonly sealPlan?: boolean | undefined;
   /** Awaited before each provider call, after its answer, and after each journal entry, so a host can step a run. */
   readonly inspect?: ((inspection: Inspection) => Promise<void> | void) | undefined;
 }

@@ -74,6 +74,12 @@ interface Reveal {
   readonly showSecrets?: boolean | undefined;
 }
 
+export interface ExportOptions extends Reveal {
+  readonly passphrase?: string;
+  /** Secrets that are carried unopened stay so, even with `showSecrets`. */
+  readonly keepSealed?: boolean | undefined;
+}
+
 /**
  * A run resolves only if it succeeded. One that began and did not succeed rejects with a `RunError`, whose `result`
  * holds what was done and every diagnostic. Secrets are blinded unless `showSecrets` is set.
@@ -105,17 +111,17 @@ export interface Stack extends StackRef {
   getConfig(options?: Reveal): Promise<Properties>;
   /** A key with no namespace is the project's. `undefined` removes it. */
   setConfig(key: string, value: Value | undefined, options?: { readonly secret?: boolean }): Promise<void>;
-  /** Sets the keys of a `Pulumi.<stack>.yaml`, and leaves the others. */
+  /** Sets the keys of a `Pulumi.<stack>.yaml`, and leaves the others. Errors call the file `name`. */
   importConfig(
     file: string | Uint8Array,
-    options?: { readonly passphrase?: string },
+    options?: { readonly passphrase?: string; readonly name?: string },
   ): Promise<{ readonly warnings: readonly string[] }>;
   exportConfig(options?: { readonly passphrase?: string }): Promise<string>;
   setTag(name: string, value: string | undefined): Promise<void>;
 
   /** The state as `pulumi stack export` writes it. A stack with secrets and no passphrase needs one here. */
-  export(options?: Reveal & { readonly passphrase?: string }): Promise<string>;
-  /** Replaces the state. */
+  export(options?: ExportOptions): Promise<string>;
+  /** Replaces the state. The file may be gzipped. */
   import(file: string | Uint8Array | Blob, options?: ImportOptions): Promise<{ readonly warnings: readonly string[] }>;
   edit(edit: StateEdit): Promise<void>;
   /** Reports what a repair would change, and makes it only with `apply`. */

@@ -1,9 +1,8 @@
 // The link between a state's `secrets_providers` and the passphrase scheme.
 import { StackstepError } from "../model/errors.ts";
-import type { Snapshot } from "../model/resource.ts";
 import { isObject } from "../model/values.ts";
-import { hasSealedSecrets, openSnapshot } from "../secrets/crypter.ts";
-import { unlockSalt } from "../secrets/passphrase.ts";
+import { hasSealedSecrets, openSecrets, openSnapshot } from "../secrets/crypter.ts";
+import type { PassphraseKeys } from "../secrets/keys.ts";
 import type { DeploymentDocument, SecretsProvider } from "./deployment.ts";
 
 export const passphraseProvider = (salt: string): SecretsProvider => ({ type: "passphrase", state: { salt } });
@@ -24,17 +23,20 @@ export function foreignKeyError(provider: SecretsProvider | undefined, name: str
   return new StackstepError("unsupported", `The secrets in ${name} ${cause}. ${remedy}`);
 }
 
-/** The snapshot with every secret open. A state with no ciphertext needs no passphrase. */
-export async function openDeployment(
-  { snapshot, secretsProvider }: DeploymentDocument,
+/** The document with every secret open. A state with no ciphertext needs no passphrase. */
+export async function openDeployment<T extends DeploymentDocument>(
+  document: T,
   passphrase: string | undefined,
+  keys: Pick<PassphraseKeys, "derive">,
   name = "the state",
-): Promise<Snapshot> {
-  if (!hasSealedSecrets(snapshot)) return snapshot;
+): Promise<T> {
+  const { snapshot, carried, secretsProvider } = document;
+  if (!hasSealedSecrets(snapshot)) return document;
   const salt = saltOf(secretsProvider);
   if (salt === undefined) throw foreignKeyError(secretsProvider, name);
   if (passphrase === undefined) {
     throw new StackstepError("passphrase-required", `The secrets in ${name} need their passphrase`);
   }
-  return openSnapshot(snapshot, (await unlockSalt(salt, passphrase, name)).crypter);
+  const { crypter } = await keys.derive(passphrase, salt, name);
+  return { ...document, snapshot: await openSnapshot(snapshot, crypter), carried: await openSecrets(carried, crypter) };
 }

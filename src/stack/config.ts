@@ -1,4 +1,6 @@
 // A stack's config and tags. Neither waits for a run, which keeps the config that it began with.
+import type { Stack } from "../api/stack.ts";
+import type { Settings } from "../backend/port.ts";
 import { StackstepError } from "../model/errors.ts";
 import {
   isArray,
@@ -12,23 +14,14 @@ import {
   type Value,
 } from "../model/values.ts";
 import { hasSecrets } from "../secrets/crypter.ts";
-import { entryWrite, readSettings, type Settings, settingsWrite, withCatalog } from "../store/catalog.ts";
 import { fileKey, passphraseRequired } from "./state/export.ts";
-import { currentEntry, type Selection } from "./workspace.ts";
+import type { Selection } from "./workspace.ts";
 
 const invalid = (message: string) => new StackstepError("invalid-argument", message);
 
-export function changeSettings(selection: Selection, change: (settings: Settings) => Settings): Promise<void> {
-  const { records } = selection.open;
-  return withCatalog(records, async () => {
-    await currentEntry(selection);
-    await records.store.commit([await settingsWrite(records, change(await readSettings(records)))]);
-  });
-}
-
-export async function currentSettings(selection: Selection): Promise<Settings> {
-  await currentEntry(selection);
-  return readSettings(selection.open.records);
+export async function currentSettings({ stored }: Selection): Promise<Settings> {
+  await stored.confirm();
+  return stored.settings();
 }
 
 function withEntry<T>(object: Readonly<Record<string, T>>, key: string, value: T | undefined): Record<string, T> {
@@ -57,7 +50,7 @@ export async function setConfig(selection: Selection, key: string, value: Value 
   const [name, namespace = selection.options.project] = [key.split(":").at(-1), /^([^:]+):/.exec(key)?.[1]];
   const checked = value === undefined ? undefined : checkedValue(value, key);
   const stored = isSecret && checked !== undefined ? secret(checked) : checked;
-  await changeSettings(selection, (settings) => ({
+  await selection.stored.changeSettings((settings) => ({
     ...settings,
     config: withEntry(settings.config, `${namespace}:${name}`, stored),
   }));
@@ -72,18 +65,18 @@ export function movedConfig(config: Properties, from: string, to: string): Prope
   return result;
 }
 
-export async function importConfig(selection: Selection, input: string | Uint8Array, given: string | undefined) {
+export async function importConfig(selection: Selection, ...[input, options]: Parameters<Stack["importConfig"]>) {
   const { readStackConfig, openStackConfig } = await import("../formats/stack-config.ts");
   const { project, stack, passphrase: own } = selection.options;
   if (typeof input !== "string" && !ArrayBuffer.isView(input))
     throw invalid("A stack's file must be given as text or a Uint8Array");
-  const file = readStackConfig(input, project, `Pulumi.${stack}.yaml`);
-  const passphrase = given ?? own;
+  const file = readStackConfig(input, project, options?.name ?? `Pulumi.${stack}.yaml`);
+  const passphrase = options?.passphrase ?? own;
   const config = await openStackConfig(file, async (salt) => {
-    if (passphrase !== undefined) return selection.workspace.keyring.derive(passphrase, salt, file.name);
+    if (passphrase !== undefined) return selection.workspace.keys.derive(passphrase, salt, file.name);
     throw new StackstepError("passphrase-required", `The secrets in ${file.name} need their passphrase`);
   });
-  await changeSettings(selection, (settings) => ({
+  await selection.stored.changeSettings((settings) => ({
     ...settings,
     config: { ...settings.config, ...config },
     configFile: { text: file.text, salt: file.salt },
@@ -106,9 +99,5 @@ export async function setTag(selection: Selection, name: string, value: string |
     throw invalid(`The tag name ${JSON.stringify(name)} must be 1 to 40 letters, digits, or any of - _ . :`);
   if (value !== undefined && (typeof value !== "string" || value.length > 256))
     throw invalid(`The tag ${name} must be text of at most 256 characters`);
-  const { backend } = selection.workspace;
-  await withCatalog(backend, async () => {
-    const entry = await currentEntry(selection);
-    await backend.store.commit([entryWrite({ ...entry, tags: withEntry(entry.tags, name, value) })]);
-  });
+  await selection.stored.changeTags((tags) => withEntry(tags, name, value));
 }

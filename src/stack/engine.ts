@@ -1,22 +1,30 @@
 // The bare engine: the whole public API, the same in a worker and in Node.
-import type { Engine } from "../api/engine.ts";
+import type { Engine, EngineOptions } from "../api/engine.ts";
+import { openBackend, type StackBackend } from "../backend/handle.ts";
 import { StackstepError } from "../model/errors.ts";
-import { type Backend, indexedDbBackend, memoryBackend, requireSecureContext } from "../store/backend.ts";
-import { randomHex } from "../store/cipher.ts";
+import type { ProviderHost } from "../ports/provider.ts";
+import { PassphraseKeys } from "../secrets/keys.ts";
+import { databaseBackend } from "../store/backend.ts";
+import { type Database, indexedDbDatabase, memoryDatabase, requireSecureContext } from "../store/database.ts";
+import { draftsIn } from "../store/drafts.ts";
 import { closedError } from "../store/errors.ts";
-import { DEFAULT_HISTORY_LIMIT } from "../store/history.ts";
 import { Keyring } from "../store/keyring.ts";
-import { EVERYTHING } from "../store/store.ts";
-import { writerLock } from "../store/writer-lock.ts";
-import { getDraft, setDraft } from "./drafts.ts";
+import { joinNamespace } from "../store/wipe.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Schemas } from "./providers/schemas.ts";
 import { stackOf } from "./stack.ts";
-import { listStacks, removeStack, renameStack, select } from "./stacks.ts";
-import type { BareEngineOptions, Workspace } from "./workspace.ts";
+import { removeStack, renameStack, select, summarize } from "./stacks.ts";
+import type { Workspace } from "./workspace.ts";
 import { saveUnsaved } from "./writing.ts";
 
-export type { BareEngineOptions };
+export interface BareEngineOptions extends EngineOptions {
+  /** Serves the providers of real stacks, but for those that a stack's connection serves. */
+  readonly host?: ProviderHost | undefined;
+  /** Keeps the stacks. `storage` then holds only drafts and schemas, and is "memory" if absent. */
+  readonly backend?: StackBackend | undefined;
+}
+
+const DEFAULT_HISTORY_LIMIT = 100;
 
 const sources = () => import("./providers/schema-sources.ts");
 
@@ -34,35 +42,19 @@ function checkOptions({ namespace, storage, historyLimit, schemaOrigins }: BareE
 export async function createEngine(options: BareEngineOptions = {}): Promise<Engine> {
   checkOptions(options);
   requireSecureContext();
-  const { storage, namespace = "" } = options;
-  return engineOn(storage === "memory" ? memoryBackend() : await indexedDbBackend(namespace), options);
+  const { backend, namespace = "", storage = backend ? "memory" : "indexeddb" } = options;
+  return engineOn(storage === "memory" ? memoryDatabase() : await indexedDbDatabase(namespace), {
+    ...options,
+    storage,
+  });
 }
 
 /** The last chance for outcomes that a failed write left in memory. */
-async function saveAllUnsaved({ stacks, backend }: Workspace): Promise<void> {
-  for (const [id, open] of stacks) {
-    const release = open.unsaved && (await backend.locks.tryAcquire(writerLock(id)));
-    if (release)
-      await saveUnsaved(open)
-        .catch(() => {})
-        .finally(release);
+async function saveAllUnsaved({ stacks }: Workspace): Promise<void> {
+  for (const open of stacks.values()) {
+    const lock = await open.unsaved?.stored.lock("edit", {}).catch(() => undefined);
+    if (lock) await saveUnsaved(open).then(lock.release, lock.release);
   }
-}
-
-/** Each open engine holds a lock whose name begins so. */
-const PRESENT = "engine/";
-/** How long a wipe waits for a tab that runs nothing, and may be suspended. */
-const WIPE_PATIENCE_MS = 3000;
-
-/** Other engines close when they hear of it. They are waited for, so that nothing is written afterwards. */
-async function erase({ locks, channel, store }: Backend, own: string): Promise<void> {
-  const others = (await locks.held()).filter((name) => name.startsWith(PRESENT) && name !== own);
-  channel.post({ kind: "wipe" });
-  const patience = AbortSignal.timeout(WIPE_PATIENCE_MS);
-  await Promise.allSettled(others.map(async (name) => (await locks.acquire(name, patience))()));
-  for (const name of (await locks.held()).filter((held) => held.startsWith(writerLock(""))))
-    await (await locks.acquire(name))();
-  await store.commit([{ remove: EVERYTHING }]);
 }
 
 async function persistence(): ReturnType<Engine["requestPersistence"]> {
@@ -73,28 +65,32 @@ async function persistence(): ReturnType<Engine["requestPersistence"]> {
   return { persisted: persisted === true, ...(usage !== undefined && quota !== undefined && { usage, quota }) };
 }
 
-export function engineOn(backend: Backend, options: BareEngineOptions = {}): Engine {
+export function engineOn(database: Database, options: BareEngineOptions = {}): Engine {
   const { host, historyLimit = DEFAULT_HISTORY_LIMIT, schemaOrigins = [] } = options;
   const lifetime = new Lifetime();
-  const schemas = new Schemas(backend.store);
-  const keyring = new Keyring(backend);
-  const workspace: Workspace = { backend, host, historyLimit, keyring, schemas, lifetime, stacks: new Map() };
+  const keys = new PassphraseKeys();
+  const keyring = new Keyring(database, keys);
+  const schemas = new Schemas(database.store);
+  const drafts = draftsIn(database, keyring);
+  const backend = options.backend
+    ? openBackend(options.backend, { keys, historyLimit })
+    : databaseBackend(database, keyring, historyLimit);
+  const workspace: Workspace = { backend, host, keys, schemas, lifetime, stacks: new Map() };
+  const namespace = joinNamespace(database, () => closeAfter(async () => {}));
   const call = <T>(work: () => Promise<T>) => lifetime.track(work);
-  const name = PRESENT + randomHex(8);
-  const present = backend.locks.acquire(name).catch(() => undefined);
   let closing: Promise<void> | undefined;
 
   async function end(): Promise<void> {
     const writers = Array.from(workspace.stacks.values(), (open) => open.writer);
-    backend.store.close();
-    backend.channel.close();
+    database.store.close();
+    database.channel.close();
     lifetime.ended.stop(closedError());
     lifetime.closing.stop(closedError());
     await Promise.all(writers.map((writer) => writer?.crash()));
     workspace.stacks.clear();
     schemas.forget();
     keyring.forget();
-    await (await present)?.();
+    await Promise.all([backend.close(), namespace.leave()]);
   }
   function closeAfter(last: () => Promise<void>): Promise<void> {
     closing ??= lifetime.ended
@@ -103,17 +99,19 @@ export function engineOn(backend: Backend, options: BareEngineOptions = {}): Eng
       .finally(end);
     return closing;
   }
-  backend.channel.listen((notice) => notice.kind === "wipe" && closeAfter(async () => {}));
 
   return {
     selectStack: (options) => call(async () => stackOf(await select(workspace, options, false))),
     createStack: (options) => call(async () => stackOf(await select(workspace, options, true))),
-    listStacks: (project) => call(() => listStacks(workspace, project)),
+    listStacks: (project) => call(async () => (await backend.list(project)).map((info) => summarize(workspace, info))),
     renameStack: (from, to) => call(() => renameStack(workspace, from, to)),
     removeStack: (stack, options) => call(() => removeStack(workspace, stack, options?.force === true)),
 
-    addSchema: (source) =>
-      call(async () => schemas.add(await (await sources()).schemaFile(workspace, source, schemaOrigins))),
+    addSchema: (source, options) =>
+      call(async () => {
+        const file = await (await sources()).schemaFile(workspace, source, schemaOrigins);
+        return options?.override ? schemas.override(file) : schemas.add(file);
+      }),
     listSchemas: () => call(() => schemas.list()),
     removeSchema: (name) => call(() => schemas.remove(name)),
     getSchema: (name, tokens = []) =>
@@ -123,13 +121,13 @@ export function engineOn(backend: Backend, options: BareEngineOptions = {}): Eng
       }),
     exportSchema: (name) => call(() => schemas.file(name)),
 
-    getDraft: (key) => call(() => getDraft(workspace, key)),
-    setDraft: (key, text) => call(() => setDraft(workspace, key, text)),
+    getDraft: (key) => call(() => drafts.getDraft(key)),
+    setDraft: (key, text) => call(() => drafts.setDraft(key, text)),
 
     requestPersistence: () => call(async () => (options.storage === "memory" ? { persisted: false } : persistence())),
     async wipe() {
       lifetime.closing.check();
-      await closeAfter(() => erase(backend, name));
+      await closeAfter(namespace.wipe);
     },
     close: (options) => (options?.abrupt ? end() : closeAfter(() => saveAllUnsaved(workspace)).catch(() => {})),
   };

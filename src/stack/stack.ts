@@ -1,12 +1,9 @@
-// The public face of one stack. It is a plain object, so that it can be lent across the worker's boundary.
-
+// The public face of one stack. It is a plain object, so that it can be called across the worker's boundary.
 import type { ChangeOptions } from "../api/operations.ts";
 import type { Stack } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
 import { outputsOf } from "../model/resource.ts";
 import { blind, type Value } from "../model/values.ts";
-import { readHistory, readUpdate } from "../store/history.ts";
-import { watchRuns } from "../store/watch.ts";
 import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "./config.ts";
 import { cloudOf, requireSimulated } from "./providers/simulated.ts";
 import { change } from "./runs/change.ts";
@@ -14,7 +11,7 @@ import type { Task } from "./runs/prepare.ts";
 import { preview } from "./runs/preview.ts";
 import { summarize } from "./stacks.ts";
 import { exportState } from "./state/export.ts";
-import { currentEntry, type Selection } from "./workspace.ts";
+import { type Selection, stateOf } from "./workspace.ts";
 
 /** A copy, since a caller that sorts or edits it must not reach the state that the next run starts from. */
 const shown = <T>(data: T, options?: { readonly showSecrets?: boolean | undefined }): T =>
@@ -29,17 +26,18 @@ function listOf<T>(items: readonly T[], what: string): readonly T[] {
 const edits = () => import("./state/edits.ts");
 
 export function stackOf(selection: Selection): Stack {
-  const { workspace, open, mode } = selection;
-  const { lifetime, backend } = workspace;
+  const { workspace, open, stored } = selection;
+  const { lifetime } = workspace;
   const call = <T>(work: () => Promise<T>) => lifetime.track(work);
   /** For work that does not itself make sure that the stack is still there. */
-  const read = <T>(work: () => Promise<T>) => call(() => currentEntry(selection).then(work));
-  const run = (task: () => Task, options: ChangeOptions = {}) => call(() => change(selection, task(), options));
+  const read = <T>(work: () => Promise<T>) => call(() => stored.confirm().then(work));
+  const run = (task: () => Task, options: ChangeOptions = {}) =>
+    call(() => (options?.previewOnly ? preview : change)(selection, task(), options));
 
   return {
     project: selection.options.project,
     stack: selection.options.stack,
-    mode,
+    mode: stored.mode,
     cloud: cloudOf(selection),
 
     preview: (options) =>
@@ -61,9 +59,7 @@ export function stackOf(selection: Selection): Stack {
       run(() => ({ kind: "recover", decisions: listOf(decisions, "decisions") }), options),
     watch: (onEvent, caller) =>
       read(() =>
-        lifetime.cancellable(caller, ({ signal }) =>
-          watchRuns(open.records, onEvent, signal, () => open.writer !== undefined),
-        ),
+        lifetime.cancellable(caller, ({ signal }) => stored.watch(onEvent, signal, () => open.writer !== undefined)),
       ),
     crash: () =>
       call(async () => {
@@ -71,30 +67,30 @@ export function stackOf(selection: Selection): Stack {
         await open.writer?.crash();
       }),
 
-    info: () => call(async () => summarize(workspace, await currentEntry(selection), await backend.locks.held())),
-    outputs: (options) => read(async () => shown(outputsOf((await open.state()).snapshot), options)),
-    snapshot: (options) => read(async () => shown((await open.state(options?.version)).snapshot, options)),
+    info: () => call(async () => summarize(workspace, await stored.info())),
+    outputs: (options) => read(async () => shown(outputsOf((await stateOf(selection)).snapshot), options)),
+    snapshot: (options) => read(async () => shown((await stateOf(selection, options?.version)).snapshot, options)),
 
     getConfig: (options) => call(async () => shown((await currentSettings(selection)).config, options)),
     setConfig: (key, value, options) => call(() => setConfig(selection, key, value, options?.secret === true)),
-    importConfig: (file, options) => call(() => importConfig(selection, file, options?.passphrase)),
+    importConfig: (file, options) => call(() => importConfig(selection, file, options)),
     exportConfig: (options) => call(() => exportConfig(selection, options?.passphrase)),
     setTag: (name, value) => call(() => setTag(selection, name, value)),
 
-    // An unsaved outcome must reach its file even if the database can no longer be read.
+    // An unsaved outcome must reach its file even if the backend can no longer be read.
     export: (options) =>
-      (open.unsaved ? call : read)(async () => exportState(selection, await open.state(), options ?? {})),
+      (open.unsaved ? call : read)(async () => exportState(selection, await stateOf(selection), options ?? {})),
     import: (file, options) =>
       call(async () => (await import("./state/import.ts")).importState(selection, file, options ?? {})),
     edit: (edit) => call(async () => (await edits()).editState(selection, edit)),
     repair: (options) => read(async () => (await edits()).repairState(selection, options?.apply === true)),
 
-    history: () => read(() => readHistory(open.records)),
-    getUpdate: (version) => read(() => readUpdate(open.records, version)),
+    history: () => read(() => stored.history()),
+    getUpdate: (version) => read(() => stored.update(version)),
     diff: (from, to) =>
       read(async () => {
         const { diffSnapshots } = await import("./state/diff.ts");
-        return diffSnapshots((await open.state(from)).snapshot, (await open.state(to)).snapshot);
+        return diffSnapshots((await stateOf(selection, from)).snapshot, (await stateOf(selection, to)).snapshot);
       }),
     restore: (version) => call(async () => (await edits()).restoreState(selection, version)),
   };

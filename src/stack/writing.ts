@@ -1,95 +1,96 @@
 // The frame of every change to a stack's state: the lock, and the record in history.
 import type { UpdateKind } from "../api/stack.ts";
+import { labelOf } from "../backend/errors.ts";
+import type { LockOptions, StoredState, Update, UpdateEnd, UpdateStart } from "../backend/port.ts";
 import { hasCode, messageOf, StackstepError } from "../model/errors.ts";
 import type { EngineEvent } from "../model/events.ts";
-import { EMPTY_SNAPSHOT } from "../model/resource.ts";
-import { closedError } from "../store/errors.ts";
-import type { StoredProgram } from "../store/history.ts";
-import { readHead, type StoredState } from "../store/state-log.ts";
-import type { Store } from "../store/store.ts";
-import { type UpdateEnd, UpdateLog } from "../store/update-log.ts";
-import { lockStack } from "../store/writer-lock.ts";
 import type { Cancellation } from "./lifetime.ts";
-import type { OpenStack } from "./open-stack.ts";
 import { exportState } from "./state/export.ts";
 import { Stopper } from "./stopper.ts";
-import { currentEntry, labelOf, type Selection } from "./workspace.ts";
+import type { OpenStack, Selection } from "./workspace.ts";
+
+export type StateChange = Pick<UpdateEnd, "state" | "entries" | "rename">;
 
 export interface Writer extends Cancellation {
   /** Stopped when the writer must end as a dead tab would. */
   readonly crashed: Stopper;
   /** Begins the next update, from the stored state. */
-  begin(message?: string, more?: { kind?: UpdateKind; program?: StoredProgram | undefined }): Promise<UpdateLog>;
+  begin(kind: UpdateKind, message?: string, program?: UpdateStart["program"]): Promise<Update>;
+  /** An update that calls no provider, in one commit. */
+  record(message: string, change: (before: StoredState) => StateChange, kind?: UpdateKind): Promise<void>;
 }
 
-export interface WriteOptions {
-  readonly wait?: boolean | undefined;
-  readonly signal?: AbortSignal | undefined;
+export interface WriteOptions extends LockOptions {
   /** The state is about to be replaced, so one that is damaged, or cannot be saved, does not stand in the way. */
   readonly replacing?: boolean | undefined;
 }
 
 /** Tries again to store what a failed write left in memory. The caller holds the lock. */
 export async function saveUnsaved(open: OpenStack): Promise<void> {
-  if (!open.unsaved) return;
-  const { journal, end } = open.unsaved;
-  if (!journal.log.isNewest(await readHead(open.records))) {
-    throw new StackstepError(
-      "conflict",
-      "Another tab changed the stack while part of its state was only in this tab's memory. Export this tab's state, " +
-        "then import it or reload",
-    );
-  }
-  open.remember(await journal.finish(end));
+  await open.unsaved?.save().catch((cause) => {
+    if (!hasCode(cause, "conflict")) throw cause;
+    const message = "Another writer changed the stack while part of its state was only in this engine's memory";
+    throw new StackstepError("conflict", `${message}. Export this engine's state, then import it or reload`);
+  });
   open.unsaved = undefined;
 }
 
+/** What tells watching tabs of a change that has no steps. */
+function announcement(message: string): EngineEvent[] {
+  const timestamp = Math.floor(Date.now() / 1000);
+  return [
+    { kind: "stdout", message: `${message}\n`, sequence: 0, timestamp },
+    { kind: "cancel", sequence: 1, timestamp },
+  ];
+}
+
 export function asWriter<T>(
-  selection: Selection,
-  kind: UpdateKind,
-  options: WriteOptions,
+  { workspace: { lifetime }, stored, open, options: ref }: Selection,
+  lockedFor: UpdateKind,
+  { wait, signal, replacing }: WriteOptions,
   work: (writer: Writer) => Promise<T>,
 ): Promise<T> {
-  const { workspace, open, options: ref } = selection;
-  const { lifetime, historyLimit, backend } = workspace;
-  return lifetime.cancellable(options.signal, async (cancel) => {
+  return lifetime.cancellable(signal, async (cancel) => {
     cancel.stopper.check();
-    const stack = { id: open.records.id, project: ref.project, stack: ref.stack };
-    const { running, release } = await lockStack(backend.locks, stack, kind, { ...options, signal: cancel.signal });
+    const lock = await stored.lock(lockedFor, { wait, signal: cancel.signal });
     const crashed = new Stopper();
     crashed.onStop((reason) => cancel.stopper.stop(reason));
+    const forget = lifetime.ended.onStop((reason) => crashed.stop(reason));
     // A crashed run's code goes on for a while, and must write nothing once the lock is another's.
-    let committing: Promise<void> | undefined;
-    const commit: Store["commit"] = async (writes) => {
+    let writing: Promise<unknown> | undefined;
+    async function unlessCrashed<R>(write: () => Promise<R>): Promise<R> {
       crashed.check();
-      committing = backend.store.commit(writes);
-      return committing;
-    };
-    const records = { ...open.records, store: { ...backend.store, commit } };
-    const forget = lifetime.ended.onStop(() => crashed.stop(closedError()));
-
-    async function unread() {
-      const head = await readHead(open.records);
-      return { head, state: { snapshot: EMPTY_SNAPSHOT, revision: head.revision, cost: 0 } };
+      const written = write();
+      writing = written;
+      return written;
     }
-    const begin: Writer["begin"] = async (message, more) => {
-      const { head, state } = await open
-        .stored()
-        .catch((error) => (options.replacing ? unread() : Promise.reject(error)));
-      const summary = { kind: more?.kind ?? kind, started: running.since, message };
-      return new UpdateLog(records, { head, before: state, summary, program: more?.program, historyLimit });
+
+    const begin: Writer["begin"] = async (kind, message, program) => {
+      const summary = { kind, started: lock.running.since, message };
+      const update = await unlessCrashed(() => stored.begin({ summary, program, replacing }));
+      return {
+        before: update.before,
+        write: (entries, events) => unlessCrashed(() => update.write(entries, events)),
+        finish: (end) => unlessCrashed(() => update.finish(end)),
+      };
+    };
+    const record: Writer["record"] = async (message, change, kind = lockedFor) => {
+      const update = await begin(kind, message);
+      const changed = change(update.before);
+      await update.finish({ ...changed, events: announcement(message), status: "succeeded", counts: {} });
+      open.unsaved = undefined;
     };
     async function run(): Promise<T> {
-      await currentEntry(selection);
-      await saveUnsaved(open).catch((error) => (options.replacing ? undefined : Promise.reject(error)));
-      return work({ ...cancel, crashed, begin });
+      await stored.confirm();
+      await saveUnsaved(open).catch((error) => (replacing ? undefined : Promise.reject(error)));
+      return work({ ...cancel, crashed, begin, record });
     }
 
     const done = crashed.race(run()).finally(async () => {
-      await committing?.catch(() => {});
+      await writing?.catch(() => {});
       forget();
       open.writer = undefined;
-      await release();
+      await lock.release();
     });
     open.writer = {
       async crash() {
@@ -101,35 +102,18 @@ export function asWriter<T>(
   });
 }
 
-/** Hands the state to the host's checkpoint hook. */
-export async function mirror(selection: Selection, state: StoredState): Promise<void> {
+/** Hands a state, or else the stored one, to the host's checkpoint hook. */
+export async function mirror(selection: Selection, given?: StoredState): Promise<void> {
   const { onCheckpoint } = selection.options;
   if (!onCheckpoint) return;
   try {
+    const state = given ?? (await selection.stored.load());
     await onCheckpoint({ state: await exportState(selection, state, {}), revision: state.revision });
   } catch (cause) {
     if (hasCode(cause, "passphrase-required"))
       throw new StackstepError(cause.code, "A stack with secrets and a checkpoint hook needs a passphrase");
     const code = cause instanceof StackstepError ? cause.code : "storage-failed";
-    const message = `The checkpoint hook failed: ${messageOf(cause)}. The state is safe in this browser`;
+    const message = `The checkpoint hook failed: ${messageOf(cause)}. The engine's own copy of the state is safe`;
     throw new StackstepError(code, message, { cause });
   }
-}
-
-/** Records a change that calls no provider, in one commit. Its events tell watching tabs of it. */
-export async function record(
-  { open }: Selection,
-  log: UpdateLog,
-  change: Pick<UpdateEnd, "entries" | "replacement" | "writes">,
-): Promise<StoredState> {
-  const timestamp = Math.floor(Date.now() / 1000);
-  const events: EngineEvent[] = [
-    { kind: "stdout", message: `${log.message}\n`, sequence: 0, timestamp },
-    { kind: "cancel", sequence: 1, timestamp },
-  ];
-  log.apply(change.entries ?? []);
-  const state = await log.finish({ ...change, events, status: "succeeded", counts: {} });
-  open.remember(state);
-  open.unsaved = undefined;
-  return state;
 }

@@ -1,73 +1,129 @@
-import { StackstepError } from "../model/errors.ts";
-import { indexedDbStore } from "./indexeddb.ts";
-import { type Locks, localLocks, scopedLocks, webLocks } from "./locks.ts";
-import { memoryStore } from "./memory.ts";
-import { type Store, scoped } from "./store.ts";
+// The backend port on a database: the stacks of one namespace, in IndexedDB or in memory.
+import type { StackRef } from "../api/stack.ts";
+import { labelOf, noSuchStack, requireMode } from "../backend/errors.ts";
+import type { Backend, StackInfo } from "../backend/port.ts";
+import { hasCode, StackstepError } from "../model/errors.ts";
+import { keyCrypter } from "../secrets/passphrase.ts";
+import {
+  type CatalogEntry,
+  currentEntry,
+  entryWrite,
+  findEntry,
+  listEntries,
+  newStackWrites,
+  withCatalog,
+} from "./catalog.ts";
+import { cipherOf, randomHex } from "./cipher.ts";
+import type { Database } from "./database.ts";
+import { importKey, type Keyring } from "./keyring.ts";
+import { stackKey, stackLayout } from "./layout.ts";
+import { headFields, newestState, readHead, type StackRecords } from "./state-log.ts";
+import { only, under } from "./store.ts";
+import { storedStack } from "./stored-stack.ts";
+import { lockStack, runningIn } from "./writer-lock.ts";
 
-/** What the engines of one namespace tell each other. A notice never carries a stack's content. */
-export type Notice =
-  | { readonly kind: "events"; readonly stack: string; readonly version: number }
-  | { readonly kind: "cloud"; readonly stack: string }
-  | { readonly kind: "wipe" };
-
-/** Reaches every engine of the namespace but this one. */
-export interface Channel {
-  post(notice: Notice): void;
-  /** Returns the function that stops listening. */
-  listen(listener: (notice: Notice) => void): () => void;
-  close(): void;
+/** `stack`, `project/stack`, `organization/stack` or `organization/project/stack`. There is one organization. */
+function candidates(name: string, project: string): StackRef[] {
+  const [stack = "", owner, ...rest] = name.split("/").reverse();
+  if (rest.length > 1) return [];
+  const projects = owner === undefined ? [project] : rest.length > 0 ? [owner] : [owner, project];
+  return projects.map((each) => ({ project: each, stack }));
 }
 
-/** All that an engine shares with the other engines of its namespace. */
-export interface Backend {
-  readonly store: Store;
-  readonly locks: Locks;
-  readonly channel: Channel;
-}
+export function databaseBackend(database: Database, keyring: Keyring, historyLimit: number): Backend {
+  const { store, locks } = database;
+  /** The stacks whose keys this engine holds, by ID. */
+  const opened = new Map<string, StackRecords>();
+  const handle = (records: StackRecords, entry: CatalogEntry) => storedStack(records, entry, historyLimit, describe);
 
-export function broadcastChannel(name: string): Channel {
-  const channel = new BroadcastChannel(name);
-  let closed = false;
-  return {
-    post: (notice) => closed || channel.postMessage(notice),
-    listen(listener) {
-      const receive = (message: MessageEvent) => listener(message.data);
-      channel.addEventListener("message", receive);
-      return () => channel.removeEventListener("message", receive);
-    },
-    close() {
-      closed = true;
-      channel.close();
-    },
+  async function withKey(id: string, hex: string): Promise<StackRecords> {
+    const key = await importKey(hex);
+    const layout = stackLayout(id);
+    const records = opened.get(id) ?? { ...database, id, layout, cipher: cipherOf(key), crypter: keyCrypter(key) };
+    opened.set(id, records);
+    return records;
+  }
+
+  const reopen = async (entry: CatalogEntry, passphrase?: string) =>
+    opened.get(entry.id) ?? withKey(entry.id, await keyring.unwrap(entry.key, passphrase, labelOf(entry)));
+
+  async function describe(entry: CatalogEntry, held?: readonly string[]): Promise<StackInfo> {
+    const { id, project, stack, mode, tags } = entry;
+    const running = runningIn(held ?? (await locks.held()), id);
+    const head = await readHead({ store, id });
+    const hasPassphrase = entry.key.salt !== undefined;
+    const outdated = head.open && hasPassphrase && !opened.has(id);
+    // The head lags behind an update that has not ended, so the journal is read where its key is at hand.
+    const { revision, resources, pending, previewOnly } =
+      head.open && !outdated ? headFields((await newestState(await reopen(entry))).state) : head;
+    const state = { revision, resources, pending, previewOnly, updated: head.updated, outdated };
+    return { id, project, stack, mode, tags, hasPassphrase, ...state, running };
+  }
+
+  /** Puts the key of a stack that has no passphrase under one. */
+  async function protect(records: StackRecords, ref: StackRef, hex: string, passphrase: string): Promise<CatalogEntry> {
+    const key = await keyring.wrap(hex, passphrase);
+    return withCatalog(database, async () => {
+      const entry = await currentEntry(records, ref);
+      if (entry.key.salt === undefined) await store.commit([entryWrite({ ...entry, key })]);
+      else await keyring.unwrap(entry.key, passphrase, labelOf(entry));
+      return entry.key.salt === undefined ? { ...entry, key } : entry;
+    });
+  }
+
+  const open: Backend["open"] = async (ref, { mode, passphrase, again }) => {
+    const entry = await findEntry(database, ref);
+    if (!entry) return undefined;
+    requireMode(entry, entry.mode, mode);
+    if (again) return handle(await reopen(entry, passphrase), entry);
+    const hex = await keyring.unwrap(entry.key, passphrase, labelOf(entry));
+    const records = await withKey(entry.id, hex);
+    const asItIs = passphrase === undefined || entry.key.salt !== undefined;
+    return handle(records, asItIs ? entry : await protect(records, entry, hex, passphrase));
   };
-}
 
-export const memoryBackend = (): Backend => ({
-  store: memoryStore(),
-  locks: localLocks(),
-  channel: { post() {}, listen: () => () => {}, close() {} },
-});
-
-/** Outside a browser an IndexedDB is a library within this process, so the locks can be too. */
-const processLocks = localLocks();
-
-export function requireSecureContext(): void {
-  if (globalThis.crypto?.subtle) return;
-  throw new StackstepError(
-    "storage-unavailable",
-    "Stackstep needs WebCrypto and Web Locks, which a browser offers only to pages on HTTPS or localhost",
-  );
-}
-
-export async function indexedDbBackend(namespace: string): Promise<Backend> {
-  const manager = globalThis.navigator?.locks;
-  if (!manager && globalThis.isSecureContext !== undefined)
-    throw new StackstepError("storage-unavailable", "This browser has no Web Locks, so tabs cannot be kept apart");
-  // No quoted name is the beginning of another.
-  const prefix = `${JSON.stringify(namespace)}/`;
   return {
-    store: scoped(await indexedDbStore(), prefix),
-    locks: scopedLocks(manager ? webLocks(manager) : processLocks, `stackstep/${prefix}`),
-    channel: broadcastChannel(`stackstep/${prefix}`),
+    async list(project) {
+      const [entries, held] = await Promise.all([listEntries(database, project), locks.held()]);
+      const unlessRemoved = (error: unknown) => (hasCode(error, "not-found") ? [] : Promise.reject(error));
+      return (await Promise.all(entries.map((entry) => describe(entry, held).catch(unlessRemoved)))).flat();
+    },
+    async create({ project, stack }, { mode, passphrase }) {
+      const [id, hex] = [randomHex(8), randomHex(32)];
+      const entry = { id, project, stack, mode, tags: {}, key: await keyring.wrap(hex, passphrase) };
+      return withCatalog(database, async () => {
+        if (await findEntry(database, entry)) return undefined;
+        const records = await withKey(id, hex);
+        await store.commit(await newStackWrites(records, entry));
+        return handle(records, entry);
+      });
+    },
+    open,
+    async refer(name, from, passphrase) {
+      for (const ref of candidates(name, from.project)) {
+        const stack = await open(ref, { passphrase, again: true });
+        if (stack) return stack;
+      }
+      return undefined;
+    },
+    async remove(ref, check) {
+      const entry = await findEntry(database, ref);
+      if (!entry) throw noSuchStack(ref);
+      const { release } = await lockStack(locks, entry, "edit", {});
+      try {
+        check?.(await describe(entry));
+        await withCatalog(database, async () => {
+          if ((await findEntry(database, ref))?.id !== entry.id)
+            throw new StackstepError("conflict", `The stack ${labelOf(ref)} has just been renamed`);
+          const { root } = stackLayout(entry.id);
+          await store.commit([{ remove: only(stackKey(ref.project, ref.stack)) }, { remove: under(root) }]);
+        });
+        opened.delete(entry.id);
+        return entry.id;
+      } finally {
+        await release();
+      }
+    },
+    close: async () => opened.clear(),
   };
 }

@@ -1,9 +1,9 @@
 // The list of a namespace's stacks, and what each keeps beside its state.
-import type { Connection } from "../api/engine.ts";
 import type { StackRef } from "../api/stack.ts";
+import { stackGone } from "../backend/errors.ts";
+import type { Mode, Settings } from "../backend/port.ts";
 import { EMPTY_SNAPSHOT } from "../model/resource.ts";
-import type { Properties } from "../model/values.ts";
-import type { Backend } from "./backend.ts";
+import type { Database } from "./database.ts";
 import type { WrappedKey } from "./keyring.ts";
 import { STACKS, stackKey } from "./layout.ts";
 import { withLock } from "./locks.ts";
@@ -13,26 +13,26 @@ import { under, type Write } from "./store.ts";
 /** Stored in the clear, so that stacks can be listed and removed without their passphrases. */
 export interface CatalogEntry extends StackRef {
   readonly id: string;
-  readonly mode: "simulated" | "real";
+  readonly mode: Mode;
   readonly tags: Readonly<Record<string, string>>;
   readonly key: WrappedKey;
 }
 
-export interface Settings {
-  readonly config: Properties;
-  readonly connection?: Connection | undefined;
-  /** The `Pulumi.<stack>.yaml` last imported, whose comments and other fields an export keeps. */
-  readonly configFile?: { readonly text: string; readonly salt?: string | undefined } | undefined;
-}
-
 /** Held for the moment that it takes to read, change and write an entry or a stack's settings. */
-export const withCatalog = <T>({ locks }: Backend, work: () => Promise<T>): Promise<T> =>
+export const withCatalog = <T>({ locks }: Database, work: () => Promise<T>): Promise<T> =>
   withLock(locks, "catalog", work);
 
-export const findEntry = ({ store }: Backend, { project, stack }: StackRef) =>
+export const findEntry = ({ store }: Database, { project, stack }: StackRef) =>
   store.get(stackKey(project, stack)) as Promise<CatalogEntry | undefined>;
 
-export async function listEntries({ store }: Backend, project?: string): Promise<CatalogEntry[]> {
+/** Another tab may have renamed or removed the stack since it was opened as `ref`. */
+export async function currentEntry(records: StackRecords, ref: StackRef): Promise<CatalogEntry> {
+  const entry = await findEntry(records, ref);
+  if (entry?.id === records.id) return entry;
+  throw stackGone(ref);
+}
+
+export async function listEntries({ store }: Database, project?: string): Promise<CatalogEntry[]> {
   const entries = (await store.scan(under(STACKS))).map(([, entry]) => entry as CatalogEntry);
   return entries.filter((entry) => project === undefined || entry.project === project);
 }

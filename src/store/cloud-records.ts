@@ -1,17 +1,10 @@
 // A simulated cloud's records, encrypted with its stack's key.
-
+import type { CloudRecords } from "../backend/port.ts";
 import { toHex } from "../model/hex.ts";
 import type { Properties } from "../model/values.ts";
-import type { SimulationStore } from "../providers/simulation/store.ts";
 import { randomHex } from "./cipher.ts";
 import type { StackRecords } from "./state-log.ts";
 import { only, under, type Write } from "./store.ts";
-
-export interface CloudRecords extends SimulationStore {
-  /** Whether another engine has written since `load`. */
-  isStale(): Promise<boolean>;
-  close(): void;
-}
 
 export function cloudRecords({ id, store, channel, cipher, layout }: StackRecords): CloudRecords {
   const writer = randomHex(8);

@@ -1,39 +1,13 @@
-import type { YamlProgram } from "../api/operations.ts";
+// The updates that a stack has had, with their programs and events.
 import type { UpdateDetails, UpdateSummary } from "../api/stack.ts";
-import { fromBase64, toBase64 } from "../model/base64.ts";
+import { requireKeptUpdate } from "../backend/errors.ts";
+import { type StoredProgram, unpackProgram } from "../backend/stored-program.ts";
 import type { EngineEvent } from "../model/events.ts";
-import { mapValues } from "../model/values.ts";
 import { damagedError } from "./errors.ts";
 import { partKey, type StackLayout } from "./layout.ts";
-import { checkVersion, type Head, readHead, type StackRecords } from "./state-log.ts";
+import { type Head, readHead, type StackRecords } from "./state-log.ts";
 import { only, type StoredRecord, under, type Write } from "./store.ts";
 import { runningIn } from "./writer-lock.ts";
-
-export const DEFAULT_HISTORY_LIMIT = 100;
-
-type StoredFile = string | { readonly base64: string };
-
-export interface StoredProgram {
-  readonly yaml: StoredFile;
-  readonly files?: Readonly<Record<string, StoredFile>> | undefined;
-  readonly placeholders?: boolean | undefined;
-}
-
-const packFile = (file: string | Uint8Array): StoredFile =>
-  typeof file === "string" ? file : { base64: toBase64(file) };
-const unpackFile = (file: StoredFile) => (typeof file === "string" ? file : fromBase64(file.base64));
-
-export const packProgram = ({ yaml, files, placeholders }: YamlProgram): StoredProgram => ({
-  yaml: packFile(yaml),
-  files: files && mapValues(files, packFile),
-  placeholders,
-});
-
-const unpackProgram = (program: StoredProgram): YamlProgram => ({
-  ...program,
-  yaml: unpackFile(program.yaml),
-  files: program.files && mapValues(program.files, unpackFile),
-});
 
 /** Stores `head`, less the updates past the limit, and removes the records that only those need. */
 export function prune(layout: StackLayout, head: Head, limit: number): Write[] {
@@ -80,7 +54,8 @@ export async function readUpdate(records: StackRecords, version: number): Promis
     readEvents(records, version),
     records.store.scan(only(records.layout.program(version))),
   ]);
-  checkVersion(await readHead(records), version);
+  const head = await readHead(records);
+  requireKeptUpdate(version, head.oldest, head.version);
   if (!summary) throw damagedError(records.layout.update(version), "is missing");
   return {
     ...summary,

@@ -2,8 +2,9 @@
 import { StackstepError } from "../model/errors.ts";
 import { fromHex } from "../model/hex.ts";
 import type { Crypter } from "../secrets/crypter.ts";
-import { keyCrypter, newSalt, type PassphraseKey, randomKey, unlockSalt } from "../secrets/passphrase.ts";
-import type { Backend } from "./backend.ts";
+import type { PassphraseKeys } from "../secrets/keys.ts";
+import { keyCrypter, randomKey } from "../secrets/passphrase.ts";
+import type { Database } from "./database.ts";
 import { damagedError } from "./errors.ts";
 import { DEVICE_KEY } from "./layout.ts";
 import { withLock } from "./locks.ts";
@@ -18,18 +19,18 @@ export const importKey = (hex: string): Promise<CryptoKey> =>
   crypto.subtle.importKey("raw", fromHex(hex), "AES-GCM", false, ["encrypt", "decrypt"]);
 
 export class Keyring {
-  readonly #backend: Backend;
+  readonly #database: Database;
+  readonly #keys: PassphraseKeys;
   #device: CryptoKey | undefined;
-  /** Deriving a key is slow on purpose, so each is derived once. */
-  readonly #derived = new Map<string, Promise<PassphraseKey>>();
 
-  constructor(backend: Backend) {
-    this.#backend = backend;
+  constructor(database: Database, keys: PassphraseKeys) {
+    this.#database = database;
+    this.#keys = keys;
   }
 
   /** The namespace's key, which a script can use and cannot read. It is made when first needed. */
   async deviceKey(): Promise<CryptoKey> {
-    const { store, locks } = this.#backend;
+    const { store, locks } = this.#database;
     const stored = async () => (await store.get(DEVICE_KEY)) as CryptoKey | undefined;
     const make = async () => {
       const key = await randomKey();
@@ -40,25 +41,14 @@ export class Keyring {
     return this.#device;
   }
 
-  /** The key that `passphrase` makes with `salt`, or with a salt of this engine's choice. */
-  async derive(passphrase: string, salt?: string, name?: string): Promise<PassphraseKey> {
-    if (typeof passphrase !== "string") throw new StackstepError("invalid-argument", "A passphrase must be text");
-    const idOf = (salt?: string) => JSON.stringify([passphrase, salt]);
-    const known = this.#derived.get(idOf(salt));
-    const deriving = known ?? (salt === undefined ? newSalt(passphrase) : unlockSalt(salt, passphrase, name));
-    this.#derived.set(idOf(salt), deriving);
-    this.#derived.set(idOf((await deriving).salt), deriving);
-    return deriving;
-  }
-
   forget(): void {
     this.#device = undefined;
-    this.#derived.clear();
+    this.#keys.forget();
   }
 
   async wrap(hex: string, passphrase: string | undefined): Promise<WrappedKey> {
     if (passphrase === undefined) return { ciphertext: await keyCrypter(await this.deviceKey()).encrypt(hex) };
-    const { salt, crypter } = await this.derive(passphrase);
+    const { salt, crypter } = await this.#keys.derive(passphrase);
     return { ciphertext: await crypter.encrypt(hex), salt };
   }
 
@@ -66,7 +56,8 @@ export class Keyring {
   async unwrap({ ciphertext, salt }: WrappedKey, passphrase: string | undefined, name: string): Promise<string> {
     let crypter: Crypter;
     if (salt === undefined) crypter = keyCrypter(await this.deviceKey());
-    else if (passphrase !== undefined) crypter = (await this.derive(passphrase, salt, `the stack ${name}`)).crypter;
+    else if (passphrase !== undefined)
+      crypter = (await this.#keys.derive(passphrase, salt, `the stack ${name}`)).crypter;
     else throw new StackstepError("passphrase-required", `The stack ${name} needs its passphrase`);
     return crypter.decrypt(ciphertext).catch(() => Promise.reject(damagedError(`stacks/${name}`, "has a damaged key")));
   }

@@ -1,4 +1,5 @@
 // The lock port, on Web Locks and within one process.
+import { waitCancelled } from "../backend/errors.ts";
 import { StackstepError } from "../model/errors.ts";
 
 export type Release = () => Promise<void>;
@@ -11,8 +12,6 @@ export interface Locks {
   acquire(name: string, signal?: AbortSignal): Promise<Release>;
   held(): Promise<string[]>;
 }
-
-const cancelled = () => new StackstepError("cancelled", "Cancelled while waiting for another operation to end");
 
 export async function withLock<T>(locks: Locks, name: string, work: () => Promise<T>): Promise<T> {
   const release = await locks.acquire(name);
@@ -38,7 +37,7 @@ export function webLocks(manager: LockManager): Locks {
       released.catch((cause) =>
         reject(
           options.signal?.aborted
-            ? cancelled()
+            ? waitCancelled()
             : new StackstepError("storage-unavailable", "The browser refused a Web Lock", { cause }),
         ),
       );
@@ -70,11 +69,11 @@ export function localLocks(): Locks {
     acquire: (name, signal) =>
       new Promise((resolve, reject) => {
         const queue = queues.get(name);
-        if (signal?.aborted) return reject(cancelled());
+        if (signal?.aborted) return reject(waitCancelled());
         if (!queue) return resolve(grant(name));
         const giveUp = () => {
           queue.delete(turn);
-          reject(cancelled());
+          reject(waitCancelled());
         };
         const turn = () => {
           queue.delete(turn);

@@ -1,10 +1,13 @@
 // A stack's states: checkpoints, and the journals of the updates after them.
+import { requireKeptUpdate } from "../backend/errors.ts";
+import type { StoredState } from "../backend/port.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { JournalEntry } from "../model/journal.ts";
-import type { Instance, PendingOperation, Snapshot } from "../model/resource.ts";
+import type { Instance, PendingOperation } from "../model/resource.ts";
+import type { Crypter } from "../secrets/crypter.ts";
 import { Reducer } from "../state/reducer.ts";
-import type { Backend } from "./backend.ts";
 import type { Cipher } from "./cipher.ts";
+import type { Database } from "./database.ts";
 import { damagedError } from "./errors.ts";
 import { parseLogKey, partKey, type StackLayout, stackLayout } from "./layout.ts";
 import { type StoredRecord, under, type Write } from "./store.ts";
@@ -14,10 +17,14 @@ export const RECORD_ITEMS = 1000;
 const OPENED_AT_ONCE = 32;
 
 /** One stack's records, with the key to them. */
-export interface StackRecords extends Backend {
+export interface StackRecords extends Database {
   readonly id: string;
   readonly layout: StackLayout;
   readonly cipher: Cipher;
+  /** Seals what is handed out, under the same key. */
+  readonly crypter: Crypter;
+  /** The newest state that this engine has read or written. */
+  cached?: LoggedState | undefined;
 }
 
 /** What is known of a stack without its key. */
@@ -36,23 +43,12 @@ export interface Head {
   readonly updated?: string | undefined;
 }
 
-export interface State {
-  readonly snapshot: Snapshot;
-  /** What an imported file held beside its snapshot. */
-  readonly carried?: unknown;
-  /** Real providers made it, and the stack is simulated. */
-  readonly previewOnly?: boolean | undefined;
-  /** It was imported with its secrets unopened. */
-  readonly sealed?: boolean | undefined;
-}
-
-export interface StoredState extends State {
-  readonly revision: string;
+export interface LoggedState extends StoredState {
   /** The work of reading it, counted in resource records. */
   readonly cost: number;
 }
 
-interface CheckpointHeader extends Omit<StoredState, "snapshot" | "cost"> {
+interface CheckpointHeader extends Omit<StoredState, "snapshot"> {
   readonly pending: readonly PendingOperation[];
   /** The records of resources that follow. */
   readonly parts: number;
@@ -76,7 +72,7 @@ export const headFields = ({ revision, snapshot, previewOnly }: StoredState) => 
   previewOnly: previewOnly === true,
 });
 
-export async function checkpointWrites(records: StackRecords, version: number, state: StoredState): Promise<Write[]> {
+export async function checkpointWrites(records: StackRecords, version: number, state: LoggedState): Promise<Write[]> {
   const { snapshot, cost: _, ...rest } = state;
   const parts = chunks(snapshot.resources);
   const header: CheckpointHeader = { ...rest, pending: snapshot.pending, parts: parts.length };
@@ -92,14 +88,19 @@ export async function readHead({ store, id }: Pick<StackRecords, "store" | "id">
   return head as Head;
 }
 
-export function checkVersion(head: Head, version: number): void {
-  if (Number.isInteger(version) && version >= head.oldest && version <= head.version) return;
-  const kept = head.version < head.oldest ? "It has none" : `It keeps ${head.oldest} to ${head.version}`;
-  throw new StackstepError("not-found", `The stack's history has no update ${version}. ${kept}`);
+/** While the revision stays the same, this costs one small read. */
+export async function newestState(records: StackRecords): Promise<{ head: Head; state: LoggedState }> {
+  const head = await readHead(records);
+  if (!head.open && records.cached?.revision === head.revision) return { head, state: records.cached };
+  const state = await stateAfter(records, head);
+  if (!head.open) records.cached = state;
+  return { head, state };
 }
 
-/** The state after the update `version`, or as far as that update got. Takes no lock. */
-export async function readState(records: StackRecords, head: Head, version = head.version): Promise<StoredState> {
+/** The state after an update, or as far as that update got. The newest one if `wanted` is absent. Takes no lock. */
+export async function stateAfter(records: StackRecords, head: Head, wanted?: number): Promise<LoggedState> {
+  if (wanted !== undefined) requireKeptUpdate(wanted, head.oldest, head.version);
+  const version = wanted ?? head.version;
   const { store, layout } = records;
   const base = head.checkpoints.findLast((checkpoint) => checkpoint <= version) ?? 0;
   const headerKey = partKey(layout.checkpoint(base), 0);
@@ -113,9 +114,7 @@ export async function readState(records: StackRecords, head: Head, version = hea
   // Another tab may have pruned that checkpoint since the head was read.
   const latest = await readHead(records);
   if (latest.checkpoints.includes(base) || latest.version === head.version) throw damagedError(headerKey, "is missing");
-  if (version === head.version) return readState(records, latest);
-  checkVersion(latest, version);
-  return readState(records, latest, version);
+  return stateAfter(records, latest, version === head.version ? undefined : version);
 }
 
 /** Decrypts a few records at a time, so that a large log is never in memory as text all at once. */
@@ -124,7 +123,7 @@ async function* opened<T>(cipher: Cipher, records: readonly StoredRecord[]): Asy
     yield* await Promise.all(group.map(async (record) => [record[0], await cipher.open<T>(record)] as const));
 }
 
-async function fold({ id, cipher }: StackRecords, first: StoredRecord, log: StoredRecord[]): Promise<StoredState> {
+async function fold({ id, cipher }: StackRecords, first: StoredRecord, log: StoredRecord[]): Promise<LoggedState> {
   const { pending, parts, ...state } = await cipher.open<CheckpointHeader>(first);
   const base = log.slice(0, parts).filter(([key]) => parseLogKey(key).version === parseLogKey(first[0]).version);
   if (base.length < parts) throw damagedError(first[0], "lacks some of its resources");

@@ -1,9 +1,9 @@
 // One writer for each stack, across tabs.
-import type { StackSummary } from "../api/stack.ts";
+import type { StackRef } from "../api/stack.ts";
+import { labelOf } from "../backend/errors.ts";
+import type { LockOptions, Running, StackLock } from "../backend/port.ts";
 import { StackstepError } from "../model/errors.ts";
-import type { Locks, Release } from "./locks.ts";
-
-export type Running = NonNullable<StackSummary["running"]>;
+import type { Locks } from "./locks.ts";
 
 export const writerLock = (id: string): string => `writer/${id}`;
 // The writer also holds a lock whose name says what it is doing. That note needs no write, and dies with its tab.
@@ -17,10 +17,10 @@ export function runningIn(held: readonly string[], id: string): Running | undefi
 
 export async function lockStack(
   locks: Locks,
-  stack: { readonly id: string; readonly project: string; readonly stack: string },
+  stack: StackRef & { readonly id: string },
   kind: Running["kind"],
-  options: { readonly wait?: boolean | undefined; readonly signal?: AbortSignal | undefined },
-): Promise<{ readonly running: Running; readonly release: Release }> {
+  options: LockOptions,
+): Promise<StackLock> {
   const name = writerLock(stack.id);
   let release = options.wait ? await locks.acquire(name, options.signal) : await locks.tryAcquire(name);
   // For an instant at each end of a run, its writer holds the lock without the note.
@@ -28,7 +28,7 @@ export async function lockStack(
     const other = runningIn(await locks.held(), stack.id);
     if (other || attempt === 20) {
       const what = other ? `${other.kind} has been running since ${other.since}` : "another operation is running";
-      throw new StackstepError("locked", `The stack ${stack.project}/${stack.stack} is locked: ${what}`);
+      throw new StackstepError("locked", `The stack ${labelOf(stack)} is locked: ${what}`);
     }
     await new Promise((resolve) => setTimeout(resolve, 5 * attempt));
     release = await locks.tryAcquire(name);

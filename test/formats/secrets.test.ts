@@ -4,6 +4,7 @@ import { openDeployment, saltOf } from "../../src/formats/deployment-secrets.ts"
 import { openStackConfig, readStackConfig, writeStackConfig } from "../../src/formats/stack-config.ts";
 import { OUTPUT_VALUE, reveal, SIGNATURE, secret } from "../../src/model/values.ts";
 import { openSecrets, openSnapshot, sealSecrets } from "../../src/secrets/crypter.ts";
+import { PassphraseKeys } from "../../src/secrets/keys.ts";
 import { keyCrypter, newSalt, randomKey, unlockSalt } from "../../src/secrets/passphrase.ts";
 import { failure, fixture, PASSPHRASE } from "./support.ts";
 
@@ -34,11 +35,12 @@ describe("the passphrase scheme", () => {
   });
 
   it("tells a wrong passphrase from a missing one, a bad salt and a foreign key", async () => {
-    await expect(openDeployment(exported, "other")).rejects.toMatchObject({ code: "wrong-passphrase" });
-    await expect(openDeployment(exported, undefined)).rejects.toMatchObject({ code: "passphrase-required" });
+    const keys = new PassphraseKeys();
+    await expect(openDeployment(exported, "other", keys)).rejects.toMatchObject({ code: "wrong-passphrase" });
+    await expect(openDeployment(exported, undefined, keys)).rejects.toMatchObject({ code: "passphrase-required" });
     await expect(unlockSalt("v1:???", "x")).rejects.toMatchObject({ code: "invalid-file" });
     const foreign = { ...exported, secretsProvider: { type: "service" } };
-    await expect(openDeployment(foreign, "x")).rejects.toThrow(/"service".*--show-secrets/);
+    await expect(openDeployment(foreign, "x", keys)).rejects.toThrow(/"service".*--show-secrets/);
   });
 
   it("derives the empty passphrase's key as PBKDF2 defines it", async () => {

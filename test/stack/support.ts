@@ -3,7 +3,7 @@ import { onTestFinished } from "vitest";
 import { STACK_TYPE } from "../../src/model/urn.ts";
 import { deepEqual, reveal, UNKNOWN } from "../../src/model/values.ts";
 import { engineOn } from "../../src/stack/engine.ts";
-import { broadcastChannel } from "../../src/store/backend.ts";
+import { broadcastChannel } from "../../src/store/database.ts";
 import { localLocks } from "../../src/store/locks.ts";
 import { memoryStore } from "../../src/store/memory.ts";
 

@@ -1,17 +1,17 @@
 // A real stack's providers, for one run. The RPC code is loaded only for a stack that has a connection.
+
+import { labelOf } from "../../backend/errors.ts";
+import type { Settings } from "../../backend/port.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { own } from "../../model/values.ts";
 import type { Packages } from "../../ports/packages.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
 import type { Remote } from "../../rpc/connect.ts";
-import type { Settings } from "../../store/catalog.ts";
-import { labelOf, type Selection } from "../workspace.ts";
+import type { Selection } from "../workspace.ts";
 import { parse } from "./schemas.ts";
 
-export async function connectRemote(selection: Selection, settings: Settings): Promise<Remote> {
-  const { workspace, open, options } = selection;
-  const connection = options.connection ?? open.connection ?? settings.connection;
-  if (connection) return (await import("../../rpc/connect.ts")).connect(connection);
-
+/** The providers of a stack with no connection: those of the engine's host, if it has one. */
+function hosted({ workspace, options }: Selection): Remote {
   const missing = (what: string) =>
     Promise.reject(
       new StackstepError("provider-missing", `The stack ${labelOf(options)} has no connection, so ${what}`),
@@ -24,14 +24,27 @@ export async function connectRemote(selection: Selection, settings: Settings): P
     async schema(name, version) {
       const { project, stack } = options;
       const run = { organization: "organization", project, stack, config: {}, preview: true, parallel: 1 };
+      const { schemaOf } = await import("../../rpc/provider/client.ts");
       const provider = await workspace.host?.load({ name, version }, run, () => {});
-      try {
-        return await provider?.getSchema?.();
-      } finally {
-        await provider?.close?.();
-      }
+      return provider && schemaOf(provider).finally(() => provider.close?.());
     },
     close: async () => {},
+  };
+}
+
+/** A package that has no URL of its own goes to the gateway, or else to the engine's host. */
+export async function connectRemote(selection: Selection, settings: Settings): Promise<Remote> {
+  const { workspace, open, options } = selection;
+  const connection = options.connection ?? open.connection ?? settings.connection;
+  const local = hosted(selection);
+  if (!connection) return local;
+  const remote = (await import("../../rpc/connect.ts")).connect(connection);
+  if (connection.gateway || !workspace.host) return remote;
+  const serving = (name: string) => (own(connection.providers, name) ? remote : local);
+  return {
+    ...remote,
+    host: { load: (plugin, run, log) => serving((plugin.parameterization ?? plugin).name).host.load(plugin, run, log) },
+    schema: (name, version) => serving(name).schema(name, version),
   };
 }
 
@@ -43,7 +56,7 @@ export function remotePackages({ workspace, open }: Selection, remote: Remote, p
   const { schemas } = workspace;
   return {
     async schema(name, version) {
-      const exact = version ? await schemas.get(name, version) : undefined;
+      const exact = version ? await schemas.get(name, version) : schemas.overrides.get(name);
       if (exact) return exact;
       const key = JSON.stringify([name, version]);
       let answer = open.providerSchemas.get(key);

@@ -1,12 +1,13 @@
 // Where a schema's file comes from, and the excerpt of it that an editor gets.
 import type { SchemaExcerpt, SchemaSource } from "../../api/schemas.ts";
+import { labelOf } from "../../backend/errors.ts";
 import { checkSize } from "../../formats/limits.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { setOwn } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
 import { currentSettings } from "../config.ts";
 import { contentOf } from "../state/import.ts";
-import { labelOf, selectionOf, type Workspace } from "../workspace.ts";
+import { selectByName, type Workspace } from "../workspace.ts";
 import { connectRemote } from "./remote.ts";
 
 function parsedUrl(url: string): URL | undefined {
@@ -65,8 +66,8 @@ export async function schemaFile(workspace: Workspace, source: SchemaSource, all
     return workspace.lifetime.cancellable(undefined, ({ signal }) => download(source.url, allowed, signal));
   if (!source?.from)
     throw new StackstepError("invalid-argument", "A schema comes from a file, a url, or a package and a stack");
-  const selection = await selectionOf(workspace, source.from);
-  if (selection.mode !== "real")
+  const selection = await selectByName(workspace, source.from);
+  if (selection.stored.mode !== "real")
     throw new StackstepError(
       "wrong-mode",
       `The stack ${labelOf(source.from)} is simulated, so it has no providers to ask`,

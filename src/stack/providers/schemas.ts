@@ -1,6 +1,7 @@
 // The namespace's schemas: stored as they came, and parsed once for each engine.
 import type { PackageSummary } from "../../api/schemas.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { withoutV } from "../../model/versions.ts";
 import type { PackageSchema } from "../../ports/packages.ts";
 import { randomHex } from "../../store/cipher.ts";
 import { SCHEMAS, schemaFileKey, schemaSummaryKey } from "../../store/layout.ts";
@@ -32,6 +33,8 @@ function refuseBuiltIn(name: string): void {
 }
 
 export class Schemas {
+  /** Given for the life of this engine. They win over stored schemas, and over providers. */
+  readonly overrides = new Map<string, PackageSchema>();
   readonly #store: Store;
   readonly #parsed = new Map<string, { readonly stamp: string; readonly schema: Promise<PackageSchema> }>();
 
@@ -41,9 +44,10 @@ export class Schemas {
 
   /** With a `version`, only a stored schema of that version will do. */
   async get(name: string, version?: string): Promise<PackageSchema | undefined> {
+    if (this.overrides.has(name)) return this.overrides.get(name);
     if (name === BUILT_IN && version === undefined) return builtIn();
     const stored = (await this.#store.get(schemaSummaryKey(name))) as StoredSummary | undefined;
-    if (!stored || (version !== undefined && stored.summary.version?.replace(/^v/, "") !== version.replace(/^v/, "")))
+    if (!stored || (version !== undefined && withoutV(stored.summary.version ?? "") !== withoutV(version)))
       return undefined;
     const known = this.#parsed.get(name);
     if (known?.stamp === stored.stamp) return known.schema;
@@ -71,7 +75,14 @@ export class Schemas {
     return stored.summary;
   }
 
+  async override(file: string | Uint8Array): Promise<PackageSummary> {
+    const schema = await parse(file);
+    this.overrides.set(schema.name, schema);
+    return summaryOf(schema);
+  }
+
   forget(): void {
+    this.overrides.clear();
     this.#parsed.clear();
   }
 

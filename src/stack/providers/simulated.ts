@@ -1,18 +1,13 @@
 // A simulated stack's cloud. The simulation's code is loaded when a stack first needs it.
 import type { SimulatedCloud } from "../../api/cloud.ts";
+import { labelOf } from "../../backend/errors.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { Simulation } from "../../providers/simulation/simulation.ts";
-import { type CloudRecords, cloudRecords } from "../../store/cloud-records.ts";
-import { currentEntry, labelOf, type Selection } from "../workspace.ts";
+import type { Selection } from "../workspace.ts";
 
-export interface LoadedCloud {
-  readonly simulation: Simulation;
-  readonly records: CloudRecords;
-}
-
-async function load({ workspace, open }: Selection): Promise<LoadedCloud> {
+async function load({ workspace, stored }: Selection) {
   const { createSimulation } = await import("../../providers/simulation/simulation.ts");
-  const records = cloudRecords(open.records);
+  const records = stored.cloud();
   try {
     return {
       records,
@@ -30,15 +25,15 @@ export async function simulationOf(selection: Selection): Promise<Simulation> {
   const known = open.cloud;
   const loaded = await known?.catch(() => undefined);
   if (loaded && (!(await loaded.records.isStale()) || (open.runs > 0 && open.writer))) return loaded.simulation;
-  if (open.cloud === known) {
+  if (!open.cloud || open.cloud === known) {
     loaded?.records.close();
     open.cloud = load(selection);
   }
-  return (await (open.cloud as Promise<LoadedCloud>)).simulation;
+  return (await open.cloud).simulation;
 }
 
-export function requireSimulated({ mode, options }: Selection, what: string): void {
-  if (mode !== "simulated")
+export function requireSimulated({ stored, options }: Selection, what: string): void {
+  if (stored.mode !== "simulated")
     throw new StackstepError("wrong-mode", `The stack ${labelOf(options)} is real, and only a simulated one ${what}`);
 }
 
@@ -46,7 +41,7 @@ export function cloudOf(selection: Selection): SimulatedCloud {
   const use = <T>(work: (cloud: SimulatedCloud) => Promise<T>) =>
     selection.workspace.lifetime.track(async () => {
       requireSimulated(selection, "has a simulated cloud");
-      await currentEntry(selection);
+      await selection.stored.confirm();
       return work((await simulationOf(selection)).cloud);
     });
   return {

@@ -1,19 +1,19 @@
 // Runs that change a stack: under its lock, after approval, journalled and entered in history.
 import type { ChangeOptions } from "../../api/operations.ts";
 import type { UpdateKind } from "../../api/stack.ts";
+import { labelOf } from "../../backend/errors.ts";
+import type { StoredState, Update } from "../../backend/port.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import type { RunResult, UpdatePlan } from "../../model/run.ts";
 import { asUpperBound } from "../../plan/saved-plan.ts";
-import { GroupJournal } from "../../store/group-journal.ts";
-import { packProgram, type StoredProgram } from "../../store/history.ts";
-import type { UpdateLog } from "../../store/update-log.ts";
-import { currentSettings } from "../config.ts";
-import { labelOf, type Selection } from "../workspace.ts";
-import { asWriter, mirror, record, type Writer } from "../writing.ts";
+import { type Selection, stateOf } from "../workspace.ts";
+import { asWriter, mirror, type Writer } from "../writing.ts";
 import { deploy, type Pass } from "./deploy.ts";
+import { eventKeeper, withoutSecrets } from "./history-events.ts";
+import { GroupJournal } from "./journal.ts";
+import { openPlan } from "./plans.ts";
 import { type Task, yamlOf } from "./prepare.ts";
-import { openPlan, runnableSnapshot, shownResult, succeeded } from "./preview.ts";
-import { eventKeeper, hidden } from "./stored-events.ts";
+import { runnableSnapshot, shownResult, succeeded } from "./preview.ts";
 
 const KINDS: Record<Task["kind"], UpdateKind> = {
   update: "update",
@@ -36,13 +36,13 @@ async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOpt
   return preview.plan && asUpperBound(preview.plan);
 }
 
-function mirroring(selection: Selection, log: UpdateLog, writer: Writer): (entries: number) => Promise<void> {
-  let due = log.state().snapshot.resources.length * MIRROR_SHARE;
-  let mirrored = log.state().revision;
-  return async (entries) => {
+function mirroring(selection: Selection, writer: Writer, before: StoredState, current: () => StoredState) {
+  let due = before.snapshot.resources.length * MIRROR_SHARE;
+  let mirrored = before.revision;
+  return async (entries: number): Promise<void> => {
     due -= entries;
     if (due > 0) return;
-    const state = log.state();
+    const state = current();
     if (state.revision === mirrored) return;
     [due, mirrored] = [state.snapshot.resources.length * MIRROR_SHARE, state.revision];
     await writer.crashed.race(mirror(selection, state));
@@ -57,11 +57,14 @@ function failedBy(result: RunResult, error: unknown, remedy = ""): RunResult {
   return { ...result, status: "failed", diagnostics };
 }
 
-async function journalled(selection: Selection, writer: Writer, log: UpdateLog, pass: Pass): Promise<RunResult> {
-  const { open } = selection;
-  const journal = new GroupJournal(log, selection.options.onCheckpoint && mirroring(selection, log, writer));
+async function journalled(selection: Selection, writer: Writer, update: Update, pass: Pass): Promise<RunResult> {
+  const { open, stored } = selection;
+  const hook = selection.options.onCheckpoint && mirroring(selection, writer, update.before, () => journal.state());
+  const journal: GroupJournal = new GroupJournal(update, hook);
   const { onEvent, showSecrets } = pass.options;
-  const keep = eventKeeper((event) => journal.addEvent(showSecrets ? hidden(event, pass.settings.config) : event));
+  const keep = eventKeeper((event) =>
+    journal.addEvent(showSecrets ? withoutSecrets(event, pass.settings.config) : event),
+  );
   const options: Pass["options"] = {
     ...pass.options,
     onEvent(event) {
@@ -70,21 +73,21 @@ async function journalled(selection: Selection, writer: Writer, log: UpdateLog, 
       onEvent?.(event);
     },
   };
-  let result = await deploy(selection, { ...pass, options, journal });
+  let result = await deploy(selection, { ...pass, snapshot: update.before.snapshot, options, journal });
   writer.crashed.check();
 
   if (journal.failure) result = failedBy(result, journal.failure);
   const end = { status: result.status, counts: result.counts };
   try {
-    open.remember(await journal.finish(end));
+    await journal.finish(end);
   } catch (error) {
     writer.crashed.check();
-    if (!journal.unsaved) return journal.failure ? result : failedBy(result, error, ". The state itself is saved");
-    open.unsaved = { journal, end };
-    return failedBy(result, error, ". Part of the state is only in memory: export the stack before you close this tab");
+    if (!journal.unsaved) return journal.failure ? result : failedBy(result, error, ". The run's journal is saved");
+    open.unsaved = { stored, state: journal.state(), save: () => journal.finish(end) };
+    return failedBy(result, error, ". Part of the state is only in memory: export the stack before you close it");
   }
   if (journal.failure) return result;
-  return mirror(selection, log.state()).then(
+  return mirror(selection).then(
     () => result,
     (error) => failedBy(result, error),
   );
@@ -92,15 +95,14 @@ async function journalled(selection: Selection, writer: Writer, log: UpdateLog, 
 
 export function change(selection: Selection, task: Task, given: ChangeOptions): Promise<RunResult> {
   const { approve, ...options } = given;
-  const yaml = yamlOf(task);
+  // A program of the wrong form is refused before the lock is waited for.
+  yamlOf(task);
+  const label = labelOf(selection.options);
   return asWriter(selection, KINDS[task.kind], options, async (writer) => {
-    const [settings, state] = await Promise.all([currentSettings(selection), selection.open.state()]);
+    const [settings, state] = await Promise.all([selection.stored.settings(), stateOf(selection)]);
     if (state.previewOnly) {
-      const message = `Real providers made the state of ${labelOf(selection.options)}, and the stack is simulated`;
-      throw new StackstepError(
-        "wrong-mode",
-        `${message}. Preview it here, or import it into a real stack to change it`,
-      );
+      const message = `The state of ${label} was made by real providers, so the simulation can only preview against it`;
+      throw new StackstepError("wrong-mode", `${message}. A real stack can change it`);
     }
     let snapshot = await runnableSnapshot(selection, state);
     let misnamed = snapshot !== state.snapshot;
@@ -113,29 +115,23 @@ export function change(selection: Selection, task: Task, given: ChangeOptions): 
       options: { ...options, plan, ...more },
     });
 
-    async function perform(run: Pass, message?: string, program?: StoredProgram): Promise<RunResult> {
+    async function perform(run: Pass): Promise<RunResult> {
       writer.stopper.check();
-      if (misnamed) {
-        const move = await writer.begin(`Moved the state to ${labelOf(selection.options)}`, { kind: "edit" });
-        await record(selection, move, { replacement: { ...state, snapshot } });
-        misnamed = false;
-      }
-      const log = await writer.begin(message, { kind: KINDS[run.task.kind], program });
-      const result = await journalled(selection, writer, log, { ...run, snapshot: log.state().snapshot });
-      snapshot = log.state().snapshot;
-      return succeeded(result, writer);
+      if (misnamed)
+        await writer.record(`Moved the state to ${label}`, () => ({ state: { ...state, snapshot } }), "edit");
+      misnamed = false;
+      const update = await writer.begin(KINDS[run.task.kind], run.options.message, yamlOf(run.task));
+      return succeeded(await journalled(selection, writer, update, run), writer);
     }
 
     if (approve) {
       // A preview cannot settle what an interrupted run left, and the plan would not survive its being settled later.
-      const settling = {
-        ...pass({}),
-        task: { kind: "recover", decisions: [] } as const,
-        options: { inspect: options.inspect },
-      };
-      if (snapshot.pending.length > 0) await perform(settling);
+      if (snapshot.pending.length > 0) {
+        await perform({ ...pass({}), task: { kind: "recover", decisions: [] }, options: { inspect: options.inspect } });
+        snapshot = (await stateOf(selection)).snapshot;
+      }
       plan = await approvedPlan(selection, pass({ onEvent: undefined, savePlan: true }), given);
     }
-    return perform(pass({ savePlan: false }), options.message, yaml && packProgram(yaml));
+    return perform(pass({ savePlan: false }));
   });
 }

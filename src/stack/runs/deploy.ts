@@ -1,11 +1,11 @@
 // One pass of the deployment engine over a stack: a preview, or the run itself.
 import type { OperationOptions } from "../../api/operations.ts";
+import type { Settings } from "../../backend/port.ts";
 import { runDeployment } from "../../engine/deployment.ts";
 import type { EngineEvent } from "../../model/events.ts";
 import type { Snapshot } from "../../model/resource.ts";
 import type { RunResult } from "../../model/run.ts";
 import type { Journal } from "../../ports/journal.ts";
-import type { Settings } from "../../store/catalog.ts";
 import type { Cancellation } from "../lifetime.ts";
 import type { Selection } from "../workspace.ts";
 import { type Task, withPrepared } from "./prepare.ts";

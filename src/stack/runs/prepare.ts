@@ -1,5 +1,6 @@
 // From what a caller asks for to what the deployment engine needs: a program, providers, config and policies.
 import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../../api/operations.ts";
+import type { Settings } from "../../backend/port.ts";
 import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../../engine/request.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { Properties } from "../../model/values.ts";
@@ -7,7 +8,6 @@ import type { DynamicProvider } from "../../ports/dynamic.ts";
 import type { Packages } from "../../ports/packages.ts";
 import type { Program } from "../../ports/program.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
-import type { Settings } from "../../store/catalog.ts";
 import type { Cancellation, Lifetime } from "../lifetime.ts";
 import { connectRemote, remotePackages } from "../providers/remote.ts";
 import { simulationOf } from "../providers/simulated.ts";
@@ -33,9 +33,10 @@ export function yamlOf(task: Task): YamlProgram | undefined {
   throw new StackstepError("invalid-argument", `The program must be ${forms}`);
 }
 
-async function loadYaml({ yaml, files }: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
+async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
   const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../../program/yaml/program.ts");
-  const run = yamlProgram({ yaml, placeholders, ...virtualFolder(files ?? {}) }, packages);
+  const { yaml, fileName, files, folder = virtualFolder(files ?? {}) } = source;
+  const run = yamlProgram({ ...folder, yaml, fileName, placeholders }, packages);
   const config = projectConfigOf(yaml);
   ended.onStop(forgetParsed);
   // Nobody waits for a cancelled preview, so it may still parse after the engine has ended.
@@ -71,7 +72,7 @@ export async function withPrepared<T>(
   const yaml = yamlOf(task);
 
   const backing =
-    selection.mode === "simulated" ? await simulationOf(selection) : await connectRemote(selection, settings);
+    selection.stored.mode === "simulated" ? await simulationOf(selection) : await connectRemote(selection, settings);
   const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
   const placeholders = Boolean(simulation && yaml?.placeholders);
 

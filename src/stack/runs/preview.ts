@@ -1,18 +1,17 @@
+// Runs that change nothing, and what every run starts from and ends in.
 import type { OperationOptions } from "../../api/operations.ts";
 import { RunError } from "../../api/run-error.ts";
-import { saltOf } from "../../formats/deployment-secrets.ts";
+import { labelOf } from "../../backend/errors.ts";
+import type { State } from "../../backend/port.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/resource.ts";
-import type { RunResult, UpdatePlan } from "../../model/run.ts";
-import type { Crypter } from "../../secrets/crypter.ts";
-import { hasSealedSecrets, openSecrets, sealSecrets } from "../../secrets/crypter.ts";
+import type { RunResult } from "../../model/run.ts";
 import { checkIntegrity } from "../../state/integrity.ts";
-import type { State } from "../../store/state-log.ts";
 import { currentSettings } from "../config.ts";
 import type { Cancellation } from "../lifetime.ts";
-import { fileKey, type Origin } from "../state/export.ts";
-import { labelOf, type Selection } from "../workspace.ts";
+import { type Selection, stateOf } from "../workspace.ts";
 import { deploy } from "./deploy.ts";
+import { openPlan, sealPlan } from "./plans.ts";
 import type { Task } from "./prepare.ts";
 
 /** The snapshot that a run starts from. An imported one may still bear the name of another stack. */
@@ -28,30 +27,11 @@ export async function runnableSnapshot({ options }: Selection, { snapshot, seale
   return (await import("../../state/edits.ts")).moveSnapshot(snapshot, options);
 }
 
-/** With a passphrase, a plan is sealed as the stack's exports are, so that Pulumi can read it too. */
-async function planCrypters(selection: Selection): Promise<[Crypter, ...Crypter[]]> {
-  const { carried } = await selection.open.state();
-  const key = await fileKey(selection, undefined, saltOf((carried as Origin | undefined)?.secretsProvider));
-  return key ? [key.crypter, selection.open.crypter] : [selection.open.crypter];
-}
-
-export async function openPlan(selection: Selection, plan: UpdatePlan | undefined): Promise<UpdatePlan | undefined> {
-  if (!hasSealedSecrets(plan)) return plan;
-  for (const crypter of await planCrypters(selection)) {
-    const opened = await openSecrets(plan, crypter).catch(() => undefined);
-    if (opened) return opened;
-  }
-  throw new StackstepError(
-    "invalid-file",
-    `The plan's secrets were not sealed by the stack ${labelOf(selection.options)}`,
-  );
-}
-
 /** A preview's result as its caller may see it. */
 export async function shownResult(selection: Selection, result: RunResult, options: OperationOptions) {
   const { plan, ...rest } = result;
   if (!plan || !options.savePlan) return rest;
-  return options.showSecrets ? result : { ...rest, plan: await sealSecrets(plan, (await planCrypters(selection))[0]) };
+  return options.showSecrets && !options.sealPlan ? result : { ...rest, plan: await sealPlan(selection, plan) };
 }
 
 /** A run that something other than its caller cancelled says what did. */
@@ -75,7 +55,7 @@ const CANCELLED: RunResult = {
 export function preview(selection: Selection, task: Task, options: OperationOptions): Promise<RunResult> {
   return selection.workspace.lifetime.cancellable(options.signal, async (cancel) => {
     async function run(): Promise<RunResult> {
-      const [settings, state] = await Promise.all([currentSettings(selection), selection.open.state()]);
+      const [settings, state] = await Promise.all([currentSettings(selection), stateOf(selection)]);
       const snapshot = await runnableSnapshot(selection, state);
       const plan = await openPlan(selection, options.plan);
       cancel.stopper.check();

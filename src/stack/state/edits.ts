@@ -1,5 +1,6 @@
 // Changes to a state that call no provider.
 import type { Repair, StateEdit } from "../../api/stack.ts";
+import type { State } from "../../backend/port.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { Edit } from "../../model/journal.ts";
 import { isEmpty, type Snapshot } from "../../model/resource.ts";
@@ -7,10 +8,8 @@ import { deepEqual } from "../../model/values.ts";
 import { applyEdit, moveSnapshot } from "../../state/edits.ts";
 import { checkIntegrity } from "../../state/integrity.ts";
 import { repair } from "../../state/repair.ts";
-import type { StoredState } from "../../store/state-log.ts";
-import type { UpdateLog } from "../../store/update-log.ts";
-import type { Selection } from "../workspace.ts";
-import { asWriter, mirror, record, saveUnsaved } from "../writing.ts";
+import { type Selection, stateOf } from "../workspace.ts";
+import { asWriter, mirror, type StateChange, saveUnsaved } from "../writing.ts";
 
 const EDIT_WORDS: Record<StateEdit["kind"], string> = {
   protect: "Protected",
@@ -36,12 +35,10 @@ function editsBetween(before: Snapshot, after: Snapshot): Edit[] | undefined {
 }
 
 /** Journals the difference where it can, so that a small edit of a large stack is a small write. */
-function recordSnapshot(selection: Selection, log: UpdateLog, snapshot: Snapshot): Promise<StoredState> {
-  const before = log.state();
-  const edits = isEmpty(snapshot) ? undefined : editsBetween(before.snapshot, snapshot);
-  if (edits) return record(selection, log, { entries: [{ kind: "rebase" }, { kind: "outcome", edits }] });
-  const replacement = isEmpty(snapshot) ? { snapshot, carried: before.carried } : { ...before, snapshot };
-  return record(selection, log, { replacement });
+function changeTo(snapshot: Snapshot, before: State): StateChange {
+  if (isEmpty(snapshot)) return { state: { snapshot, carried: before.carried } };
+  const edits = editsBetween(before.snapshot, snapshot);
+  return { state: { ...before, snapshot }, entries: edits && [{ kind: "rebase" }, { kind: "outcome", edits }] };
 }
 
 export async function editState(selection: Selection, edit: StateEdit): Promise<void> {
@@ -50,36 +47,39 @@ export async function editState(selection: Selection, edit: StateEdit): Promise<
     throw new StackstepError("invalid-argument", `An edit's kind must be one of ${kinds}`);
   }
   await asWriter(selection, "edit", {}, async (writer) => {
-    const log = await writer.begin(`${EDIT_WORDS[edit.kind]} ${edit.urn}${"name" in edit ? ` to ${edit.name}` : ""}`);
-    await mirror(selection, await recordSnapshot(selection, log, applyEdit(log.state().snapshot, edit)));
+    const message = `${EDIT_WORDS[edit.kind]} ${edit.urn}${"name" in edit ? ` to ${edit.name}` : ""}`;
+    await writer.record(message, (before) => changeTo(applyEdit(before.snapshot, edit), before));
+    await mirror(selection);
   });
 }
 
 export async function repairState(selection: Selection, apply: boolean): Promise<Repair> {
-  const report = ({ faults, fixes, remaining }: ReturnType<typeof repair>): Repair => ({
-    faults: faults.map((fault) => fault.message),
-    fixes,
-    remaining: remaining.map((fault) => fault.message),
-  });
-  if (!apply) return report(repair((await selection.open.state()).snapshot));
+  async function propose(): Promise<Repair> {
+    const { faults, fixes, remaining } = repair((await stateOf(selection)).snapshot);
+    return { faults: faults.map(({ message }) => message), fixes, remaining: remaining.map(({ message }) => message) };
+  }
+  if (!apply) return propose();
   return asWriter(selection, "edit", {}, async (writer) => {
-    const log = await writer.begin("Repaired the state");
-    const repaired = repair(log.state().snapshot);
-    if (repaired.fixes.length > 0) await mirror(selection, await recordSnapshot(selection, log, repaired.snapshot));
-    return report(repaired);
+    const proposal = await propose();
+    if (proposal.fixes.length === 0) return proposal;
+    await writer.record("Repaired the state", (before) => changeTo(repair(before.snapshot).snapshot, before));
+    await mirror(selection);
+    return proposal;
   });
 }
 
 export function restoreState(selection: Selection, version: number): Promise<void> {
   return asWriter(selection, "restore", { replacing: true }, async (writer) => {
     await saveUnsaved(selection.open);
-    const earlier = await selection.open.state(version);
-    const log = await writer.begin(`Restored the state after update ${version}`);
+    const earlier = await selection.stored.load(version);
     const { resources, pending } = moveSnapshot(earlier.snapshot, selection.options);
-    // An interrupted create may have made an object, and going back does not unmake it.
     const known = new Set(pending.map(({ id }) => id));
-    const creates = log.state().snapshot.pending.filter(({ id, type }) => type === "creating" && !known.has(id));
-    const snapshot = { resources, pending: [...pending, ...creates.map((create) => ({ ...create, key: undefined }))] };
-    await mirror(selection, await record(selection, log, { replacement: { ...earlier, snapshot } }));
+    await writer.record(`Restored the state after update ${version}`, (before) => {
+      // An interrupted create may have made an object, and going back does not unmake it.
+      const creates = before.snapshot.pending.filter(({ id, type }) => type === "creating" && !known.has(id));
+      const kept = creates.map((create) => ({ ...create, key: undefined }));
+      return { state: { ...earlier, snapshot: { resources, pending: [...pending, ...kept] } } };
+    });
+    await mirror(selection);
   });
 }

@@ -1,18 +1,14 @@
 // A stack's state as `pulumi stack export` writes it.
-import { type Carried, type SecretsProvider, writeDeployment } from "../../formats/deployment.ts";
+import type { ExportOptions } from "../../api/stack.ts";
+import { labelOf } from "../../backend/errors.ts";
+import type { State } from "../../backend/port.ts";
+import { writeDeployment } from "../../formats/deployment.ts";
 import { openDeployment, passphraseProvider, saltOf } from "../../formats/deployment-secrets.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
 import { isEmpty, type Snapshot } from "../../model/resource.ts";
 import { hasOpenSecrets, sealSecrets } from "../../secrets/crypter.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
-import type { State } from "../../store/state-log.ts";
-import { labelOf, type Selection } from "../workspace.ts";
-
-/** What a state keeps of the file that it was imported from. */
-export interface Origin {
-  readonly secretsProvider?: SecretsProvider | undefined;
-  readonly rest?: Carried | undefined;
-}
+import type { Selection } from "../workspace.ts";
 
 /**
  * The key for a file's secrets. The salt that the file came with is kept if the passphrase fits it, so that the file
@@ -25,13 +21,13 @@ export async function fileKey(
 ): Promise<PassphraseKey | undefined> {
   const passphrase = given ?? selection.options.passphrase;
   if (passphrase === undefined) return undefined;
-  const { keyring } = selection.workspace;
-  const own = passphrase === selection.options.passphrase ? selection.salt : undefined;
-  return keyring
+  const { keys } = selection.workspace;
+  const own = passphrase === selection.options.passphrase ? selection.stored.salt : undefined;
+  return keys
     .derive(passphrase, salt ?? own)
     .catch((error) =>
       hasCode(error, "wrong-passphrase") || hasCode(error, "invalid-file")
-        ? keyring.derive(passphrase, own)
+        ? keys.derive(passphrase, own)
         : Promise.reject(error),
     );
 }
@@ -46,17 +42,13 @@ export const passphraseRequired = ({ options }: Selection): StackstepError =>
 const lastChange = ({ resources }: Snapshot) =>
   resources.reduce((latest, { modified = "" }) => (modified > latest ? modified : latest), "") || undefined;
 
-export async function exportState(
-  selection: Selection,
-  state: State,
-  options: { readonly showSecrets?: boolean | undefined; readonly passphrase?: string | undefined },
-): Promise<string> {
-  const { showSecrets } = options;
-  let { secretsProvider, rest: carried } = (state.carried ?? {}) as Origin;
+export async function exportState(selection: Selection, state: State, options: ExportOptions): Promise<string> {
+  const { showSecrets, keepSealed } = options;
+  let { secretsProvider, rest: carried } = state.carried ?? {};
   let { snapshot } = state;
   const passphrase = options.passphrase ?? selection.options.passphrase;
-  if (state.sealed && (showSecrets || (hasOpenSecrets(snapshot) && passphrase !== undefined)))
-    snapshot = await openDeployment({ snapshot, secretsProvider }, passphrase);
+  if (state.sealed && !keepSealed && (showSecrets || (hasOpenSecrets(snapshot) && passphrase !== undefined)))
+    ({ snapshot } = await openDeployment({ snapshot, secretsProvider }, passphrase, selection.workspace.keys));
 
   const mustSeal = !showSecrets && hasOpenSecrets([snapshot, carried]);
   if (mustSeal || !secretsProvider) {
@@ -65,7 +57,7 @@ export async function exportState(
     if (mustSeal && !key) throw passphraseRequired(selection);
     if (mustSeal && key) ({ snapshot, carried } = await sealSecrets({ snapshot, carried }, key.crypter));
   }
-  const simulated = selection.mode === "simulated" && !state.previewOnly && !isEmpty(snapshot);
+  const simulated = selection.stored.mode === "simulated" && !state.previewOnly && !isEmpty(snapshot);
   const time = carried ? undefined : lastChange(snapshot);
   return writeDeployment({ snapshot, secretsProvider, simulated, carried }, { showSecrets, time });
 }

@@ -1,16 +1,18 @@
+// Replaces a stack's state with a file's.
 import type { ImportOptions } from "../../api/stack.ts";
+import { labelOf } from "../../backend/errors.ts";
+import type { State } from "../../backend/port.ts";
 import { readDeployment } from "../../formats/deployment.ts";
-import { openDeployment, saltOf } from "../../formats/deployment-secrets.ts";
+import { openDeployment } from "../../formats/deployment-secrets.ts";
+import { unpacked } from "../../formats/gzip.ts";
 import { checkSize } from "../../formats/limits.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { isEmpty } from "../../model/resource.ts";
-import { hasSealedSecrets, openSecrets, openSnapshot } from "../../secrets/crypter.ts";
+import { hasSealedSecrets } from "../../secrets/crypter.ts";
 import { stackOf } from "../../state/edits.ts";
 import { checkIntegrity } from "../../state/integrity.ts";
-import type { State } from "../../store/state-log.ts";
-import { labelOf, type Selection } from "../workspace.ts";
-import { asWriter, mirror, record } from "../writing.ts";
-import type { Origin } from "./export.ts";
+import { type Selection, stateOf } from "../workspace.ts";
+import { asWriter, mirror } from "../writing.ts";
 
 const NAME = "The state";
 const LISTED_FAULTS = 20;
@@ -40,51 +42,44 @@ function warningsFor({ snapshot, previewOnly, sealed }: State, { options }: Sele
   return warnings;
 }
 
-async function readState(selection: Selection, content: string | Uint8Array, options: ImportOptions) {
-  const document = readDeployment(content, NAME);
+async function stateIn(selection: Selection, content: string | Uint8Array, options: ImportOptions) {
+  const { workspace, stored } = selection;
+  const document = readDeployment(typeof content === "string" ? content : await unpacked(content, NAME), NAME);
   const { secretsProvider, simulated } = document;
-  let { snapshot, carried } = document;
-  if (simulated && selection.mode === "real" && !isEmpty(snapshot)) {
+  if (simulated && stored.mode === "real" && !isEmpty(document.snapshot)) {
     const message = `The simulation made this state, so its objects do not exist, and ${labelOf(selection.options)} is real`;
     throw new StackstepError("wrong-mode", message);
   }
-  const sealed = hasSealedSecrets(snapshot);
-  if (sealed && !options.keepSealed) {
-    const passphrase = options.passphrase ?? selection.options.passphrase;
-    const salt = saltOf(secretsProvider);
-    // Without both there is no key, and this says why.
-    if (passphrase === undefined || salt === undefined) snapshot = await openDeployment(document, passphrase);
-    else {
-      const { crypter } = await selection.workspace.keyring.derive(passphrase, salt, "the state");
-      snapshot = await openSnapshot(snapshot, crypter);
-      carried = await openSecrets(carried, crypter);
-    }
-  }
+  const passphrase = options.passphrase ?? selection.options.passphrase;
+  const { snapshot, carried } = options.keepSealed
+    ? document
+    : await openDeployment(document, passphrase, workspace.keys);
   const state: State = {
     snapshot,
-    carried: { secretsProvider, rest: carried } satisfies Origin,
-    previewOnly: selection.mode === "simulated" && !simulated && !isEmpty(snapshot),
-    sealed: sealed && options.keepSealed,
+    carried: { secretsProvider, rest: carried },
+    previewOnly: stored.mode === "simulated" && !simulated && !isEmpty(snapshot),
+    sealed: options.keepSealed && hasSealedSecrets(snapshot),
   };
   return { state, warnings: [...document.warnings, ...warningsFor(state, selection)] };
 }
 
 export async function importState(selection: Selection, file: string | Uint8Array | Blob, options: ImportOptions) {
-  const { state, warnings } = await readState(selection, await contentOf(file, NAME), options);
+  const { state, warnings } = await stateIn(selection, await contentOf(file, NAME), options);
+  const { resources, pending } = state.snapshot;
+  const kept = new Set([...resources, ...pending.map(({ resource }) => resource)].map(({ urn }) => urn));
   await asWriter(selection, "import", { replacing: true }, async (writer) => {
-    const revision = options.revision === undefined ? undefined : (await selection.open.state()).revision;
+    const revision = options.revision === undefined ? undefined : (await stateOf(selection)).revision;
     if (options.revision !== revision) {
       const message = `The stack ${labelOf(selection.options)} is at revision ${revision}, and not ${options.revision}`;
       throw new StackstepError("conflict", message);
     }
-    const log = await writer.begin(`Imported a state of ${state.snapshot.resources.length} resources`);
-    const kept = new Set(
-      [...state.snapshot.resources, ...state.snapshot.pending.map(({ resource }) => resource)].map(({ urn }) => urn),
-    );
-    for (const { type, resource } of log.state().snapshot.pending)
-      if (type === "creating" && !kept.has(resource.urn))
-        warnings.push(`The interrupted create of ${resource.urn} is forgotten. Its object may exist.`);
-    await mirror(selection, await record(selection, log, { replacement: state }));
+    await writer.record(`Imported a state of ${resources.length} resources`, (before) => {
+      for (const { type, resource } of before.snapshot.pending)
+        if (type === "creating" && !kept.has(resource.urn))
+          warnings.push(`The interrupted create of ${resource.urn} is forgotten. Its object may exist.`);
+      return { state };
+    });
+    await mirror(selection);
   });
   return { warnings };
 }

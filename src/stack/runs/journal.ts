@@ -1,14 +1,15 @@
 // The journal of a run: group commits, and what becomes of entries once a commit has failed.
-import type { UpdateSummary } from "../api/stack.ts";
-import type { EngineEvent } from "../model/events.ts";
-import type { JournalEntry } from "../model/journal.ts";
-import { nextTask } from "../model/next-task.ts";
-import type { Journal } from "../ports/journal.ts";
-import { RECORD_ITEMS, type StoredState } from "./state-log.ts";
-import type { UpdateLog } from "./update-log.ts";
+import type { UpdateSummary } from "../../api/stack.ts";
+import type { StoredState, Update } from "../../backend/port.ts";
+import type { EngineEvent } from "../../model/events.ts";
+import type { JournalEntry } from "../../model/journal.ts";
+import { nextTask } from "../../model/next-task.ts";
+import type { Journal } from "../../ports/journal.ts";
+import { Reducer } from "../../state/reducer.ts";
 
 /** Events wait this long for company, and so this is how far behind a watching tab can be. No step waits for them. */
 const EVENT_DELAY_MS = 100;
+const MOST_WAITING_EVENTS = 1000;
 
 class Batch {
   readonly entries: JournalEntry[] = [];
@@ -23,8 +24,10 @@ class Batch {
 }
 
 export class GroupJournal implements Journal {
-  readonly log: UpdateLog;
+  readonly #update: Update;
+  readonly #reducer: Reducer;
   readonly #afterCommit: ((entries: number) => Promise<void>) | undefined;
+  #revision: string;
   #batch = new Batch();
   #events: EngineEvent[] = [];
   #eventTimer: ReturnType<typeof setTimeout> | undefined;
@@ -32,12 +35,14 @@ export class GroupJournal implements Journal {
   #flushing: Promise<void> | undefined;
   /** Why appends are refused. */
   #failure: unknown;
-  /** Entries that are part of the state, and that the store has not taken. */
+  /** Entries that are part of the state, and that the backend has not taken. */
   #unwritten: JournalEntry[] = [];
 
   /** `afterCommit` is awaited before a commit's appends resolve. If it rejects, so do they. */
-  constructor(log: UpdateLog, afterCommit?: (entries: number) => Promise<void>) {
-    this.log = log;
+  constructor(update: Update, afterCommit?: (entries: number) => Promise<void>) {
+    this.#update = update;
+    this.#reducer = new Reducer(update.before.snapshot);
+    this.#revision = update.before.revision;
     this.#afterCommit = afterCommit;
   }
 
@@ -50,6 +55,12 @@ export class GroupJournal implements Journal {
     return this.#unwritten.some((entry) => entry.kind !== "rebase");
   }
 
+  /** Linear in the size of the stack. */
+  state(): StoredState {
+    const revision = this.unsaved ? `${this.#revision}+${this.#unwritten.length}` : this.#revision;
+    return { ...this.#update.before, snapshot: this.#reducer.snapshot(), revision };
+  }
+
   append(entry: JournalEntry): Promise<void> {
     this.#batch.entries.push(entry);
     this.#flushing ??= this.#flush();
@@ -57,19 +68,17 @@ export class GroupJournal implements Journal {
   }
 
   addEvent(event: EngineEvent): void {
-    if (this.#events.push(event) === RECORD_ITEMS) this.#flushEvents();
+    if (this.#events.push(event) === MOST_WAITING_EVENTS) this.#flushEvents();
     else this.#eventTimer ??= setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
   }
 
   /** Records the end of the run, with whatever an earlier commit failed to write. If it fails it may be called again. */
-  async finish(result: Pick<UpdateSummary, "status" | "counts">): Promise<StoredState> {
+  async finish({ status, counts }: Pick<UpdateSummary, "status" | "counts">): Promise<void> {
     await this.#flushing;
     clearTimeout(this.#eventTimer);
-    const end = { status: result.status, counts: result.counts, entries: this.#unwritten, events: this.#events };
-    const state = await this.log.finish(end).catch(() => this.log.finish({ ...end, frugal: true }));
+    await this.#update.finish({ status, counts, state: this.state(), entries: this.#unwritten, events: this.#events });
     this.#unwritten = [];
     this.#events = [];
-    return state;
   }
 
   #flushEvents(): void {
@@ -98,12 +107,12 @@ export class GroupJournal implements Journal {
     const events = withEvents ? this.#events.slice() : [];
     try {
       if (this.#unwritten.length > 0) return this.#hold(entries);
-      if (entries.length > 0 || events.length > 0) await this.log.write(entries, events);
+      if (entries.length > 0 || events.length > 0) this.#revision = await this.#update.write(entries, events);
     } catch (error) {
       this.#failure ??= error;
       return this.#hold(notIntents());
     }
-    this.log.apply(entries);
+    for (const entry of entries) this.#reducer.apply(entry);
     if (withEvents) {
       this.#events.splice(0, events.length);
       clearTimeout(this.#eventTimer);
@@ -120,7 +129,9 @@ export class GroupJournal implements Journal {
   }
 
   #hold(entries: readonly JournalEntry[]): void {
-    this.log.apply(entries);
-    for (const entry of entries) this.#unwritten.push(entry);
+    for (const entry of entries) {
+      this.#reducer.apply(entry);
+      this.#unwritten.push(entry);
+    }
   }
 }

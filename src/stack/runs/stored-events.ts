@@ -1,1 +1,0 @@
-export { eventKeeper, withoutSecrets as hidden } from "./history-events.ts";
