@@ -40,8 +40,8 @@ function setFlag(snapshot: Snapshot, urn: string, flag: "protect" | "taint", on:
 function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<SnapshotEdit, { kind: "delete" }>): Snapshot {
   const users = new Map<string, string[]>();
   for (const resource of snapshot.resources) forEachLink(resource, (link) => addTo(users, link, resource.urn));
-  const doomed = reachable([urn], (each) => users.get(each) ?? []);
-  const gone = snapshot.resources.filter((resource) => doomed.has(resource.urn));
+  const removedUrns = reachable([urn], (each) => users.get(each) ?? []);
+  const gone = snapshot.resources.filter((resource) => removedUrns.has(resource.urn));
   const others = gone.filter((resource) => resource.urn !== urn);
   if (others.length > 0 && !dependents) {
     const message = `${urn} is needed by ${listed(others)}. Delete those first, or delete it with its dependents.`;
@@ -52,9 +52,9 @@ function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<Snapshot
     throw new StackstepError("protected", `Protected: ${listed(guarded)}. Unprotect first, or force it.`, { urn });
   }
   const pending = snapshot.pending.filter(({ resource }) => {
-    let affected = doomed.has(resource.urn);
+    let affected = removedUrns.has(resource.urn);
     forEachLink(resource, (link) => {
-      affected ||= doomed.has(link);
+      affected ||= removedUrns.has(link);
     });
     return affected;
   });
@@ -68,7 +68,7 @@ function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<Snapshot
   }
   const dropped = new Set(pending);
   return {
-    resources: snapshot.resources.filter((resource) => !doomed.has(resource.urn)),
+    resources: snapshot.resources.filter((resource) => !removedUrns.has(resource.urn)),
     pending: snapshot.pending.filter((operation) => !dropped.has(operation)),
   };
 }

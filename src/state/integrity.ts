@@ -1,3 +1,4 @@
+// Checks that a state's resources are well formed, and in an order that can be deployed.
 import type { ResourceState } from "../model/resource.ts";
 import { isProviderType, isUrn, providerReference } from "../model/urn.ts";
 import { forEachLink, type LinkKind } from "./links.ts";

@@ -1,3 +1,4 @@
+// Makes a resource's record small, and compares two records.
 import type { ResourceState } from "../model/resource.ts";
 import { deepEqual } from "../model/values.ts";
 

@@ -1,3 +1,4 @@
+// Gives aliased resources their new URNs, in their records and in every link.
 import type { ResourceState, Snapshot } from "../model/resource.ts";
 import { makeUrn, parseUrn } from "../model/urn.ts";
 import { mapLinks } from "./links.ts";

@@ -1,3 +1,4 @@
+// How a simulated provider checks inputs, and names an object.
 import { StackstepError } from "../../model/errors.ts";
 import { nameOf } from "../../model/urn.ts";
 import { isArray, isPlainObject, own, type Properties, setOwn, type Value } from "../../model/values.ts";

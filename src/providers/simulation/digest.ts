@@ -1,3 +1,4 @@
+// A hash of text, from which the simulation draws repeatable values.
 /** 32 hexadecimal digits that depend only on `text`. It is quick and well spread, and not cryptographic. */
 export function digest(text: string): string {
   let hex = "";

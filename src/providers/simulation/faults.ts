@@ -1,3 +1,4 @@
+// Delays and fails provider calls, as the cloud's settings ask.
 import type { Fault } from "../../api/cloud.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { isUrn, nameOf, typeOf } from "../../model/urn.ts";
@@ -38,7 +39,7 @@ export type FaultInjector = <T>(
 ) => Promise<T>;
 
 /** A preview meets faults as an update would, but counts them on its own, since it writes nothing. */
-export function faultInjector(world: World, preview: boolean, hurry: AbortSignal): FaultInjector {
+export function faultInjector(world: World, preview: boolean, endDelays: AbortSignal): FaultInjector {
   const previewed = new Map<Fault, number>();
 
   async function take(method: Method, target: string, faults: readonly Fault[]): Promise<Fault[]> {
@@ -61,7 +62,7 @@ export function faultInjector(world: World, preview: boolean, hurry: AbortSignal
     if (!faults?.length) return call();
     const hit = await take(method, target, faults);
     const delay = Math.max(0, ...hit.map((fault) => fault.delayMs ?? 0));
-    if (delay > 0) await sleep(delay, hurry);
+    if (delay > 0) await sleep(delay, endDelays);
     const fail = hit.find((fault) => fault.fail)?.fail;
     if (fail === undefined) return call();
     if (fail === "unhealthy" && made) {

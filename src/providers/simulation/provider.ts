@@ -1,3 +1,4 @@
+// The provider port, answered by the simulated cloud.
 import { StackstepError } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
 import { typeOf } from "../../model/urn.ts";
@@ -32,8 +33,8 @@ function invoke(subject: Subject, args: Properties): InvokeResult {
 
 /** One provider of the simulated cloud. In a preview it writes nothing. */
 export function simulatedProvider(world: World, schema: PackageSchema | undefined, preview: boolean): Provider {
-  const hurry = new AbortController();
-  const faulty = faultInjector(world, preview, hurry.signal);
+  const endDelays = new AbortController();
+  const faulty = faultInjector(world, preview, endDelays.signal);
   const subjectOf = (urn: string) => resourceSubject(schema, typeOf(urn));
   /** The resources that a preview made up a blank object for. */
   const blanks = new Set<string>();
@@ -109,7 +110,7 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
     call: ({ token, args }) => faulty("invoke", token, () => invoke(functionSubject(schema, token), args)),
     construct: (request, monitor) => construct(resourceSubject(schema, request.type), request, monitor),
     ...(schema?.name === TEACHING_PACKAGE ? { getSchema: async () => teachingSchemaText() } : {}),
-    cancel: async () => hurry.abort(),
-    close: async () => hurry.abort(),
+    cancel: async () => endDelays.abort(),
+    close: async () => endDelays.abort(),
   };
 }

@@ -1,3 +1,4 @@
+// Keeps a simulated cloud's records in memory, and writes their changes to its store.
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import type { Properties } from "../../model/values.ts";
 import type { SimulationStore } from "./store.ts";

@@ -1,3 +1,4 @@
+// Checks a simulated cloud's settings.
 import type { Fault, SimulationSettings } from "../../api/cloud.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { parsePath } from "../../model/paths.ts";

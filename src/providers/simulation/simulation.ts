@@ -1,3 +1,4 @@
+// Puts a simulated cloud together with its providers.
 import type { SimulatedCloud } from "../../api/cloud.ts";
 import type { PackageSchema, Packages } from "../../ports/packages.ts";
 import type { Monitor, Program } from "../../ports/program.ts";

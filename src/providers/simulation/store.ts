@@ -1,3 +1,4 @@
+// Where a simulated cloud's records are stored.
 import type { Properties } from "../../model/values.ts";
 
 /**

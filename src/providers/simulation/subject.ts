@@ -1,3 +1,4 @@
+// Looks up what a call is about in its package's schema.
 import type { MemberShape, PackageSchema } from "../../ports/packages.ts";
 import type { FunctionShape } from "../schema/shapes.ts";
 

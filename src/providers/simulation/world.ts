@@ -98,8 +98,8 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
     labelled,
     isGone: (type, id) => !find(type, id) && (gone.has(ownKey(id)) || gone.has(assumedKey(type, id))),
     save(object) {
-      const shadow = assumedKey(object.type, object.id);
-      if (!object.assumed && records.get(shadow)) void records.set(shadow, undefined);
+      const assumedRecord = assumedKey(object.type, object.id);
+      if (!object.assumed && records.get(assumedRecord)) void records.set(assumedRecord, undefined);
       return records.set(keyOf(object), object);
     },
     remove(object) {
