@@ -1,9 +1,9 @@
 // Mends a snapshot that fails the integrity check. No object is forgotten, and none is marked for deletion.
-import { stableOrder } from "../graph/order.ts";
 import type { Instance, Snapshot } from "../model/resource.ts";
 import { isProviderType, providerReference, providerUrnOf, STACK_TYPE } from "../model/urn.ts";
 import { checkIntegrity, type IntegrityFault } from "./integrity.ts";
-import { forEachLink, mapLinks } from "./links.ts";
+import { mapLinks } from "./links.ts";
+import { orderByLinks } from "./tidy.ts";
 
 export interface Repaired {
   readonly snapshot: Snapshot;
@@ -69,20 +69,8 @@ const mendProviders: Pass = (resources, note) => {
 };
 
 const mendOrder: Pass = (resources, note) => {
-  const first = new Map<string, number>();
-  for (const [position, resource] of resources.entries()) {
-    if (!first.has(resource.urn)) first.set(resource.urn, position);
-    if (isProviderType(resource.type)) first.set(referenceTo(resource), position);
-  }
-  const order = stableOrder(resources.length, (position) => {
-    const resource = resources[position] as Instance;
-    const needed: number[] = [];
-    forEachLink(resource, (urn, kind) => {
-      const target = first.get(kind === "provider" ? (resource.provider as string) : urn);
-      if (target !== undefined) needed.push(target);
-    });
-    return needed;
-  });
+  const order = orderByLinks(resources);
+  if (!order) return resources;
   // A resource has moved up if one that stood before it now follows it.
   const moved = new Set<number>();
   let lowest = resources.length;

@@ -17,6 +17,20 @@ import { forEachLink, mapLinks } from "./links.ts";
  * A link to a parent or a provider is never cut. One that cannot be kept is left for the integrity check to find.
  */
 export function tidy(resources: readonly Instance[]): readonly Instance[] {
+  const order = orderByLinks(resources);
+  if (!order) return resources;
+  const placed = new Set<string>();
+  return order.map((position) => {
+    const resource = mapLinks(resources[position] as Instance, (urn, kind) =>
+      placed.has(urn) || kind === "parent" || kind === "provider" ? urn : undefined,
+    );
+    placed.add(resource.urn);
+    return resource;
+  });
+}
+
+/** The positions, each after those that it links to; or `undefined` if every link already names an earlier resource. */
+export function orderByLinks(resources: readonly Instance[]): number[] | undefined {
   // A provider is found by its reference, and everything else by the first instance with its URN.
   const first = new Map<string, number>();
   let orderly = true;
@@ -29,19 +43,11 @@ export function tidy(resources: readonly Instance[]): readonly Instance[] {
     if (!first.has(resource.urn)) first.set(resource.urn, position);
     if (isProviderType(resource.type)) first.set(providerReference(resource.urn, resource.id ?? ""), position);
   }
-  if (orderly) return resources;
+  if (orderly) return undefined;
 
-  const order = stableOrder(resources.length, (position) => {
+  return stableOrder(resources.length, (position) => {
     const needed: number[] = [];
     targets(resources[position] as Instance, (target) => target === undefined || needed.push(target));
     return needed;
-  });
-  const placed = new Set<string>();
-  return order.map((position) => {
-    const resource = mapLinks(resources[position] as Instance, (urn, kind) =>
-      placed.has(urn) || kind === "parent" || kind === "provider" ? urn : undefined,
-    );
-    placed.add(resource.urn);
-    return resource;
   });
 }
