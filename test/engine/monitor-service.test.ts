@@ -13,20 +13,21 @@ const clientOf = (monitor) =>
 
 test("a registration reaches the engine, and its outputs come back", async () => {
   const stack = new Stack();
-  let answer;
+  const answers = [];
   const { status } = await stack.withMonitor(async (monitor) => {
     const request = { type: "test:index:Thing", name: "a", custom: true, protect: true, object: { value: 1 } };
-    answer = await clientOf(monitor).registerResource(request);
+    answers.push(await clientOf(monitor).registerResource(request));
   });
   expect(status).toBe("succeeded");
+  const [answer] = answers;
   expect(answer).toMatchObject({ id: "a-1", object: { value: 1, arn: "arn:a-1" } });
   expect(stack.get("a")).toMatchObject({ urn: answer.urn, protect: true });
 });
 
 test("a run that has stopped is unavailable", async () => {
-  let client;
+  const clients = [];
   await new Stack().withMonitor(async (monitor) => {
-    client = clientOf(monitor);
+    clients.push(clientOf(monitor));
   });
-  await expect(client.invoke({ tok: "test:index:echo" })).rejects.toMatchObject({ code: Code.Unavailable });
+  await expect(clients[0].invoke({ tok: "test:index:echo" })).rejects.toMatchObject({ code: Code.Unavailable });
 });

@@ -13,13 +13,13 @@ import {
   UNKNOWN,
   type Value,
 } from "../../model/values.ts";
-
-const SEMVER = /^v?\d+(\.\d+){0,2}(-[\w.-]+)?(\+[\w.-]+)?$/;
+import { compareVersions, fullVersion, withoutV } from "../../model/versions.ts";
 
 export function pluginVersion(version: string | undefined): string | undefined {
-  if (version && !SEMVER.test(version))
+  if (!version) return undefined;
+  if (!fullVersion(version))
     throw new StackstepError("invalid-argument", `${JSON.stringify(version)} is not a version`);
-  return version?.replace(/^v/, "") || undefined;
+  return withoutV(version);
 }
 
 export function withPlugin(
@@ -58,10 +58,7 @@ export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs"
 /** By plugin name, among the providers of a state. */
 export function newestPlugins(resources: readonly ResourceState[]): Map<string, PluginSpec> {
   const plugins = resources.filter(({ type }) => isProviderType(type)).map(pluginOf);
-  // A release sorts after its pre-releases.
-  const rank = ({ version }: PluginSpec) =>
-    version?.includes("-") ? version.replace("-", " a") : version ? `${version} b` : "";
-  plugins.sort((a, b) => rank(a).localeCompare(rank(b), "en", { numeric: true }));
+  plugins.sort((a, b) => compareVersions(a.version, b.version));
   return new Map(plugins.flatMap((plugin) => (plugin.parameterization ? [] : [[plugin.name, plugin]])));
 }
 

@@ -76,8 +76,6 @@ function onPath(name: string, env: NodeJS.ProcessEnv): FoundPlugin | undefined {
   return folders.map((folder) => executableIn(folder, name)).find(Boolean);
 }
 
-export { sameVersion };
-
 /** The versions in Pulumi's home folder, the best first: releases before pre-releases, and then the newest. */
 function installed(name: string, env: NodeJS.ProcessEnv): { version: string; directory: string }[] {
   const home = join(env.PULUMI_HOME || join(env.HOME || homedir(), ".pulumi"), "plugins");

@@ -1,5 +1,6 @@
 // One provider instance in a process of its own.
 import type { PluginSpec } from "../../model/goal.ts";
+import { sameVersion } from "../../model/versions.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
 import { ResourceProvider } from "../../rpc/gen/pulumirpc/provider_pb.ts";
@@ -8,7 +9,7 @@ import { type Caller, routeMonitor } from "../../rpc/monitor/service.ts";
 import { fromFailures, openProvider, withPortErrors } from "../../rpc/provider/client.ts";
 import { fromStruct, toStruct } from "../../rpc/wire.ts";
 import type { Log } from "./engine-service.ts";
-import { findPlugin, type Search, sameVersion } from "./find.ts";
+import { findPlugin, type Search } from "./find.ts";
 import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
 import { withFileHashes } from "./local-assets.ts";
