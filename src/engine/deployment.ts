@@ -1,101 +1,96 @@
+// A run from start to end: its phases in order, and its result.
 import { StackstepError } from "../model/errors.ts";
-import type { Snapshot } from "../model/resource.ts";
+import { outputsOf, type Snapshot } from "../model/resource.ts";
 import type { RunResult } from "../model/run.ts";
-import { STACK_TYPE } from "../model/urn.ts";
-import { isSecret, mapValues, reveal } from "../model/values.ts";
 import { checkIntegrity } from "../state/integrity.ts";
-import { Deployer } from "./deployer.ts";
+import { timestamp } from "./environment.ts";
 import { importResources } from "./imports.ts";
 import { assignDefaultProviders } from "./old-formats.ts";
-import { configText } from "./providers/plugin-inputs.ts";
 import { recover } from "./recovery.ts";
 import { refresh } from "./refresh.ts";
 import type { DeploymentRequest } from "./request.ts";
-import { Run } from "./run.ts";
+import { openRun, type Run } from "./run.ts";
 import { update } from "./update.ts";
 
-/** Snapshots that have passed the integrity check, which previewing as one types would otherwise repeat. */
-const sound = new WeakSet<Snapshot>();
+/** Begins only if the run has neither failed nor stopped. */
+type Phase = (run: Run) => void | Promise<void>;
 
-/** Rejects only for invalid options, before anything is done. Any other failure is in the result. */
+function phasesOf({ operation, program, options, signal }: DeploymentRequest): Phase[] {
+  const decisions = operation.kind === "recover" ? operation.decisions : [];
+  const prepare: Phase[] = [assignDefaultProviders, (run) => recover(run, decisions)];
+  const refreshFirst = options?.refresh ? [refresh] : [];
+  switch (operation.kind) {
+    case "recover":
+      return prepare;
+    case "import":
+      return [...prepare, (run) => importResources(run, operation.imports)];
+    case "refresh":
+      return [...prepare, refresh];
+    case "update":
+      return [...prepare, ...refreshFirst, (run) => update(run, program, signal)];
+    case "destroy":
+      return [...prepare, ...refreshFirst, update];
+  }
+}
+
+/** Rejects only for an invalid request, before anything is done. Any other failure is in the result. */
 export async function runDeployment(request: DeploymentRequest): Promise<RunResult & { readonly snapshot: Snapshot }> {
-  const run = new Run(request);
-  const deployer = new Deployer(run);
-  const { reporter, environment, preview } = run;
+  const { info, environment, policies, outcome, reporter, recorder, providers, writer, nextPhase } = openRun(request);
+  const { preview } = info;
   const started = environment.now();
-  const stop = () => run.stop();
+  const stop = () => outcome.stop();
   request.signal?.addEventListener("abort", stop);
   if (request.signal?.aborted) stop();
 
-  begin(run);
-  try {
-    await perform(run, deployer);
-  } catch (error) {
-    run.reportError(error, "internal");
+  for (const { inputs, outputs } of request.snapshot.resources) {
+    reporter.redactor.learn(inputs);
+    reporter.redactor.learn(outputs);
   }
-  await run.recorder.durable();
+  reporter.prelude(request.config);
+  try {
+    refuseBroken(request.snapshot);
+    outcome.throwIfStopped();
+    recorder.rebase();
+    for (const phase of phasesOf(request)) if (!outcome.failed && !outcome.stopped) await phase(nextPhase());
+  } catch (error) {
+    outcome.reportError(error, "internal");
+  }
+  await recorder.durable();
   request.signal?.removeEventListener("abort", stop);
-  const cancelled = run.stopped && !run.failed;
-  const closing = run.providers.close(preview && cancelled);
-  if (!(preview && cancelled)) await closing;
+  // A cancelled preview has nothing to record, so it need not wait for its providers.
+  if (preview && outcome.status === "cancelled") void providers.close(true);
+  else await providers.close(false);
 
-  const policyPacks = Object.fromEntries(request.policies?.map(({ name, version }) => [name, version ?? ""]) ?? []);
-  const durationSeconds = Math.round((environment.now() - started) / 1000);
   reporter.emit({
     kind: "summary",
     counts: reporter.counts,
-    durationSeconds,
-    maybeCorrupt: run.maybeCorrupt,
-    policyPacks,
+    durationSeconds: Math.round((environment.now() - started) / 1000),
+    maybeCorrupt: outcome.had("unknown-outcome"),
+    policyPacks: Object.fromEntries(policies.map(({ name, version }) => [name, version ?? ""])),
   });
   reporter.emit({ kind: "cancel" });
 
-  const status = run.failed ? "failed" : cancelled ? "cancelled" : "succeeded";
-  const after = run.recorder.state.snapshot();
-  const root = after.resources.find(({ type, parent }) => type === STACK_TYPE && !parent);
+  const { status } = outcome;
+  const after = recorder.state.snapshot();
   return {
     status,
     preview,
     changes: reporter.changes(),
     counts: reporter.counts,
     diagnostics: reporter.diagnostics,
-    outputs: reporter.properties(root?.outputs ?? {}),
-    plan: status === "succeeded" ? deployer.writer?.toJson(run.timestamp()) : undefined,
+    outputs: reporter.properties(outputsOf(after)),
+    plan: status === "succeeded" ? writer?.toJson(timestamp(environment)) : undefined,
     snapshot: preview ? request.snapshot : after,
   };
 }
 
-function begin({ reporter, request, options }: Run): void {
-  reporter.scrubber.learn(request.config);
-  for (const { inputs, outputs } of request.snapshot.resources) {
-    reporter.scrubber.learn(inputs);
-    reporter.scrubber.learn(outputs);
-  }
-  const config = mapValues(request.config, (value) => {
-    const text = configText(value);
-    return isSecret(text) && !options.showSecrets ? "[secret]" : String(reveal(text));
-  });
-  reporter.emit({ kind: "prelude", config });
-}
+/** Snapshots that have passed the integrity check, which previewing as one types would otherwise repeat. */
+const verified = new WeakSet<Snapshot>();
 
-async function perform(run: Run, deployer: Deployer): Promise<void> {
-  const { operation, snapshot } = run.request;
-  const [fault, ...others] = sound.has(snapshot) ? [] : checkIntegrity(snapshot.resources);
-  if (fault) {
-    const more = others.length > 0 ? ` (and ${others.length} more)` : "";
-    throw new StackstepError("integrity", `The state must be repaired first: ${fault.message}${more}`, {
-      urn: fault.urn,
-    });
-  }
-  sound.add(snapshot);
-
-  run.throwIfStopped();
-  run.rebase();
-  assignDefaultProviders(run);
-  await recover(run, operation.kind === "recover" ? operation.decisions : []);
-  if (operation.kind === "recover" || run.failed || run.stopped) return;
-  if (operation.kind === "import") return importResources(run, deployer, operation.imports);
-  if (operation.kind === "refresh" || run.options.refresh) await refresh(run, operation.kind === "refresh");
-  if (operation.kind === "refresh" || run.failed || run.stopped) return;
-  await update(run, deployer, operation.kind === "update" ? run.request.program : undefined);
+function refuseBroken(snapshot: Snapshot): void {
+  const [fault, ...others] = verified.has(snapshot) ? [] : checkIntegrity(snapshot.resources);
+  if (!fault) return void verified.add(snapshot);
+  const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+  const message = `The state must be repaired first: ${fault.message}${more}`;
+  throw new StackstepError("integrity", message, { urn: fault.urn });
 }

@@ -1,24 +1,32 @@
 // What each step asks of its provider, and the edits that record the answer.
-
 import { sameValue } from "../model/diff.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Edit } from "../model/journal.ts";
 import type { Instance, PendingKind } from "../model/resource.ts";
+import type { DiffKind, StepReport } from "../model/steps.ts";
 import { isProviderType } from "../model/urn.ts";
-import { isUnknown, UNKNOWN } from "../model/values.ts";
-import type { Step } from "../plan/steps.ts";
-import { compact, sameRecord } from "../state/records.ts";
-import { randomUuid } from "./environment.ts";
+import { isUnknown, mapValues, UNKNOWN } from "../model/values.ts";
+import { diffResource } from "../plan/diff.ts";
+import type { Removal, Step } from "../plan/steps.ts";
+import { sameRecord } from "../state/records.ts";
+import { randomUuid, timestamp } from "./environment.ts";
+import { createdInstance, madeInstance, refreshedInstance, succession, updatedInstance } from "./instances.ts";
+import { drive, type OracleNeeds } from "./oracle.ts";
 import { restoreSecrets, withSecretOutputs } from "./providers/conversions.ts";
-import { referenceTo } from "./providers/registry.ts";
 import type { Made, ProviderSession } from "./providers/session.ts";
 import type { Run } from "./run.ts";
+
+export type EffectNeeds = OracleNeeds & Pick<Run, "operation" | "info" | "environment" | "recorder">;
+
+/** What a refresh found, which its last event shows. */
+type Found = Pick<StepReport, "op" | "diffs" | "detailedDiff">;
 
 export interface Effect {
   readonly edits: readonly Edit[];
   readonly result?: Instance | undefined;
   /** The object exists and is recorded, but the step failed. */
   readonly initErrors?: readonly string[] | undefined;
+  readonly found?: Found;
 }
 
 /** Makes a changing call once its intent is durable. In a preview the operation ID is empty. */
@@ -29,54 +37,33 @@ export type Change = <T>(
 
 const isCloudObject = (resource: Instance) => resource.custom && !isProviderType(resource.type);
 
-export function effectOf(run: Run, step: Step, change: Change): Effect | Promise<Effect> {
-  const [old, next] = [step.old as Instance, step.new as Instance];
+export function effectOf(run: EffectNeeds, step: Step, change: Change): Effect | Promise<Effect> {
   switch (step.op) {
     case "same":
-      return keep(run, step.old, next);
+      return keep(run, step.old, step.new);
     case "create":
     case "create-replacement":
-      return create(run, step.old, next, change);
+      return create(run, step.old, step.new, change);
     case "update":
-      return update(run, old, next, change);
+      return update(run, step.old, step.new, change);
     case "read":
     case "read-replacement":
-      return read(run, step.old, next);
+      return read(run, step.old, step.new);
     case "import":
     case "import-replacement":
-      return adopt(run, step.old, next);
-    case "remove-pending-replace":
-      return { edits: [{ kind: "drop", key: old.key }] };
-    case "replace":
+      return adopt(run, step.old, step.new);
     case "refresh":
+      return reread(run, step.old);
+    case "replace":
       return { edits: [] };
+    case "remove-pending-replace":
+      return { edits: [{ kind: "drop", key: step.old.key }] };
     default:
       return remove(run, step, change);
   }
 }
 
-/** Records `next` in the place of `old`, which is either the same instance or the one that it replaces. */
-export function succession(run: Run, old: Instance | undefined, next: Instance): Edit[] {
-  const edits: Edit[] = [{ kind: "put", resource: compact(next) }];
-  const current = old && run.recorder.state.get(old.key);
-  if (!current) return edits;
-  if (current.urn !== next.urn) edits.push({ kind: "rename", from: current.urn, to: next.urn });
-  if (current.key === next.key) return edits;
-  const gone = current.pendingReplacement && !stillServes(run, current);
-  const resource = compact({ ...current, delete: true, pendingReplacement: undefined });
-  return [...edits, gone ? { kind: "drop", key: current.key } : { kind: "amend", resource }];
-}
-
-/** A deleted provider's configuration is still needed by users that no cascade reached. */
-function stillServes(run: Run, provider: Instance): boolean {
-  if (!isProviderType(provider.type)) return false;
-  return run.ledger.olds.users(provider.urn).some(({ key }) => {
-    const user = run.recorder.state.get(key);
-    return user?.provider === referenceTo(provider) && !user.pendingReplacement;
-  });
-}
-
-export function keep(run: Run, old: Instance | undefined, next: Instance): Effect {
+export function keep(run: EffectNeeds, old: Instance | undefined, next: Instance): Effect {
   if (!old) return { edits: [], result: next };
   const result = withSecretOutputs(next);
   // A provider that finds no difference goes on with the configuration that it had.
@@ -84,17 +71,16 @@ export function keep(run: Run, old: Instance | undefined, next: Instance): Effec
   return { result, edits: sameRecord(old, result) ? [{ kind: "keep", key: old.key }] : succession(run, old, result) };
 }
 
-async function create(run: Run, old: Instance | undefined, next: Instance, change: Change): Promise<Effect> {
+async function create(run: EffectNeeds, old: Instance | undefined, next: Instance, change: Change): Promise<Effect> {
   let made: Made = { id: "", outputs: {} };
   if (isCloudObject(next)) made = await change("creating", (session, operationId) => session.create(next, operationId));
-  else if (next.custom) made = { id: run.preview ? UNKNOWN : randomUuid(run.environment), outputs: next.inputs };
-  const now = run.timestamp();
-  const result = madeInstance(run, { ...next, created: now, modified: now }, made);
+  else if (next.custom) made = { id: run.info.preview ? UNKNOWN : randomUuid(run.environment), outputs: next.inputs };
+  const result = createdInstance(run, next, made);
   if (isProviderType(next.type)) run.providers.register(result);
   return { result, edits: succession(run, old, result), initErrors: result.initErrors };
 }
 
-async function update(run: Run, old: Instance, next: Instance, change: Change): Promise<Effect> {
+async function update(run: EffectNeeds, old: Instance, next: Instance, change: Change): Promise<Effect> {
   let made: Made = { id: old.id ?? "", outputs: next.custom ? next.inputs : {} };
   if (isCloudObject(next))
     made = await change("updating", (session, operationId) => session.update(next, old, operationId));
@@ -103,38 +89,23 @@ async function update(run: Run, old: Instance, next: Instance, change: Change): 
   return { result, edits: succession(run, old, result), initErrors: result.initErrors };
 }
 
-/** An update that failed midway keeps the old inputs, so that the next run sees the same difference. */
-export function updatedInstance(run: Run, old: Instance, next: Instance, made: Made): Instance {
-  const updated = madeInstance(run, { ...next, modified: run.timestamp() }, made);
-  return made.initErrors ? { ...updated, inputs: old.inputs } : updated;
-}
-
-export function madeInstance(run: Run, next: Instance, { id, outputs, initErrors }: Made): Instance {
-  const result = withSecretOutputs({ ...next, id, outputs });
-  const { scrubber } = run.reporter;
-  scrubber.learn(result.outputs);
-  return compact({ ...result, initErrors: initErrors?.map((message) => scrubber.scrub(message)) });
-}
-
-async function read(run: Run, old: Instance | undefined, next: Instance): Promise<Effect> {
+async function read(run: EffectNeeds, old: Instance | undefined, next: Instance): Promise<Effect> {
   const { urn, id = "", inputs } = next;
-  const found = isUnknown(id) ? { id, outputs: {} } : await find(run, next, { urn, id, inputs, outputs: inputs });
+  const found = isUnknown(id)
+    ? { id, outputs: {} }
+    : await run.providers.find(next, { urn, id, inputs, outputs: inputs });
   const changed = old && !(sameValue(old.inputs, inputs) && sameValue(old.outputs, found.outputs));
-  const result = madeInstance(run, { ...next, modified: changed ? run.timestamp() : next.modified }, found);
+  const result = madeInstance(run, { ...next, modified: changed ? timestamp(run.environment) : next.modified }, found);
   return { result, edits: succession(run, old, sameObject(old, result)), initErrors: result.initErrors };
 }
 
-async function adopt(run: Run, old: Instance | undefined, next: Instance): Promise<Effect> {
-  const found = await find(run, next, { urn: next.urn, id: next.id ?? "" });
+async function adopt(run: EffectNeeds, old: Instance | undefined, next: Instance): Promise<Effect> {
+  const found = await run.providers.find(next, { urn: next.urn, id: next.id ?? "" });
   if (!found.inputs)
     throw new StackstepError("unsupported", "The provider gave no inputs for the object, so it cannot import it");
-  const now = run.timestamp();
   // What the program marks as secret must not be recorded in the clear, even until the next step.
   const [inputs, outputs] = [restoreSecrets(found.inputs, next.inputs), restoreSecrets(found.outputs, next.inputs)];
-  const result = sameObject(
-    old,
-    madeInstance(run, { ...next, inputs, created: now, modified: now }, { ...found, outputs }),
-  );
+  const result = sameObject(old, createdInstance(run, { ...next, inputs }, { ...found, outputs }));
   return { result, edits: succession(run, old, result) };
 }
 
@@ -142,14 +113,41 @@ async function adopt(run: Run, old: Instance | undefined, next: Instance): Promi
 const sameObject = (old: Instance | undefined, next: Instance): Instance =>
   old && !old.external && old.id === next.id && old.provider === next.provider ? { ...next, key: old.key } : next;
 
-async function find(run: Run, resource: Instance, request: Parameters<ProviderSession["read"]>[0]): Promise<Made> {
-  const found = await (await run.providers.session(resource.provider)).read(request);
-  if (!found) throw new StackstepError("not-found", `The object ${JSON.stringify(request.id)} does not exist`);
-  return found;
+/** An object that is gone gives no result. It leaves the state at the end of the phase, when its links can be mended. */
+async function reread(run: EffectNeeds, old: Instance): Promise<Effect> {
+  const effect = (result: Instance | undefined, found: Found): Effect => ({
+    result,
+    edits: !result || sameRecord(old, result) ? [] : [{ kind: "amend", resource: result }],
+    // The refresh before an update stays a "refresh" whatever it finds, and so is not counted.
+    found: run.operation.kind === "refresh" ? found : { ...found, op: "refresh" },
+  });
+  if (!isCloudObject(old) || old.pendingReplacement) return effect(old, { op: "same" });
+  const answer = await (await run.providers.session(old.provider)).read({ ...old, id: old.id ?? "" });
+  if (!answer) return effect(undefined, { op: "delete" });
+  const next = refreshedInstance(run, old, answer);
+  if (next.initErrors) {
+    const message = `${old.urn} is unhealthy: ${next.initErrors.join("; ")}`;
+    run.outcome.report({ severity: "warning", urn: old.urn, message });
+  }
+  if (old.external) return effect(next, { op: sameValue(old.outputs, next.outputs) ? "same" : "update" });
+
+  // The provider is asked what an update back to the old inputs would do, and its answer is turned round.
+  const diff = await drive(run, diffResource(next, next, old.inputs));
+  const detailedDiff =
+    diff.detailedDiff && mapValues(diff.detailedDiff, (change) => ({ ...change, kind: inverse(change.kind) }));
+  return effect(next, { op: diff.changes === "none" ? "same" : "update", diffs: diff.diffs, detailedDiff });
 }
 
-async function remove(run: Run, step: Step, change: Change): Promise<Effect> {
-  const old = step.old as Instance;
+const INVERSES: Partial<Record<DiffKind, DiffKind>> = {
+  add: "delete",
+  "add-replace": "delete-replace",
+  delete: "add",
+  "delete-replace": "add-replace",
+};
+const inverse = (kind: DiffKind) => INVERSES[kind] ?? kind;
+
+async function remove(run: EffectNeeds, step: Removal, change: Change): Promise<Effect> {
+  const { old } = step;
   if (old.protect && step.logical && !old.delete) {
     throw new StackstepError(
       "protected",
@@ -158,14 +156,9 @@ async function remove(run: Run, step: Step, change: Change): Promise<Effect> {
   }
   const current = run.recorder.state.get(old.key) ?? old;
   const hasObject = isCloudObject(old) && !old.external && !current.pendingReplacement;
-  if (hasObject && !run.preview && !old.retainOnDelete && !step.goesWithAnother) {
+  if (hasObject && !run.info.preview && !old.retainOnDelete && !step.goesWithAnother) {
     await change("deleting", (session, operationId) => session.delete(old, operationId));
   }
-  return {
-    edits: [
-      step.awaitsReplacement
-        ? { kind: "amend", resource: { ...current, pendingReplacement: true } }
-        : { kind: "drop", key: old.key },
-    ],
-  };
+  if (!step.awaitsReplacement) return { edits: [{ kind: "drop", key: old.key }] };
+  return { edits: [{ kind: "amend", resource: { ...current, pendingReplacement: true } }] };
 }

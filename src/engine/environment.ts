@@ -1,3 +1,4 @@
+// The time and randomness, which a host may supply.
 import { toBase64 } from "../model/base64.ts";
 import type { Environment } from "../ports/environment.ts";
 
@@ -27,3 +28,5 @@ export function randomUuid(environment: Environment): string {
 }
 
 export const randomSeed = (environment: Environment): string => toBase64(environment.randomBytes(32));
+
+export const timestamp = (environment: Environment): string => new Date(environment.now()).toISOString();

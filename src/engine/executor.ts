@@ -1,11 +1,11 @@
-import type { Instance } from "../model/resource.ts";
+// Runs chains of steps side by side. A chain waits only for chains planned before it, so none can deadlock.
+import { skipReason } from "../plan/causes.ts";
 import type { Visit } from "../plan/ledger.ts";
 import type { Chain, Step } from "../plan/steps.ts";
 import { runDeletes } from "./delete-runner.ts";
 import type { Run } from "./run.ts";
-import { runStep, spareNeeds } from "./step-runner.ts";
+import { runStep } from "./step-runner.ts";
 
-/** Runs chains of steps side by side. A chain waits only for chains planned before it, so none can deadlock. */
 export class Executor {
   readonly #run: Run;
   /** By the key of an old instance: the chain that is working on it. */
@@ -21,7 +21,7 @@ export class Executor {
     const earlier = [...keys, ...(chain.after ?? [])].flatMap((key) => this.#busy.get(key) ?? []);
     const done = this.#runChain(chain, earlier, visit).then((ok) => {
       visit.failed = !ok;
-      if (!ok) spareNeeds(this.#run, visit.old);
+      if (!ok) this.#run.ledger.spareNeeds(visit.old);
       for (const key of keys) if (this.#busy.get(key) === done) this.#busy.delete(key);
     });
     for (const key of keys) this.#busy.set(key, done);
@@ -32,9 +32,9 @@ export class Executor {
     const run = this.#run;
     for (const chain of earlier) await chain;
     if (cascade?.length && !(await runDeletes(run, cascade, "cascade"))) return false;
-    const blocked = this.#blocked(steps);
-    if (blocked) {
-      run.reporter.end(blocked);
+    const skipped = visit.fate === "skipped" ? steps[0] : blocked(run, steps[0]);
+    if (skipped) {
+      run.reporter.end(skipped);
       return false;
     }
     return run.slots.run(async () => {
@@ -49,20 +49,17 @@ export class Executor {
       return true;
     });
   }
+}
 
-  /** Under continue-on-error, a chain is skipped if a step that it relies on failed. */
-  #blocked(steps: readonly Step[]): Step | undefined {
-    const { ledger, recorder, spared, stopped } = this.#run;
-    const first = steps[0] as Step;
-    if (first.reason.kind === "dependency-failed") return first;
-    const old = first.old as Instance;
-    if (stopped || !old) return undefined;
-    const notDeleted = ledger.condemned.has(old.key) && !recorder.state.get(old.key)?.pendingReplacement;
-    if (!notDeleted && !(first.awaitsReplacement && spared.has(old.key))) return undefined;
-    const blamed =
-      "urn" in first.reason
-        ? first.reason.urn
-        : ledger.olds.users(old.urn).find(({ key }) => ledger.claims.get(key)?.failed)?.urn;
-    return { ...first, op: "same", new: old, reason: { kind: "dependency-failed", urn: blamed ?? old.urn } };
-  }
+/** Under continue-on-error, the step to report instead, if the old object could not be deleted first. */
+function blocked(
+  { ledger, recorder, outcome }: Pick<Run, "ledger" | "recorder" | "outcome">,
+  first: Step,
+): Step | undefined {
+  const { old } = first;
+  if (outcome.stopped || !old) return undefined;
+  const notDeleted = ledger.condemned.has(old.key) && !recorder.state.get(old.key)?.pendingReplacement;
+  const stillNeeded = !first.new && first.awaitsReplacement && ledger.spared.has(old.key);
+  if (!notDeleted && !stillNeeded) return undefined;
+  return { ...first, op: "same", new: old, reason: skipReason(ledger, old, first.reason) };
 }

@@ -3,8 +3,8 @@ import { StackstepError } from "../model/errors.ts";
 import type { Instance } from "../model/resource.ts";
 import type { ImportSpec } from "../model/run.ts";
 import { makeUrn, packageOf, STACK_TYPE } from "../model/urn.ts";
-import { step } from "../plan/steps.ts";
-import type { Deployer } from "./deployer.ts";
+import { type Goal, step } from "../plan/steps.ts";
+import { Deployer } from "./deployer.ts";
 import { urnOf } from "./goals.ts";
 import { defaultProviderGoal } from "./provider-choice.ts";
 import { pluginVersion } from "./providers/plugin-inputs.ts";
@@ -12,12 +12,12 @@ import { referenceTo } from "./providers/registry.ts";
 import type { Run } from "./run.ts";
 import { runStep } from "./step-runner.ts";
 
-export async function importResources(run: Run, deployer: Deployer, imports: readonly ImportSpec[]): Promise<void> {
+export async function importResources(run: Run, imports: readonly ImportSpec[]): Promise<void> {
   const { ledger, info } = run;
+  const deployer = new Deployer(run);
   const added = new Map<string, Instance>();
   const find = (urn: string) => ledger.olds.live(urn) ?? added.get(urn) ?? ledger.visits.get(urn)?.result;
-  const ensure = async (goal: Parameters<Deployer["deploy"]>[0]) =>
-    find(goal.state.urn) ?? ((await deployer.deploy(goal)).result as Instance);
+  const ensure = async (goal: Goal) => find(goal.state.urn) ?? ((await deployer.deploy(goal)).result as Instance);
   const rootUrn = makeUrn(info.stack, info.project, STACK_TYPE, `${info.project}-${info.stack}`);
 
   for (const spec of imports) {
@@ -35,7 +35,7 @@ export async function importResources(run: Run, deployer: Deployer, imports: rea
     await ensure({ state: { urn: rootUrn, type: STACK_TYPE, custom: false, inputs: {}, outputs: {} } });
     const provider =
       explicit ??
-      (await ensure(defaultProviderGoal(run, { name: packageOf(type), version: pluginVersion(spec.version) })));
+      (await ensure(defaultProviderGoal(info, { name: packageOf(type), version: pluginVersion(spec.version) })));
     const next = {
       key: ledger.newKey(),
       urn,
@@ -48,8 +48,8 @@ export async function importResources(run: Run, deployer: Deployer, imports: rea
       provider: referenceTo(provider),
       protect,
     };
-    const { result } = await runStep(run, step("import", { new: next, reason: { kind: "import", id } }));
+    const { result } = await runStep(run, step({ op: "import", new: next, reason: { kind: "import", id } }));
     if (result) added.set(urn, result);
-    run.throwIfStopped();
+    run.outcome.throwIfStopped();
   }
 }

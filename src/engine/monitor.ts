@@ -1,5 +1,5 @@
 // The resource monitor: what a program, or a provider constructing a component, talks to.
-import { withAssetHashes } from "../model/assets.ts";
+import { lacksHash, withAssetHashes } from "../model/assets.ts";
 import { StackstepError } from "../model/errors.ts";
 import type {
   Accepts,
@@ -10,27 +10,18 @@ import type {
   Registered,
   Registration,
 } from "../model/goal.ts";
-import { isProviderType } from "../model/urn.ts";
-import {
-  contains,
-  containsUnknown,
-  isArchive,
-  isAsset,
-  isOrdinary,
-  isUnknown,
-  mapValues,
-  own,
-  type Properties,
-} from "../model/values.ts";
+import { isProviderType, STACK_TYPE, typeOf } from "../model/urn.ts";
+import { contains, containsUnknown, isOrdinary, isUnknown, mapValues, own, type Properties } from "../model/values.ts";
 import type { Visit } from "../plan/ledger.ts";
-import type { Monitor } from "../ports/program.ts";
+import type { Monitor, RunInfo } from "../ports/program.ts";
 import { forEachLink } from "../state/links.ts";
-import { type Deployer, isRootStack } from "./deployer.ts";
+import type { Registrar } from "./deployer.ts";
 import { checkProperties, checkToken, dependenciesOf, goalOf, readGoalOf, urnOf } from "./goals.ts";
+import { stoppedError } from "./outcome.ts";
 import { ProviderChooser } from "./provider-choice.ts";
-import { downgrade, STORED, withOutputDependencies } from "./providers/conversions.ts";
+import { downgrade, STORED, withOutputDependencies, withoutUnknowns } from "./providers/conversions.ts";
 import { withPlugin } from "./providers/plugin-inputs.ts";
-import { type Run, stoppedError } from "./run.ts";
+import type { Run } from "./run.ts";
 
 const FEATURES = [
   "secrets",
@@ -42,27 +33,22 @@ const FEATURES = [
   "parameterization",
 ];
 
-export interface MonitorSession {
-  readonly monitor: Monitor;
-  /** Resolves once no call is being served. */
-  idle(): Promise<void>;
-  /** Whether the program logged an error. */
-  complained(): boolean;
-  /** The root's outputs wait for the end of the run, when it is known whether they are complete. */
-  rootOutputs(): { readonly urn: string; readonly outputs: Properties } | undefined;
-  /** Later calls are refused. */
-  close(): void;
-}
+export type MonitorNeeds = Pick<Run, "info" | "ledger" | "providers" | "outcome" | "reporter">;
 
-export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
-  const chooser = new ProviderChooser(run, deployer);
+/** These wait for the end of the run, when it is known whether they are complete. */
+export type RootOutputs = { readonly urn: string; readonly outputs: Properties };
+
+export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
+  const { info, ledger, outcome } = run;
+  const { redactor } = run.reporter;
+  const chooser = new ProviderChooser(run, registrar);
   const serving = new Set<Promise<unknown>>();
-  let rootOutputs: ReturnType<MonitorSession["rootOutputs"]>;
+  let rootOutputs: RootOutputs | undefined;
   let complained = false;
   let closed = false;
 
   async function serve<T>(work: () => Promise<T>): Promise<T> {
-    if (closed || run.stopped) throw stoppedError();
+    if (closed || outcome.stopped) throw stoppedError();
     const call = work();
     serving.add(call);
     try {
@@ -81,16 +67,15 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
     return serve(async () => {
       let urn: string | undefined;
       try {
-        urn = urnOf(run.info, request, strict);
+        urn = urnOf(info, request, strict);
         return await work(urn);
       } catch (error) {
         const located =
           error instanceof StackstepError && !error.range
             ? new StackstepError(error.code, error.message, { urn: error.urn, range: request.source?.range })
             : error;
-        run.reportError(located, "provider-failed", urn, urn ?? `The resource ${JSON.stringify(request.name)}`);
-        run.stop();
-        throw stoppedError();
+        outcome.reportError(located, "provider-failed", urn, urn ?? `The resource ${JSON.stringify(request.name)}`);
+        throw outcome.stop();
       }
     });
   }
@@ -106,13 +91,13 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
     if (request.remote)
       return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
 
-    const parent = run.ledger.visits.get(request.parent ?? "")?.goal.state;
+    const parent = ledger.visits.get(request.parent ?? "")?.goal.state;
     const goal = goalOf({ ...request, custom: request.custom || isProvider }, urn, inputs, provider, parent);
     checkLinks(goal.state);
-    const visit = await deployer.deploy(goal);
+    const visit = await registrar.deploy(goal);
     if (visit.failed && request.supportsResultReporting === false)
       throw new StackstepError("provider-failed", "The resource failed");
-    const registered = answer(run, visit, request);
+    const registered = answer(info, visit, request);
     chooser.passOn(registered.urn, providers);
     return registered;
   }
@@ -120,7 +105,7 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
   /** A link to nothing would leave a snapshot that no later run accepts. */
   function checkLinks(state: Parameters<typeof forEachLink>[0]): void {
     forEachLink(state, (link, kind) => {
-      const visit = run.ledger.visits.get(link);
+      const visit = ledger.visits.get(link);
       const known =
         kind === "provider"
           ? run.providers.has(state.provider as string) || visit?.failed || visit?.fate === "skipped-create"
@@ -131,14 +116,14 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
   }
 
   async function construct(request: Registration, provider: string): Promise<Registered> {
-    const result = await (await run.providers.session(provider)).construct(request, monitor, run.info);
+    const result = await (await run.providers.session(provider)).construct(request, monitor, info);
     const propertyDependencies = outputDependencies(result);
     return { urn: result.urn, id: "", outputs: shownTo(request, result.outputs), settled: true, propertyDependencies };
   }
 
   async function sessionFor(request: InvokeRequest | CallRequest) {
     checkToken(request.token);
-    run.reporter.scrubber.learn(checkProperties(request.args));
+    redactor.learn(checkProperties(request.args));
     return run.providers.session(await chooser.choose(request.token, request));
   }
 
@@ -154,7 +139,7 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
         const providers = chooser.providersFor(request);
         const goal = readGoalOf(request, urn, await chooser.choose(request.type, request, providers));
         checkLinks(goal.state);
-        return answer(run, await deployer.deploy(goal), { ...request, custom: true });
+        return answer(info, await registrar.deploy(goal), { ...request, custom: true });
       }),
 
     registerResourceOutputs: (urn, given) =>
@@ -162,12 +147,11 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
         try {
           const checked = downgrade(checkProperties(given), STORED);
           const outputs = lacksHashes(checked) ? await withAssetHashes(checked) : checked;
-          if (isRootStack(urn)) rootOutputs = { urn, outputs };
-          else deployer.setOutputs(urn, outputs, false);
+          if (typeOf(urn) === STACK_TYPE) rootOutputs = { urn, outputs };
+          else registrar.setOutputs(urn, outputs, false);
         } catch (error) {
-          run.reportError(error, "invalid-program", urn);
-          run.stop();
-          throw stoppedError();
+          outcome.reportError(error, "invalid-program", urn);
+          throw outcome.stop();
         }
       }),
 
@@ -176,8 +160,8 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
         const session = await sessionFor(request);
         const args = downgrade(request.args ?? {}, STORED);
         if (containsUnknown(args)) return { outputs: {}, unknown: true };
-        const result = await session.invoke(request.token, args, run.preview);
-        run.reporter.scrubber.learn(result.outputs);
+        const result = await session.invoke(request.token, args, info.preview);
+        redactor.learn(result.outputs);
         return { ...result, outputs: shownTo(request, result.outputs) };
       }),
 
@@ -188,32 +172,33 @@ export function openMonitor(run: Run, deployer: Deployer): MonitorSession {
         const argDependencies = mapValues(args, (value, key) =>
           withOutputDependencies(own(request.argDependencies, key), value),
         );
-        const result = await session.call({ token, args, argDependencies }, monitor, run.info);
-        run.reporter.scrubber.learn(result.outputs);
+        const result = await session.call({ token, args, argDependencies }, monitor, info);
+        redactor.learn(result.outputs);
         return { ...result, outputs: shownTo(request, result.outputs), outputDependencies: outputDependencies(result) };
       }),
 
     log(diagnostic) {
       complained ||= diagnostic.severity === "error";
-      run.report(diagnostic);
+      outcome.report(diagnostic);
     },
   };
 
   return {
     monitor,
-    complained: () => complained,
-    rootOutputs: () => rootOutputs,
+    /** Refuses later calls, and stops the run if the program logged an error. */
     close() {
       closed = true;
+      if (complained) outcome.stop();
+      return rootOutputs;
     },
+    /** Resolves once no call is being served. */
     async idle() {
       while (serving.size > 0) await Promise.allSettled(serving);
     },
   };
 }
 
-const lacksHashes = (properties: Properties) =>
-  !isOrdinary(properties) && contains(properties, (value) => (isAsset(value) || isArchive(value)) && !value.hash);
+const lacksHashes = (properties: Properties) => !isOrdinary(properties) && contains(properties, lacksHash);
 
 const outputDependencies = ({ outputs, outputDependencies }: Pick<CallResult, "outputs" | "outputDependencies">) =>
   mapValues(outputs, (value, key) => withOutputDependencies(own(outputDependencies, key), value));
@@ -222,15 +207,14 @@ function shownTo({ acceptSecrets = true, acceptResources = true }: Accepts, outp
   return downgrade(outputs, { acceptSecrets, acceptResources });
 }
 
-function answer(run: Run, visit: Visit, request: Registration): Registered {
+function answer(info: RunInfo, visit: Visit, request: Registration): Registered {
   const { result, goal, fate } = visit;
   const { urn, id = "", custom } = result ?? goal.state;
   const failed =
     fate === "skipped" ? "skipped" : visit.failed ? "failed" : fate === "skipped-create" ? "not-targeted" : undefined;
   let outputs = custom && result ? shownTo(request, result.outputs) : {};
-  if (request.supportsPartialValues === false)
-    outputs = Object.fromEntries(Object.entries(outputs).filter(([, value]) => !containsUnknown(value)));
-  const unchanged = fate === "same" || fate === "untargeted" || visit.reason?.kind === "import";
-  const settled = !failed && (!run.preview || unchanged || (goal.state.external === true && !isUnknown(id)));
+  if (request.supportsPartialValues === false) outputs = withoutUnknowns(outputs);
+  const unchanged = fate === "same" || fate === "untargeted" || visit.imported === true;
+  const settled = !failed && (!info.preview || unchanged || (goal.state.external === true && !isUnknown(id)));
   return { urn, id: isUnknown(id) ? "" : id, outputs, settled, failed };
 }

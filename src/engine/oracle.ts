@@ -1,32 +1,34 @@
 // Answers the planner's questions.
 import { isProviderType } from "../model/urn.ts";
 import type { Planning, Question } from "../plan/questions.ts";
-import { applyPolicies } from "./policies.ts";
-import type { Run } from "./run.ts";
+import { applyPolicies, type PolicyNeeds } from "./policies.ts";
 import type { Gate } from "./scheduling/gate.ts";
 
-interface Sitting {
+export type OracleNeeds = PolicyNeeds;
+
+/** What only the planning of a registered resource has. */
+interface Extras {
   readonly seed?: string;
   readonly gate?: Gate;
 }
 
 /** `conclude` gets the plan in the same turn as the planner made it, before any other resource is planned. */
 export async function drive<T, R = T>(
-  run: Run,
+  run: OracleNeeds,
   planning: Planning<T>,
-  sitting: Sitting = {},
+  extras: Extras = {},
   conclude = (plan: T) => plan as unknown as R,
 ): Promise<R> {
   let turn = planning.next();
   while (!turn.done) {
-    run.throwIfStopped();
-    const reply = answer(run, turn.value, sitting);
+    run.outcome.throwIfStopped();
+    const reply = answer(run, turn.value, extras);
     turn = planning.next(reply instanceof Promise ? await reply : reply);
   }
   return conclude(turn.value);
 }
 
-function answer(run: Run, { kind, asks }: Question, { seed = "", gate }: Sitting): unknown {
+function answer(run: OracleNeeds, { kind, asks }: Question, { seed = "", gate }: Extras): unknown {
   const { providers } = run;
   switch (kind) {
     case "check": {
@@ -46,12 +48,12 @@ function answer(run: Run, { kind, asks }: Question, { seed = "", gate }: Sitting
     case "provider-loaded":
       return providers.has(asks.reference);
     case "policies":
-      return run.request.policies?.length
+      return run.policies.length > 0
         ? applyPolicies(run, asks.goal, asks.inputs)
         : { inputs: asks.inputs, violated: false };
     case "exclusive":
       return gate?.beAlone();
     case "report":
-      return run.report(asks);
+      return run.outcome.report(asks);
   }
 }

@@ -9,14 +9,16 @@ import type { PolicyPack, PolicyResource, Violation } from "../ports/policy.ts";
 import { answeredProperties } from "./providers/answers.ts";
 import type { Run } from "./run.ts";
 
+export type PolicyNeeds = Pick<Run, "policies" | "ledger" | "providers" | "reporter" | "outcome">;
+
 /** All remediations come before any analysis, so that nothing is changed after it was judged. */
 export async function applyPolicies(
-  run: Run,
+  run: PolicyNeeds,
   goal: Goal,
   checked: Properties,
 ): Promise<{ inputs: Properties; violated: boolean }> {
   const { urn } = goal.state;
-  const packs = run.request.policies ?? [];
+  const packs = run.policies;
   let inputs = checked;
   for (const pack of packs) {
     for (const { policy, properties, diagnostic } of await consult(pack, () =>
@@ -24,18 +26,8 @@ export async function applyPolicies(
     )) {
       if (diagnostic) report(run, pack, { policy, level: "advisory", message: diagnostic }, urn);
       if (diagnostic || !properties) continue;
-      const [before, after] = [inputs, answeredProperties("Remediate", properties)].map((values) =>
-        run.reporter.properties(values),
-      ) as [Properties, Properties];
-      run.reporter.emit({
-        kind: "policy-remediation",
-        urn,
-        policy,
-        pack: pack.name,
-        packVersion: pack.version ?? "",
-        before,
-        after,
-      });
+      const after = answeredProperties("Remediate", properties);
+      run.reporter.emit({ kind: "policy-remediation", ...origin(pack, policy, urn), before: inputs, after });
       inputs = properties;
     }
   }
@@ -49,13 +41,13 @@ export async function applyPolicies(
 }
 
 /** The policies see the whole stack as the run has left it, untargeted resources too. */
-export async function analyzeStack(run: Run): Promise<void> {
-  const packs = run.request.policies?.filter((pack) => pack.analyzeStack) ?? [];
+export async function analyzeStack(run: PolicyNeeds & Pick<Run, "recorder">): Promise<void> {
+  const packs = run.policies.filter((pack) => pack.analyzeStack);
   if (packs.length === 0) return;
   const managed = run.recorder.state.snapshot().resources.filter((resource) => !resource.delete && !resource.external);
   const resources = managed.map((state) => subject(run, state, state.outputs, run.ledger.visits.get(state.urn)?.goal));
   const urns = new Set(resources.map(({ urn }) => urn));
-  const { stack, project } = run.info;
+  const { stack, project } = run.ledger.scope;
   const root = makeUrn(stack, project, STACK_TYPE, `${project}-${stack}`);
   for (const pack of packs) {
     for (const violation of await consult(pack, () => pack.analyzeStack?.(resources))) {
@@ -75,21 +67,21 @@ async function consult<T>(
   }
 }
 
+const origin = ({ name, version }: PolicyPack, policy: string, urn: string) => ({
+  urn,
+  policy,
+  pack: name,
+  packVersion: version ?? "",
+});
+
 /** Returns whether the violation fails the run. */
-function report(run: Run, pack: PolicyPack, { policy, level, message }: Violation, urn: string): boolean {
+function report(run: PolicyNeeds, pack: PolicyPack, { policy, level, message }: Violation, urn: string): boolean {
   if (level === "disabled") return false;
   const mandatory = level !== "advisory";
   const { reporter } = run;
   const text = reporter.text(message ?? "");
-  reporter.emit({
-    kind: "policy-violation",
-    urn,
-    policy,
-    pack: pack.name,
-    packVersion: pack.version ?? "",
-    level: mandatory ? "mandatory" : level,
-    message: text,
-  });
+  const shown = mandatory ? "mandatory" : level;
+  reporter.emit({ kind: "policy-violation", ...origin(pack, policy, urn), level: shown, message: text });
   const range = run.ledger.visits.get(urn)?.goal.source?.range;
   const summary = `${nameOf(urn)} violates the policy "${policy}" (${pack.name}): ${text}`;
   reporter.diagnostics.push({
@@ -99,11 +91,16 @@ function report(run: Run, pack: PolicyPack, { policy, level, message }: Violatio
     range,
     message: summary,
   });
-  run.failed ||= mandatory;
+  if (mandatory) run.outcome.fail("error");
   return mandatory;
 }
 
-function subject(run: Run, state: ResourceState, properties: Properties, goal: Goal | undefined): PolicyResource {
+function subject(
+  run: PolicyNeeds,
+  state: ResourceState,
+  properties: Properties,
+  goal: Goal | undefined,
+): PolicyResource {
   const { urn, type, parent, dependencies = [], propertyDependencies = {} } = state;
   const { protect = false, ignoreChanges = [], additionalSecretOutputs = [], customTimeouts = {} } = state;
   const aliases = goal ? aliasUrns(run.ledger, goal) : [];

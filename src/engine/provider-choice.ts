@@ -4,7 +4,8 @@ import type { PluginSpec, ProviderChoice, Registration } from "../model/goal.ts"
 import { makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
 import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
-import type { Deployer } from "./deployer.ts";
+import type { RunInfo } from "../ports/program.ts";
+import type { Registrar } from "./deployer.ts";
 import { checkProviderReference } from "./goals.ts";
 import {
   defaultProviderName,
@@ -14,13 +15,13 @@ import {
   withPlugin,
 } from "./providers/plugin-inputs.ts";
 import { referenceTo } from "./providers/registry.ts";
-import { type Run, stoppedError } from "./run.ts";
+import type { Run } from "./run.ts";
 
 type ByPackage = Readonly<Record<string, string>>;
 
 export class ProviderChooser {
-  readonly #run: Run;
-  readonly #deployer: Deployer;
+  readonly #run: Pick<Run, "info" | "outcome">;
+  readonly #registrar: Registrar;
   readonly #packages = new Map<string, PluginSpec>();
   readonly #newest: ReadonlyMap<string, PluginSpec>;
   /** By the default provider's URN. */
@@ -28,9 +29,9 @@ export class ProviderChooser {
   /** By a parent's URN: the explicit providers that its children inherit. */
   readonly #inherited = new Map<string, ByPackage>();
 
-  constructor(run: Run, deployer: Deployer) {
+  constructor(run: Pick<Run, "info" | "outcome" | "ledger">, registrar: Registrar) {
     this.#run = run;
-    this.#deployer = deployer;
+    this.#registrar = registrar;
     this.#newest = newestPlugins(run.ledger.olds.resources);
   }
 
@@ -75,53 +76,45 @@ export class ProviderChooser {
     const explicit = choice.provider || own(inForce, packageOf(token));
     if (explicit) return checkProviderReference(explicit);
     const plugin = this.pluginFor(token, choice);
-    const urn = defaultProviderUrn(this.#run, plugin);
+    const urn = defaultProviderUrn(this.#run.info, plugin);
     const reference = this.#defaults.get(urn) ?? this.#register(packageOf(token), plugin);
     this.#defaults.set(urn, reference);
     return reference;
   }
 
   async #register(name: string, plugin: PluginSpec): Promise<string> {
-    const run = this.#run;
-    if (name !== "pulumi" && disabledPackages(run).some((disabled) => disabled === "*" || disabled === name)) {
+    const { info, outcome } = this.#run;
+    if (name !== "pulumi" && disabledPackages(info).some((disabled) => disabled === "*" || disabled === name)) {
       throw new StackstepError(
         "provider-missing",
         `The default provider of ${name} is disabled by pulumi:disable-default-providers, so name a provider`,
       );
     }
-    const goal = defaultProviderGoal(run, plugin);
+    const goal = defaultProviderGoal(info, plugin);
     try {
-      const { result } = await this.#deployer.deploy(goal);
+      const { result } = await this.#registrar.deploy(goal);
       if (result) return referenceTo(result);
     } catch (error) {
       // Reported here, once, and not by each resource that waits for the provider.
-      run.reportError(error, "provider-failed", goal.state.urn);
+      outcome.reportError(error, "provider-failed", goal.state.urn);
     }
-    run.stop();
-    throw stoppedError();
+    throw outcome.stop();
   }
 }
 
 const packageServedBy = (plugin: PluginSpec): string => plugin.parameterization?.name ?? plugin.name;
 
-const defaultProviderUrn = ({ info }: Run, plugin: PluginSpec): string =>
+const defaultProviderUrn = (info: RunInfo, plugin: PluginSpec): string =>
   makeUrn(info.stack, info.project, PROVIDER_TYPE_PREFIX + packageServedBy(plugin), defaultProviderName(plugin));
 
-export function defaultProviderGoal(run: Run, plugin: PluginSpec): Goal {
+export function defaultProviderGoal(info: RunInfo, plugin: PluginSpec): Goal {
   const name = packageServedBy(plugin);
-  const inputs = name === "pulumi" ? {} : withPlugin(packageConfig(run.info.config, name), plugin);
-  return {
-    state: {
-      urn: defaultProviderUrn(run, plugin),
-      type: PROVIDER_TYPE_PREFIX + name,
-      custom: true,
-      inputs,
-      outputs: {},
-    },
-  };
+  const inputs = name === "pulumi" ? {} : withPlugin(packageConfig(info.config, name), plugin);
+  const urn = defaultProviderUrn(info, plugin);
+  return { state: { urn, type: PROVIDER_TYPE_PREFIX + name, custom: true, inputs, outputs: {} } };
 }
 
-function disabledPackages({ info }: Run): readonly unknown[] {
+function disabledPackages(info: RunInfo): readonly unknown[] {
   let list = reveal(info.config["pulumi:disable-default-providers"] || []);
   try {
     if (typeof list === "string") list = JSON.parse(list);

@@ -1,23 +1,30 @@
+// Applies each entry to the run's state and appends it to the journal, if there is one. Only intents are awaited: the
+// journal keeps its order, so a durable intent means that the outcomes of its dependencies are durable too.
 import type { Edit, JournalEntry } from "../model/journal.ts";
 import type { PendingOperation, Snapshot } from "../model/resource.ts";
 import type { Journal } from "../ports/journal.ts";
 import { Reducer } from "../state/reducer.ts";
+import type { Outcome } from "./outcome.ts";
 
-/**
- * Applies each entry to the run's state and appends it to the journal, if there is one. Only intents are awaited: the
- * journal keeps its order, so a durable intent means that the outcomes of its dependencies are durable too.
- */
 export class Recorder {
   readonly state: Reducer;
   readonly #journal: Journal | undefined;
-  readonly #onFailure: (error: unknown) => void;
+  readonly #outcome: Outcome;
+  #base: Snapshot;
+  #broken = false;
   #last: Promise<boolean> = Promise.resolve(true);
   #lastAppend: Promise<void> | undefined;
 
-  constructor(snapshot: Snapshot, journal: Journal | undefined, onFailure: (error: unknown) => void) {
+  constructor(snapshot: Snapshot, journal: Journal | undefined, outcome: Outcome) {
     this.state = new Reducer(snapshot);
     this.#journal = journal;
-    this.#onFailure = onFailure;
+    this.#outcome = outcome;
+    this.#base = snapshot;
+  }
+
+  /** The state as of the last rebase. */
+  get base(): Snapshot {
+    return this.#base;
   }
 
   /** Resolves to whether the entry became durable. */
@@ -29,9 +36,10 @@ export class Recorder {
     return edits.length === 0 && !settles ? this.#last : this.#append({ kind: "outcome", settles, edits });
   }
 
-  rebase(): Snapshot {
+  /** Makes what was recorded so far the state that later phases plan against. */
+  rebase(): void {
     this.#append({ kind: "rebase" });
-    return this.state.snapshot();
+    this.#base = this.state.snapshot();
   }
 
   durable(): Promise<boolean> {
@@ -47,7 +55,9 @@ export class Recorder {
       this.#last = append.then(
         () => true,
         (error) => {
-          this.#onFailure(error);
+          if (!this.#broken) this.#outcome.reportError(error, "storage-failed");
+          this.#broken = true;
+          this.#outcome.stop();
           return false;
         },
       );

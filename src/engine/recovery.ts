@@ -3,13 +3,15 @@ import { StackstepError } from "../model/errors.ts";
 import type { Edit } from "../model/journal.ts";
 import type { Instance, PendingOperation } from "../model/resource.ts";
 import type { RecoveryDecision } from "../model/run.ts";
+import type { Ledger } from "../plan/ledger.ts";
 import type { Collected } from "../ports/provider.ts";
 import { mapLinks } from "../state/links.ts";
-import { madeInstance, succession, updatedInstance } from "./effects.ts";
+import { createdInstance, refreshedInstance, succession, updatedInstance } from "./instances.ts";
 import { restoreSecrets } from "./providers/conversions.ts";
 import type { Made } from "./providers/session.ts";
-import { refreshed } from "./refresh.ts";
 import type { Run } from "./run.ts";
+
+type Needs = Pick<Run, "environment" | "host" | "ledger" | "providers" | "recorder" | "reporter">;
 
 interface Settlement {
   readonly edits: readonly Edit[];
@@ -20,7 +22,10 @@ interface Settlement {
 const NOTHING: Settlement = { edits: [], note: "nothing had changed" };
 
 /** An interrupted create stays pending unless the host knows its outcome or a decision is given. */
-export async function recover(run: Run, decisions: readonly RecoveryDecision[]): Promise<void> {
+export async function recover(
+  run: Needs & Pick<Run, "info" | "outcome" | "slots">,
+  decisions: readonly RecoveryDecision[],
+): Promise<void> {
   const { pending } = run.recorder.state.snapshot();
   const byId = new Map(decisions.map((decision) => [decision.operation, decision]));
   const ids = new Set(pending.map(({ id }) => id));
@@ -32,46 +37,48 @@ export async function recover(run: Run, decisions: readonly RecoveryDecision[]):
   async function settleOne(operation: PendingOperation): Promise<void> {
     const { id, type, resource } = operation;
     const { urn } = resource;
-    if (run.stopped) return;
+    const interrupted = `An earlier run was interrupted while ${type} ${urn}`;
+    if (run.outcome.stopped) return;
     try {
-      run.reporter.scrubber.learn(resource.inputs);
-      const settlement = run.preview ? undefined : await settle(run, operation, byId.get(id));
+      run.reporter.redactor.learn(resource.inputs);
+      const settlement = run.info.preview ? undefined : await settle(run, operation, byId.get(id));
       if (!settlement) {
         const advice =
           type === "creating"
             ? "the object may exist, so adopt it by its ID or drop the operation"
             : "the next change settles that first";
-        run.report({
+        run.outcome.report({
           severity: "warning",
           code: "pending-operation",
           urn,
-          message: `An earlier run was interrupted while ${type} ${urn}; ${advice}`,
+          message: `${interrupted}; ${advice}`,
         });
         return;
       }
-      run.report({
-        severity: "info",
-        urn,
-        message: `An earlier run was interrupted while ${type} ${urn}: ${settlement.note}`,
-      });
-      if (await run.recorder.outcome(settlement.edits, id)) run.request.providers.acknowledge?.(id);
+      run.outcome.report({ severity: "info", urn, message: `${interrupted}: ${settlement.note}` });
+      if (await run.recorder.outcome(settlement.edits, id)) run.host.acknowledge?.(id);
     } catch (error) {
-      run.reportError(error, "provider-failed", urn, `The interrupted operation on ${urn} could not be settled`);
+      run.outcome.reportError(
+        error,
+        "provider-failed",
+        urn,
+        `The interrupted operation on ${urn} could not be settled`,
+      );
     }
   }
 
   await Promise.all(pending.map((operation) => run.slots.run(() => settleOne(operation))));
-  run.rebase();
+  run.recorder.rebase();
 }
 
 async function settle(
-  run: Run,
+  run: Needs,
   operation: PendingOperation,
   decision: RecoveryDecision | undefined,
 ): Promise<Settlement | undefined> {
   if (operation.type === "reading" || operation.type === "importing") return NOTHING;
   // A host has never seen an operation that came from a Pulumi file, so its word on one means nothing.
-  const asked = operation.id.startsWith("imported-") ? undefined : run.request.providers.collect?.(operation.id);
+  const asked = operation.id.startsWith("imported-") ? undefined : run.host.collect?.(operation.id);
   // A decision must be possible with the host out of reach.
   const collected: Collected = (await (decision ? asked?.catch(() => undefined) : asked)) ?? { status: "unknown" };
   if (collected.status === "failed") return NOTHING;
@@ -81,28 +88,27 @@ async function settle(
   if (operation.type === "creating") {
     if (made?.id) return adopted(run, operation, old, made);
     if (decision?.action !== "adopt") return decision && { edits: [], note: "the operation is dropped" };
-    const { urn, provider, inputs } = operation.resource;
-    const found = await (await run.providers.session(provider)).read({ urn, id: decision.id, inputs, outputs: inputs });
-    if (!found) throw new StackstepError("not-found", `The object ${JSON.stringify(decision.id)} does not exist`);
+    const { urn, inputs } = operation.resource;
+    const found = await run.providers.find(operation.resource, { urn, id: decision.id, inputs, outputs: inputs });
     return adopted(run, operation, old, withSecrets(found, operation));
   }
 
   if (!old || decision?.action === "drop") return { edits: [], note: "the operation is dropped" };
-  if (made && operation.type === "deleting") return deleted(run, old);
+  if (made && operation.type === "deleting") return deleted(run.ledger, old);
   if (made) {
-    const updated = updatedInstance(run, old, intended(run, operation, old.key), { ...made, id: old.id ?? "" });
+    const updated = updatedInstance(run, old, intended(run.ledger, operation, old.key), { ...made, id: old.id ?? "" });
     return { edits: succession(run, old, updated), note: "the update had finished, and is now recorded" };
   }
   const found = await (await run.providers.session(old.provider)).read({ ...old, id: old.id ?? "" });
-  if (!found) return deleted(run, old);
+  if (!found) return deleted(run.ledger, old);
   return {
-    edits: [{ kind: "amend", resource: refreshed(run, old, withSecrets(found, operation)) }],
+    edits: [{ kind: "amend", resource: refreshedInstance(run, old, withSecrets(found, operation)) }],
     note: "its state has been read again",
   };
 }
 
 /** The instance that was being updated, deleted or replaced. */
-function subjectOf({ recorder, ledger }: Run, { key, resource, type }: PendingOperation): Instance | undefined {
+function subjectOf({ recorder, ledger }: Needs, { key, resource, type }: PendingOperation): Instance | undefined {
   const byKey = key === undefined ? undefined : recorder.state.get(key);
   if (type === "creating") return ledger.olds.live(resource.urn) ?? (byKey?.delete ? undefined : byKey);
   return (
@@ -128,13 +134,13 @@ function withSecrets(made: Made, { resource: { inputs } }: PendingOperation): Ma
 }
 
 /** The resource as the operation meant it, less any link to what has left the state since. */
-function intended({ ledger: { olds } }: Run, { resource }: PendingOperation, key: number): Instance {
+function intended({ olds }: Ledger, { resource }: PendingOperation, key: number): Instance {
   if (resource.provider && !olds.provider(resource.provider))
     throw new StackstepError("provider-missing", "Its provider is no longer in the state");
   return { ...mapLinks(resource, (urn) => (olds.instances(urn).length > 0 ? urn : undefined)), key };
 }
 
-function adopted(run: Run, operation: PendingOperation, old: Instance | undefined, made: Made): Settlement {
+function adopted(run: Needs, operation: PendingOperation, old: Instance | undefined, made: Made): Settlement {
   // Adopting the object that is to be replaced would delete it at the end of the next update.
   if (old && old.id === made.id && !old.pendingReplacement && !old.external) {
     throw new StackstepError(
@@ -142,17 +148,12 @@ function adopted(run: Run, operation: PendingOperation, old: Instance | undefine
       `The object ${JSON.stringify(made.id)} is the one that was being replaced`,
     );
   }
-  const now = run.timestamp();
-  const resource = madeInstance(
-    run,
-    { ...intended(run, operation, run.ledger.newKey()), created: now, modified: now },
-    made,
-  );
+  const resource = createdInstance(run, intended(run.ledger, operation, run.ledger.newKey()), made);
   return { edits: succession(run, old, resource), note: `the object ${made.id} is adopted` };
 }
 
 /** A record that others still name stays, as awaiting its replacement. */
-function deleted({ ledger }: Run, old: Instance): Settlement {
+function deleted(ledger: Ledger, old: Instance): Settlement {
   const named = !old.delete && ledger.olds.users(old.urn).length > 0;
   const edit: Edit = named
     ? { kind: "amend", resource: { ...old, pendingReplacement: true } }

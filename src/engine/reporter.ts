@@ -8,6 +8,7 @@ import type { StepOp, StepReport } from "../model/steps.ts";
 import { isDefaultProvider } from "../model/urn.ts";
 import { blind, mapValues, type Properties, reveal } from "../model/values.ts";
 import { findRenames } from "../plan/renames.ts";
+import type { Step } from "../plan/steps.ts";
 import type { Environment } from "../ports/environment.ts";
 import { Redactor, redactEvent } from "../secrets/redactor.ts";
 import { configText } from "./providers/plugin-inputs.ts";
@@ -21,7 +22,6 @@ interface ReporterOptions {
 
 export class Reporter {
   readonly redactor = new Redactor();
-  readonly scrubber = this.redactor;
   readonly diagnostics: Diagnostic[] = [];
   readonly counts: Partial<Record<StepOp, number>> = {};
   readonly #options: ReporterOptions;
@@ -65,9 +65,9 @@ export class Reporter {
     this.emit({ kind: "diagnostic", ...safe });
   }
 
-  begin(step: StepReport): void {
-    if (step.reason?.kind === "new") this.#created.push(step.new as ResourceState);
-    if (step.op === "delete" && step.reason?.kind === "removed") this.#removed.push(step.old as ResourceState);
+  begin(step: Step): void {
+    if (step.op === "create") this.#created.push(step.new);
+    if (step.op === "delete" && step.reason.kind === "removed") this.#removed.push(step.old);
     this.emit({ kind: "resource-pre", step, planning: this.#options.preview });
   }
 

@@ -1,3 +1,4 @@
+// What a host asks of the engine.
 import type { EngineEvent } from "../model/events.ts";
 import type { Snapshot } from "../model/resource.ts";
 import type { DeploymentOptions, ImportSpec, RecoveryDecision } from "../model/run.ts";
@@ -20,7 +21,7 @@ export type Operation =
 
 export interface DeploymentRequest {
   readonly operation: Operation;
-  /** An update needs one. */
+  /** An update needs one, and the other operations do not run it. */
   readonly program?: Program | undefined;
   readonly organization?: string | undefined;
   readonly project: string;

@@ -1,55 +1,47 @@
-// An update or a destroy: the program, if there is one, and then the deletes.
-import { unknownUrns } from "../plan/targeting.ts";
+// The last phase of an update or a destroy: the program, if one is given, and then the deletes.
+import { planDeletes } from "../plan/deletes.ts";
+import { planCarried, unknownUrns } from "../plan/targeting.ts";
 import type { Program } from "../ports/program.ts";
-import type { Deployer } from "./deployer.ts";
-import { type MonitorSession, openMonitor } from "./monitor.ts";
+import { runDeletes } from "./delete-runner.ts";
+import { Deployer } from "./deployer.ts";
+import { drive } from "./oracle.ts";
 import { analyzeStack } from "./policies.ts";
+import { runProgram } from "./program-runner.ts";
 import type { Run } from "./run.ts";
 
-export async function update(run: Run, deployer: Deployer, program: Program | undefined): Promise<void> {
-  const { ledger } = run;
-  for (const diagnostic of unknownUrns(ledger, ledger.replace)) run.report(diagnostic);
-  if (run.failed) return;
+export async function update(run: Run, program?: Program, cancel?: AbortSignal): Promise<void> {
+  const { ledger, outcome, reporter } = run;
+  for (const diagnostic of unknownUrns(ledger, ledger.replace)) outcome.report(diagnostic);
+  if (outcome.failed) return;
 
-  const session = program && (await runProgram(run, deployer, program));
-  if (session?.complained()) run.stop();
-  deployer.carry();
-  const unknownTargets = run.stopped ? [] : unknownUrns(ledger, ledger.targets);
-  for (const diagnostic of unknownTargets) run.report(diagnostic);
-  try {
-    if (!run.stopped) await deployer.deleteTheRest(!program);
-  } catch (error) {
-    run.reportError(error, "internal");
-    run.stop();
+  const deployer = new Deployer(run);
+  const root = program && (await runProgram(run, program, deployer, cancel));
+  for (const carried of planCarried(ledger)) {
+    reporter.begin(carried);
+    reporter.count("same", carried.urn);
+    reporter.end(carried);
   }
+  const unknownTargets = outcome.stopped ? [] : unknownUrns(ledger, ledger.targets);
+  for (const diagnostic of unknownTargets) outcome.report(diagnostic);
+  if (!outcome.stopped) await deleteTheRest(run);
 
-  const root = session?.rootOutputs();
-  if (root) deployer.setOutputs(root.urn, root.outputs, run.failed || run.stopped);
-  if (run.stopped || unknownTargets.length > 0) return;
-  const missed = run.failed ? [] : (deployer.guard?.missed(ledger.olds) ?? []);
-  for (const diagnostic of missed) run.report(diagnostic);
-  if (program && missed.length === 0 && !run.stepFailed) await analyzeStack(run);
+  if (root) deployer.setOutputs(root.urn, root.outputs, outcome.failed || outcome.stopped);
+  if (outcome.stopped || unknownTargets.length > 0) return;
+  const missed = outcome.failed ? [] : (run.guard?.missed(ledger.olds) ?? []);
+  for (const diagnostic of missed) outcome.report(diagnostic);
+  if (run.operation.kind === "update" && missed.length === 0 && !outcome.had("step")) await analyzeStack(run);
 }
 
-async function runProgram(run: Run, deployer: Deployer, program: Program): Promise<MonitorSession> {
-  const session = openMonitor(run, deployer);
-  const stopped = new Promise((resolve) => run.signal.addEventListener("abort", resolve));
-  const finished = (async () => program(session.monitor, run.info, run.signal))().catch((error) => {
-    if (!run.stopped) run.reportError(error, "program-failed");
-    run.stop();
-  });
-  // A program that ignores the stop is not waited for, but every call that it has begun is.
-  await Promise.race([finished, stopped]);
-  await (run.preview ? Promise.race([session.idle(), cancelled(run)]) : session.idle());
-  session.close();
-  return session;
-}
-
-/** A cancelled preview has nothing to record, so it need not wait for its providers. */
-function cancelled(run: Run): Promise<void> {
-  return new Promise((resolve) => {
-    const check = () => run.request.signal?.aborted && resolve();
-    run.signal.addEventListener("abort", check);
-    check();
-  });
+async function deleteTheRest(run: Run): Promise<void> {
+  const { operation, ledger, recorder, outcome } = run;
+  const remains = { current: (key: number) => recorder.state.get(key), destroying: operation.kind === "destroy" };
+  try {
+    const steps = await drive(run, planDeletes(ledger, remains));
+    run.guard?.steps(steps);
+    run.writer?.steps(steps);
+    await runDeletes(run, steps, "end");
+  } catch (error) {
+    outcome.reportError(error, "internal");
+    outcome.stop();
+  }
 }

@@ -1,7 +1,7 @@
+// Says why a value cannot be stored as JSON, if it cannot. The walk is bounded, so a cycle is caught as well.
 import { formatPath } from "../model/paths.ts";
 import { MAX_DEPTH, SECRET, SIGNATURE } from "../model/values.ts";
 
-/** Says why a value cannot be stored as JSON, if it cannot. The walk is bounded, so a cycle is caught as well. */
 export function valueFault(root: unknown): string | undefined {
   const path: (string | number)[] = [];
   const visit = (value: unknown, depth: number): string | undefined => {

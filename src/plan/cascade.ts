@@ -8,14 +8,7 @@ import { diffResource, replaces, withReplaceOnChanges } from "./diff.ts";
 import { ignoreChanges } from "./ignore-changes.ts";
 import type { Condemned, Ledger } from "./ledger.ts";
 import { type Planning, problem, Refusal } from "./questions.ts";
-import { removal, type Step } from "./steps.ts";
-
-export interface Cascade {
-  /** Dependents before what they depend on. */
-  readonly cascade: readonly Step[];
-  /** Former dependents that already have steps of their own, which must end before the deletes begin. */
-  readonly after: readonly number[];
-}
+import { type Chain, removal } from "./steps.ts";
 
 const isPlanned = (ledger: Ledger, resource: Instance): boolean =>
   ledger.condemned.has(resource.key) ||
@@ -30,11 +23,12 @@ export function* planCascade(
   root: Instance,
   successor: string,
   uncertain: boolean | undefined,
-): Planning<Cascade> {
+): Planning<Pick<Chain, "cascade" | "after">> {
   const { olds } = ledger;
   // Old URN to the URN that reasons name it by.
   const doomed = new Map([[root.urn, successor]]);
   const found = new Map<Instance, Condemned>();
+  // Former dependents that already have steps of their own.
   const after: number[] = [];
   const queued = new Set<number>();
   const queue = new MinHeap();

@@ -62,6 +62,12 @@ export function diffReason(
     : { kind: "inputs-changed", causes: marks };
 }
 
+/** Why a replacement is skipped: it blames what the replacement followed from, or else a dependent that failed. */
+export function skipReason({ olds, claims }: Ledger, old: ResourceState, planned: Reason): Reason {
+  const urn = "urn" in planned ? planned.urn : olds.users(old.urn).find(({ key }) => claims.get(key)?.failed)?.urn;
+  return { kind: "dependency-failed", urn: urn ?? old.urn };
+}
+
 function replacingPaths(diff: DiffResult): string[] {
   const detailed = Object.entries(diff.detailedDiff ?? {}).flatMap(([path, { kind }]) =>
     kind.endsWith("-replace") ? path : [],

@@ -1,19 +1,56 @@
+// Which inputs does a resource get, after `ignoreChanges`, its provider's Check and the policies?
 import type { CheckFailure } from "../model/goal.ts";
 import { parsePathOrKey } from "../model/paths.ts";
+import type { Instance } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import { nameOf } from "../model/urn.ts";
-import { own, type Properties } from "../model/values.ts";
+import { containsUnknown, own, type Properties } from "../model/values.ts";
+import { type Ignoring, ignoreChanges } from "./ignore-changes.ts";
+import type { Ledger, Visit } from "./ledger.ts";
 import { ask, type Planning, problem, Refusal } from "./questions.ts";
 import type { Goal } from "./steps.ts";
 
+/**
+ * An object that may go on is checked against its old inputs, and one that is sure to be made anew is checked without
+ * them. A resource that is left out of the run is not checked, and keeps them.
+ */
+export function* planInputs(
+  { scope }: Ledger,
+  visit: Visit,
+  old: Instance | undefined,
+  purpose: "go-on" | "make-anew" | "leave-out",
+): Planning<{ inputs: Properties; ignoring: Ignoring }> {
+  const { goal } = visit;
+  const { state } = goal;
+  const olds = old?.inputs ?? {};
+  if (purpose !== "leave-out" && !scope.preview) refuseUnknowns(goal);
+  const ignoring = ignoreChanges(state.inputs, olds, old && state.ignoreChanges);
+  if (ignoring.unfollowed.length > 0) {
+    const message = `Changes under ${ignoring.unfollowed.join(", ")} cannot be ignored where elements were added or removed`;
+    yield* ask("report", { severity: "info", urn: state.urn, message });
+  }
+
+  if (purpose === "go-on") visit.checked = yield* check(goal, olds, ignoring.inputs);
+  else if (purpose === "make-anew") visit.checked = yield* check(goal, {}, ignoring.fresh);
+  else visit.checked = { inputs: state.custom ? olds : ignoring.inputs };
+
+  const { inputs, violated } = yield* ask("policies", { goal, inputs: visit.checked.inputs });
+  if (violated && !scope.preview) throw new Refusal([]);
+  return { inputs, ignoring };
+}
+
+function refuseUnknowns({ state }: Goal): void {
+  const unknown = Object.keys(state.inputs).filter((key) => containsUnknown(state.inputs[key]));
+  if (containsUnknown(state.replacementTrigger)) unknown.push("replacementTrigger");
+  if (unknown.length === 0) return;
+  const message = `${state.urn} cannot be deployed while ${unknown.join(", ")} is unknown`;
+  throw new Refusal([problem("invalid-program", state.urn, message)]);
+}
+
 /** The inputs as the provider accepts them, with its defaults. A component's are taken as they are. */
-export function* check(
-  goal: Goal,
-  olds: Properties,
-  news: Properties,
-): Planning<{ inputs: Properties; skipped: boolean }> {
-  if (!goal.state.custom) return { inputs: news, skipped: false };
-  const { inputs, failures, skipped = false } = yield* ask("check", { resource: goal.state, olds, news });
+export function* check(goal: Goal, olds: Properties, news: Properties): Planning<NonNullable<Visit["checked"]>> {
+  if (!goal.state.custom) return { inputs: news };
+  const { inputs, failures, skipped } = yield* ask("check", { resource: goal.state, olds, news });
   if (failures?.length) throw new Refusal(failures.map((failure) => describe(goal, failure)));
   return { inputs, skipped };
 }

@@ -4,59 +4,46 @@ import type { Instance } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import { linkedUrns } from "../state/links.ts";
 import type { Ledger } from "./ledger.ts";
-import { type Planning, problem, refuseOrReport } from "./questions.ts";
-import { removal, type Step, step } from "./steps.ts";
+import { ask, type Planning, problem, refuseOrReport } from "./questions.ts";
+import { type Removal, removal, step } from "./steps.ts";
 import { listedInState } from "./targeting.ts";
 
 export interface Remains {
   /** An old instance as the run has left it, or `undefined` if it is gone. */
   current(key: number): Instance | undefined;
-  /** Keys of instances that must stay, since something that stays needs them. */
-  readonly spared: ReadonlySet<number>;
   readonly destroying: boolean;
 }
 
-export function* planDeletes(ledger: Ledger, remains: Remains): Planning<Step[]> {
-  const { targets, scope } = ledger;
+export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): Planning<Removal[]> {
+  const { targets, scope, claims, spared } = ledger;
   const inScope = scopeOf(ledger);
-  const candidates = ledger.olds.resources.flatMap(
-    (old) => (inScope(old) && !remains.spared.has(old.key) && candidate(ledger, old, remains)) || [],
-  );
-  const steps = withoutNeeded(ledger, candidates, remains);
+  const isLeftOver = ({ key }: Instance) => (claims.has(key) ? current(key)?.delete : current(key));
+  const candidates = ledger.olds.resources.filter((old) => inScope(old) && !spared.has(old.key) && isLeftOver(old));
+  const leaving = withoutNeeded(ledger, candidates, current);
 
-  const outside = targets.given && !scope.options.targetDependents ? steps.filter(({ urn }) => !targets.has(urn)) : [];
-  const describe = ({ urn }: Step): Diagnostic =>
+  const isOutside = ({ urn }: Instance) => targets.given && !targets.has(urn);
+  const describe = ({ urn }: Instance): Diagnostic =>
     problem(
       "not-targeted",
       urn,
       `${urn} depends on a target and would be deleted, but is not a target; add it, or include dependents`,
     );
-  yield* refuseOrReport(scope.preview, outside.map(describe));
+  if (!scope.options.targetDependents) yield* refuseOrReport(scope.preview, leaving.filter(isOutside).map(describe));
 
-  const going = new Set(steps.map(({ urn }) => urn));
-  return steps.map((planned) => {
-    const old = planned.old as Instance;
-    const dragged = targets.given && !targets.has(old.urn) && planned.reason.kind === "destroy";
-    const cause = dragged && [...linkedUrns(old)].find((urn) => going.has(urn));
-    const reason: Reason = cause ? { kind: "dependent-of-target", urn: cause } : planned.reason;
-    if (planned.op === "remove-pending-replace") return { ...planned, reason };
-    return removal(old, old.delete ? "after-replacement" : "alone", reason, going.has(old.deletedWith ?? ""));
+  const going = new Set(leaving.map(({ urn }) => urn));
+  const steps = leaving.map((old): Removal => {
+    const now = current(old.key);
+    const withAnother = going.has(old.deletedWith ?? "");
+    if (now?.delete) {
+      const reason: Reason = (!old.delete && claims.get(old.key)?.reason) || { kind: "pending-delete" };
+      return removal({ ...old, delete: true }, "after-replacement", reason, withAnother);
+    }
+    const urn = destroying && isOutside(old) && [...linkedUrns(old)].find((link) => going.has(link));
+    const reason: Reason = urn ? { kind: "dependent-of-target", urn } : { kind: destroying ? "destroy" : "removed" };
+    if (now?.pendingReplacement) return step({ op: "remove-pending-replace", old, reason });
+    return removal(old, "alone", reason, withAnother);
   });
-}
-
-function candidate(ledger: Ledger, old: Instance, { current, destroying }: Remains): Step | undefined {
-  const now = current(old.key);
-  const claim = ledger.claims.get(old.key);
-  if (!now) return undefined;
-  if (now.delete)
-    return removal(
-      { ...old, delete: true },
-      "after-replacement",
-      (!old.delete && claim?.reason) || { kind: "pending-delete" },
-    );
-  if (claim) return undefined;
-  const reason: Reason = { kind: destroying ? "destroy" : "removed" };
-  return now.pendingReplacement ? step("remove-pending-replace", { old, reason }) : removal(old, "alone", reason);
+  return yield* withoutNeedsOfUnsettled(ledger, steps);
 }
 
 function scopeOf(ledger: Ledger): (old: Instance) => boolean {
@@ -73,10 +60,10 @@ function scopeOf(ledger: Ledger): (old: Instance) => boolean {
 }
 
 /** A replaced provider stays for as long as a resource that was left out of the run uses it. */
-function withoutNeeded(ledger: Ledger, steps: Step[], { current }: Remains): Step[] {
+function withoutNeeded(ledger: Ledger, leaving: Instance[], current: Remains["current"]): Instance[] {
   const { olds, targets, exclude } = ledger;
-  if (!targets.given && !exclude.given) return steps;
-  const going = new Set(steps.map(({ old }) => old?.key));
+  if (!targets.given && !exclude.given) return leaving;
+  const going = new Set(leaving.map(({ key }) => key));
   const needed = new Set<number>();
   for (const old of olds.resources) {
     const reference = going.has(old.key) ? undefined : current(old.key)?.provider;
@@ -85,5 +72,23 @@ function withoutNeeded(ledger: Ledger, steps: Step[], { current }: Remains): Ste
     needed.add(provider.key);
     olds.addNeeds(needed, { parent: provider.parent });
   }
-  return steps.filter(({ old }) => !needed.has(old?.key as number));
+  return leaving.filter(({ key }) => !needed.has(key));
+}
+
+/** The object of an interrupted create can be adopted only while its provider and parent are in the state. */
+function* withoutNeedsOfUnsettled({ olds, unsettled, scope }: Ledger, steps: Removal[]): Planning<Removal[]> {
+  let allowed = steps;
+  for (const [urn, { resource }] of unsettled) {
+    const needed = new Set<number>();
+    olds.addNeeds(needed, resource);
+    const rest = allowed.filter(({ old }) => !needed.has(old.key));
+    if (rest.length === allowed.length) continue;
+    const message = `An earlier run was interrupted while creating ${urn}, so what it needs is not deleted; adopt it by its ID, or drop the operation`;
+    yield* ask("report", {
+      ...problem("pending-operation", urn, message),
+      severity: scope.preview ? "warning" : "error",
+    });
+    allowed = rest;
+  }
+  return allowed;
 }

@@ -1,6 +1,8 @@
+// All that the planner remembers during a run.
 import type { Reason } from "../model/reasons.ts";
 import type { Instance, PendingOperation, Snapshot } from "../model/resource.ts";
 import type { DeploymentOptions } from "../model/run.ts";
+import type { Properties } from "../model/values.ts";
 import { OldState } from "./old-state.ts";
 import type { Goal } from "./steps.ts";
 import { UrnSet } from "./urn-set.ts";
@@ -18,6 +20,10 @@ export interface Visit {
   reason?: Reason | undefined;
   /** It is a target or excluded, and passes that on to its dependents. */
   chosen?: boolean;
+  /** The inputs as first checked, which is what an update plan records. `skipped` if the provider could not be asked. */
+  checked?: { readonly inputs: Properties; readonly skipped?: boolean | undefined };
+  /** This run imports its object, before any other step. */
+  imported?: boolean;
   /** Its state once its steps have run. */
   result?: Instance | undefined;
   /** Its steps failed or were skipped. */
@@ -37,9 +43,9 @@ export interface Scope {
   readonly options: DeploymentOptions;
 }
 
-/** All that the planner remembers during a run. */
 export class Ledger {
   readonly scope: Scope;
+  readonly base: Snapshot;
   readonly olds: OldState;
   readonly targets: UrnSet;
   readonly exclude: UrnSet;
@@ -50,12 +56,15 @@ export class Ledger {
   readonly claims = new Map<number, Visit>();
   /** By key. */
   readonly condemned = new Map<number, Condemned>();
+  /** Keys of old instances that must not be deleted, since a resource that stays still needs them. */
+  readonly spared = new Set<number>();
   /** Interrupted creates, by URN. */
   readonly unsettled: ReadonlyMap<string, PendingOperation>;
   #lastKey: number;
 
   constructor(snapshot: Snapshot, scope: Scope) {
     this.scope = scope;
+    this.base = snapshot;
     this.olds = new OldState(snapshot);
     this.targets = new UrnSet(scope.options.targets);
     this.exclude = new UrnSet(scope.options.exclude);
@@ -67,5 +76,14 @@ export class Ledger {
 
   newKey(): number {
     return ++this.#lastKey;
+  }
+
+  newInstance({ state }: Goal, inputs = state.inputs): Instance {
+    return { ...state, key: this.newKey(), inputs };
+  }
+
+  /** The resource stays as it was, so what it needed stays too. */
+  spareNeeds(old: Instance | undefined): void {
+    if (old) this.olds.addNeeds(this.spared, old, this.olds.position(old));
   }
 }

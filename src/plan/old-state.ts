@@ -1,9 +1,9 @@
+// The snapshot that a run plans against, indexed.
 import { addTo } from "../graph/order.ts";
 import type { Instance, Snapshot } from "../model/resource.ts";
 import { isProviderType, providerReference } from "../model/urn.ts";
 import { forEachLink, type Linked, linkedUrns } from "../state/links.ts";
 
-/** The snapshot that a run plans against, indexed. */
 export class OldState {
   readonly resources: readonly Instance[];
   readonly #positions = new Map<number, number>();

@@ -1,15 +1,15 @@
 // Does an update keep to its saved plan?
 
 import { keysOf, sameValue } from "../model/diff.ts";
-import type { ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { StepOp } from "../model/steps.ts";
 import { providerIdOf, providerUrnOf } from "../model/urn.ts";
 import { isSecret, isUnknown, own, type Properties, UNKNOWN, type Value } from "../model/values.ts";
+import type { Visit } from "./ledger.ts";
 import type { OldState } from "./old-state.ts";
 import { problem, Refusal } from "./questions.ts";
 import { type GoalPlan, goalPlan, type PlanDiff, type ResourcePlan, type SavedPlan } from "./saved-plan.ts";
-import type { Chain, Goal, Step } from "./steps.ts";
+import type { Step } from "./steps.ts";
 
 const REPLACING: readonly StepOp[] = ["replace", "create-replacement", "delete-replaced"];
 const VALUES = ["custom", "parent", "protect", "deleteBeforeReplace", "id", "customTimeouts"] as const;
@@ -42,7 +42,7 @@ export class PlanGuard {
     return own(this.#plans, urn)?.seed;
   }
 
-  goal(goal: Goal, old: ResourceState | undefined, { checked }: Chain): void {
+  goal({ goal, old, checked }: Visit): void {
     const { urn } = goal.state;
     const plan = own(this.#plans, urn);
     if (plan && !plan.goal) throw new Refusal([violation(urn, "it was to be deleted")]);

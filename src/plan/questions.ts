@@ -54,3 +54,9 @@ export function* refuseOrReport(preview: boolean, problems: readonly Diagnostic[
   if (problems.length > 0 && !preview) throw new Refusal(problems);
   for (const diagnostic of problems) yield* ask("report", diagnostic);
 }
+
+/** An update stops at this problem. A preview only warns of it. */
+export function* refuseOrWarn(preview: boolean, diagnostic: Diagnostic): Planning<void> {
+  if (!preview) throw new Refusal([diagnostic]);
+  yield* ask("report", { ...diagnostic, severity: "warning" });
+}

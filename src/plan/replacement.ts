@@ -1,11 +1,10 @@
 // In which order is a resource replaced, and may it be at all?
 import type { Reason } from "../model/reasons.ts";
 import type { Instance } from "../model/resource.ts";
-import type { Diagnostic } from "../model/source.ts";
 import type { DiffResult } from "../ports/provider.ts";
 import { mayCascade, planCascade } from "./cascade.ts";
 import type { Condemned, Ledger, Visit } from "./ledger.ts";
-import { ask, type Planning, problem, Refusal, refuseOrReport } from "./questions.ts";
+import { ask, type Planning, problem, refuseOrReport, refuseOrWarn } from "./questions.ts";
 import { type Chain, removal, type Step, step } from "./steps.ts";
 
 type Parts = Pick<Step, "source" | "ignored"> & { readonly old: Instance; readonly new: Instance };
@@ -19,21 +18,21 @@ export function* guardReplacement(ledger: Ledger, { goal }: Visit, old: Instance
   }
   if (importID) {
     const message = `${urn} still names the ID that it was imported by, so it cannot be replaced; remove its import option`;
-    const diagnostic: Diagnostic = problem("invalid-program", urn, message);
-    if (!preview) throw new Refusal([diagnostic]);
-    yield* ask("report", { ...diagnostic, severity: "warning" });
+    yield* refuseOrWarn(preview, problem("invalid-program", urn, message));
   }
 }
 
 /** The old instance is deleted at the end of the run, once its dependents have moved on. */
-export function createFirst(parts: Parts, reason: Reason, diff?: DiffResult): Step[] {
+export function createFirst(parts: Parts, reason: Reason, diff?: DiffResult): Chain {
   const details = { ...parts, ...detailsOf(diff), reason };
-  return [step("create-replacement", details), step("replace", details)];
+  return { steps: [step({ op: "create-replacement", ...details }), step({ op: "replace", ...details })] };
 }
 
 /** A cascade has deleted the old instance already. */
-export function createAgain(parts: Parts, { keys, reason }: Condemned): Step[] {
-  return [step("replace", { ...parts, reason }), step("create-replacement", { ...parts, keys, reason })];
+export function createAgain(parts: Parts, { keys, reason }: Condemned): Chain {
+  return {
+    steps: [step({ op: "replace", ...parts, reason }), step({ op: "create-replacement", ...parts, keys, reason })],
+  };
 }
 
 export function* planReplacement(
@@ -45,22 +44,25 @@ export function* planReplacement(
 ): Planning<Chain> {
   const { old } = parts;
   const option = visit.goal.deleteBeforeReplace;
-  if (!(option ?? diff.deleteBeforeReplace)) return { steps: createFirst(parts, why, diff) };
+  if (!(option ?? diff.deleteBeforeReplace)) return createFirst(parts, why, diff);
 
   if (mayCascade(ledger, old)) {
     const wasCondemned = ledger.condemned.has(old.key);
     yield* ask("exclusive", null);
     // Another resource's cascade may have reached this one while it waited.
     const condemned = !wasCondemned && ledger.condemned.get(old.key);
-    if (condemned) return { steps: createAgain(parts, condemned) };
+    if (condemned) return createAgain(parts, condemned);
   }
   const reason: Reason = { ...why, deleteFirst: option ? "option" : "provider" };
   const cascade = yield* planCascade(ledger, old, parts.new.urn, reason.uncertain);
   const details = { ...parts, ...detailsOf(diff), reason };
-  const gone = old.pendingReplacement || ledger.condemned.has(old.key);
-  const first = gone ? [] : [removal(old, "before-replacement", reason)];
-  return { ...cascade, steps: [...first, step("replace", details), step("create-replacement", details)] };
+  const rest = [step({ op: "replace", ...details }), step({ op: "create-replacement", ...details })] as const;
+  return { ...cascade, steps: isGone(ledger, old) ? rest : [removal(old, "before-replacement", reason), ...rest] };
 }
+
+/** An earlier run has deleted its object, or a cascade of this one does. */
+export const isGone = (ledger: Ledger, old: Instance): boolean =>
+  old.pendingReplacement || ledger.condemned.has(old.key);
 
 const detailsOf = (diff: DiffResult | undefined) => ({
   keys: diff?.replaces,

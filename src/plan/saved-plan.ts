@@ -8,7 +8,8 @@ import type { UpdatePlan } from "../model/run.ts";
 import { STEP_OPS, type StepOp } from "../model/steps.ts";
 import { nameOf } from "../model/urn.ts";
 import { isArray, isObject, own, type Properties, setOwn, type Value } from "../model/values.ts";
-import type { Chain, Goal, Step } from "./steps.ts";
+import type { Visit } from "./ledger.ts";
+import type { Goal, Step } from "./steps.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -81,24 +82,21 @@ export function readPlan(json: UpdatePlan): SavedPlan {
 }
 
 export function goalPlan({ state, aliases, deleteBeforeReplace }: Goal): GoalPlan {
-  const { type, custom, parent, dependencies, provider, propertyDependencies, ignoreChanges, additionalSecretOutputs } =
-    state;
-  const options = { deleteBeforeReplace, ignoreChanges, additionalSecretOutputs, customTimeouts: state.customTimeouts };
-  const identity = {
-    type,
+  return {
+    type: state.type,
     name: nameOf(state.urn),
-    custom,
+    custom: state.custom,
     id: state.importID,
     structuredAliases: aliases?.map(aliasPlan),
-  };
-  return {
-    ...identity,
-    parent,
+    parent: state.parent,
     protect: state.protect ?? false,
-    dependencies,
-    provider,
-    propertyDependencies,
-    ...options,
+    dependencies: state.dependencies,
+    provider: state.provider,
+    propertyDependencies: state.propertyDependencies,
+    deleteBeforeReplace,
+    ignoreChanges: state.ignoreChanges,
+    additionalSecretOutputs: state.additionalSecretOutputs,
+    customTimeouts: state.customTimeouts,
   };
 }
 
@@ -128,7 +126,8 @@ function planDiff(olds: Properties, news: Properties): PlanDiff {
 export class PlanWriter {
   readonly #plans = new Map<string, ResourcePlan>();
 
-  goal(goal: Goal, olds: Properties, { checked }: Chain, seed: string): void {
+  goal({ goal, old, checked }: Visit, seed: string): void {
+    const olds = old?.inputs ?? {};
     const plan = this.#planOf(goal.state.urn);
     plan.goal = { ...goalPlan(goal), inputDiff: planDiff(olds, checked?.inputs ?? olds), outputDiff: {} };
     plan.seed = seed;

@@ -1,12 +1,12 @@
 // Is a resource part of a run that has targets or exclusions?
 import { reachable } from "../graph/order.ts";
-import type { Instance, ResourceState } from "../model/resource.ts";
+import type { Instance } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import { isProviderType, STACK_TYPE } from "../model/urn.ts";
 import { linkedUrns } from "../state/links.ts";
 import type { Ledger, Visit } from "./ledger.ts";
-import { problem } from "./questions.ts";
-import { type Step, step } from "./steps.ts";
+import { type Planning, problem, refuseOrReport } from "./questions.ts";
+import { type Goal, type Step, step } from "./steps.ts";
 import type { UrnSet } from "./urn-set.ts";
 
 export function isIncluded(ledger: Ledger, visit: Visit): boolean {
@@ -23,18 +23,13 @@ export function isIncluded(ledger: Ledger, visit: Visit): boolean {
   return isProviderType(state.type) || state.type === STACK_TYPE || listed === targets.given;
 }
 
-/** The errors of a resource that needs others whose creation was skipped. */
-export function skippedNeeds(ledger: Ledger, state: ResourceState): Diagnostic[] {
-  if (!ledger.targets.given && !ledger.exclude.given) return [];
-  return [...linkedUrns(state)]
-    .filter((urn) => ledger.visits.get(urn)?.fate === "skipped-create")
-    .map((urn) =>
-      problem(
-        "not-targeted",
-        state.urn,
-        `${state.urn} needs ${urn}, which does not exist yet and is left out of this run`,
-      ),
-    );
+/** Refuses a resource that needs others whose creation was skipped. */
+export function* guardNeeds({ targets, exclude, visits, scope }: Ledger, { state }: Goal): Planning<void> {
+  if (!targets.given && !exclude.given) return;
+  const skipped = [...linkedUrns(state)].filter((urn) => visits.get(urn)?.fate === "skipped-create");
+  const message = (urn: string) => `${state.urn} needs ${urn}, which does not exist yet and is left out of this run`;
+  const problems = skipped.map((urn) => problem("not-targeted", state.urn, message(urn)));
+  yield* refuseOrReport(scope.preview, problems);
 }
 
 /** The errors for listed URNs that name nothing in the state or, so far, in the program. */
@@ -51,12 +46,14 @@ export function listedInState(ledger: Ledger, list: UrnSet, dependents: boolean 
   return dependents ? reachable(listed, (urn) => olds.users(urn).map((user) => user.urn)) : new Set(listed);
 }
 
-/** Keeps what untargeted resources need, even if it has left the program. */
+/** Spares what untargeted resources need, even if it has left the program. */
 export function planCarried(ledger: Ledger): Step[] {
   const { olds, claims, condemned } = ledger;
   const untargeted = [...claims.values()].flatMap(({ fate, old }) => (fate === "untargeted" && old) || []);
   const isLeft = (resource: Instance) =>
     !resource.delete && !claims.get(resource.key)?.fate && !condemned.has(resource.key);
   const kept = reachable(untargeted, (resource) => olds.needs(resource).filter(isLeft));
-  return [...kept].filter(isLeft).map((old) => step("same", { old, new: old, reason: { kind: "not-targeted" } }));
+  const carried = [...kept].filter(isLeft);
+  for (const { key } of carried) ledger.spared.add(key);
+  return carried.map((old) => step({ op: "same", old, new: old, reason: { kind: "not-targeted" } }));
 }

@@ -1,7 +1,7 @@
+// A list of URNs and globs, as targets, exclusions and forced replacements are given.
 import { StackstepError } from "../model/errors.ts";
 import { isUrn } from "../model/urn.ts";
 
-/** A list of URNs and globs, as targets, exclusions and forced replacements are given. */
 export class UrnSet {
   readonly literals: ReadonlySet<string>;
   readonly given: boolean;

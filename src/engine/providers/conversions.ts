@@ -3,6 +3,7 @@ import type { ResourceState } from "../../model/resource.ts";
 import {
   contains,
   containsSecret,
+  containsUnknown,
   isArray,
   isOrdinary,
   isOutputValue,
@@ -33,6 +34,10 @@ export function downgrade(properties: Properties, accepts: Capabilities): Proper
   };
   return mapChildren(properties, convert);
 }
+
+/** Leaves out each property with an unknown anywhere in it. */
+export const withoutUnknowns = (properties: Properties): Properties =>
+  Object.fromEntries(Object.entries(properties).filter(([, value]) => !containsUnknown(value)));
 
 /** All but output values, which only Construct and Call are given. */
 export const STORED: Capabilities = { acceptSecrets: true, acceptResources: true };

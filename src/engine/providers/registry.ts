@@ -4,11 +4,11 @@ import type { PluginSpec } from "../../model/goal.ts";
 import type { ResourceState } from "../../model/resource.ts";
 import { providerReference } from "../../model/urn.ts";
 import { containsUnknown, type Properties, UNKNOWN } from "../../model/values.ts";
-import type { CheckResult, DiffResult, Provider } from "../../ports/provider.ts";
+import type { CheckResult, DiffResult, Provider, ReadObjectRequest } from "../../ports/provider.ts";
 import { answeredDiff, answeredProperties } from "./answers.ts";
 import { downgrade, restoreSecrets } from "./conversions.ts";
 import { configOf, pluginOf } from "./plugin-inputs.ts";
-import { ProviderSession } from "./session.ts";
+import { type Made, ProviderSession } from "./session.ts";
 
 interface Entry {
   readonly state: ResourceState;
@@ -57,6 +57,13 @@ export class ProviderRegistry {
     const entry = this.#entry(reference ?? "");
     entry.session ??= this.#configure(entry);
     return entry.session;
+  }
+
+  /** Reads an object that must exist. */
+  async find({ provider }: ResourceState, request: ReadObjectRequest): Promise<Made> {
+    const found = await (await this.session(provider)).read(request);
+    if (!found) throw new StackstepError("not-found", `The object ${JSON.stringify(request.id)} does not exist`);
+    return found;
   }
 
   async checkConfig(resource: ResourceState, olds: Properties, news: Properties): Promise<CheckResult> {

@@ -17,7 +17,7 @@ import {
   type ReadObjectRequest,
 } from "../../ports/provider.ts";
 import { answeredDiff, answeredProperties, malformed } from "./answers.ts";
-import { downgrade, restoreSecrets } from "./conversions.ts";
+import { downgrade, restoreSecrets, withoutUnknowns } from "./conversions.ts";
 
 /** What a changing call or a read left behind. With `initErrors` the object exists and is unhealthy. */
 export interface Made extends CloudObject {
@@ -157,8 +157,8 @@ export class ProviderSession {
       const outputs = this.#receive(method, made.outputs, inputs);
       const unknown = preview ? [] : Object.keys(outputs).filter((key) => containsUnknown(outputs[key]));
       if (unknown.length === 0) return { id, outputs, initErrors };
-      const known = Object.fromEntries(Object.entries(outputs).filter(([key]) => !unknown.includes(key)));
-      return { id, outputs: known, initErrors: [malformed(method, `${unknown.join(", ")} is unknown`).message] };
+      const { message } = malformed(method, `${unknown.join(", ")} is unknown`);
+      return { id, outputs: withoutUnknowns(outputs), initErrors: [message] };
     } catch (error) {
       return { id, outputs: {}, initErrors: [(error as Error).message] };
     }

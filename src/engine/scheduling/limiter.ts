@@ -1,4 +1,6 @@
-/** Lets a fixed number of tasks run at once, in the order in which they asked. */
+// Lets a fixed number of tasks run at once, in the order in which they asked.
+import type { Pacer } from "./pacer.ts";
+
 export class Limiter {
   #free: number;
   #waiting: (() => void)[] = [];
@@ -8,10 +10,11 @@ export class Limiter {
     this.#free = size;
   }
 
-  async run<T>(task: () => Promise<T>): Promise<T> {
+  async run<T>(task: () => Promise<T>, pacer?: Pacer): Promise<T> {
     if (this.#free > 0) this.#free--;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
+      if (pacer) await pacer.pause();
       return await task();
     } finally {
       this.#release();

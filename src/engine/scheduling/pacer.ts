@@ -1,20 +1,20 @@
+// Pauses a run now and then. With providers that answer at once it would be one long task, and never hear a cancel.
 import { nextTask } from "../../model/next-task.ts";
 
 const SLICE_MS = 12;
 
-/** With providers that answer at once a run is one long task, and would never hear that it is cancelled. */
 export class Pacer {
   #since = performance.now();
-  #pause: Promise<void> | undefined;
+  #pausing: Promise<void> | undefined;
 
   /** Returns a promise once the slice is used up. */
-  breathe(): Promise<void> | undefined {
-    if (!this.#pause && performance.now() - this.#since > SLICE_MS) {
-      this.#pause = nextTask().then(() => {
+  pause(): Promise<void> | undefined {
+    if (!this.#pausing && performance.now() - this.#since > SLICE_MS) {
+      this.#pausing = nextTask().then(() => {
         this.#since = performance.now();
-        this.#pause = undefined;
+        this.#pausing = undefined;
       });
     }
-    return this.#pause;
+    return this.#pausing;
   }
 }
