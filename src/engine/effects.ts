@@ -11,12 +11,13 @@ import type { Removal, Step } from "../plan/steps.ts";
 import { sameRecord } from "../state/records.ts";
 import { randomUuid, timestamp } from "./environment.ts";
 import { createdInstance, madeInstance, refreshedInstance, succession, updatedInstance } from "./instances.ts";
-import { drive, type OracleNeeds } from "./oracle.ts";
+import { drive } from "./oracle.ts";
+import type { PolicyNeeds } from "./policies.ts";
 import { restoreSecrets, withSecretOutputs } from "./providers/conversions.ts";
 import type { Made, ProviderSession } from "./providers/session.ts";
 import type { Run } from "./run.ts";
 
-export type EffectNeeds = OracleNeeds & Pick<Run, "operation" | "info" | "environment" | "recorder">;
+export type EffectNeeds = PolicyNeeds & Pick<Run, "operation" | "info" | "environment" | "recorder">;
 
 /** What a refresh found, which its last event shows. */
 type Found = Pick<StepReport, "op" | "diffs" | "detailedDiff">;

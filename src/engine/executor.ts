@@ -39,10 +39,9 @@ export class Executor {
     }
     return run.slots.run(async () => {
       for (const step of steps) {
-        const { ok, result } = await runStep(
-          run,
-          step.op === "replace" && visit.result ? { ...step, new: visit.result } : step,
-        );
+        // After the new object is made, `replace` shows it as it turned out.
+        const current = step.op === "replace" && visit.result ? { ...step, new: visit.result } : step;
+        const { ok, result } = await runStep(run, current);
         visit.result = result ?? visit.result;
         if (!ok) return false;
       }

@@ -35,11 +35,8 @@ export function checkProviderReference(reference: string): string {
   return reference;
 }
 
-export function urnOf(
-  { stack, project }: RunInfo,
-  { type, name, parent }: Registration | ReadRequest,
-  strict: boolean,
-): string {
+export function urnOf({ stack, project }: RunInfo, request: Registration | ReadRequest, strict: boolean): string {
+  const { type, name, parent } = request;
   if (strict) checkToken(type);
   else if (typeof type !== "string" || !type || /::|\$|^:|:$/.test(type))
     throw invalid(`${JSON.stringify(type)} is not a type`);
@@ -138,18 +135,6 @@ export function readGoalOf(request: ReadRequest, urn: string, provider: string):
   if (typeof id !== "string" || !id) throw invalid("A read needs the ID of the object");
   const inputs = downgrade(checkProperties(request.inputs), STORED);
   const links = { parent, provider, dependencies: urns(request.dependencies) };
-  return {
-    state: compact({
-      urn,
-      type,
-      custom: true,
-      id,
-      inputs,
-      outputs: {},
-      external: true,
-      ...links,
-      additionalSecretOutputs,
-    }),
-    source,
-  };
+  const state = { urn, type, custom: true, id, inputs, outputs: {}, external: true, ...links, additionalSecretOutputs };
+  return { state: compact(state), source };
 }

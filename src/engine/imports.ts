@@ -36,18 +36,8 @@ export async function importResources(run: Run, imports: readonly ImportSpec[]):
     const provider =
       explicit ??
       (await ensure(defaultProviderGoal(info, { name: packageOf(type), version: pluginVersion(spec.version) })));
-    const next = {
-      key: ledger.newKey(),
-      urn,
-      type,
-      custom: true,
-      id,
-      inputs: {},
-      outputs: {},
-      parent,
-      provider: referenceTo(provider),
-      protect,
-    };
+    const state = { urn, type, custom: true, id, inputs: {}, outputs: {}, parent, protect };
+    const next = ledger.newInstance({ state: { ...state, provider: referenceTo(provider) } });
     const { result } = await runStep(run, step({ op: "import", new: next, reason: { kind: "import", id } }));
     if (result) added.set(urn, result);
     run.outcome.throwIfStopped();

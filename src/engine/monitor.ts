@@ -14,7 +14,7 @@ import { isProviderType, STACK_TYPE, typeOf } from "../model/urn.ts";
 import { contains, containsUnknown, isOrdinary, isUnknown, mapValues, own, type Properties } from "../model/values.ts";
 import type { Visit } from "../plan/ledger.ts";
 import type { Monitor, RunInfo } from "../ports/program.ts";
-import { forEachLink } from "../state/links.ts";
+import { forEachLink, type Linked } from "../state/links.ts";
 import type { Registrar } from "./deployer.ts";
 import { checkProperties, checkToken, dependenciesOf, goalOf, readGoalOf, urnOf } from "./goals.ts";
 import { stoppedError } from "./outcome.ts";
@@ -103,7 +103,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
   }
 
   /** A link to nothing would leave a snapshot that no later run accepts. */
-  function checkLinks(state: Parameters<typeof forEachLink>[0]): void {
+  function checkLinks(state: Linked): void {
     forEachLink(state, (link, kind) => {
       const visit = ledger.visits.get(link);
       const known =

@@ -4,8 +4,6 @@ import type { Planning, Question } from "../plan/questions.ts";
 import { applyPolicies, type PolicyNeeds } from "./policies.ts";
 import type { Gate } from "./scheduling/gate.ts";
 
-export type OracleNeeds = PolicyNeeds;
-
 /** What only the planning of a registered resource has. */
 interface Extras {
   readonly seed?: string;
@@ -14,7 +12,7 @@ interface Extras {
 
 /** `conclude` gets the plan in the same turn as the planner made it, before any other resource is planned. */
 export async function drive<T, R = T>(
-  run: OracleNeeds,
+  run: PolicyNeeds,
   planning: Planning<T>,
   extras: Extras = {},
   conclude = (plan: T) => plan as unknown as R,
@@ -28,7 +26,7 @@ export async function drive<T, R = T>(
   return conclude(turn.value);
 }
 
-function answer(run: OracleNeeds, { kind, asks }: Question, { seed = "", gate }: Extras): unknown {
+function answer(run: PolicyNeeds, { kind, asks }: Question, { seed = "", gate }: Extras): unknown {
   const { providers } = run;
   switch (kind) {
     case "check": {

@@ -21,9 +21,8 @@ export async function applyPolicies(
   const packs = run.policies;
   let inputs = checked;
   for (const pack of packs) {
-    for (const { policy, properties, diagnostic } of await consult(pack, () =>
-      pack.remediate?.(subject(run, goal.state, inputs, goal)),
-    )) {
+    const remediations = await consult(pack, () => pack.remediate?.(subject(run, goal.state, inputs, goal)));
+    for (const { policy, properties, diagnostic } of remediations) {
       if (diagnostic) report(run, pack, { policy, level: "advisory", message: diagnostic }, urn);
       if (diagnostic || !properties) continue;
       const after = answeredProperties("Remediate", properties);
@@ -84,13 +83,8 @@ function report(run: PolicyNeeds, pack: PolicyPack, { policy, level, message }: 
   reporter.emit({ kind: "policy-violation", ...origin(pack, policy, urn), level: shown, message: text });
   const range = run.ledger.visits.get(urn)?.goal.source?.range;
   const summary = `${nameOf(urn)} violates the policy "${policy}" (${pack.name}): ${text}`;
-  reporter.diagnostics.push({
-    severity: mandatory ? "error" : "warning",
-    code: "policy-violation",
-    urn,
-    range,
-    message: summary,
-  });
+  const severity = mandatory ? "error" : "warning";
+  reporter.diagnostics.push({ severity, code: "policy-violation", urn, range, message: summary });
   if (mandatory) run.outcome.fail("error");
   return mandatory;
 }

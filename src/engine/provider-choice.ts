@@ -57,11 +57,7 @@ export class ProviderChooser {
   }
 
   /** The explicit providers that are in force for a registration, by package. */
-  providersFor({
-    provider,
-    providers,
-    parent,
-  }: Pick<Registration, "provider" | "providers" | "parent">): ByPackage | undefined {
+  providersFor({ provider, providers, parent }: Registration): ByPackage | undefined {
     const inherited = this.#inherited.get(parent ?? "");
     if (!provider && !providers) return inherited;
     const named = provider && { [packageOf(typeOf(providerUrnOf(checkProviderReference(provider))))]: provider };

@@ -1,4 +1,4 @@
-// Why a step was chosen. Reasons explain and never control: no decision reads one.
+// Why a step was chosen. Reasons explain and never control: no step, provider call or state depends on one.
 
 /** One changed property, and the resources that its new value comes from. */
 export interface Cause {

@@ -1,7 +1,6 @@
 // What is deleted once the program has ended?
 import type { Reason } from "../model/reasons.ts";
 import type { Instance } from "../model/resource.ts";
-import type { Diagnostic } from "../model/source.ts";
 import { linkedUrns } from "../state/links.ts";
 import type { Ledger } from "./ledger.ts";
 import { ask, type Planning, problem, refuseOrReport } from "./questions.ts";
@@ -22,12 +21,8 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
   const leaving = withoutNeeded(ledger, candidates, current);
 
   const isOutside = ({ urn }: Instance) => targets.given && !targets.has(urn);
-  const describe = ({ urn }: Instance): Diagnostic =>
-    problem(
-      "not-targeted",
-      urn,
-      `${urn} depends on a target and would be deleted, but is not a target; add it, or include dependents`,
-    );
+  const advice = "depends on a target and would be deleted, but is not a target; add it, or include dependents";
+  const describe = ({ urn }: Instance) => problem("not-targeted", urn, `${urn} ${advice}`);
   if (!scope.options.targetDependents) yield* refuseOrReport(scope.preview, leaving.filter(isOutside).map(describe));
 
   const going = new Set(leaving.map(({ urn }) => urn));
@@ -84,10 +79,8 @@ function* withoutNeedsOfUnsettled({ olds, unsettled, scope }: Ledger, steps: Rem
     const rest = allowed.filter(({ old }) => !needed.has(old.key));
     if (rest.length === allowed.length) continue;
     const message = `An earlier run was interrupted while creating ${urn}, so what it needs is not deleted; adopt it by its ID, or drop the operation`;
-    yield* ask("report", {
-      ...problem("pending-operation", urn, message),
-      severity: scope.preview ? "warning" : "error",
-    });
+    const severity = scope.preview ? "warning" : "error";
+    yield* ask("report", { severity, code: "pending-operation", urn, message });
     allowed = rest;
   }
   return allowed;

@@ -1,4 +1,4 @@
-// Draws the life of a stack: programs, edits, options and failures, in the form of a case without `expect`.
+// Draws a series of runs on a stack: programs, edits, options and failures, in the form of a case without `expect`.
 import fc from "fast-check";
 import { labelsUsedBy } from "./scripted/program.ts";
 

@@ -14,8 +14,6 @@ export const trials = fc.record({
   concurrently: fc.boolean(),
 });
 
-export const lives = trials;
-
 /** Holds each provider call back, before and after it works, for a drawn number of turns. */
 function delayed(cloud, delays) {
   let next = 0;

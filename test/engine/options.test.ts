@@ -246,3 +246,18 @@ test("a policy sees the resource's options and provider", async () => {
     provider: { name: "p", properties: { region: "x" } },
   });
 });
+
+describe("the operation, and not the program, says what a run is", () => {
+  test("an update with no program is refused, and deletes nothing", async () => {
+    const stack = await Stack.with([{ name: "a" }]);
+    await expect(stack.up([], {}, { program: undefined })).rejects.toMatchObject({ code: "invalid-argument" });
+    expect(stack.cloud.objects.size).toBe(1);
+  });
+
+  test.each(["refresh", "destroy"])("a %s does not run a program that it is given", async (op) => {
+    const stack = await Stack.with([{ name: "a" }]);
+    const program = () => Promise.reject(new Error("It ran"));
+    const { status, change } = await stack.run({ op }, { program });
+    expect([status, change("a").reason.kind]).toEqual(["succeeded", op]);
+  });
+});
