@@ -1,10 +1,10 @@
 import { html, nothing } from "lit";
 import { filesOf } from "../scene/draft.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { choice, text } from "../ui/forms.ts";
 import { notice } from "../ui/notices.ts";
 import { withPassphrase } from "../workspace/passphrase.ts";
-import type { Session } from "../workspace/session.ts";
 
 const WHY = "This stack has secrets. Choose a passphrase to encrypt them; the Pulumi CLI will ask for it.";
 const REVOKE_MS = 60_000;

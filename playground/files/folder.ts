@@ -1,7 +1,7 @@
 // The virtual folder that a program's paths refer to.
 import { StackstepError } from "stackstep";
 import { toBase64 } from "../scene/packing.ts";
-import type { Session } from "../workspace/session.ts";
+import type { Session } from "../session/session.ts";
 
 const MAX_FOLDER_BYTES = 8 * 2 ** 20;
 

@@ -1,13 +1,14 @@
 // Takes in the files that are dropped on the page, or chosen.
 import { html } from "lit";
 import { decodeText, StackstepError } from "stackstep";
+import { sameStack, stackName } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { listed } from "../ui/list.ts";
 import { messageOf, notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 import { withPassphrase } from "../workspace/passphrase.ts";
-import type { Session } from "../workspace/session.ts";
-import { sameStack, stackName, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { putFiles } from "./folder.ts";
 import { type FileKind, type Sniffed, sniff } from "./sniff.ts";
 

@@ -1,37 +1,37 @@
+// The objects of a simulated cloud.
 import { html, nothing } from "lit";
-import { type Instance, parseUrn, type SimulatedCloud, type SimulatedObject, type Snapshot } from "stackstep";
+import type { Instance, SimulatedObject, Snapshot } from "stackstep";
+import { nameOf } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { LightElement } from "../ui/element.ts";
-import { icon } from "../ui/icons.ts";
 import { disclosure, list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
 import { attempt, notice } from "../ui/notices.ts";
-import { propertiesView, valueText } from "../ui/values.ts";
+import { action, empty, section } from "../ui/section.ts";
+import { propertiesView, someOf, valueText } from "../ui/values.ts";
 import { askToAdd, askToChange } from "./cloud-edits.ts";
 import { driftedKeys } from "./drift.ts";
 import "./panels.css";
 
 const MAX_NAMED = 5;
-const labelOf = ({ urn, id }: SimulatedObject) => (urn ? parseUrn(urn).name : id);
+const labelOf = ({ urn, id }: SimulatedObject) => (urn ? nameOf(urn) : id);
 
-/**
- * The objects of a simulated cloud. Given a `snapshot`, it marks where the two disagree. Given the `cloud`, it offers
- * to change objects behind the engine's back, and fires `changed` after that.
- */
+/** Given a `snapshot`, it marks where the two disagree. Given a `session`, it offers to change objects by hand. */
 export class CloudPanel extends LightElement {
   static override properties = {
     objects: { attribute: false },
     snapshot: { attribute: false },
-    cloud: { attribute: false },
+    session: { attribute: false },
     open: { state: true },
     query: { state: true },
   };
   declare objects: readonly SimulatedObject[] | undefined;
   declare snapshot: Snapshot | undefined;
-  declare cloud: SimulatedCloud | undefined;
+  declare session: Session | undefined;
   declare private open: string | undefined;
   declare private query: string | undefined;
 
   protected override render() {
-    const { objects = [], cloud, query } = this;
+    const { objects = [], session, query } = this;
     const remembered = new Map(this.snapshot?.resources.map((resource) => [resource.id, resource]));
     const found = objects
       .map((object) => ({ object, text: `${labelOf(object)} ${object.id} ${object.type}`.toLowerCase() }))
@@ -41,25 +41,16 @@ export class CloudPanel extends LightElement {
     const search = (text: string) => {
       this.query = text;
     };
-    const add = () => cloud && this.edit(() => askToAdd(cloud, objects));
-    return html`
-      <div class="section">
-        <header>
-          <h2>Objects</h2>
-          ${objects.length >= SEARCH_FROM || query ? searchBox("Search the cloud", search) : nothing}
-          ${cloud && html`<button class="small" @click=${add}>${icon("plus")}Make one by hand…</button>`}
-        </header>
-        ${cloud && html`<p class="muted">What really exists. Change or delete an object behind the engine's back, then refresh.</p>`}
-        ${this.missing(objects)}
-        ${list(
-          "Objects in the simulated cloud",
-          found,
-          (object) => object.id,
-          (object) => this.row(object, remembered.get(object.id)),
-        )}
-        ${found.length === 0 ? html`<p class="empty">${query ? "Nothing matches." : "The cloud is empty."}</p>` : nothing}
-      </div>
-    `;
+    const tools = html`
+      ${objects.length >= SEARCH_FROM || query ? searchBox("Search the cloud", search) : nothing}
+      ${session && action("Make one by hand…", () => session.apply(({ cloud }) => askToAdd(cloud, objects)), "plus")}`;
+    const about = session && "What really exists. Change or delete an object behind the engine's back, then refresh.";
+    const row = (object: SimulatedObject) => this.row(object, remembered.get(object.id));
+    return section({ title: "Objects", tools, about }, [
+      this.missing(objects),
+      list("Objects in the simulated cloud", found, ({ id }) => id, row),
+      found.length === 0 ? empty(query ? "Nothing matches." : "The cloud is empty.") : nothing,
+    ]);
   }
 
   private missing(objects: readonly SimulatedObject[]) {
@@ -70,13 +61,12 @@ export class CloudPanel extends LightElement {
         id && !ids.has(id) && !type.startsWith("pulumi:") && !external && !pendingReplacement,
     );
     if (gone.length === 0) return nothing;
-    const names = gone.slice(0, MAX_NAMED).map(({ urn }) => parseUrn(urn).name);
-    const more = gone.length > MAX_NAMED ? ` and ${gone.length - MAX_NAMED} more` : "";
-    return notice("warn", html`In the state, but not in the cloud: <strong>${names.join(", ")}</strong>${more}.`);
+    const names = gone.map(({ urn }) => nameOf(urn));
+    return notice("warn", html`In the state, but not in the cloud: ${someOf(names, MAX_NAMED)}.`);
   }
 
   private row(object: SimulatedObject, resource: Instance | undefined) {
-    const { cloud } = this;
+    const { session } = this;
     const drifted = resource ? driftedKeys(object.outputs, resource.outputs) : [];
     const summary = html`${nameAndType(labelOf(object), object.type)}
     ${drifted.length > 0 ? html`<span class="badge warn">drifted</span>` : nothing}
@@ -92,19 +82,14 @@ export class CloudPanel extends LightElement {
     const details = () => html`
       ${propertiesView({ ID: object.id, ...removed, ...object.outputs }, note)}
       ${
-        cloud &&
+        session &&
         html`<div class="row">
-          <button class="small" @click=${() => this.edit(() => askToChange(cloud, object))}>Change…</button>
-          <button class="small danger" @click=${() => this.edit(() => cloud.remove(object.id))}>Delete</button>
+          ${action("Change…", () => session.apply(({ cloud }) => askToChange(cloud, object)))}
+          <button class="small danger" @click=${() => attempt(() => session.apply(({ cloud }) => cloud.remove(object.id)))}>Delete</button>
         </div>`
       }
     `;
     return disclosure(this.open === object.id, toggle, summary, details);
-  }
-
-  private async edit(action: () => Promise<unknown>) {
-    await attempt(action);
-    this.fire("changed");
   }
 }
 

@@ -1,12 +1,13 @@
-import { html, type PropertyValues } from "lit";
-import type { Fault, SimulatedCloud } from "stackstep";
+// Makes a simulated cloud's calls slow, or makes them fail.
+import { html } from "lit";
+import type { Fault } from "stackstep";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
-import { LightElement } from "../ui/element.ts";
 import { choice, field, text } from "../ui/forms.ts";
 import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
-import { attempt } from "../ui/notices.ts";
-import "./panels.css";
+import { removeButton, section } from "../ui/section.ts";
+import { resourcesOf } from "./summary.ts";
 
 const SLOW_MS = 2000;
 const EFFECTS = {
@@ -42,72 +43,37 @@ function faultOf(form: FormData): Fault {
   };
 }
 
-/** Makes a simulated cloud's calls slow or makes them fail. Fires `changed` after each edit. */
-export class FaultsPanel extends LightElement {
-  static override properties = {
-    cloud: { attribute: false },
-    names: { attribute: false },
-    revision: { attribute: false },
-    faults: { state: true },
-  };
-  declare cloud: SimulatedCloud | undefined;
-  /** Resource names to suggest. */
-  declare names: readonly string[] | undefined;
-  /** Runs use faults up, so the list is read again whenever this changes. */
-  declare revision: unknown;
-  declare private faults: readonly Fault[] | undefined;
+/** Runs use faults up. */
+export const faultsOf = ({ view }: Session): Fault[] => view.settings?.faults?.filter(({ times }) => times !== 0) ?? [];
 
-  protected override willUpdate(changed: PropertyValues) {
-    // A read fails only when the engine has been closed, and then a new `cloud` follows.
-    if (changed.has("cloud") || changed.has("revision")) this.load().catch(() => {});
-  }
+const save = (session: Session, faults: Fault[]) => session.apply(({ cloud }) => cloud.configure({ faults }));
 
-  protected override render() {
-    const row = (fault: Fault) => html`<div class="entry">
-      ${icon("bolt")}<span class="grow">${describe(fault)}</span>
-      <button
-        class="quiet small"
-        aria-label="Remove: ${describe(fault)}"
-        @click=${() => attempt(() => this.save((this.faults ?? []).filter((other) => other !== fault)))}
-      >
-        ${icon("close")}
-      </button>
-    </div>`;
-    return html`
-      <div class="section">
-        <header>
-          <h2>Faults</h2>
-          <button class="small" ?disabled=${!this.cloud} @click=${this.add}>${icon("plus")}Add a fault…</button>
-        </header>
-        <p class="muted">Make a provider call fail or take its time, then deploy and see what the engine keeps.</p>
-        ${list("Faults", this.faults ?? [], (fault) => fault, row)}
+function askToAdd(session: Session) {
+  const names = resourcesOf(session).map(({ name }) => name);
+  return ask({
+    title: "Add a fault",
+    body: html`<div class="fields">
+        ${choice("Call", "method", METHODS)}
+        ${field("Resource", "resource", { placeholder: "Any resource", suggestions: names })}
       </div>
-    `;
-  }
-
-  private add() {
-    void ask({
-      title: "Add a fault",
-      body: html`<div class="fields">
-          ${choice("Call", "method", METHODS)}
-          ${field("Resource", "resource", { placeholder: "Any resource", suggestions: this.names ?? [] })}
-        </div>
-        ${choice("What happens", "effect", Object.fromEntries(Object.entries(EFFECTS).map(([k, v]) => [k, `It ${v}`])))}
-        ${choice("How often", "times", { 1: "Once", always: "Every time" })}`,
-      confirm: "Add",
-      submit: (form) => this.save([...(this.faults ?? []), faultOf(form)]),
-    });
-  }
-
-  private async load() {
-    this.faults = (await this.cloud?.settings())?.faults?.filter((fault) => fault.times !== 0);
-  }
-
-  private async save(faults: readonly Fault[]) {
-    await this.cloud?.configure({ faults });
-    await this.load();
-    this.fire("changed");
-  }
+      ${choice("What happens", "effect", Object.fromEntries(Object.entries(EFFECTS).map(([k, v]) => [k, `It ${v}`])))}
+      ${choice("How often", "times", { 1: "Once", always: "Every time" })}`,
+    confirm: "Add",
+    submit: (form) => save(session, [...faultsOf(session), faultOf(form)]),
+  });
 }
 
-customElements.define("faults-panel", FaultsPanel);
+export function faultsPanel(session: Session, editable: boolean) {
+  const faults = editable ? faultsOf(session) : [];
+  const without = (fault: Fault) => faults.filter((other) => other !== fault);
+  const row = (fault: Fault) => html`<div class="entry">
+    ${icon("bolt")}<span class="grow">${describe(fault)}</span>
+    ${removeButton(`Remove: ${describe(fault)}`, () => save(session, without(fault)))}
+  </div>`;
+  const tools = html`<button class="small" ?disabled=${!editable} @click=${() => askToAdd(session)}>${icon("plus")}Add a fault…</button>`;
+  const about = "Make a provider call fail or take its time, then deploy and see what the engine keeps.";
+  return section(
+    { title: "Faults", tools, about },
+    list("Faults", faults, (fault) => fault, row),
+  );
+}

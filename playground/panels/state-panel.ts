@@ -1,15 +1,18 @@
+// What the engine remembers. Given a `session`, it offers state edits.
 import { html, nothing, type PropertyValues } from "lit";
-import { type Instance, isSealedSecret, type Properties, parseUrn, type Snapshot, type Stack } from "stackstep";
+import { type Instance, isSealedSecret, type Properties, type Snapshot, type Stack } from "stackstep";
+import { nameOf } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
 import { disclosure, list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
-import { attempt, notice } from "../ui/notices.ts";
+import { notice } from "../ui/notices.ts";
+import { action, empty, section } from "../ui/section.ts";
 import { propertiesView } from "../ui/values.ts";
 import "./panels.css";
 import { askToForget, askToImport, askToRename } from "./state-edits.ts";
 
 const ROOT = "pulumi:pulumi:Stack";
-const nameOf = (urn: string) => parseUrn(urn).name;
 const holdsSecret = (value: unknown): boolean =>
   isSealedSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
 
@@ -23,17 +26,16 @@ const badges = (resource: Instance) => [
   resource.initErrors?.length ? html`<span class="badge error">unhealthy</span>` : nothing,
 ];
 
-/** What the engine remembers. Given a `stack`, it offers state edits and fires `changed` after each. */
 export class StatePanel extends LightElement {
   static override properties = {
     snapshot: { attribute: false },
-    stack: { attribute: false },
+    session: { attribute: false },
     open: { state: true },
     query: { state: true },
     revealed: { state: true },
   };
   declare snapshot: Snapshot | undefined;
-  declare stack: Stack | undefined;
+  declare session: Session | undefined;
   declare private open: string | undefined;
   declare private query: string | undefined;
   declare private revealed: Properties | undefined;
@@ -44,7 +46,7 @@ export class StatePanel extends LightElement {
 
   protected override render() {
     const { resources = [], pending = [] } = this.snapshot ?? {};
-    const { stack, query } = this;
+    const { session, query } = this;
     const outputs = resources.find((resource) => resource.type === ROOT && !resource.parent)?.outputs ?? {};
     const found = query
       ? resources.filter(({ urn, type }) => `${nameOf(urn)} ${type}`.toLowerCase().includes(query))
@@ -52,51 +54,39 @@ export class StatePanel extends LightElement {
     const search = (text: string) => {
       this.query = text;
     };
-    return html`
-      ${Object.keys(outputs).length > 0 ? this.outputs(outputs) : nothing}
-      <div class="section">
-        <header>
-          <h2>Resources</h2>
-          ${resources.length >= SEARCH_FROM || query ? searchBox("Search the state", search) : nothing}
-          ${stack && html`<button class="small" @click=${() => this.edit(() => askToImport(stack))}>Import by ID…</button>`}
-        </header>
-        ${pending.map(({ type, resource }) =>
-          notice("warn", html`Pending: ${type} <strong>${nameOf(resource.urn)}</strong>. Its outcome is not recorded.`),
-        )}
-        ${list("Resources in the state", found, (resource) => resource.key, this.row)}
-        ${found.length === 0 ? html`<p class="empty">${query ? "Nothing matches." : "The state is empty."}</p>` : nothing}
-      </div>
-    `;
+    const row = (resource: Instance) => this.row(resource);
+    const tools = html`
+      ${resources.length >= SEARCH_FROM || query ? searchBox("Search the state", search) : nothing}
+      ${session && action("Import by ID…", () => session.apply(askToImport))}`;
+    const content = html`
+      ${pending.map(({ type, resource }) =>
+        notice("warn", html`Pending: ${type} <strong>${nameOf(resource.urn)}</strong>. Its outcome is not recorded.`),
+      )}
+      ${list("Resources in the state", found, ({ key }) => key, row)}
+      ${found.length === 0 ? empty(query ? "Nothing matches." : "The state is empty.") : nothing}`;
+    return [
+      Object.keys(outputs).length > 0 ? this.outputs(outputs) : nothing,
+      section({ title: "Resources", tools }, content),
+    ];
   }
 
   private outputs(blinded: Properties) {
-    const { stack, revealed } = this;
+    const { session, revealed } = this;
     const toggle = async () => {
-      this.revealed = revealed ? undefined : await stack?.outputs({ showSecrets: true });
+      this.revealed = revealed ? undefined : await session?.stack.outputs({ showSecrets: true });
     };
-    return html`<div class="section outputs">
-      <header>
-        <h2>Outputs</h2>
-        ${
-          stack && holdsSecret(blinded)
-            ? html`<button class="small" @click=${() => attempt(toggle)}>${revealed ? "Hide" : "Show"} secrets</button>`
-            : nothing
-        }
-      </header>
-      ${propertiesView(revealed ?? blinded)}
-    </div>`;
+    const tools = session && holdsSecret(blinded) ? action(`${revealed ? "Hide" : "Show"} secrets`, toggle) : nothing;
+    return html`<div class="outputs">${section({ title: "Outputs", tools }, propertiesView(revealed ?? blinded))}</div>`;
   }
 
-  private get row() {
-    return (resource: Instance) => {
-      // Keys may change when the state is written, and an open row should stay open.
-      const identity = `${resource.urn} ${resource.id}`;
-      const toggle = () => {
-        this.open = this.open === identity ? undefined : identity;
-      };
-      const summary = [nameAndType(nameOf(resource.urn), resource.type), badges(resource)];
-      return disclosure(this.open === identity, toggle, summary, () => this.details(resource));
+  private row(resource: Instance) {
+    // Keys may change when the state is written, and an open row should stay open.
+    const identity = `${resource.urn} ${resource.id}`;
+    const toggle = () => {
+      this.open = this.open === identity ? undefined : identity;
     };
+    const summary = [nameAndType(nameOf(resource.urn), resource.type), badges(resource)];
+    return disclosure(this.open === identity, toggle, summary, () => this.details(resource));
   }
 
   private details(resource: Instance) {
@@ -111,24 +101,18 @@ export class StatePanel extends LightElement {
         ...(dependencies?.length ? { "Depends on": dependencies.map(nameOf) } : {}),
       })}
       ${group("Inputs", inputs)} ${group("Outputs", outputs)}
-      ${this.stack && resource.type !== ROOT ? this.actions(this.stack, resource) : nothing}
+      ${this.session && resource.type !== ROOT ? this.actions(this.session, resource) : nothing}
     `;
   }
 
-  private actions(stack: Stack, resource: Instance) {
+  private actions(session: Session, resource: Instance) {
     const { urn, protect, taint } = resource;
-    const button = (label: string, action: () => Promise<unknown>) =>
-      html`<button class="small" @click=${() => this.edit(action)}>${label}</button>`;
+    const button = (label: string, change: (stack: Stack) => unknown) => action(label, () => session.apply(change));
     return html`<div class="row">
-      ${button(protect ? "Unprotect" : "Protect", () => stack.edit({ kind: protect ? "unprotect" : "protect", urn }))}
-      ${button(taint ? "Untaint" : "Taint", () => stack.edit({ kind: taint ? "untaint" : "taint", urn }))}
-      ${button("Rename…", () => askToRename(stack, resource))} ${button("Forget…", () => askToForget(stack, resource))}
+      ${button(protect ? "Unprotect" : "Protect", (stack) => stack.edit({ kind: protect ? "unprotect" : "protect", urn }))}
+      ${button(taint ? "Untaint" : "Taint", (stack) => stack.edit({ kind: taint ? "untaint" : "taint", urn }))}
+      ${button("Rename…", (stack) => askToRename(stack, resource))} ${button("Forget…", (stack) => askToForget(stack, resource))}
     </div>`;
-  }
-
-  private async edit(action: () => Promise<unknown>) {
-    await attempt(action);
-    this.fire("changed");
   }
 }
 

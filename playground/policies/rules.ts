@@ -48,7 +48,7 @@ function matches(pattern: string, type: string): boolean {
 }
 
 /** The same text for the same content, whatever the order of its keys and whether or not it is secret. */
-const canonical = (value: Value | undefined) =>
+export const canonical = (value: Value | undefined) =>
   JSON.stringify(value, (_key, held) => {
     const item = isSecret(held) ? held.value : held;
     return isPlainObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;

@@ -1,24 +1,25 @@
 // What the user should know, or could do, before reading the plan.
 import { html, nothing } from "lit";
-import { parseUrn, type RunResult } from "stackstep";
+import type { RunResult } from "stackstep";
 import { downloadState } from "../files/download.ts";
-import { attempt, notice } from "../ui/notices.ts";
-import type { Run } from "../workspace/run.ts";
-import type { Session } from "../workspace/session.ts";
+import { recoveryPanel } from "../panels/recovery-panel.ts";
+import { refreshSummary, runSummary } from "../panels/summary.ts";
+import { nameOf } from "../session/names.ts";
+import type { Run } from "../session/run.ts";
+import type { Session } from "../session/session.ts";
+import { notice } from "../ui/notices.ts";
+import { action } from "../ui/section.ts";
+import { someOf } from "../ui/values.ts";
 import { askToRepair } from "./repair.ts";
-import { refreshSummary, runSummary } from "./summary.ts";
-
-export const action = (label: string, act: () => unknown) =>
-  html`<button class="small" @click=${() => attempt(act)}>${label}</button>`;
 
 const DONE = { deploy: "Deployed", refresh: "Refreshed", destroy: "Destroyed", recover: "Recovered", "other tab": "" };
 const MAX_NAMED = 4;
 
-function runBanner(session: Session, { kind, crashed }: Run, { status, changes, preview }: RunResult) {
+function runBanner(session: Session, { kind, status }: Run, { changes, preview }: RunResult) {
   const next = action(session.simulated ? "Show the next plan" : "Close", () => session.showPlan());
   const summary = (kind === "refresh" ? refreshSummary : runSummary)(changes);
   const say = (title: string, text: string) => html`<strong>${title}</strong> ${text}`;
-  if (crashed && status !== "succeeded") {
+  if (status === "interrupted") {
     return notice("warn", say("You pulled the plug.", "The engine knows only what its journal had recorded."), next);
   }
   if (kind === "recover" && status === "succeeded") {
@@ -36,19 +37,15 @@ function runBanner(session: Session, { kind, crashed }: Run, { status, changes, 
 
 function scopeBanner(session: Session) {
   const { options = {} } = session.draft;
-  const part = (label: string, urns: readonly string[] = []) => {
-    if (urns.length === 0) return nothing;
-    const names = urns.slice(0, MAX_NAMED).map((urn) => (urn.split("::").length < 4 ? urn : parseUrn(urn).name));
-    const more = urns.length > MAX_NAMED ? ` and ${urns.length - MAX_NAMED} more` : "";
-    return html`${label} <strong>${names.join(", ")}</strong>${more}. `;
-  };
+  const part = (label: string, urns: readonly string[] = []) =>
+    urns.length === 0 ? nothing : html`${label} ${someOf(urns.map(nameOf), MAX_NAMED)}. `;
   const parts = [
     part("Only targeting", options.targets),
     part("Excluding", options.exclude),
     part("Forcing the replacement of", options.replace),
   ];
   if (parts.every((item) => item === nothing)) return nothing;
-  const clear = () => session.edit({ options: { ...options, targets: [], exclude: [], replace: [] } });
+  const clear = () => session.setOptions({ targets: [], exclude: [], replace: [] });
   return notice("info", parts, action("Clear", clear));
 }
 
@@ -88,8 +85,7 @@ export function planBanners(session: Session, showConfig: () => void) {
 
 /** What holds for the stack, whichever tab is open. */
 export function stackBanners(session: Session) {
-  const { info, snapshot, objects } = session.view;
-  const interrupted = !session.running && !info.running && snapshot.pending.length > 0;
+  const { info } = session.view;
   return [
     info.unsaved
       ? notice(
@@ -101,12 +97,6 @@ export function stackBanners(session: Session) {
     info.previewOnly
       ? notice("info", "Real providers made this state. The simulation previews against it, and never changes it.")
       : nothing,
-    interrupted
-      ? html`<recovery-panel
-          .pending=${snapshot.pending}
-          .objects=${objects}
-          @recover=${(event: CustomEvent) => attempt(() => session.recover(event.detail))}
-        ></recovery-panel>`
-      : nothing,
+    recoveryPanel(session),
   ];
 }

@@ -1,13 +1,12 @@
 import { html, nothing } from "lit";
 import { isSealedSecret, type Value } from "stackstep";
+import { SessionElement } from "../session/element.ts";
 import { ask } from "../ui/dialog.ts";
 import { checkbox, field, rawText, text } from "../ui/forms.ts";
-import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
-import { attempt } from "../ui/notices.ts";
+import { action, removeButton, section } from "../ui/section.ts";
 import { parseValue, valueView } from "../ui/values.ts";
 import { type ConfigNeed, ProgramNeeds } from "./program-needs.ts";
-import { SessionElement } from "./session-element.ts";
 
 interface Entry {
   readonly key: string;
@@ -26,33 +25,19 @@ export class ConfigPanel extends SessionElement {
     for (const need of this.needs.config) entries.set(fullKey(need.key), { key: fullKey(need.key), need });
     for (const [key, value] of Object.entries(session.view.config))
       entries.set(key, { ...entries.get(key), key, value });
-    return html`
-      <div class="section">
-        <header>
-          <h2>Config</h2>
-          <button class="small" @click=${() => this.askToSet()}>${icon("plus")}Add a value…</button>
-        </header>
-        <p class="muted">
-          This stack's settings. Secrets are encrypted in the browser. To bring yours, drop in a file such as
-          <code>Pulumi.dev.yaml</code>.
-        </p>
-        ${list(
-          "Config",
-          [...entries.values()],
-          ({ key }) => key,
-          (entry) => this.row(entry),
-        )}
-        ${
-          session.simulated
-            ? checkbox("Fill missing config with placeholders", {
-                checked: session.draft.placeholders,
-                hint: "Marked stand-ins let any program plan. Real stacks never use them.",
-                change: (placeholders) => session.edit({ placeholders }),
-              })
-            : nothing
-        }
-      </div>
-    `;
+    const tools = action("Add a value…", () => this.askToSet(), "plus");
+    const about = html`This stack's settings. Secrets are encrypted in the browser. To bring yours, drop in a file such
+      as <code>Pulumi.dev.yaml</code>.`;
+    const row = (entry: Entry) => this.row(entry);
+    const placeholders = checkbox("Fill missing config with placeholders", {
+      checked: session.draft.placeholders,
+      hint: "Marked stand-ins let any program plan. Real stacks never use them.",
+      change: (placeholders) => session.edit({ placeholders }),
+    });
+    return section({ title: "Config", tools, about }, [
+      list("Config", [...entries.values()], ({ key }) => key, row),
+      session.simulated ? placeholders : nothing,
+    ]);
   }
 
   private row(entry: Entry) {
@@ -61,14 +46,12 @@ export class ConfigPanel extends SessionElement {
     const unset = need?.required
       ? html`<span class="badge warn">${session.draft.placeholders ? "placeholder" : "missing"}</span>`
       : html`<span class="muted">the program's default</span>`;
-    const remove = () => attempt(() => session.apply((stack) => stack.setConfig(key, undefined)));
+    const remove = () => session.apply((stack) => stack.setConfig(key, undefined));
     return html`<div class="entry">
       <span class="name">${key}</span>
       <span class="grow">${value === undefined ? unset : valueView(value)}</span>
       <button class="small" aria-label="Set ${key}" @click=${() => this.askToSet(entry)}>Set…</button>
-      <button class="quiet small" aria-label="Remove ${key}" ?disabled=${value === undefined} @click=${remove}>
-        ${icon("trash")}
-      </button>
+      ${removeButton(`Remove ${key}`, remove, value === undefined)}
     </div>`;
   }
 

@@ -1,15 +1,15 @@
 import { html, nothing } from "lit";
 import { cleanPath, putFiles, removeFile, sizeOf } from "../files/folder.ts";
 import { fromBase64 } from "../scene/packing.ts";
+import { SessionElement } from "../session/element.ts";
 import { ask } from "../ui/dialog.ts";
 import { field, rawText, text, textArea } from "../ui/forms.ts";
-import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
 import { attempt } from "../ui/notices.ts";
 import { pickFiles } from "../ui/pick.ts";
+import { action, removeButton, section } from "../ui/section.ts";
 import { plural } from "../ui/values.ts";
 import { ProgramNeeds } from "./program-needs.ts";
-import { SessionElement } from "./session-element.ts";
 
 function textOf(base64: string): string {
   try {
@@ -32,26 +32,19 @@ export class FilesPanel extends SessionElement {
     for (const path of this.needs.files.map(cleanPath)) {
       if (path && !files.has(path) && !folders.has(path)) files.set(path, undefined);
     }
-    return html`
-      <div class="section">
-        <header>
-          <h2>Files</h2>
-          <button class="small" @click=${() => this.upload({ multiple: true })}>${icon("upload")}Add files…</button>
-          <button class="small" @click=${() => this.upload({ webkitdirectory: true })}>Add a folder…</button>
-          <button class="small" @click=${() => this.write()}>${icon("plus")}New…</button>
-        </header>
-        <p class="muted">
-          The folder that assets, archives and <code>fn::readFile</code> read from. Under simulation a missing file is a
-          warning, and a placeholder stands in for it.
-        </p>
-        ${list(
-          "Files",
-          [...files].sort(([a], [b]) => a.localeCompare(b)),
-          ([path]) => path,
-          ([path, content]) => this.row(path, content),
-        )}
-      </div>
-    `;
+    const tools = [
+      action("Add files…", () => this.upload({ multiple: true }), "upload"),
+      action("Add a folder…", () => this.upload({ webkitdirectory: true })),
+      action("New…", () => this.write(), "plus"),
+    ];
+    const about = html`The folder that assets, archives and <code>fn::readFile</code> read from. Under simulation a
+      missing file is a warning, and a placeholder stands in for it.`;
+    const sorted = [...files.keys()].sort((a, b) => a.localeCompare(b));
+    const row = (path: string) => this.row(path, files.get(path));
+    return section(
+      { title: "Files", tools, about },
+      list("Files", sorted, (path) => path, row),
+    );
   }
 
   private row(path: string, content: string | undefined) {
@@ -63,9 +56,7 @@ export class FilesPanel extends SessionElement {
       </span>
       <button class="small" aria-label="Edit ${path}" @click=${() => attempt(() => this.write(path, content))}>Edit…</button>
       <button class="small" aria-label="Choose a file for ${path}" @click=${() => this.upload({}, path)}>Choose…</button>
-      <button class="quiet small" aria-label="Remove ${path}" ?disabled=${missing} @click=${() => removeFile(this.session, path)}>
-        ${icon("trash")}
-      </button>
+      ${removeButton(`Remove ${path}`, () => removeFile(this.session, path), missing)}
     </div>`;
   }
 

@@ -1,8 +1,9 @@
 import { html, nothing } from "lit";
 import type { UpdateSummary } from "stackstep";
+import { SessionElement } from "../session/element.ts";
 import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
-import { SessionElement } from "./session-element.ts";
+import { empty, section } from "../ui/section.ts";
 import "./update-view.ts";
 import { statusBadge, titleOf, whenOf } from "./update-words.ts";
 
@@ -31,11 +32,8 @@ export class HistoryPanel extends SessionElement {
         ${icon("next")}
       </button>
     `;
-    return html`<div class="section">
-      <header><h2>Updates</h2></header>
-      ${list("Updates", history, ({ version }) => version, row)}
-      ${history.length === 0 ? html`<p class="empty">Nothing has changed this stack yet.</p>` : nothing}
-    </div>`;
+    const updates = list("Updates", history, ({ version }) => version, row);
+    return section({ title: "Updates" }, history.length === 0 ? empty("Nothing has changed this stack yet.") : updates);
   }
 
   private show(version: number) {

@@ -1,12 +1,13 @@
+// Rules that every resource's inputs are checked against.
 import { html, nothing } from "lit";
 import { parsePath } from "stackstep";
 import { describeRule, type PolicyRule, RULE_TESTS } from "../policies/rules.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { choice, field, text } from "../ui/forms.ts";
-import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
+import { action, removeButton, section } from "../ui/section.ts";
 import { parseValue } from "../ui/values.ts";
-import { SessionElement } from "./session-element.ts";
 
 const LEVELS = {
   mandatory: "Mandatory: refuse the run",
@@ -25,54 +26,34 @@ function ruleOf(form: FormData): PolicyRule {
   return { type: text(form, "type") || "*", property, test, level, value: value ? parseValue(value) : undefined };
 }
 
-/** Rules that every resource's inputs are checked against. */
-export class PoliciesPanel extends SessionElement {
-  protected override render() {
-    const { session } = this;
-    const { policies = [], endpoints } = session.draft;
-    const row = (rule: PolicyRule) => html`<div class="entry">
-      <span class="grow"><span class="muted">${rule.type}</span> <code>${describeRule(rule)}</code></span>
-      <span class="badge">${rule.level}</span>
-      <button
-        class="quiet small"
-        aria-label="Remove: ${describeRule(rule)}"
-        @click=${() => session.edit({ policies: policies.filter((other) => other !== rule) })}
-      >
-        ${icon("trash")}
-      </button>
-    </div>`;
-    return html`
-      <div class="section">
-        <header>
-          <h2>Policies</h2>
-          <button class="small" @click=${this.add}>${icon("plus")}Add a rule…</button>
-        </header>
-        <p class="muted">
-          The engine checks each resource against these before it plans a step, such as "a server's size must not be
-          large". ${endpoints?.gateway ? "The policy packs that the gateway hosts apply as well." : nothing}
-        </p>
-        ${list("Policy rules", policies, (rule) => rule, row)}
+function askToAdd(session: Session) {
+  const types = new Set(session.planner.changes.map(({ type }) => type).filter((type) => !type.startsWith("pulumi:")));
+  return ask({
+    title: "Add a policy rule",
+    body: html`${field("Resource type", "type", { placeholder: "Any type", suggestions: [...types], hint: "* matches any text." })}
+      <div class="fields">
+        ${field("Property", "property", { required: true, placeholder: "tags.owner" })}
+        ${choice("Test", "test", RULE_TESTS)} ${field("Value", "value", { hint: "Text or JSON." })}
       </div>
-    `;
-  }
-
-  private add() {
-    const { session } = this;
-    const types = new Set(
-      session.planner.changes.map(({ type }) => type).filter((type) => !type.startsWith("pulumi:")),
-    );
-    void ask({
-      title: "Add a policy rule",
-      body: html`${field("Resource type", "type", { placeholder: "Any type", suggestions: [...types], hint: "* matches any text." })}
-        <div class="fields">
-          ${field("Property", "property", { required: true, placeholder: "tags.owner" })}
-          ${choice("Test", "test", RULE_TESTS)} ${field("Value", "value", { hint: "Text or JSON." })}
-        </div>
-        ${choice("When it is broken", "level", LEVELS)}`,
-      confirm: "Add",
-      submit: (form) => session.edit({ policies: [...(session.draft.policies ?? []), ruleOf(form)] }),
-    });
-  }
+      ${choice("When it is broken", "level", LEVELS)}`,
+    confirm: "Add",
+    submit: (form) => session.edit({ policies: [...(session.draft.policies ?? []), ruleOf(form)] }),
+  });
 }
 
-customElements.define("policies-panel", PoliciesPanel);
+export function policiesPanel(session: Session) {
+  const { policies = [], endpoints } = session.draft;
+  const remove = (rule: PolicyRule) => session.edit({ policies: policies.filter((other) => other !== rule) });
+  const row = (rule: PolicyRule) => html`<div class="entry">
+    <span class="grow"><span class="muted">${rule.type}</span> <code>${describeRule(rule)}</code></span>
+    <span class="badge">${rule.level}</span>
+    ${removeButton(`Remove: ${describeRule(rule)}`, () => remove(rule))}
+  </div>`;
+  const tools = action("Add a rule…", () => askToAdd(session), "plus");
+  const about = html`The engine checks each resource against these before it plans a step, such as "a server's size must
+    not be large". ${endpoints?.gateway ? "The policy packs that the gateway hosts apply as well." : nothing}`;
+  return section(
+    { title: "Policies", tools, about },
+    list("Policy rules", policies, (rule) => rule, row),
+  );
+}

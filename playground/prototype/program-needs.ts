@@ -1,7 +1,7 @@
 import type { ReactiveController } from "lit";
 import type { requirementsOf } from "stackstep/yaml";
+import type { SessionElement } from "../session/element.ts";
 import { attempt } from "../ui/notices.ts";
-import type { SessionElement } from "./session-element.ts";
 
 export type ConfigNeed = ReturnType<typeof requirementsOf>["config"][number];
 

@@ -1,9 +1,9 @@
 import { html } from "lit";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { listed } from "../ui/list.ts";
 import { notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
-import type { Session } from "../workspace/session.ts";
 
 /** Checks the state's integrity, and shows what a repair would change before it makes one. */
 export async function askToRepair(session: Session): Promise<void> {

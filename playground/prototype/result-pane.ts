@@ -1,27 +1,25 @@
+// All that comes out: the plan or the run, the state, the cloud and history.
 import { html, nothing } from "lit";
-import { guard } from "lit/directives/guard.js";
-import { keyed } from "lit/directives/keyed.js";
-import { parseUrn, type ResourceChange } from "stackstep";
-import "stackstep/elements";
+import type { ResourceChange } from "stackstep";
 import "../panels/cloud-panel.ts";
-import "../panels/faults-panel.ts";
-import "../panels/recovery-panel.ts";
+import { faultsOf, faultsPanel } from "../panels/faults-panel.ts";
 import "../panels/state-panel.ts";
-import { attempt, notice } from "../ui/notices.ts";
+import { isBookkeeping } from "../panels/summary.ts";
+import { scopeToggles } from "../panels/targets.ts";
+import { graphView, planView, runView } from "../panels/views.ts";
+import { SessionElement } from "../session/element.ts";
+import { notice } from "../ui/notices.ts";
+import { action, empty } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
-import { action, planBanners, stackBanners } from "./banners.ts";
+import { planBanners, stackBanners } from "./banners.ts";
 import "./history-panel.ts";
 import { askToRepair } from "./repair.ts";
-import { SessionElement } from "./session-element.ts";
-import { isBookkeeping } from "./summary.ts";
-import { scopeToggles } from "./targets.ts";
 
 export type ResultTab = "plan" | "graph" | "state" | "cloud" | "history";
 
-/** All that comes out: the plan or the run, the state, the cloud and history. Fires `show-source` with a tab's ID. */
+/** Fires `show-source` with a tab's ID. */
 export class ResultPane extends SessionElement {
-  static override properties = { selected: { attribute: false }, compact: { type: Boolean }, tab: { state: true } };
-  declare selected: string | undefined;
+  static override properties = { compact: { type: Boolean }, tab: { state: true } };
   declare compact: boolean;
   declare tab: ResultTab | undefined;
   private shownLog: unknown;
@@ -33,7 +31,7 @@ export class ResultPane extends SessionElement {
 
   protected override render() {
     const { session } = this;
-    const { info, objects, history, settings } = session.view;
+    const { info, objects, history } = session.view;
     const current = this.tab ?? "plan";
     const items = [
       { id: "plan" as const, label: "Plan" },
@@ -46,19 +44,12 @@ export class ResultPane extends SessionElement {
       this.tab = tab;
     };
     const planned = current === "plan" || current === "graph";
-    const faults = settings?.faults?.some(({ times }) => times !== 0) && planned && !session.run && !session.log;
+    const faults = faultsOf(session).length > 0 && planned && !session.run && !session.log;
+    const showFaults = action("Show them", () => select("cloud"));
     const content = html`<div class="fill ${planned ? "" : "grows"}">
       <div class="banners">
         ${stackBanners(session)} ${planned ? planBanners(session, () => this.fire("show-source", "config")) : nothing}
-        ${
-          faults
-            ? notice(
-                "warn",
-                "The simulated cloud has faults set, so calls may be slow or fail.",
-                action("Show them", () => select("cloud")),
-              )
-            : nothing
-        }
+        ${faults ? notice("warn", "The simulated cloud has faults set, so calls may be slow or fail.", showFaults) : nothing}
       </div>
       ${this[current]()}
     </div>`;
@@ -69,57 +60,28 @@ export class ResultPane extends SessionElement {
     const { session } = this;
     const { log, run, planner } = session;
     if (log) return html`<stackstep-plan .log=${log.bytes}></stackstep-plan>`;
-    if (run) {
-      // A run that never began has no events, and only its result says why.
-      const said = run.events.length === 0 ? run.result?.diagnostics : undefined;
-      const changes = run.planned ?? (run.events.length === 0 ? run.result?.changes : undefined);
-      return keyed(
-        run,
-        html`<stackstep-plan
-          .changes=${changes}
-          .events=${guard([run.events], () => run.events)}
-          .diagnostics=${said}
-          .selected=${this.selected}
-        ></stackstep-plan>`,
-      );
-    }
-    if (!planner.result) return this.noPlan();
-    const change = planner.changes.find(({ urn }) => urn === this.selected);
-    return html`
-      <stackstep-plan
-        editable
-        .changes=${planner.changes}
-        .diagnostics=${planner.result.diagnostics}
-        .selected=${this.selected}
-      >
-        ${change && !this.compact && !isBookkeeping(change) ? this.actions(change) : nothing}
-      </stackstep-plan>
-      ${planner.behind ? html`<p class="behind">These steps are from before the errors.</p>` : nothing}
-    `;
+    if (run) return runView(session, run);
+    return planner.result ? planView(session, true, (change) => this.actions(change)) : this.noPlan();
   }
 
-  private actions({ urn, reason }: ResourceChange) {
-    return html`<div slot="actions" class="row">
-      ${scopeToggles(this.session)(urn)}
-      ${reason?.guessed ? action("Correct the guess…", () => this.fire("show-source", "schemas")) : nothing}
-    </div>`;
+  private actions(change: ResourceChange) {
+    if (this.compact || isBookkeeping(change)) return undefined;
+    const correct = action("Correct the guess…", () => this.fire("show-source", "schemas"));
+    return [scopeToggles(this.session)(change.urn), change.reason?.guessed ? correct : nothing];
   }
 
   private noPlan() {
-    return html`<p class="empty">
-      ${
-        this.session.planner.busy
-          ? "Planning…"
-          : "A preview calls the real providers, so it waits for you. Press Preview to see what a deployment would do."
-      }
-    </p>`;
+    if (this.session.planner.busy) return empty("Planning…");
+    return empty(
+      "A preview calls the real providers, so it waits for you. Press Preview to see what a deployment would do.",
+    );
   }
 
   private graph() {
     const { run, planner } = this.session;
     const changes = run?.result?.changes ?? run?.planned ?? planner.changes;
     if (!run && !planner.result) return this.noPlan();
-    return html`<stackstep-graph .changes=${changes} .selected=${this.selected}></stackstep-graph>`;
+    return graphView(this.session, changes);
   }
 
   private state() {
@@ -127,7 +89,7 @@ export class ResultPane extends SessionElement {
     const { snapshot } = session.view;
     const editable = !session.running && !this.compact;
     return html`
-      <state-panel .snapshot=${snapshot} .stack=${editable ? session.stack : undefined} @changed=${this.changed}></state-panel>
+      <state-panel .snapshot=${snapshot} .session=${editable ? session : undefined}></state-panel>
       ${
         editable && snapshot.resources.length > 0
           ? html`<div class="row toolbar">${action("Check its integrity", () => askToRepair(session))}</div>`
@@ -137,31 +99,14 @@ export class ResultPane extends SessionElement {
   }
 
   private cloud() {
-    const { stack, view, planner } = this.session;
-    const names = () =>
-      [...new Set([...planner.changes, ...view.snapshot.resources].map(({ urn }) => urn))].map(parseUrn);
-    return html`
-      <faults-panel
-        .cloud=${stack.cloud}
-        .names=${guard([view, planner.changes], () => names().flatMap((urn) => (isBookkeeping(urn) ? [] : [urn.name])))}
-        .revision=${view}
-        @changed=${this.changed}
-      ></faults-panel>
-      <cloud-panel
-        .objects=${view.objects}
-        .snapshot=${view.info.previewOnly ? undefined : view.snapshot}
-        .cloud=${stack.cloud}
-        @changed=${this.changed}
-      ></cloud-panel>
-    `;
+    const { session } = this;
+    const { objects, snapshot, info } = session.view;
+    return html`${faultsPanel(session, true)}
+      <cloud-panel .objects=${objects} .snapshot=${info.previewOnly ? undefined : snapshot} .session=${session}></cloud-panel>`;
   }
 
   private history() {
     return html`<history-panel .session=${this.session}></history-panel>`;
-  }
-
-  private changed() {
-    void attempt(() => this.session.apply());
   }
 }
 

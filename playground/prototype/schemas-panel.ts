@@ -1,14 +1,15 @@
 import { html, nothing } from "lit";
 import type { PackageSummary, SchemaSource } from "stackstep";
+import { packagesIn } from "../scene/program-text.ts";
+import { SessionElement } from "../session/element.ts";
 import { ask } from "../ui/dialog.ts";
 import { checkbox, field, text } from "../ui/forms.ts";
 import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
 import { attempt } from "../ui/notices.ts";
 import { pickFiles } from "../ui/pick.ts";
+import { removeButton, section } from "../ui/section.ts";
 import { plural } from "../ui/values.ts";
-import { packagesIn } from "./program-text.ts";
-import { SessionElement } from "./session-element.ts";
 
 /** Package schemas and, for types that have none, the rule for which properties replace. */
 export class SchemasPanel extends SessionElement {
@@ -33,40 +34,30 @@ export class SchemasPanel extends SessionElement {
     const addFile = async () => {
       for (const file of await pickFiles({ multiple: true })) await this.add({ file });
     };
-    return html`
-      <div class="section">
-        <header>
-          <h2>Schemas</h2>
-          <button class="small" ?disabled=${this.loading} @click=${addFile}>
-            ${icon(this.loading ? "spinner" : "upload")}Add a schema…
-          </button>
-        </header>
-        <p class="muted">
-          A schema gives the editor its completions, and the simulation its types and replacements. Get one with
-          <code>pulumi package get-schema aws</code>.
-        </p>
-        ${list(
-          "Schemas",
-          [...schemas, ...lacking],
-          (item) => (typeof item === "string" ? item : `${item.name} ${item.version}`),
-          (item) => (typeof item === "string" ? this.lackingRow(item) : this.schemaRow(item)),
-        )}
-      </div>
-      ${session.simulated && this.schemas ? this.rules(known) : nothing}
-    `;
+    const tools = html`<button class="small" ?disabled=${this.loading} @click=${addFile}>
+      ${icon(this.loading ? "spinner" : "upload")}Add a schema…
+    </button>`;
+    const about = html`A schema gives the editor its completions, and the simulation its types and replacements. Get one
+      with <code>pulumi package get-schema aws</code>.`;
+    const rows = list(
+      "Schemas",
+      [...schemas, ...lacking],
+      (item) => (typeof item === "string" ? item : `${item.name} ${item.version}`),
+      (item) => (typeof item === "string" ? this.lackingRow(item) : this.schemaRow(item)),
+    );
+    return [
+      section({ title: "Schemas", tools, about }, rows),
+      session.simulated && this.schemas ? this.rules(known) : nothing,
+    ];
   }
 
   private schemaRow({ name, version, resources, functions, builtIn }: PackageSummary) {
     const { session } = this;
-    const remove = () => attempt(() => session.apply(() => session.engine.removeSchema(name)));
+    const remove = () => session.apply(() => session.engine.removeSchema(name));
     return html`<div class="entry">
       <span class="name">${name} ${version}</span>
       <span class="type grow">${plural(resources, "resource")}, ${plural(functions, "function")}</span>
-      ${
-        builtIn
-          ? html`<span class="badge">built in</span>`
-          : html`<button class="quiet small" aria-label="Remove ${name}" @click=${remove}>${icon("trash")}</button>`
-      }
+      ${builtIn ? html`<span class="badge">built in</span>` : removeButton(`Remove ${name}`, remove)}
     </div>`;
   }
 
@@ -105,14 +96,12 @@ export class SchemasPanel extends SessionElement {
         </button>
       </div>`;
     };
-    return html`<div class="section">
-      <header><h2>What replaces a resource</h2></header>
-      <p class="muted">
-        Without a schema the simulation guesses from a property's name, and the plan marks each guess. Where you know
-        better, say so for that type.${types.length === 0 ? " Nothing in this plan is guessed." : ""}
-      </p>
-      ${list("Replacement rules", types, (type) => type, row)}
-    </div>`;
+    const about = html`Without a schema the simulation guesses from a property's name, and the plan marks each guess.
+      Where you know better, say so for that type.${types.length === 0 ? " Nothing in this plan is guessed." : ""}`;
+    return section(
+      { title: "What replaces a resource", about },
+      list("Replacement rules", types, (type) => type, row),
+    );
   }
 
   private askForRule(type: string, overrides: ReadonlyMap<string, readonly string[]>) {
@@ -128,13 +117,7 @@ export class SchemasPanel extends SessionElement {
       submit: (form) => {
         const rules = new Map(overrides);
         if (form.has("guess")) rules.delete(type);
-        else
-          rules.set(
-            type,
-            text(form, "properties")
-              .split(/[\s,]+/)
-              .filter(Boolean),
-          );
+        else rules.set(type, text(form, "properties").match(/[^\s,]+/g) ?? []);
         return this.session.apply((stack) => stack.cloud.configure({ replaceOn: Object.fromEntries(rules) }));
       },
     });

@@ -1,24 +1,20 @@
 import { html, nothing } from "lit";
-import { guard } from "lit/directives/guard.js";
-import type { Diagnostic, SourceRange } from "stackstep";
-import "../editor/program-editor.ts";
+import type { SourceRange } from "stackstep";
 import type { ProgramEditor } from "../editor/program-editor.ts";
+import { editorView, inEditor } from "../panels/views.ts";
 import { notice } from "../ui/notices.ts";
+import { action } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { action } from "./banners.ts";
 import "./config-panel.ts";
 import "./files-panel.ts";
 import "./options-panel.ts";
-import "./policies-panel.ts";
-import { projectIn } from "./program-text.ts";
+import { projectIn } from "../scene/program-text.ts";
+import { policiesPanel } from "./policies-panel.ts";
 import "./schemas-panel.ts";
-import { SessionElement } from "./session-element.ts";
+import { SessionElement } from "../session/element.ts";
 
 export type SourceTab = "program" | "config" | "files" | "options" | "policies" | "schemas";
-
-/** Whether a range is in the editor's text, and not in a file that the program includes. */
-const inEditor = (range: SourceRange | undefined) => !range?.file || range.file === "Pulumi.yaml";
 
 /** All that goes into a plan: the program, and the settings around it. */
 export class SourcePane extends SessionElement {
@@ -67,7 +63,7 @@ export class SourcePane extends SessionElement {
       config: html`<config-panel .session=${session}></config-panel>`,
       files: html`<files-panel .session=${session}></files-panel>`,
       options: html`<options-panel .session=${session}></options-panel>`,
-      policies: html`<policies-panel .session=${session}></policies-panel>`,
+      policies: policiesPanel(session),
       schemas: html`<schemas-panel .session=${session}></schemas-panel>`,
     }[tab];
   }
@@ -85,15 +81,8 @@ export class SourcePane extends SessionElement {
       </div>`;
     }
     const result = run?.result?.status === "failed" ? run.result : planner.result;
-    const marked = (diagnostics: readonly Diagnostic[] = []) => diagnostics.filter(({ range }) => inEditor(range));
     return html`<div class="fill" ?hidden=${!shown}>
-      <program-editor
-        .value=${draft.yaml}
-        .engine=${session.engine}
-        .diagnostics=${guard([result], () => marked(result?.diagnostics))}
-        .changes=${guard([planner.changes], () => planner.changes.filter(({ source }) => inEditor(source?.range)))}
-        @edit=${(event: CustomEvent<string>) => session.edit({ yaml: event.detail })}
-      ></program-editor>
+      ${editorView(session, { yaml: draft.yaml, changes: planner.changes, diagnostics: result?.diagnostics })}
       <div class="banners">${this.otherProject()}</div>
     </div>`;
   }

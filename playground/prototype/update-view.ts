@@ -2,11 +2,12 @@ import { html, nothing, type PropertyValues } from "lit";
 import { until } from "lit/directives/until.js";
 import { decodeText, type UpdateSummary, type YamlProgram } from "stackstep";
 import { toBase64 } from "../scene/packing.ts";
+import { SessionElement } from "../session/element.ts";
 import { ask } from "../ui/dialog.ts";
 import { icon } from "../ui/icons.ts";
 import { messageOf, notice, notify } from "../ui/notices.ts";
+import { empty } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
-import { SessionElement } from "./session-element.ts";
 import { statusBadge, titleOf, whenOf } from "./update-words.ts";
 
 const PARTS = [
@@ -16,8 +17,6 @@ const PARTS = [
   { id: "program", label: "Program then" },
 ] as const;
 type Part = (typeof PARTS)[number]["id"];
-
-const empty = (text: string) => html`<p class="empty">${text}</p>`;
 
 /** One update from history: its steps, its difference from another, and the state and program that it had. */
 export class UpdateView extends SessionElement {

@@ -1,11 +1,12 @@
 import { html, nothing } from "lit";
 import type { GatewayEndpoint, ProviderEndpoint } from "stackstep";
-import { packagesIn } from "../prototype/program-text.ts";
+import { packagesIn } from "../scene/program-text.ts";
+import { stackName } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { choice, field, text } from "../ui/forms.ts";
 import { copyOf } from "../workspace/example.ts";
-import type { Session } from "../workspace/session.ts";
-import { stackName, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { codeIn, redeem } from "./gateway-link.ts";
 
 const PROTOCOLS = { connect: "Connect", "grpc-web": "gRPC-Web" };

@@ -1,5 +1,5 @@
 import { type GatewayEndpoint, StackstepError } from "stackstep";
-import { projectIn } from "../prototype/program-text.ts";
+import { projectIn } from "../scene/program-text.ts";
 import { emptyProgram } from "../workspace/example.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 

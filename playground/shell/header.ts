@@ -1,11 +1,12 @@
 import { html, nothing } from "lit";
 import { showDownloadDialog } from "../files/download.ts";
 import { openFiles } from "../files/open.ts";
+import { stackName } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { type IconName, icon } from "../ui/icons.ts";
 import { attempt } from "../ui/notices.ts";
 import { pickFiles } from "../ui/pick.ts";
-import type { Session } from "../workspace/session.ts";
-import { stackName, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { showConnectDialog } from "./connect-dialog.ts";
 import { modeBadge, showStacksDialog } from "./stacks-dialog.ts";
 import { isDark, toggleTheme } from "./theme.ts";

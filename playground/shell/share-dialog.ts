@@ -1,16 +1,16 @@
 import { html, nothing, render } from "lit";
+import { pageUrl } from "../routes.ts";
 import { programOf } from "../scene/draft.ts";
 import { writeScene } from "../scene/link.ts";
 import { captureScene, type Scene } from "../scene/scene.ts";
 import { withoutSecrets } from "../scene/secrets.ts";
+import { outcomeOf } from "../session/outcome.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { checkbox } from "../ui/forms.ts";
 import { icon } from "../ui/icons.ts";
 import { notice } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
-import { outcomeOf } from "../workspace/outcome.ts";
-import type { Session } from "../workspace/session.ts";
-import { pageUrl } from "./routes.ts";
 
 /** Chat programs and mail clients begin to cut links at about this length. */
 const LONG_LINK = 8000;

@@ -1,5 +1,7 @@
 import { html, nothing } from "lit";
 import type { StackSummary } from "stackstep";
+import { sameStack, stackName } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { ask, closeDialog } from "../ui/dialog.ts";
 import { checkbox, choice, field, text } from "../ui/forms.ts";
 import { icon } from "../ui/icons.ts";
@@ -7,8 +9,7 @@ import { list } from "../ui/list.ts";
 import { attempt } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 import { copyOf, emptyProgram } from "../workspace/example.ts";
-import type { Session } from "../workspace/session.ts";
-import { sameStack, stackName, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 export const modeBadge = (mode: StackSummary["mode"]) =>
   mode === "real"

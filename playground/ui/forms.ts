@@ -59,16 +59,18 @@ export const choice = (label: string, name: string, options: Readonly<Record<str
 interface CheckOptions {
   readonly name?: string;
   readonly checked?: boolean | undefined;
+  readonly disabled?: boolean;
   readonly hint?: string;
   change?(checked: boolean): void;
 }
 
-export const checkbox = (label: string, { name, checked, hint, change }: CheckOptions): TemplateResult => html`
+export const checkbox = (label: string, { name, checked, disabled, hint, change }: CheckOptions) => html`
   <label class="check">
     <input
       type="checkbox"
       name=${name ?? nothing}
       .checked=${checked ?? false}
+      ?disabled=${disabled}
       @change=${(event: Event) => change?.((event.target as HTMLInputElement).checked)}
     />
     <span>${label}${hintOf(hint)}</span>

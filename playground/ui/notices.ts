@@ -12,15 +12,11 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const notice = (tone: Tone, body: unknown, actions: unknown = nothing): TemplateResult =>
   html`<div class="notice ${tone}">${icon(ICONS[tone])}<div class="grow">${body}</div>${actions}</div>`;
 
-// A live region must be in the page before its text is, or screen readers miss the text.
-const toasts = Object.assign(document.createElement("aside"), { className: "toasts" });
-toasts.setAttribute("aria-label", "Messages");
-toasts.setAttribute("aria-live", "polite");
-document.body.append(toasts);
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** Shows a message in the corner, in place of the last. Warnings and errors stay until they are dismissed. */
 export function notify(text: string, tone: Tone = "good"): void {
+  const toasts = document.querySelector(".toasts") as HTMLElement;
   const dismiss = () => render(nothing, toasts);
   const button = html`<button class="quiet small" aria-label="Dismiss" @click=${dismiss}>${icon("close")}</button>`;
   render(notice(tone, text, button), toasts);

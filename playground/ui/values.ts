@@ -54,3 +54,7 @@ export function parseValue(text: string): Value {
 
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
   `${count.toLocaleString("en")} ${count === 1 ? noun : nouns}`;
+
+/** The first few names, and how many are left out. */
+export const someOf = (names: readonly string[], most: number): TemplateResult =>
+  html`<strong>${names.slice(0, most).join(", ")}</strong>${names.length > most ? ` and ${names.length - most} more` : ""}`;

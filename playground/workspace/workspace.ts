@@ -1,15 +1,21 @@
 import { type Connection, type Engine, openEngine, type Stack, type StackRef, StackstepError } from "stackstep";
 import { draftOf } from "../scene/draft.ts";
 import { loadScene, renameScene, type Scene } from "../scene/scene.ts";
+import {
+  type Endpoints,
+  readDraft,
+  readLastStack,
+  type StackDraft,
+  writeDraft,
+  writeLastStack,
+} from "../session/drafts.ts";
+import { sameStack, stackName } from "../session/names.ts";
+import { Observable } from "../session/observable.ts";
+import { Session } from "../session/session.ts";
 import { attempt, notify } from "../ui/notices.ts";
-import { type Endpoints, readDraft, readLastStack, type StackDraft, writeDraft, writeLastStack } from "./drafts.ts";
 import { deployExample, EXAMPLE, emptyProgram } from "./example.ts";
-import { Observable } from "./observable.ts";
 import { withPassphrase } from "./passphrase.ts";
-import { Session } from "./session.ts";
 
-export const stackName = ({ project, stack }: StackRef): string => `${project}/${stack}`;
-export const sameStack = (a: StackRef, b: StackRef): boolean => a.project === b.project && a.stack === b.stack;
 const refOf = ({ project, stack }: StackRef): StackRef => ({ project, stack });
 
 const endpointsOf = ({ gateway, providers = {} }: Connection): Endpoints => ({

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createEngine } from "stackstep/engine";
 import { expect, onTestFinished, test } from "vitest";
 import { programOf, runOptionsOf } from "../../playground/scene/draft.ts";
-import { readDraft, readLastStack } from "../../playground/workspace/drafts.ts";
+import { readDraft, readLastStack } from "../../playground/session/drafts.ts";
 
 const FIRST_DRAFTS = JSON.parse(readFileSync(new URL("fixtures/drafts-v1.json", import.meta.url), "utf8"));
 const dev = { project: "shop", stack: "dev" };

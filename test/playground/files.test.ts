@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { cleanPath } from "../../playground/files/folder.ts";
 import { sniff } from "../../playground/files/sniff.ts";
-import { packagesIn, projectIn } from "../../playground/prototype/program-text.ts";
+import { packagesIn, projectIn } from "../../playground/scene/program-text.ts";
 
 const STATE = '{"version": 3, "deployment": {"resources": [{"urn": "urn:pulumi:prod::shop::a:b:C::x"';
 

@@ -1,19 +1,19 @@
 // Judges a lesson's conditions against what the engine really planned and did.
-import {
-  isPlainObject,
-  isSealedSecret,
-  type Properties,
-  parsePath,
-  parseUrn,
-  type ResourceChange,
-  type Snapshot,
-  type Value,
-  valueAt,
-} from "stackstep";
-import type { PastRun, Workshop } from "../workshop/workshop.ts";
+import { isSealedSecret, type Properties, parsePath, type ResourceChange, type Snapshot, valueAt } from "stackstep";
+import { canonical } from "../../policies/rules.ts";
+import { nameOf } from "../../session/names.ts";
+import type { PastRun, Recorder } from "../stepper/recorder.ts";
 import type { Condition, Guess } from "./format.ts";
 
-export type Evidence = Pick<Workshop, "snapshot" | "initial" | "objects" | "preview" | "runs">;
+export const evidenceOf = ({ session: { view, planner }, initial, runs }: Recorder) => ({
+  snapshot: view.snapshot,
+  objects: view.objects ?? [],
+  preview: planner.result,
+  initial,
+  runs,
+});
+
+type Evidence = ReturnType<typeof evidenceOf>;
 type Wanted<Kind extends keyof Condition> = NonNullable<Condition[Kind]>;
 
 /** A field that the lesson leaves out asks for nothing. */
@@ -30,7 +30,7 @@ export function holds({ state, cloud, plan, ran, never, pending }: Condition, ev
 
 const live = (snapshot: Snapshot, name: string) =>
   snapshot.resources.find(
-    (resource) => !resource.delete && !resource.pendingReplacement && parseUrn(resource.urn).name === name,
+    (resource) => !resource.delete && !resource.pendingReplacement && nameOf(resource.urn) === name,
   );
 
 function stateHolds(wanted: Wanted<"state">, { snapshot, initial }: Evidence): boolean {
@@ -57,7 +57,7 @@ function isSecretAt(properties: Properties, text: string): boolean {
 function cloudHolds(wanted: Wanted<"cloud">, { objects }: Evidence): boolean {
   const found = objects.filter(
     ({ id, type, urn, outputs }) =>
-      agrees(wanted.resource, urn ? parseUrn(urn).name : "") &&
+      agrees(wanted.resource, urn ? nameOf(urn) : "") &&
       agrees(wanted.id, id) &&
       agrees(wanted.type, type) &&
       hasProperties(outputs, wanted.properties),
@@ -97,11 +97,6 @@ function hasStep(wanted: Omit<Wanted<"plan">, "empty">, changes: readonly Resour
 const hasProperties = (actual: Properties, wanted: Properties = {}) =>
   Object.entries(wanted).every(
     ([path, value]) => canonical(valueAt(actual, parsePath(path)) ?? null) === canonical(value),
-  );
-
-const canonical = (value: Value) =>
-  JSON.stringify(value, (_key, item) =>
-    isPlainObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
   );
 
 export interface Verdict {

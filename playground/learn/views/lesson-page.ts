@@ -5,15 +5,14 @@ import { icon } from "../../ui/icons.ts";
 import { attempt, notice } from "../../ui/notices.ts";
 import { play, startLesson } from "../lesson/actions.ts";
 import { LESSONS } from "../lesson/catalogue.ts";
-import { holds, judge, type Verdict } from "../lesson/check.ts";
+import { evidenceOf, holds, judge, type Verdict } from "../lesson/check.ts";
 import type { Guess, Lesson } from "../lesson/format.ts";
 import { recordProgress } from "../lesson/progress.ts";
 import "./guide.css";
-import { backLink, focusHeading, problemPage, waiting } from "./page.ts";
+import { backLink, focusHeading, pageActions, problemPage, waiting } from "./page.ts";
 import { predictionForm, verdictsView } from "./prediction.ts";
 import { inline, prose } from "./prose.ts";
 import { Sandbox } from "./sandbox.ts";
-import { offerLinks } from "./share.ts";
 import "./work-bench.ts";
 
 export class LessonPage extends LightElement {
@@ -34,9 +33,9 @@ export class LessonPage extends LightElement {
   }
 
   protected override willUpdate() {
-    const { workshop } = this.#sandbox;
-    if (!workshop?.settled || this.#passed) return;
-    this.#met = this.lesson.check.map((condition) => holds(condition, workshop));
+    const { recorder } = this.#sandbox;
+    if (!recorder?.session.settled || this.#passed) return;
+    this.#met = this.lesson.check.map((condition) => holds(condition, evidenceOf(recorder)));
     this.#passed = this.#met.every(Boolean);
     if (this.#passed) recordProgress(this.name, { task: this.#solution === "unused" ? "done" : "shown" });
   }
@@ -58,20 +57,20 @@ export class LessonPage extends LightElement {
   }
 
   async #playSolution() {
-    const workshop = await this.#reset();
-    if (!workshop) return;
+    const recorder = await this.#reset();
+    if (!recorder) return;
     this.#solution = "playing";
     await attempt(() =>
-      play(workshop, this.lesson.solution.actions, "solution.actions").catch((error) => {
-        if (workshop === this.#sandbox.workshop) throw error;
+      play(recorder, this.lesson.solution.actions, "solution.actions").catch((error) => {
+        if (recorder === this.#sandbox.recorder) throw error;
       }),
     );
-    if (workshop === this.#sandbox.workshop) this.#solution = "played";
+    if (recorder === this.#sandbox.recorder) this.#solution = "played";
     this.requestUpdate();
   }
 
   #predict = async (guesses: Map<string, Guess>) => {
-    this.#verdicts = judge(guesses, this.#sandbox.workshop?.preview?.changes ?? []);
+    this.#verdicts = judge(guesses, this.#sandbox.recorder?.session.planner.result?.changes ?? []);
     recordProgress(this.name, { predicted: [this.#verdicts.filter(({ right }) => right).length, guesses.size] });
     this.requestUpdate();
     await this.updateComplete;
@@ -80,7 +79,7 @@ export class LessonPage extends LightElement {
 
   protected override render() {
     const { lesson, compact } = this;
-    const { workshop, engine, problem } = this.#sandbox;
+    const { recorder, problem } = this.#sandbox;
     if (problem) return problemPage(lesson.title, problem);
     const predict = this.#verdicts ? undefined : lesson.predict;
     const number = [...LESSONS.keys()].indexOf(this.name) + 1;
@@ -93,15 +92,12 @@ export class LessonPage extends LightElement {
         <h1 tabindex="-1">${lesson.title}</h1>
         ${prose(lesson.text)} ${this.#policies()}
         ${this.#verdicts ? verdictsView(this.#verdicts) : nothing}
-        ${predict ? predictionForm(predict, workshop?.settled === true, this.#predict) : this.#task()}
-        <div class="row">
-          <button class="small" @click=${() => this.#reset()}>${icon("refresh")}Reset</button>
-          ${compact ? nothing : html`<button class="small" @click=${() => offerLinks(lesson.title)}>${icon("link")}Share or embed…</button>`}
-        </div>
+        ${predict ? predictionForm(predict, recorder?.session.settled === true, this.#predict) : this.#task()}
+        <div class="row">${pageActions(lesson.title, compact, () => this.#reset())}</div>
       </section>
       ${
-        workshop
-          ? html`<work-bench .workshop=${workshop} .engine=${engine} .compact=${compact} .concealed=${predict !== undefined}
+        recorder
+          ? html`<work-bench .recorder=${recorder} .compact=${compact} .concealed=${predict !== undefined}
               .locked=${this.#solution === "playing"} .tally=${predict ? undefined : this.#tally()}></work-bench>`
           : waiting("Setting the scene…")
       }`;

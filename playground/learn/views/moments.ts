@@ -2,8 +2,8 @@
 import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { propertiesView } from "../../ui/values.ts";
-import { narrate } from "../workshop/narration.ts";
-import type { Recording } from "../workshop/workshop.ts";
+import { narrate } from "../stepper/narration.ts";
+import type { Recording } from "../stepper/recorder.ts";
 import "./moments.css";
 import { inline } from "./prose.ts";
 

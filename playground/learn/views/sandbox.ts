@@ -1,22 +1,24 @@
+// A recorded session in an engine of its own, in memory, so that nothing done here touches the user's stacks.
 import type { ReactiveController, ReactiveControllerHost } from "lit";
 import { type Engine, openEngine } from "stackstep";
+import { follow } from "../../session/observable.ts";
 import { messageOf } from "../../ui/notices.ts";
-import type { Workshop } from "../workshop/workshop.ts";
+import type { Recorder } from "../stepper/recorder.ts";
 
-/** A workshop in an engine of its own, in memory, so that nothing done here touches the user's stacks. */
 export class Sandbox implements ReactiveController {
-  engine: Engine | undefined;
-  workshop: Workshop | undefined;
+  recorder: Recorder | undefined;
   problem: string | undefined;
 
   readonly #host: ReactiveControllerHost;
-  readonly #start: (engine: Engine) => Promise<Workshop>;
+  readonly #start: (engine: Engine) => Promise<Recorder>;
+  #engine: Engine | undefined;
   #attempt = 0;
 
-  constructor(host: ReactiveControllerHost, start: (engine: Engine) => Promise<Workshop>) {
+  constructor(host: ReactiveControllerHost, start: (engine: Engine) => Promise<Recorder>) {
     this.#host = host;
     this.#start = start;
     host.addController(this);
+    follow(host, () => this.recorder?.session);
   }
 
   hostConnected(): void {
@@ -27,8 +29,8 @@ export class Sandbox implements ReactiveController {
     this.#close();
   }
 
-  /** Resolves to the new workshop, unless it failed or a later reset overtook it. */
-  async reset(): Promise<Workshop | undefined> {
+  /** Resolves to the new recorder, unless it failed or a later reset overtook it. */
+  async reset(): Promise<Recorder | undefined> {
     this.#close();
     this.#host.requestUpdate();
     const attempt = this.#attempt;
@@ -36,12 +38,11 @@ export class Sandbox implements ReactiveController {
     try {
       const engine = await openEngine({ storage: "memory" });
       if (!current()) return void (await engine.close());
-      this.engine = engine;
-      const workshop = await this.#start(engine);
+      this.#engine = engine;
+      const recorder = await this.#start(engine);
       if (!current()) return undefined;
-      workshop.onChange = () => this.#host.requestUpdate();
-      this.workshop = workshop;
-      return workshop;
+      this.recorder = recorder;
+      return recorder;
     } catch (error) {
       if (current()) this.problem = messageOf(error);
       return undefined;
@@ -52,10 +53,11 @@ export class Sandbox implements ReactiveController {
 
   #close(): void {
     this.#attempt++;
+    void this.recorder?.session.close();
     // A paused run would never end by itself, and nothing here is worth waiting for.
-    this.engine?.close({ abrupt: true }).catch(() => {});
-    this.engine = undefined;
-    this.workshop = undefined;
+    this.#engine?.close({ abrupt: true }).catch(() => {});
+    this.#engine = undefined;
+    this.recorder = undefined;
     this.problem = undefined;
   }
 }

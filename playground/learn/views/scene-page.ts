@@ -1,14 +1,14 @@
-import { html, nothing } from "lit";
+import { html } from "lit";
 import { type Engine, openEngine } from "stackstep";
-import { packagesIn } from "../../prototype/program-text.ts";
+import { draftOf } from "../../scene/draft.ts";
 import { readScene } from "../../scene/link.ts";
+import { packagesIn } from "../../scene/program-text.ts";
 import { loadScene } from "../../scene/scene.ts";
+import { Session } from "../../session/session.ts";
 import { LightElement } from "../../ui/element.ts";
-import { icon } from "../../ui/icons.ts";
-import { Workshop } from "../workshop/workshop.ts";
-import { focusHeading, problemPage, waiting } from "./page.ts";
+import { Recorder } from "../stepper/recorder.ts";
+import { focusHeading, pageActions, problemPage, waiting } from "./page.ts";
 import { Sandbox } from "./sandbox.ts";
-import { offerLinks } from "./share.ts";
 import "./work-bench.ts";
 
 /** With the schemas that the user has added to the playground, the copy plans as the original does. */
@@ -38,9 +38,11 @@ export class ScenePage extends LightElement {
     const scene = await readScene(this.packed);
     // A frame belongs to another site, and gets nothing that this browser holds.
     if (!this.compact) await copySchemas(engine, packagesIn(scene.yaml));
-    const workshop = new Workshop(await loadScene(engine, scene), scene);
-    await workshop.sync();
-    return workshop;
+    const session = await Session.open(engine, await loadScene(engine, scene), draftOf(scene), { practice: true });
+    await session.planned();
+    const recorder = new Recorder(session);
+    recorder.stepping = true;
+    return recorder;
   });
 
   protected override firstUpdated() {
@@ -48,21 +50,15 @@ export class ScenePage extends LightElement {
   }
 
   protected override render() {
-    const { workshop, engine, problem } = this.#sandbox;
+    const { recorder, problem } = this.#sandbox;
     if (problem) return problemPage("This scene cannot be opened", problem);
-    const share = () => offerLinks("A deployment, step by step");
     return html`
       <div class="scene-head row">
         <h1 tabindex="-1">Step through</h1>
         <span class="muted grow">A copy of the scene. Nothing here changes a stack.</span>
-        <button class="small" @click=${() => this.#sandbox.reset()}>${icon("refresh")}Reset</button>
-        ${this.compact ? nothing : html`<button class="small" @click=${share}>${icon("link")}Share or embed…</button>`}
+        ${pageActions("A deployment, step by step", this.compact, () => this.#sandbox.reset())}
       </div>
-      ${
-        workshop
-          ? html`<work-bench .workshop=${workshop} .engine=${engine} .compact=${this.compact} stepping></work-bench>`
-          : waiting("Setting the scene…")
-      }`;
+      ${recorder ? html`<work-bench .recorder=${recorder} .compact=${this.compact}></work-bench>` : waiting("Setting the scene…")}`;
   }
 }
 

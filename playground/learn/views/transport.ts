@@ -3,9 +3,9 @@ import { html, nothing, type ReactiveController, type ReactiveControllerHost } f
 import { live } from "lit/directives/live.js";
 import { type IconName, icon } from "../../ui/icons.ts";
 import { attempt } from "../../ui/notices.ts";
-import { narrate } from "../workshop/narration.ts";
-import { STOPS, type Timeline } from "../workshop/timeline.ts";
-import { MOST_STEPPED_RESOURCES, type Workshop } from "../workshop/workshop.ts";
+import { narrate } from "../stepper/narration.ts";
+import { MOST_STEPPED_RESOURCES, type Recorder } from "../stepper/recorder.ts";
+import { STOPS, type Timeline } from "../stepper/timeline.ts";
 import { inline } from "./prose.ts";
 
 const PLAY_MS = 700;
@@ -38,14 +38,13 @@ export class Transport implements ReactiveController {
     this.#timer = setInterval(tick, PLAY_MS);
   }
 
-  render(workshop: Workshop) {
-    const { recording } = workshop;
-    if (!workshop.steppable && !recording?.timeline.inPast)
+  render({ session, recording, steppable }: Recorder) {
+    if (!steppable && !recording?.timeline.inPast)
       return html`<p class="narration muted">Runs of more than ${MOST_STEPPED_RESOURCES} resources cannot be stepped.</p>`;
     if (!recording) return nothing;
     const { timeline } = recording;
     const { cursor, moments, running, inPast, paused } = timeline;
-    const moving = this.#timer !== undefined || (running && !paused && timeline.rushing);
+    const moving = this.#timer !== undefined || (running && !paused && timeline.runsToEnd);
     const more = running || inPast;
     // Not `disabled`, which would drop the focus when the run reaches its end.
     const button = (label: string, enabled: boolean, act: () => unknown, sign?: IconName) =>
@@ -59,7 +58,7 @@ export class Transport implements ReactiveController {
       timeline.seek((event.target as HTMLInputElement).valueAsNumber);
     };
     const { title, text } = narrate(recording, cursor);
-    return html`<div class="transport" role="group" aria-label="Stepper">
+    return html`<div class="transport card" role="group" aria-label="Stepper">
       <div class="row">
         ${button("Back", cursor > 0, () => timeline.seek(cursor - 1), "back")}
         ${button("Forward", more, () => timeline.advance(STOPS.moment), "next")}
@@ -69,10 +68,10 @@ export class Transport implements ReactiveController {
         ${button("Finish", more, () => timeline.advance(STOPS.end))}
         <input type="range" class="grow" aria-label="Moment" aria-valuetext="${cursor}: ${title.replaceAll("`", "")}" min="0"
           max=${moments.length - 1} .value=${live(String(cursor))} @input=${scrub} />
-        ${button("Cancel", running, () => workshop.cancel())}
+        ${button("Cancel", running, () => recording.run.cancel())}
         <button class="small danger" aria-disabled=${!running || inPast}
           title=${inPast ? "The past cannot be changed. Go forward to the present first." : nothing}
-          @click=${() => inPast || attempt(() => workshop.pullPlug())}>${icon("plug")}Pull the plug</button>
+          @click=${() => inPast || attempt(() => session.pullThePlug())}>${icon("plug")}Pull the plug</button>
       </div>
       <p class="narration" aria-live=${moving ? "off" : "polite"}>
         ${inPast ? html`<span class="badge warn">Looking back</span>` : paused ? html`<span class="badge info">Paused</span>` : nothing}

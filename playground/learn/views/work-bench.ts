@@ -1,19 +1,23 @@
+// Program, plan, state, cloud, calls and journal: side by side where there is room, and otherwise in tabs.
 import { html, nothing, type PropertyValues } from "lit";
-import type { Engine, EngineEvent, RecoveryDecision } from "stackstep";
-import type { AliasDetail, SelectDetail } from "stackstep/elements";
-import "../../editor/program-editor.ts";
+import type { ResourceChange } from "stackstep";
+import type { SelectDetail } from "stackstep/elements";
 import type { ProgramEditor } from "../../editor/program-editor.ts";
 import "../../panels/cloud-panel.ts";
-import "../../panels/faults-panel.ts";
-import "../../panels/recovery-panel.ts";
+import { faultsPanel } from "../../panels/faults-panel.ts";
+import { recoveryPanel } from "../../panels/recovery-panel.ts";
+import "../../panels/run-bar.ts";
 import "../../panels/state-panel.ts";
+import { editorView, graphView, inEditor, planView, runView } from "../../panels/views.ts";
+import { follow } from "../../session/observable.ts";
 import { LightElement } from "../../ui/element.ts";
-import { attempt } from "../../ui/notices.ts";
+import { icon } from "../../ui/icons.ts";
+import { empty } from "../../ui/section.ts";
 import { tabs } from "../../ui/tabs.ts";
-import type { RunKind, RunOptions, Workshop } from "../workshop/workshop.ts";
+import type { Recorder } from "../stepper/recorder.ts";
 import "./bench.css";
 import { momentsView } from "./moments.ts";
-import { resourceActions, runBar } from "./run-bar.ts";
+import { resourceActions, runOptions } from "./run-options.ts";
 import { Transport } from "./transport.ts";
 
 const PLAN_TABS = [
@@ -31,44 +35,38 @@ const ALL_TABS = [
 type PlanTab = (typeof PLAN_TABS)[number]["id"];
 type Tab = (typeof ALL_TABS)[number]["id"];
 
-const TYPING_PAUSE_MS = 150;
 const WIDE = matchMedia("(min-width: 1100px)");
 
-/** Program, plan, state, cloud, calls and journal: side by side where there is room, and otherwise in tabs. */
 export class WorkBench extends LightElement {
   static override properties = {
-    // It changes in place, and the page passes it again whenever it has.
-    workshop: { attribute: false, hasChanged: () => true },
-    engine: { attribute: false },
+    recorder: { attribute: false },
     compact: { type: Boolean },
     concealed: { type: Boolean },
     locked: { type: Boolean },
-    stepping: { type: Boolean },
     tally: {},
     tab: { state: true },
     planTab: { state: true },
-    selected: { state: true },
   };
-  declare workshop: Workshop;
-  declare engine: Engine | undefined;
+  declare recorder: Recorder;
   declare compact: boolean | undefined;
   /** The learner has yet to predict the plan. */
   declare concealed: boolean | undefined;
   /** Someone else is at the controls. */
   declare locked: boolean | undefined;
-  /** Runs start paused. */
-  declare stepping: boolean | undefined;
   /** How far the task has come. */
   declare tally: string | undefined;
   declare private tab: Tab | undefined;
   declare private planTab: PlanTab | undefined;
-  declare private selected: string | undefined;
 
   readonly #transport = new Transport(this);
   readonly #redraw = () => this.requestUpdate();
-  #typing: ReturnType<typeof setTimeout> | undefined;
   #recording: unknown;
   #current: Element | null = null;
+
+  constructor() {
+    super();
+    follow(this, () => this.recorder.session);
+  }
 
   override connectedCallback() {
     super.connectedCallback();
@@ -78,18 +76,19 @@ export class WorkBench extends LightElement {
   override disconnectedCallback() {
     super.disconnectedCallback();
     WIDE.removeEventListener("change", this.#redraw);
-    clearTimeout(this.#typing);
   }
 
   protected override willUpdate(changed: PropertyValues) {
     if (changed.get("concealed") && !this.concealed) this.#show("plan");
-    if (this.workshop.recording === this.#recording) return;
-    this.#recording = this.workshop.recording;
+    const { session, recording, stepping } = this.recorder;
+    // The learner has changed something since the last run.
+    if (session.planner.busy && !session.run && this.planTab === "run") this.planTab = "plan";
+    if (recording === this.#recording) return;
+    this.#recording = recording;
     this.planTab = "run";
     // Its details would cover the steps as they run.
-    this.selected = undefined;
-    if (this.tab !== "state" && this.tab !== "cloud" && this.tab !== "calls")
-      this.tab = this.stepping ? "calls" : "run";
+    session.select(undefined);
+    if (this.tab !== "state" && this.tab !== "cloud" && this.tab !== "calls") this.tab = stepping ? "calls" : "run";
   }
 
   protected override updated() {
@@ -106,63 +105,27 @@ export class WorkBench extends LightElement {
     this.planTab = PLAN_TABS.find(({ id }) => id === tab)?.id ?? this.planTab;
   }
 
-  #run = (kind: RunKind, options: RunOptions) => {
-    const { workshop } = this;
-    clearTimeout(this.#typing);
-    // Leaving the page closes the engine under a paused run, which is no news to anyone.
-    void attempt(() => workshop.run(kind, options).catch((error) => this.isConnected && Promise.reject(error)));
+  #reveal = ({ detail }: CustomEvent<SelectDetail>) => {
+    const range = detail.change?.source?.range;
+    if (range && inEditor(range)) this.querySelector<ProgramEditor>("program-editor")?.reveal(range);
   };
 
-  #edit(text: string) {
-    this.workshop.program = text;
-    this.planTab = this.planTab === "graph" ? "graph" : "plan";
-    clearTimeout(this.#typing);
-    this.#typing = setTimeout(() => this.workshop.replan(), TYPING_PAUSE_MS);
-    this.requestUpdate();
-  }
-
-  #onSelect = ({ detail: { urn, change } }: CustomEvent<SelectDetail>) => {
-    this.selected = urn;
-    if (change?.source) this.querySelector<ProgramEditor>("program-editor")?.reveal(change.source.range);
-  };
-
-  #onAlias = ({ detail: { change, alias } }: CustomEvent<AliasDetail>) =>
-    attempt(async () => {
-      const { addAlias } = await import("stackstep/yaml");
-      const { program } = this.workshop;
-      const edit = addAlias(program, change.name, alias);
-      if (!edit) throw new Error(`The program does not declare ${change.name} itself, so add the alias by hand.`);
-      this.#edit(program.slice(0, edit.from) + edit.insert + program.slice(edit.to));
-    });
-
-  #sync = () => {
-    this.planTab = this.workshop.running || this.planTab === "graph" ? this.planTab : "plan";
-    return attempt(() => this.workshop.sync());
-  };
-
-  /** The moment that the learner has scrubbed back to. */
-  get #past() {
-    const timeline = this.workshop.recording?.timeline;
-    return timeline?.inPast ? timeline.moment : undefined;
+  /** The learner may change things: the present is on show, and nothing holds them back. */
+  get #free() {
+    return !this.recorder.recording?.timeline.inPast && !this.concealed && !this.locked;
   }
 
   protected override render() {
-    const { workshop } = this;
-    const busy = workshop.running || this.concealed === true || this.locked === true;
-    const recover = ({ detail }: CustomEvent<RecoveryDecision[]>) => this.#run("recover", { decisions: detail });
+    const { recorder, tally } = this;
+    const { session } = recorder;
+    const locked = this.concealed === true || this.locked === true;
+    const tools = html`${runOptions(recorder, locked || session.running)}
+      <span class="grow"></span>
+      ${tally && html`<span class="badge tally ${tally === "Task done" ? "good" : ""}">${tally}</span>`}
+      <span class="badge info simulated">${icon("flask")}Simulated</span>`;
     return html`
-      ${runBar({
-        workshop,
-        disabled: busy,
-        stepping: this.stepping === true && workshop.steppable,
-        tally: this.tally,
-        setStepping: (stepping) => {
-          this.stepping = stepping;
-        },
-        run: this.#run,
-      })}
-      ${this.#transport.render(workshop)}
-      <recovery-panel .pending=${busy || this.#past ? [] : workshop.snapshot.pending} .objects=${workshop.objects} @recover=${recover}></recovery-panel>
+      <run-bar class="row" .session=${session} .locked=${locked} .tools=${tools}></run-bar>
+      ${this.#transport.render(recorder)} ${this.#free ? recoveryPanel(session) : nothing}
       ${WIDE.matches && !this.compact ? this.#sideBySide() : this.#inTabs()}`;
   }
 
@@ -173,7 +136,7 @@ export class WorkBench extends LightElement {
         <div class="bench-body" tabindex=${id === "program" ? nothing : 0}>${this.#content(id)}</div>
       </section>`;
     const current = this.planTab ?? "plan";
-    return html`<div class="bench-panes">
+    return html`<div class="bench-panes" @stackstep-select=${this.#reveal}>
       ${pane("program", "Program")}
       <section class="bench-pane card plan-pane ${current === "run" ? "" : "tall"}" aria-label="Steps">
         ${tabs({ label: "Steps", items: PLAN_TABS, current, select: (tab) => this.#show(tab) }, this.#content(current))}
@@ -190,55 +153,38 @@ export class WorkBench extends LightElement {
   }
 
   #content(tab: Tab) {
-    const { workshop, concealed, selected } = this;
-    const { stack, preview, recording, running } = workshop;
-    const past = this.#past;
-    const { snapshot, objects } = past ?? workshop;
-    const free = !past && !concealed && !this.locked;
-    if (concealed && (tab === "plan" || tab === "graph"))
-      return html`<p class="empty">The plan is hidden until you have predicted it.</p>`;
+    const { session, recording } = this.recorder;
+    const { draft, view, planner, running } = session;
+    const free = this.#free;
+    const idle = free && !running;
+    const past = recording?.timeline.inPast ? recording.timeline.moment : undefined;
+    // The stored state may be ahead of a run that is paused.
+    const { snapshot } = recording && (past || running) ? recording.timeline.moment : view;
+    if (this.concealed && (tab === "plan" || tab === "graph"))
+      return empty("The plan is hidden until you have predicted it.");
     switch (tab) {
       case "program": {
-        const shown = concealed ? undefined : past || running ? { changes: recording?.plan, diagnostics: [] } : preview;
-        const pick = ({ detail }: CustomEvent<string>) => {
-          this.selected = detail;
-        };
-        return html`<program-editor .value=${past ? recording?.program : workshop.program} .engine=${this.engine}
-          .readOnly=${!free || running} .changes=${shown?.changes} .diagnostics=${shown?.diagnostics}
-          @edit=${({ detail }: CustomEvent<string>) => this.#edit(detail)} @resource-select=${pick}></program-editor>`;
+        const yaml = past && recording ? recording.yaml : draft.yaml;
+        const planned = { changes: planner.changes, diagnostics: planner.result?.diagnostics };
+        const marks = past || running ? { changes: recording?.run.planned } : planned;
+        return editorView(session, { yaml, readOnly: !idle, ...(!this.concealed && marks) });
       }
-      case "plan":
-        return html`<stackstep-plan .changes=${preview?.changes} .diagnostics=${preview?.diagnostics} .selected=${selected}
-          .editable=${free && !running} @stackstep-select=${this.#onSelect} @stackstep-alias=${this.#onAlias}
-          >${selected && free ? resourceActions(workshop, selected) : nothing}</stackstep-plan>`;
+      case "plan": {
+        const actionsFor = ({ urn }: ResourceChange) => free && resourceActions(session, urn);
+        return html`<div class="fill">${planView(session, idle, actionsFor)}</div>`;
+      }
       case "graph":
-        return html`<stackstep-graph .changes=${preview?.changes} .selected=${selected} @stackstep-select=${this.#onSelect}></stackstep-graph>`;
+        return graphView(session, planner.changes);
       case "run":
-        return this.#runView();
+        return recording ? runView(session, recording.run, past?.events) : empty("Nothing has run yet.");
       case "state":
-        return html`<state-panel .snapshot=${snapshot} .stack=${free && !running ? stack : undefined} @changed=${this.#sync}></state-panel>`;
+        return html`<state-panel .snapshot=${snapshot} .session=${idle ? session : undefined}></state-panel>`;
       case "cloud":
-        return html`
-          <cloud-panel .objects=${objects} .snapshot=${snapshot} .cloud=${free ? stack.cloud : undefined} @changed=${this.#sync}></cloud-panel>
-          <faults-panel .cloud=${free ? stack.cloud : undefined} .revision=${objects} @changed=${this.#sync}
-            .names=${concealed ? [] : preview?.changes.filter(({ custom }) => custom).map(({ name }) => name)}></faults-panel>`;
+        return html`<cloud-panel .objects=${(past ?? view).objects} .snapshot=${snapshot} .session=${free ? session : undefined}></cloud-panel>
+          ${faultsPanel(session, free)}`;
       case "calls":
         return momentsView(recording);
     }
-  }
-
-  #runView() {
-    const { recording } = this.workshop;
-    if (!recording) return html`<p class="empty">Nothing has run yet.</p>`;
-    const past = this.#past;
-    const result = past ? undefined : recording.result;
-    const events: EngineEvent[] = recording.events.slice(0, past?.events);
-    // A run that died, or never began, sent no last event, and its error came in no event.
-    if (result && events.at(-1)?.kind !== "cancel")
-      events.push({ kind: "cancel", sequence: events.length, timestamp: 0 });
-    const diagnostics = recording.events.length === 0 ? result?.diagnostics : undefined;
-    return html`<stackstep-plan .changes=${recording.plan} .events=${events} .diagnostics=${diagnostics}
-      .selected=${this.selected} @stackstep-select=${this.#onSelect}></stackstep-plan>`;
   }
 }
 

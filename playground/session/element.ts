@@ -1,6 +1,6 @@
 import { LightElement } from "../ui/element.ts";
-import { follow } from "../workspace/observable.ts";
-import type { Session } from "../workspace/session.ts";
+import { follow } from "./observable.ts";
+import type { Session } from "./session.ts";
 
 /** A view of the open stack. */
 export class SessionElement extends LightElement {

@@ -1,7 +1,7 @@
 // What happens at a moment of a run, in plain words. Names stand in backticks.
 import { type Edit, type JournalEntry, type Properties, parseUrn, type Snapshot } from "stackstep";
+import type { Recording } from "./recorder.ts";
 import type { Call } from "./timeline.ts";
-import type { Recording } from "./workshop.ts";
 
 export interface Narration {
   readonly kind: "run" | "call" | "answer" | "journal";
@@ -116,13 +116,13 @@ const ENDINGS = {
   interrupted: ["Plug pulled", "The engine died. All that it knows now is what the journal held."],
 } as const;
 
-export function narrate({ timeline, result }: Recording, index: number): Narration {
+export function narrate({ timeline, run }: Recording, index: number): Narration {
   const { inspection, call } = timeline.moments[index] ?? {};
   const before = timeline.moments[index - 1]?.snapshot;
   if (!before) return { kind: "run", title: "Before the run", text: "This is how things stood before the run." };
   if (!inspection) {
-    const [title, text] = ENDINGS[result?.status ?? "succeeded"];
-    return { kind: "run", title, text, failed: result?.status !== "succeeded" };
+    const [title, text] = ENDINGS[run.status ?? "succeeded"];
+    return { kind: "run", title, text, failed: run.status !== "succeeded" };
   }
   if (inspection.kind === "journal") return { kind: "journal", ...journalText(inspection.entry, before) };
   if (inspection.kind === "call") {

@@ -1,12 +1,12 @@
+// An operation as the page sees it: its events so far, and at last its result.
 import type { EngineEvent, ResourceChange, RunResult } from "stackstep";
 
-export type RunKind = "deploy" | "refresh" | "destroy" | "recover" | "other tab";
+export type Operation = "deploy" | "refresh" | "destroy" | "recover";
 
 const FRAME_MS = 50;
 
-/** An operation as the page sees it: its events so far, and at last its result. */
 export class Run {
-  readonly kind: RunKind;
+  readonly kind: Operation | "other tab";
   readonly abort = new AbortController();
   /** The plan that it follows, whose rows wait until their steps start. */
   planned: readonly ResourceChange[] | undefined;
@@ -21,9 +21,15 @@ export class Run {
   readonly #changed: () => void;
   #waiting: EngineEvent[] = [];
 
-  constructor(kind: RunKind, changed: () => void) {
+  constructor(kind: Run["kind"], changed: () => void) {
     this.kind = kind;
     this.#changed = changed;
+  }
+
+  /** Once it has ended. The plug may be pulled too late to stop it. */
+  get status(): RunResult["status"] | "interrupted" | undefined {
+    const status = this.result?.status;
+    return this.crashed && status && status !== "succeeded" ? "interrupted" : status;
   }
 
   readonly add = (event: EngineEvent): void => {
@@ -38,6 +44,7 @@ export class Run {
     this.#changed();
   }
 
+  /** Running calls finish and are recorded, and no other starts. */
   cancel(): void {
     this.abort.abort();
     this.#changed();

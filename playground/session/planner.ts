@@ -1,3 +1,4 @@
+// Keeps the newest preview. A newer request cancels the one that is running.
 import type { ResourceChange, RunResult } from "stackstep";
 import { outcomeOf } from "./outcome.ts";
 
@@ -6,7 +7,6 @@ const SETTLE_MS = 25;
 
 const declaresSomething = ({ changes }: RunResult) => changes.some(({ type }) => type !== "pulumi:pulumi:Stack");
 
-/** Keeps the newest preview. A newer request cancels the one that is running. */
 export class Planner {
   /** The last preview that ended. */
   result: RunResult | undefined;

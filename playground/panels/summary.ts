@@ -1,5 +1,6 @@
 // Plans and runs in a few words.
-import type { ChangeOp, ResourceChange } from "stackstep";
+import { type ChangeOp, parseUrn, type ResourceChange } from "stackstep";
+import type { Session } from "../session/session.ts";
 
 const PAST: Partial<Record<ChangeOp, string>> = {
   create: "created",
@@ -23,6 +24,12 @@ function tally(changes: readonly ResourceChange[], words: (op: ChangeOp) => stri
 /** The stack itself and its default providers come and go with every program, and nobody declares them. */
 export const isBookkeeping = ({ type, name }: Pick<ResourceChange, "type" | "name">): boolean =>
   type === "pulumi:pulumi:Stack" || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
+
+/** The resources in the state or in the plan. */
+export function resourcesOf({ view, planner }: Session) {
+  const urns = new Set([...view.snapshot.resources, ...planner.changes].map(({ urn }) => urn));
+  return [...urns].map((urn) => ({ urn, ...parseUrn(urn) })).filter((resource) => !isBookkeeping(resource));
+}
 
 const having = (changes: readonly ResourceChange[], status: ResourceChange["status"]) =>
   changes.filter((change) => change.status === status);

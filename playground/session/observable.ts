@@ -1,6 +1,6 @@
+// State that tells the views which follow it when it changes.
 import type { ReactiveController, ReactiveControllerHost } from "lit";
 
-/** State that views follow. */
 export class Observable extends EventTarget {
   changed(): void {
     this.dispatchEvent(new Event("change"));

@@ -1,10 +1,12 @@
+// Starts and stops a session's runs, and says what its plan comes to.
 import { html, nothing } from "lit";
+import { SessionElement } from "../session/element.ts";
+import type { Operation, Run } from "../session/run.ts";
+import type { StartOptions } from "../session/session.ts";
 import { icon } from "../ui/icons.ts";
 import { attempt } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
-import type { Run } from "../workspace/run.ts";
 import { approval } from "./approval.ts";
-import { SessionElement } from "./session-element.ts";
 import { planSummary } from "./summary.ts";
 
 const DOING = {
@@ -15,27 +17,38 @@ const DOING = {
   "other tab": "Running in another tab",
 };
 
+const BUTTONS = {
+  deploy: { label: "Deploy", style: "primary" },
+  refresh: { label: "Refresh", style: "" },
+  destroy: { label: "Destroy", style: "danger" },
+};
+
 function progress({ kind, asking, abort, finishedSteps }: Run): string {
   if (abort.signal.aborted) return "Cancelling: running calls finish first";
   if (asking) return "Previewing…";
   return `${DOING[kind]}…${finishedSteps > 0 ? ` ${plural(finishedSteps, "step")} done` : ""}`;
 }
 
-/** Says what the plan comes to, and starts and stops runs. Fires `started`, and `step-through`. */
+/** Fires `started`, and `step-through`. */
 export class RunBar extends SessionElement {
-  static override properties = { compact: { type: Boolean } };
+  static override properties = { compact: { type: Boolean }, locked: { type: Boolean }, tools: { attribute: false } };
   declare compact: boolean;
+  /** No run may start. */
+  declare locked: boolean;
+  /** Shown after the buttons, in place of the status, by a page that tells of runs and stops them itself. */
+  declare tools: unknown;
 
   /** What the keyboard's shortcut does. It never changes real infrastructure. */
   go(): void {
     const { session } = this;
     if (session.running) return;
     if (!session.simulated) this.preview();
-    else if (!session.view.info.previewOnly) this.start(() => session.deploy());
+    else if (!session.view.info.previewOnly) this.start("deploy");
   }
 
   protected override render() {
     const { running, planner, run } = this.session;
+    if (this.tools) return [this.button("deploy"), this.button("refresh"), this.button("destroy"), this.tools];
     return html`
       <p class="status grow" role="status" aria-busy=${running || planner.busy}>
         ${run && running ? html`${icon("spinner")}<span>${progress(run)}</span>` : this.status()}
@@ -71,12 +84,8 @@ export class RunBar extends SessionElement {
   }
 
   private whileIdle() {
-    const { session } = this;
-    const { simulated } = session;
-    const { previewOnly, resources } = session.view.info;
-    const asked = (verb: "Deploy" | "Destroy") => (simulated ? undefined : approval(session, verb));
-    const nothingThere = previewOnly || resources === 0;
-    const more = simulated ? "" : "…";
+    const { simulated, view } = this.session;
+    const { previewOnly, resources } = view.info;
     return html`
       ${
         simulated && !this.compact
@@ -85,22 +94,23 @@ export class RunBar extends SessionElement {
             </button>`
           : nothing
       }
-      <button class="danger" ?disabled=${nothingThere} @click=${() => this.start(() => session.destroy(asked("Destroy")))}>
-        Destroy${more}
-      </button>
-      <button ?disabled=${nothingThere} title="Read every object into the state" @click=${() => this.start(() => session.refresh())}>
-        Refresh
-      </button>
+      ${this.button("destroy", resources === 0)}
+      ${this.button("refresh", resources === 0, "Read every object into the state")}
       ${simulated ? nothing : html`<button title="Ctrl+Enter" @click=${this.preview}>Preview</button>`}
-      <button
-        class="primary"
-        ?disabled=${previewOnly}
-        title=${simulated ? "Ctrl+Enter" : nothing}
-        @click=${() => this.start(() => session.deploy(asked("Deploy")))}
-      >
-        ${icon("play")}Deploy${more}
-      </button>
+      ${this.button("deploy", false, simulated ? "Ctrl+Enter" : undefined)}
     `;
+  }
+
+  private button(kind: keyof typeof BUTTONS, pointless = false, title?: string) {
+    const { session } = this;
+    const { label, style } = BUTTONS[kind];
+    const asks = !session.simulated && kind !== "refresh";
+    const disabled = pointless || this.locked || session.running || session.view.info.previewOnly;
+    const start = () => disabled || this.start(kind, asks ? approval(session, label) : undefined);
+    // Not `disabled`, which would drop the focus as soon as a run starts.
+    return html`<button class=${style} aria-disabled=${disabled} title=${title ?? nothing} @click=${start}>
+      ${kind === "deploy" ? icon("play") : nothing}${label}${asks ? "…" : ""}
+    </button>`;
   }
 
   private preview() {
@@ -109,10 +119,10 @@ export class RunBar extends SessionElement {
     this.fire("started");
   }
 
-  private async start(run: () => Promise<void>) {
+  private async start(kind: Operation, approve?: StartOptions["approve"]) {
     this.fire("started");
     const hadFocus = this.contains(document.activeElement);
-    await attempt(run);
+    await attempt(() => this.session.start(kind, { approve }));
     await this.updateComplete;
     // The button that was pressed has been replaced, and the keyboard would start again from the top of the page.
     if (hadFocus && document.activeElement === document.body) this.querySelector<HTMLElement>(".primary")?.focus();

@@ -1,10 +1,10 @@
 import { html, nothing } from "lit";
 import type { ResourceChange, RunResult } from "stackstep";
+import { stackName } from "../session/names.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { notice } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
-import type { Session } from "../workspace/session.ts";
-import { stackName } from "../workspace/workspace.ts";
 import { isBookkeeping, planSummary } from "./summary.ts";
 
 function fateOf({ op, certainty, deleteFirst, reason }: ResourceChange): string {
@@ -13,7 +13,7 @@ function fateOf({ op, certainty, deleteFirst, reason }: ResourceChange): string 
 }
 
 /** Asks before a run on real providers, and names everything that it would destroy. */
-export const approval = (session: Session, verb: "Deploy" | "Destroy") => (preview: RunResult) => {
+export const approval = (session: Session, verb: string) => (preview: RunResult) => {
   const lost = preview.changes.filter(
     (change) => (change.op === "delete" || change.op === "replace") && change.custom && !isBookkeeping(change),
   );

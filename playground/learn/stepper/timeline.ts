@@ -67,13 +67,13 @@ export class Timeline {
     this.#changed = changed;
   }
 
-  /** The engine is waiting to be let on. */
+  /** The engine is waiting to go on. */
   get paused(): boolean {
     return this.#resume !== undefined;
   }
 
   /** No moment will stop it. */
-  get rushing(): boolean {
+  get runsToEnd(): boolean {
     return this.#stop === STOPS.end;
   }
 
@@ -91,7 +91,7 @@ export class Timeline {
     return this.#queue;
   };
 
-  /** Goes to the next moment that `stop` picks, letting the engine on if it has not happened yet. */
+  /** Goes to the next moment that `stop` picks, resuming the run if it has not happened yet. */
   advance(stop: Stop): void {
     const found = this.moments.findIndex((moment, i) => i > this.cursor && stop(moment));
     this.cursor = found < 0 ? this.moments.length - 1 : found;

@@ -1,0 +1,88 @@
+// The views of a session that Prototype and Learn both show, each wired to that session.
+import { html, nothing } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { keyed } from "lit/directives/keyed.js";
+import type { Diagnostic, EngineEvent, ResourceChange, SourceRange } from "stackstep";
+import "stackstep/elements";
+import type { AliasDetail, SelectDetail } from "stackstep/elements";
+import "../editor/program-editor.ts";
+import type { Run } from "../session/run.ts";
+import type { Session } from "../session/session.ts";
+import { attempt } from "../ui/notices.ts";
+
+/** Whether a range is in the editor's text, and not in a file that the program includes. */
+export const inEditor = (range: SourceRange | undefined): boolean => !range?.file || range.file === "Pulumi.yaml";
+
+interface Editing {
+  readonly yaml: string;
+  readonly changes?: readonly ResourceChange[] | undefined;
+  readonly diagnostics?: readonly Diagnostic[] | undefined;
+  readonly readOnly?: boolean;
+}
+
+export const editorView = (session: Session, { yaml, changes, diagnostics, readOnly }: Editing) =>
+  html`<program-editor
+    .value=${yaml}
+    .engine=${session.engine}
+    .readOnly=${readOnly}
+    .diagnostics=${guard([diagnostics], () => diagnostics?.filter(({ range }) => inEditor(range)))}
+    .changes=${guard([changes], () => changes?.filter(({ source }) => inEditor(source?.range)))}
+    @edit=${({ detail }: CustomEvent<string>) => session.edit({ yaml: detail })}
+    @resource-select=${({ detail }: CustomEvent<string>) => session.select(detail)}
+  ></program-editor>`;
+
+const selectIn = (session: Session) => (event: CustomEvent<SelectDetail>) => session.select(event.detail.urn);
+
+async function addAlias(session: Session, { change, alias }: AliasDetail) {
+  const { addAlias } = await import("stackstep/yaml");
+  const { yaml, hosted } = session.draft;
+  const edit = hosted ? undefined : addAlias(yaml, change.name, alias);
+  if (!edit) throw new Error(`The editor's text does not declare ${change.name}. Add the alias where it is declared.`);
+  session.edit({ yaml: yaml.slice(0, edit.from) + edit.insert + yaml.slice(edit.to) });
+}
+
+/** `actionsFor` gives the buttons for the details of the selected resource. */
+export function planView(session: Session, editable: boolean, actionsFor?: (change: ResourceChange) => unknown) {
+  const { planner, selected } = session;
+  const change = planner.changes.find(({ urn }) => urn === selected);
+  const actions = change && actionsFor?.(change);
+  return html`
+    <stackstep-plan
+      ?editable=${editable}
+      .changes=${planner.changes}
+      .diagnostics=${planner.result?.diagnostics}
+      .selected=${selected}
+      @stackstep-select=${selectIn(session)}
+      @stackstep-alias=${({ detail }: CustomEvent<AliasDetail>) => attempt(() => addAlias(session, detail))}
+    >
+      ${actions ? html`<div slot="actions" class="row">${actions}</div>` : nothing}
+    </stackstep-plan>
+    ${planner.behind ? html`<p class="behind">These steps are from before the errors.</p>` : nothing}
+  `;
+}
+
+/** A run that died, or never began, sent no last event. Without one its rows would wait for ever. */
+function eventsOf({ events, result }: Run): readonly EngineEvent[] {
+  if (!result || result.preview || events.at(-1)?.kind === "cancel") return events;
+  return [...events, { kind: "cancel", sequence: events.length, timestamp: 0 }];
+}
+
+/** With `upTo`, the run as it was after that many events. */
+export function runView(session: Session, run: Run, upTo?: number) {
+  // Only its result says why a run never began.
+  const refusal = run.events.length === 0 && upTo === undefined ? run.result : undefined;
+  const events = () => (upTo === undefined ? eventsOf(run) : run.events.slice(0, upTo));
+  return keyed(
+    run,
+    html`<stackstep-plan
+      .changes=${run.planned ?? refusal?.changes}
+      .events=${guard([run.events, run.result, upTo], events)}
+      .diagnostics=${refusal?.diagnostics}
+      .selected=${session.selected}
+      @stackstep-select=${selectIn(session)}
+    ></stackstep-plan>`,
+  );
+}
+
+export const graphView = (session: Session, changes: readonly ResourceChange[]) =>
+  html`<stackstep-graph .changes=${changes} .selected=${session.selected} @stackstep-select=${selectIn(session)}></stackstep-graph>`;

@@ -1,0 +1,323 @@
+// One open stack: its draft, its plan, and what is running on it. Prototype and Learn both work through it.
+import type {
+  ChangeOptions,
+  Engine,
+  EngineEvent,
+  Properties,
+  RecoveryDecision,
+  RunResult,
+  SimulatedObject,
+  SimulationSettings,
+  Snapshot,
+  Stack,
+  StackSummary,
+  UpdatePlan,
+  UpdateSummary,
+} from "stackstep";
+import { StackstepError } from "stackstep";
+import { programOf, type RunChoices, runOptionsOf } from "../scene/draft.ts";
+import { attempt } from "../ui/notices.ts";
+import { type StackDraft, writeDraft } from "./drafts.ts";
+import { Observable } from "./observable.ts";
+import { outcomeOf } from "./outcome.ts";
+import { Planner } from "./planner.ts";
+import { type Operation, Run } from "./run.ts";
+
+const PREVIEW_HEAD_START_MS = 20;
+
+/** What was last read of a stack. Secrets are blinded. */
+export interface StackView {
+  readonly info: StackSummary;
+  readonly snapshot: Snapshot;
+  readonly config: Properties;
+  readonly history: readonly UpdateSummary[];
+  readonly objects: readonly SimulatedObject[] | undefined;
+  readonly settings: SimulationSettings | undefined;
+}
+
+export interface StartOptions {
+  /** Asked with a preview first. The run is then held to that preview. */
+  readonly approve?: ((preview: RunResult) => Promise<boolean>) | undefined;
+  /** For a recovery. */
+  readonly decisions?: readonly RecoveryDecision[] | undefined;
+}
+
+/** Follows each run that the session starts. */
+export interface RunRecorder {
+  /** Gives the options that it needs the run to have. */
+  begin(run: Run): Pick<ChangeOptions, "inspect" | "parallel">;
+  /** The run has its result, and the session's view shows what it left. */
+  end(): void;
+}
+
+async function readView(stack: Stack): Promise<StackView> {
+  const cloud = stack.mode === "simulated" ? stack.cloud : undefined;
+  const [info, snapshot, config, history, objects, settings] = await Promise.all([
+    stack.info(),
+    stack.snapshot(),
+    stack.getConfig(),
+    stack.history(),
+    cloud?.list(),
+    cloud?.settings(),
+  ]);
+  return { info, snapshot, config, history, objects, settings };
+}
+
+export class Session extends Observable {
+  readonly engine: Engine;
+  readonly stack: Stack;
+  /**
+   * The stack is only for learning on. Its draft is not saved, its targets last for one deployment, and a run begins
+   * even if its preview fails, so that the failure can be watched.
+   */
+  readonly practice: boolean;
+  readonly planner: Planner;
+  draft: StackDraft;
+  view: StackView;
+  /** What is running, or what ran last until the user moves on. */
+  run: Run | undefined;
+  /** An event log that is shown in place of the plan. */
+  log: { readonly name: string; readonly bytes: Uint8Array } | undefined;
+  /** The URN that the editor, the plan and the graph point at. */
+  selected: string | undefined;
+  /** Deployments are held to it until one succeeds. */
+  savedPlan: UpdatePlan | undefined;
+  recorder: RunRecorder | undefined;
+
+  readonly #closing = new AbortController();
+  #saved: StackDraft;
+  #saving: Promise<void> | undefined;
+  #reads = 0;
+
+  static async open(engine: Engine, stack: Stack, draft: StackDraft, { practice = false } = {}): Promise<Session> {
+    return new Session(engine, stack, draft, await readView(stack), practice);
+  }
+
+  private constructor(engine: Engine, stack: Stack, draft: StackDraft, view: StackView, practice: boolean) {
+    super();
+    this.engine = engine;
+    this.stack = stack;
+    this.practice = practice;
+    this.draft = draft;
+    this.#saved = draft;
+    this.view = view;
+    this.planner = new Planner(
+      async (signal) => stack.preview({ ...this.#program(), signal }),
+      () => this.changed(),
+    );
+    if (!practice) void attempt(() => stack.watch((event) => this.#watched(event), this.#closing.signal));
+    // The gateway keeps the outcomes of interrupted calls, so there is no need to ask the user.
+    if (draft.endpoints?.gateway && view.info.pending > 0 && !view.info.running)
+      void attempt(() => this.start("recover"));
+    else this.#replan();
+  }
+
+  get simulated(): boolean {
+    return this.stack.mode === "simulated";
+  }
+
+  get running(): boolean {
+    return this.run !== undefined && this.run.result === undefined;
+  }
+
+  /** Whether a run that this tab began is under way. */
+  get working(): boolean {
+    return this.running && this.run?.kind !== "other tab";
+  }
+
+  /** The view and the plan both describe the present. */
+  get settled(): boolean {
+    return !this.running && !this.planner.stale;
+  }
+
+  /** Resolves once no preview is being made. */
+  async planned(): Promise<void> {
+    while (this.planner.busy) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
+  }
+
+  edit(change: Partial<StackDraft>): void {
+    this.draft = { ...this.draft, ...change };
+    this.showPlan();
+    this.#replan();
+    if (!this.practice) this.#save();
+  }
+
+  setOptions(change: RunChoices): void {
+    this.edit({ options: { ...this.draft.options, ...change } });
+  }
+
+  select(urn: string | undefined): void {
+    this.selected = urn;
+    this.changed();
+  }
+
+  /** Reads the stack again after something changed it. */
+  async reload(): Promise<void> {
+    const read = ++this.#reads;
+    const { signal } = this.#closing;
+    // Leaving a lesson closes its engine under a paused run, which is no news to anyone.
+    const view = await readView(this.stack).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+    if (!view || read !== this.#reads || signal.aborted) return;
+    this.view = view;
+    this.#replan();
+  }
+
+  /** Reads only the simulated cloud again, which a run changes as it goes. */
+  async reloadCloud(): Promise<void> {
+    const [listed, settings] = await Promise.all([this.stack.cloud.list(), this.stack.cloud.settings()]);
+    const known = new Map(this.view.objects?.map((object) => [JSON.stringify(object), object]));
+    // An object that has not changed is kept once, however many moments of a recording hold it.
+    const objects = listed.map((object) => known.get(JSON.stringify(object)) ?? object);
+    this.view = { ...this.view, objects, settings };
+    this.changed();
+  }
+
+  /** Changes the stack, and then shows what that does to the plan. */
+  async apply(change?: (stack: Stack) => unknown): Promise<void> {
+    try {
+      await change?.(this.stack);
+    } finally {
+      // A change that failed may have been partly made.
+      this.showPlan();
+      await this.reload();
+    }
+  }
+
+  /** Catches up with other tabs. A closed one sends no last event, and an edit sends none at all. */
+  async catchUp(): Promise<void> {
+    if (this.working) return;
+    const { revision, running } = await this.stack.info();
+    if (this.running && !this.working && !running) this.run = undefined;
+    if (revision !== this.view.info.revision || running?.since !== this.view.info.running?.since) await this.reload();
+    this.changed();
+  }
+
+  /** Puts away a finished run or an event log. */
+  showPlan(): void {
+    if (!this.running) this.run = undefined;
+    this.showLog(undefined);
+  }
+
+  showLog(log: Session["log"]): void {
+    this.log = log;
+    this.changed();
+  }
+
+  async savePlan(): Promise<void> {
+    this.savedPlan = (await this.stack.preview({ ...this.#program(), savePlan: true })).plan;
+    this.changed();
+  }
+
+  dropSavedPlan(): void {
+    this.savedPlan = undefined;
+    this.changed();
+  }
+
+  /** Resolves when the run is over, however it ended. */
+  async start(kind: Operation, { approve = this.#previewFirst(kind), decisions }: StartOptions = {}): Promise<Run> {
+    if (this.running) throw new StackstepError("locked", "A run is going on already.");
+    const { planner, recorder } = this;
+    const run = new Run(kind, () => this.changed());
+    run.asking = approve !== undefined;
+    if (kind === "deploy" && !planner.stale && !planner.behind) run.planned = planner.changes;
+    planner.invalidate();
+    this.run = run;
+    this.showLog(undefined);
+
+    let declined = false;
+    const ask = async (preview: RunResult) => {
+      run.planned = preview.changes;
+      if (kind === "deploy") planner.show(preview);
+      this.changed();
+      declined = !(await approve?.(preview));
+      run.asking = false;
+      this.changed();
+      return !declined;
+    };
+    const options = { signal: run.abort.signal, onEvent: run.add, approve: approve && ask, ...recorder?.begin(run) };
+    const result = await outcomeOf(this.#perform(kind, options, decisions), false);
+    run.flush();
+    try {
+      // The result shows only with the state that it left, so that nothing on the page disagrees with it.
+      if (!declined) await this.reload();
+    } finally {
+      run.result = result;
+      recorder?.end();
+      if (declined) this.run = undefined;
+      else planner.clear();
+      if (this.simulated) this.#replan();
+      else this.changed();
+    }
+    return run;
+  }
+
+  /** Ends the run as a closed tab would: what the journal does not hold is forgotten. */
+  async pullThePlug(): Promise<void> {
+    if (!this.run || !this.working || this.run.crashed) return;
+    this.run.crashed = true;
+    await this.stack.crash();
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#replan();
+    await this.#saving;
+  }
+
+  #program() {
+    const program = this.draft.hosted ? ({ gateway: true } as const) : programOf(this.draft);
+    return { program, ...runOptionsOf(this.draft) };
+  }
+
+  /** As with the Pulumi CLI, a destroy or an update whose preview fails does not begin. */
+  #previewFirst(kind: Operation): StartOptions["approve"] {
+    const doomed = this.planner.result?.status === "failed" && !this.draft.options?.continueOnError;
+    return !this.practice && (kind === "destroy" || (kind === "deploy" && doomed)) ? async () => true : undefined;
+  }
+
+  async #perform(kind: Operation, options: ChangeOptions, decisions: StartOptions["decisions"] = []) {
+    const { stack } = this;
+    const program = this.#program();
+    const { targets, targetDependents, exclude, replace, continueOnError, parallel } = program;
+    const scope = { targets, targetDependents, exclude, continueOnError, parallel };
+    if (kind === "recover") return stack.recover(decisions, options);
+    if (kind !== "deploy") return stack[kind]({ ...scope, ...options });
+
+    const result = await stack.up({ ...program, ...options, plan: this.savedPlan });
+    this.savedPlan = undefined;
+    // A forced replacement is for one update. Left on, it would replace the resource at each.
+    if (replace) this.setOptions({ replace: [] });
+    if (targets && this.practice) this.setOptions({ targets: [] });
+    return result;
+  }
+
+  #replan(): void {
+    if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request();
+    else this.planner.invalidate();
+    this.changed();
+  }
+
+  /** Saves almost at once, since the tab may close at any time. Edits made during a write share the next one. */
+  #save(): void {
+    this.#saving ??= attempt(async () => {
+      while (this.#saved !== this.draft) {
+        // A durable write holds up the reads that the new preview begins with, so they go first.
+        if (this.planner.busy) await new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS));
+        const { draft } = this;
+        await writeDraft(this.engine, this.stack, draft, this.#saved);
+        this.#saved = draft;
+      }
+    }).finally(() => {
+      this.#saving = undefined;
+    });
+  }
+
+  #watched(event: EngineEvent): void {
+    if (this.working) return;
+    if (!this.run || !this.running) this.run = new Run("other tab", () => this.changed());
+    this.run.add(event);
+    if (event.kind !== "cancel") return;
+    this.run = undefined;
+    void attempt(() => this.reload());
+  }
+}
