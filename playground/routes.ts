@@ -1,3 +1,4 @@
+// What the page's address asks for.
 export type Route =
   | { readonly view: "prototype" }
   | { readonly view: "learn"; readonly rest: string }

@@ -1,3 +1,4 @@
+// The program's editor, on CodeMirror.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";

@@ -1,3 +1,4 @@
+// Shows each resource's planned step beside its line.
 import { type EditorState, type Extension, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { GutterMarker, gutter } from "@codemirror/view";
 import type { ChangeOp, ResourceChange } from "stackstep";

@@ -1,3 +1,4 @@
+// Hands a stack to the Pulumi CLI, as files.
 import { html, nothing } from "lit";
 import { filesOf } from "../scene/draft.ts";
 import type { Session } from "../session/session.ts";

@@ -12,11 +12,9 @@ import { problemPage } from "./views/page.ts";
 import "./views/scene-page.ts";
 
 export class LearnView extends LightElement {
-  static override properties = { route: {}, compact: { type: Boolean, reflect: true } };
+  static override properties = { route: {} };
   /** What follows `#/learn`. */
   declare route: string | undefined;
-  /** The form for an iframe. */
-  declare compact: boolean | undefined;
 
   protected override render() {
     return keyed(this.route, this.#page());
@@ -24,13 +22,12 @@ export class LearnView extends LightElement {
 
   #page() {
     const [, name = "", rest = ""] = /^\/?([^/]*)\/?(.*)$/s.exec(this.route ?? "") ?? [];
-    const { compact } = this;
     const lesson = LESSONS.get(name);
-    if (lesson) return html`<lesson-page .lesson=${lesson} .name=${name} .compact=${compact}></lesson-page>`;
+    if (lesson) return html`<lesson-page .lesson=${lesson} .name=${name}></lesson-page>`;
     if (name === "") return html`<lesson-index></lesson-index>`;
-    if (name === "own") return html`<own-lesson .packed=${rest} .compact=${compact}></own-lesson>`;
-    if (name === "from") return html`<own-lesson .address=${rest} .compact=${compact}></own-lesson>`;
-    if (name === "scene") return html`<scene-page .packed=${rest} .compact=${compact}></scene-page>`;
+    if (name === "own") return html`<own-lesson .packed=${rest}></own-lesson>`;
+    if (name === "from") return html`<own-lesson .address=${rest}></own-lesson>`;
+    if (name === "scene") return html`<scene-page .packed=${rest}></scene-page>`;
     return problemPage("No such lesson", `There is no lesson called “${name}”.`);
   }
 }

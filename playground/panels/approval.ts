@@ -1,3 +1,4 @@
+// Asks before a run on real providers, and names everything that it would destroy.
 import { html, nothing } from "lit";
 import type { ResourceChange, RunResult } from "stackstep";
 import { stackName } from "../session/names.ts";
@@ -12,7 +13,6 @@ function fateOf({ op, certainty, deleteFirst, reason }: ResourceChange): string 
   return `${certainty === "may" ? "may be" : "is"} replaced${deleteFirst ? ", and deleted first" : ""}`;
 }
 
-/** Asks before a run on real providers, and names everything that it would destroy. */
 export const approval = (session: Session, verb: string) => (preview: RunResult) => {
   const lost = preview.changes.filter(
     (change) => (change.op === "delete" || change.op === "replace") && change.custom && !isBookkeeping(change),

@@ -1,3 +1,4 @@
+// The dialogs that change the simulated cloud by hand.
 import { html } from "lit";
 import { isPlainObject, type SimulatedCloud, type SimulatedObject, type Value } from "stackstep";
 import { ask } from "../ui/dialog.ts";

@@ -1,3 +1,4 @@
+// The properties in which an object differs from what the state remembers of it.
 import { isSealedSecret, isSecret, type Properties, type Value } from "stackstep";
 
 const hidden = (value: unknown) => isSealedSecret(value) || isSecret(value);
@@ -11,7 +12,6 @@ function differ(a: Value | undefined = null, b: Value | undefined = null): boole
   return driftedKeys(a, b).length > 0;
 }
 
-/** The properties in which an object differs from what the state remembers of it. */
 export function driftedKeys(actual: object, remembered: object): string[] {
   const keys = new Set([...Object.keys(actual), ...Object.keys(remembered)]);
   return [...keys].filter((key) => differ(field(actual, key), field(remembered, key)));

@@ -1,5 +1,7 @@
 // Starts and stops a session's runs, and says what its plan comes to.
+
 import { html, nothing } from "lit";
+import { compact } from "../routes.ts";
 import { SessionElement } from "../session/element.ts";
 import type { Operation, Run } from "../session/run.ts";
 import type { StartOptions } from "../session/session.ts";
@@ -31,8 +33,7 @@ function progress({ kind, asking, abort, finishedSteps }: Run): string {
 
 /** Fires `started`, and `step-through`. */
 export class RunBar extends SessionElement {
-  static override properties = { compact: { type: Boolean }, locked: { type: Boolean }, tools: { attribute: false } };
-  declare compact: boolean;
+  static override properties = { locked: { type: Boolean }, tools: { attribute: false } };
   /** No run may start. */
   declare locked: boolean;
   /** Shown after the buttons, in place of the status, by a page that tells of runs and stops them itself. */
@@ -88,7 +89,7 @@ export class RunBar extends SessionElement {
     const { previewOnly, resources } = view.info;
     return html`
       ${
-        simulated && !this.compact
+        simulated && !compact
           ? html`<button class="quiet" ?disabled=${previewOnly} title="Watch this deployment call by call" @click=${() => this.fire("step-through")}>
               Step through
             </button>`

@@ -1,3 +1,4 @@
+// The dialogs that edit the state.
 import { html } from "lit";
 import { type Instance, parseUrn, type Stack } from "stackstep";
 import { ask } from "../ui/dialog.ts";

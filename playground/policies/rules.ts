@@ -85,8 +85,8 @@ export function policyPack(rules: readonly PolicyRule[]): PolicyPack {
     remediate(resource) {
       let { properties } = resource;
       return rules.flatMap((rule) => {
-        const mendable = rule.level === "remediate" && rule.test !== "is-not";
-        if (!mendable || rule.value === undefined || !breaks(rule, { ...resource, properties })) return [];
+        const fixable = rule.level === "remediate" && rule.test !== "is-not";
+        if (!fixable || rule.value === undefined || !breaks(rule, { ...resource, properties })) return [];
         properties = withValue(properties, parsePath(rule.property), rule.value) as Properties;
         return [{ policy: describeRule(rule), properties }];
       });

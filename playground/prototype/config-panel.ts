@@ -1,3 +1,4 @@
+// The stack's config, beside the keys that the program asks for.
 import { html, nothing } from "lit";
 import { isSealedSecret, type Value } from "stackstep";
 import { SessionElement } from "../session/element.ts";
@@ -14,7 +15,6 @@ interface Entry {
   readonly need?: ConfigNeed | undefined;
 }
 
-/** The stack's config, beside the keys that the program asks for. */
 export class ConfigPanel extends SessionElement {
   private readonly needs = new ProgramNeeds(this);
 

@@ -1,3 +1,4 @@
+// The virtual folder, beside the files that the program names.
 import { html, nothing } from "lit";
 import { cleanPath, putFiles, removeFile, sizeOf } from "../files/folder.ts";
 import { fromBase64 } from "../scene/packing.ts";
@@ -19,7 +20,6 @@ function textOf(base64: string): string {
   }
 }
 
-/** The virtual folder, beside the files that the program names. */
 export class FilesPanel extends SessionElement {
   private readonly needs = new ProgramNeeds(this);
 

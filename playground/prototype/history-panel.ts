@@ -1,3 +1,4 @@
+// Every update of the stack, newest first.
 import { html, nothing } from "lit";
 import type { UpdateSummary } from "stackstep";
 import { SessionElement } from "../session/element.ts";
@@ -14,7 +15,6 @@ function countsOf({ counts }: UpdateSummary): string {
   return parts.flatMap(([count, word]) => (count ? [`${count} ${word}`] : [])).join(", ");
 }
 
-/** Every update of the stack, newest first. */
 export class HistoryPanel extends SessionElement {
   static override properties = { version: { state: true } };
   declare private version: number | undefined;
@@ -22,7 +22,8 @@ export class HistoryPanel extends SessionElement {
   protected override render() {
     const { history } = this.session.view;
     const open = history.find(({ version }) => version === this.version);
-    if (open) return html`<update-view .session=${this.session} .summary=${open} @back=${this.back}></update-view>`;
+    if (open)
+      return html`<update-view class="fill" .session=${this.session} .summary=${open} @back=${this.back}></update-view>`;
     const row = (update: UpdateSummary) => html`
       <button class="summary" data-version=${update.version} @click=${() => this.show(update.version)}>
         <span class="name">${titleOf(update)}</span>

@@ -1,3 +1,4 @@
+// Targets, exclusions, forced replacements, and how a run proceeds.
 import { html, nothing } from "lit";
 import { resourcesOf } from "../panels/summary.ts";
 import { scopeToggles } from "../panels/targets.ts";
@@ -6,7 +7,6 @@ import { checkbox } from "../ui/forms.ts";
 import { list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
 import { section } from "../ui/section.ts";
 
-/** Targets, exclusions, forced replacements, and how a run proceeds. */
 export class OptionsPanel extends SessionElement {
   static override properties = { query: { state: true } };
   declare private query: string | undefined;

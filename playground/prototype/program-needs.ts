@@ -1,3 +1,4 @@
+// The config and the files that the program asks for. It parses the program only while its view is shown.
 import type { ReactiveController } from "lit";
 import type { requirementsOf } from "stackstep/yaml";
 import type { SessionElement } from "../session/element.ts";
@@ -5,7 +6,6 @@ import { attempt } from "../ui/notices.ts";
 
 export type ConfigNeed = ReturnType<typeof requirementsOf>["config"][number];
 
-/** The config and the files that the program asks for. It parses the program only while its view is shown. */
 export class ProgramNeeds implements ReactiveController {
   config: readonly ConfigNeed[] = [];
   files: readonly string[] = [];

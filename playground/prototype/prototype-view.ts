@@ -1,3 +1,4 @@
+// The program beside its plan. It keeps the two pointing at the same resource.
 import { html } from "lit";
 import { styleMap } from "lit/directives/style-map.js";
 import type { ResourceChange } from "stackstep";
@@ -17,18 +18,12 @@ import { splitter } from "./splitter.ts";
 const isWide = () => innerWidth >= 1200;
 
 /** The step that most needs explaining: one that nobody asked for, or else the most drastic. */
-const mostTelling = (changes: readonly ResourceChange[]) =>
+const stepToExplain = (changes: readonly ResourceChange[]) =>
   changes.find(({ reason }) => reason?.kind === "cascade") ?? changes.find(({ op }) => op === "replace");
 
-/** The program beside its plan. It keeps the two pointing at the same resource. */
 export class PrototypeView extends SessionElement {
-  static override properties = {
-    workspace: { attribute: false },
-    compact: { type: Boolean },
-    split: { state: true },
-  };
+  static override properties = { workspace: { attribute: false }, split: { state: true } };
   declare workspace: Workspace;
-  declare compact: boolean;
   declare private split: number | undefined;
   private introduced = false;
 
@@ -40,20 +35,20 @@ export class PrototypeView extends SessionElement {
     const { result, changes } = this.session.planner;
     if (this.introduced || !result) return;
     this.introduced = true;
-    if (isWide() && !this.session.selected) this.session.select(mostTelling(changes)?.urn);
+    if (isWide() && !this.session.selected) this.session.select(stepToExplain(changes)?.urn);
   }
 
   protected override render() {
-    const { session, compact, split = isWide() ? 38 : 45 } = this;
+    const { session, split = isWide() ? 38 : 45 } = this;
     const resize = (percent: number) => {
       this.split = percent;
     };
     return html`
       <div class="prototype" style=${styleMap({ "--split": `${split}%` })} @keydown=${this.onKey}>
-        <source-pane .session=${session} .workspace=${this.workspace} .compact=${compact}></source-pane>
+        <source-pane class="stacked" .session=${session} .workspace=${this.workspace}></source-pane>
         ${splitter(split, resize)}
-        <result-pane .session=${session} .compact=${compact} @stackstep-select=${this.onSelect} @show-source=${this.showSource}></result-pane>
-        <run-bar .session=${session} .compact=${compact} @started=${this.showRun}></run-bar>
+        <result-pane class="stacked" .session=${session} @stackstep-select=${this.onSelect} @show-source=${this.showSource}></result-pane>
+        <run-bar class="row" .session=${session} @started=${this.showRun}></run-bar>
       </div>
     `;
   }

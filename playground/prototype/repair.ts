@@ -1,3 +1,4 @@
+// Checks the state's integrity, and shows what a repair would change before it makes one.
 import { html } from "lit";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
@@ -5,7 +6,6 @@ import { listed } from "../ui/list.ts";
 import { notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 
-/** Checks the state's integrity, and shows what a repair would change before it makes one. */
 export async function askToRepair(session: Session): Promise<void> {
   const { faults, fixes } = await session.stack.repair();
   if (faults.length === 0) return notify("The state passes the integrity check.");

@@ -1,6 +1,8 @@
 // All that comes out: the plan or the run, the state, the cloud and history.
+
 import { html, nothing } from "lit";
 import type { ResourceChange } from "stackstep";
+import { compact } from "../routes.ts";
 import "../panels/cloud-panel.ts";
 import { faultsOf, faultsPanel } from "../panels/faults-panel.ts";
 import "../panels/state-panel.ts";
@@ -19,8 +21,7 @@ export type ResultTab = "plan" | "graph" | "state" | "cloud" | "history";
 
 /** Fires `show-source` with a tab's ID. */
 export class ResultPane extends SessionElement {
-  static override properties = { compact: { type: Boolean }, tab: { state: true } };
-  declare compact: boolean;
+  static override properties = { tab: { state: true } };
   declare tab: ResultTab | undefined;
   private shownLog: unknown;
 
@@ -38,7 +39,7 @@ export class ResultPane extends SessionElement {
       { id: "graph" as const, label: "Graph" },
       { id: "state" as const, label: "State", count: info.resources },
       ...(session.simulated ? [{ id: "cloud" as const, label: "Cloud", count: objects?.length }] : []),
-      ...(this.compact ? [] : [{ id: "history" as const, label: "History", count: history.length }]),
+      ...(compact ? [] : [{ id: "history" as const, label: "History", count: history.length }]),
     ];
     const select = (tab: ResultTab) => {
       this.tab = tab;
@@ -65,7 +66,7 @@ export class ResultPane extends SessionElement {
   }
 
   private actions(change: ResourceChange) {
-    if (this.compact || isBookkeeping(change)) return undefined;
+    if (compact || isBookkeeping(change)) return undefined;
     const correct = action("Correct the guess…", () => this.fire("show-source", "schemas"));
     return [scopeToggles(this.session)(change.urn), change.reason?.guessed ? correct : nothing];
   }
@@ -87,7 +88,7 @@ export class ResultPane extends SessionElement {
   private state() {
     const { session } = this;
     const { snapshot } = session.view;
-    const editable = !session.running && !this.compact;
+    const editable = !session.running && !compact;
     return html`
       <state-panel .snapshot=${snapshot} .session=${editable ? session : undefined}></state-panel>
       ${

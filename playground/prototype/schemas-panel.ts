@@ -1,3 +1,4 @@
+// Package schemas and, for types that have none, the rule for which properties replace.
 import { html, nothing } from "lit";
 import type { PackageSummary, SchemaSource } from "stackstep";
 import { packagesIn } from "../scene/program-text.ts";
@@ -11,7 +12,6 @@ import { pickFiles } from "../ui/pick.ts";
 import { removeButton, section } from "../ui/section.ts";
 import { plural } from "../ui/values.ts";
 
-/** Package schemas and, for types that have none, the rule for which properties replace. */
 export class SchemasPanel extends SessionElement {
   static override properties = { schemas: { state: true }, loading: { state: true } };
   declare private schemas: readonly PackageSummary[] | undefined;

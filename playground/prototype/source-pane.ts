@@ -1,7 +1,9 @@
+// All that goes into a plan: the program, and the settings around it.
 import { html, nothing } from "lit";
 import type { SourceRange } from "stackstep";
 import type { ProgramEditor } from "../editor/program-editor.ts";
 import { editorView, inEditor } from "../panels/views.ts";
+import { compact } from "../routes.ts";
 import { notice } from "../ui/notices.ts";
 import { action } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
@@ -16,11 +18,9 @@ import { SessionElement } from "../session/element.ts";
 
 export type SourceTab = "program" | "config" | "files" | "options" | "policies" | "schemas";
 
-/** All that goes into a plan: the program, and the settings around it. */
 export class SourcePane extends SessionElement {
-  static override properties = { workspace: { attribute: false }, compact: { type: Boolean }, tab: { state: true } };
+  static override properties = { workspace: { attribute: false }, tab: { state: true } };
   declare workspace: Workspace;
-  declare compact: boolean;
   declare tab: SourceTab | undefined;
   /** The last text that was this stack's own project's, to go back to if another's is pasted and moved out. */
   private ownProgram: string | undefined;
@@ -33,7 +33,7 @@ export class SourcePane extends SessionElement {
   }
 
   protected override render() {
-    if (this.compact) return this.program(true);
+    if (compact) return this.program(true);
     const { draft, view } = this.session;
     const { options = {} } = draft;
     const current = this.tab ?? "program";
@@ -92,7 +92,7 @@ export class SourcePane extends SessionElement {
     const { yaml } = session.draft;
     const project = projectIn(yaml);
     if (project === session.stack.project) this.ownProgram = yaml;
-    if (!project || project === session.stack.project || this.compact) return nothing;
+    if (!project || project === session.stack.project || compact) return nothing;
     const move = async () => {
       await workspace.add(await workspace.freeName({ project, stack: "dev" }), { yaml });
       if (this.ownProgram) session.edit({ yaml: this.ownProgram });

@@ -1,8 +1,8 @@
+// The handle between two panes. `percent` is the first one's share of the width.
 import { html } from "lit";
 
 const [MIN, MAX, KEY_STEP] = [20, 75, 3];
 
-/** The handle between two panes. `percent` is the first one's share of the width. */
 export function splitter(percent: number, resize: (percent: number) => void) {
   const set = (wanted: number) => resize(Math.round(Math.max(MIN, Math.min(MAX, wanted)) * 10) / 10);
   const grab = (event: PointerEvent) => {

@@ -1,3 +1,4 @@
+// One update from history: its steps, its difference from another, and the state and program that it had.
 import { html, nothing, type PropertyValues } from "lit";
 import { until } from "lit/directives/until.js";
 import { decodeText, type UpdateSummary, type YamlProgram } from "stackstep";
@@ -18,7 +19,6 @@ const PARTS = [
 ] as const;
 type Part = (typeof PARTS)[number]["id"];
 
-/** One update from history: its steps, its difference from another, and the state and program that it had. */
 export class UpdateView extends SessionElement {
   static override properties = { summary: { attribute: false }, shown: { state: true }, other: { state: true } };
   declare summary: UpdateSummary;

@@ -1,3 +1,4 @@
+// How history names and dates an update.
 import { html } from "lit";
 import type { UpdateKind, UpdateSummary } from "stackstep";
 

@@ -1,3 +1,4 @@
+// All that someone edits beside a stack, and that the stack itself does not hold.
 import type { DeploymentOptions, PolicyPack, YamlProgram } from "stackstep";
 import { type PolicyRule, policyPack } from "../policies/rules.ts";
 import { fromBase64 } from "./packing.ts";
@@ -7,7 +8,6 @@ export type RunChoices = Pick<
   "targets" | "targetDependents" | "exclude" | "replace" | "refresh" | "continueOnError" | "parallel"
 >;
 
-/** All that someone edits beside a stack, and that the stack itself does not hold. */
 export interface Draft {
   readonly yaml: string;
   /** The virtual folder: base64, by path. */

@@ -1,3 +1,4 @@
+// A program with its stack and its simulated cloud. Secrets in it are open, in their envelopes.
 import {
   type Engine,
   isSecret,
@@ -9,7 +10,6 @@ import {
 } from "stackstep";
 import { type Draft, draftOf } from "./draft.ts";
 
-/** A program with the simulated world around it. Secrets in it are open, in their envelopes. */
 export interface Scene extends Draft, StackRef {
   readonly config?: Properties | undefined;
   /** A deployment, as `pulumi stack export --show-secrets` writes it. */

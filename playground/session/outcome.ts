@@ -1,7 +1,7 @@
+// A run's result whether it succeeded, failed or could not start, so that views show all three alike.
 import { RunError, type RunResult, StackstepError } from "stackstep";
 import { messageOf } from "../ui/notices.ts";
 
-/** A run's result whether it succeeded, failed or could not start, so that views show all three alike. */
 export async function outcomeOf(run: Promise<RunResult>, preview: boolean): Promise<RunResult> {
   try {
     return await run;

@@ -271,8 +271,8 @@ export class Session extends Observable {
 
   /** As with the Pulumi CLI, a destroy or an update whose preview fails does not begin. */
   #previewFirst(kind: Operation): StartOptions["approve"] {
-    const doomed = this.planner.result?.status === "failed" && !this.draft.options?.continueOnError;
-    return !this.practice && (kind === "destroy" || (kind === "deploy" && doomed)) ? async () => true : undefined;
+    const failing = this.planner.result?.status === "failed" && !this.draft.options?.continueOnError;
+    return !this.practice && (kind === "destroy" || (kind === "deploy" && failing)) ? async () => true : undefined;
   }
 
   async #perform(kind: Operation, options: ChangeOptions, decisions: StartOptions["decisions"] = []) {

@@ -1,3 +1,4 @@
+// The whole page: it follows the address, and opens the workspace that the address needs.
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { StackstepError } from "stackstep";
@@ -19,7 +20,6 @@ import { brand, header } from "./header.ts";
 import "./shell.css";
 import { modeBadge } from "./stacks-dialog.ts";
 
-/** The whole page: it follows the address, and opens the workspace that the address needs. */
 export class PlaygroundApp extends LightElement {
   static override properties = { route: { state: true }, workspace: { state: true }, failure: { state: true } };
   declare private route: Route;
@@ -103,7 +103,7 @@ export class PlaygroundApp extends LightElement {
     const changed = () => this.requestUpdate();
     return html`
       ${compact ? nothing : header({ learning, home, workspace: this.failure ? undefined : workspace, changed })}
-      <main>${this.failure ? this.failed() : this.content()}</main>
+      <main class="stacked">${this.failure ? this.failed() : this.content()}</main>
       ${compact ? this.footer() : nothing}
     `;
   }

@@ -1,3 +1,4 @@
+// Makes a real stack for the open program or, on a real stack, replaces its connection.
 import { html, nothing } from "lit";
 import type { GatewayEndpoint, ProviderEndpoint } from "stackstep";
 import { packagesIn } from "../scene/program-text.ts";
@@ -28,7 +29,6 @@ function providersOf(form: FormData, packages: readonly string[]): Record<string
   return Object.fromEntries(urls.map(([name, url]) => [name, { url: checkedUrl(url), ...rest }]));
 }
 
-/** Makes a real stack for the open program or, on a real stack, replaces its connection. */
 export async function showConnectDialog(workspace: Workspace, session: Session): Promise<void> {
   const { simulated, stack, draft } = session;
   const { endpoints = {} } = draft;

@@ -1,3 +1,4 @@
+// Follows the link that a gateway prints.
 import { type GatewayEndpoint, StackstepError } from "stackstep";
 import { projectIn } from "../scene/program-text.ts";
 import { emptyProgram } from "../workspace/example.ts";

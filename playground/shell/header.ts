@@ -1,3 +1,4 @@
+// The bar at the top of the page.
 import { html, nothing } from "lit";
 import { showDownloadDialog } from "../files/download.ts";
 import { openFiles } from "../files/open.ts";

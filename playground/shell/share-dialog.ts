@@ -1,3 +1,4 @@
+// Makes a link to the open scene, without its secrets.
 import { html, nothing, render } from "lit";
 import { pageUrl } from "../routes.ts";
 import { programOf } from "../scene/draft.ts";
@@ -56,7 +57,7 @@ function copyField(label: string, value: string) {
 export async function showShareDialog(session: Session): Promise<void> {
   const { scene, hidden } = await shareable(session);
   const fileCount = Object.keys(scene.files ?? {}).length;
-  const include = { world: true, files: false };
+  const include = { state: true, files: false };
   const body = Object.assign(document.createElement("div"), { className: "column" });
 
   async function update(change: Partial<typeof include> = {}) {
@@ -64,7 +65,7 @@ export async function showShareDialog(session: Session): Promise<void> {
     const chosen: Scene = {
       ...scene,
       ...(!include.files && { files: undefined }),
-      ...(!include.world && { state: undefined, objects: undefined }),
+      ...(!include.state && { state: undefined, objects: undefined }),
     };
     const hash = `#/scene/${await writeScene(chosen)}`;
     const frame = `<iframe src="${pageUrl(hash, "?embed")}" title="Stackstep" width="100%" height="560"></iframe>`;
@@ -78,9 +79,9 @@ export async function showShareDialog(session: Session): Promise<void> {
       ${
         scene.state
           ? checkbox("Include the state and the simulated cloud", {
-              checked: include.world,
+              checked: include.state,
               hint: "So that they see the plan that you see.",
-              change: (world) => update({ world }),
+              change: (state) => update({ state }),
             })
           : html`<p>This stack describes real infrastructure, so its state, config and connection stay here.</p>`
       }
@@ -99,7 +100,7 @@ export async function showShareDialog(session: Session): Promise<void> {
     render(content, body);
   }
 
-  // A world too large for a link should not stop the program from being shared.
-  await update().catch(() => update({ world: false }));
+  // A state too large for a link should not stop the program from being shared.
+  await update().catch(() => update({ state: false }));
   await ask({ title: "Share this scene", body });
 }

@@ -1,3 +1,4 @@
+// Lists, makes, renames and removes stacks.
 import { html, nothing } from "lit";
 import type { StackSummary } from "stackstep";
 import { sameStack, stackName } from "../session/names.ts";

@@ -1,3 +1,4 @@
+// Shows a modal dialog, and resolves to whether it was confirmed.
 import { html, nothing, render } from "lit";
 import { messageOf, notice } from "./notices.ts";
 
@@ -13,7 +14,6 @@ export interface Question {
 
 let asked = 0;
 
-/** Shows a modal dialog, and resolves to whether it was confirmed. */
 export function ask({ title, body, confirm, danger, submit }: Question): Promise<boolean> {
   const dialog = document.createElement("dialog");
   const titleId = `dialog-title-${++asked}`;

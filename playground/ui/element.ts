@@ -1,6 +1,6 @@
+// Renders into the page itself, so one style sheet, labels and focus work across all views.
 import { LitElement } from "lit";
 
-/** Renders into the page itself, so one style sheet, labels and focus work across all views. */
 export class LightElement extends LitElement {
   protected override createRenderRoot(): HTMLElement {
     return this;

@@ -1,3 +1,4 @@
+// Labelled fields, and how to read them.
 import { html, nothing, type TemplateResult } from "lit";
 
 interface FieldOptions {

@@ -1,3 +1,4 @@
+// The page's icons.
 import { html, type TemplateResult } from "lit";
 
 const CIRCLE = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5z";

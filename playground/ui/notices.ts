@@ -1,3 +1,4 @@
+// Messages to the user, in a view or in the corner.
 import { html, nothing, render, type TemplateResult } from "lit";
 import { icon } from "./icons.ts";
 

@@ -13,7 +13,7 @@ interface Section {
 
 export const section = ({ title, tools, about }: Section, content: unknown) =>
   html`<div class="section">
-    <header><h2>${title}</h2>${tools}</header>
+    <header class="row"><h2>${title}</h2>${tools}</header>
     ${about ? html`<p class="muted">${about}</p>` : nothing} ${content}
   </div>`;
 

@@ -1,3 +1,4 @@
+// A tab list and its panel, for a parent that is a flex column. Arrow keys, Home and End move between tabs.
 import { html, nothing, type TemplateResult } from "lit";
 
 export interface Tabs<Id extends string> {
@@ -8,7 +9,6 @@ export interface Tabs<Id extends string> {
   select(id: Id): void;
 }
 
-/** A tab list and its panel, for a parent that is a flex column. Arrow keys, Home and End move between tabs. */
 export function tabs<Id extends string>({ label, items, current, select }: Tabs<Id>, content: unknown): TemplateResult {
   const prefix = label.replaceAll(/\W+/g, "-").toLowerCase();
   const move = (event: KeyboardEvent) => {

@@ -1,3 +1,4 @@
+// Values and counts, as the page shows them.
 import { html, nothing, type TemplateResult } from "lit";
 import {
   isArchive,

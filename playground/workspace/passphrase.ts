@@ -1,9 +1,9 @@
+// Does something that may need a passphrase, and asks for one only if it does. Resolves to nothing if declined.
 import { html } from "lit";
 import { StackstepError } from "stackstep";
 import { ask } from "../ui/dialog.ts";
 import { field, rawText } from "../ui/forms.ts";
 
-/** Does something that may need a passphrase, and asks for one only if it does. Resolves to nothing if declined. */
 export async function withPassphrase<T>(
   why: string,
   action: (passphrase?: string) => Promise<T>,

@@ -1,3 +1,4 @@
+// An engine, its stacks, and the one of them that is open.
 import { type Connection, type Engine, openEngine, type Stack, type StackRef, StackstepError } from "stackstep";
 import { draftOf } from "../scene/draft.ts";
 import { loadScene, renameScene, type Scene } from "../scene/scene.ts";
@@ -23,7 +24,6 @@ const endpointsOf = ({ gateway, providers = {} }: Connection): Endpoints => ({
   providers: Object.fromEntries(Object.entries(providers).map(([name, { url }]) => [name, url])),
 });
 
-/** An engine, its stacks, and the one of them that is open. */
 export class Workspace extends Observable {
   readonly engine: Engine;
   /** Whether it outlives the page. */

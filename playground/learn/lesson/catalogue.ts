@@ -1,3 +1,4 @@
+// The built-in lessons.
 import type { Lesson } from "./format.ts";
 import { parseLesson } from "./parse.ts";
 

@@ -1,3 +1,4 @@
+// Reads and checks a lesson file.
 import { decodeText, type ErrorCode, parsePath, StackstepError } from "stackstep";
 import { type BaseIssue, safeParse } from "valibot";
 import { isNode, LineCounter, parseDocument } from "yaml";

@@ -3,7 +3,7 @@ import type { Diagnostic, Inspection, JournalEntry, ResourceChange, Snapshot } f
 import { replay } from "stackstep/engine";
 import type { Operation, Run } from "../../session/run.ts";
 import type { RunRecorder, Session, StartOptions } from "../../session/session.ts";
-import { type Call, STOPS, type Stop, Timeline, type World } from "./timeline.ts";
+import { type Call, type Situation, STOPS, type Stop, Timeline } from "./timeline.ts";
 
 export interface PastRun {
   readonly kind: Run["kind"];
@@ -64,16 +64,16 @@ export class Recorder implements RunRecorder {
     const base = session.view.snapshot;
     const entries: JournalEntry[] = [];
     let snapshot = base;
-    const look = async (inspection: Inspection, call?: Call) => {
+    const observe = async (inspection: Inspection, call?: Call) => {
       if (inspection.kind === "journal") {
         // Entries share a commit, so the stored state may be ahead of the entry that is being shown.
         entries.push(inspection.entry);
         snapshot = replay(base, entries);
       } else if (/^(create|update|delete)$/.test(call?.method ?? "")) await session.reloadCloud();
-      return this.#world(run, snapshot);
+      return this.#situation(run, snapshot);
     };
     const stop = this.#crashAt ?? (this.stepping && run.kind !== "recover" ? STOPS.moment : STOPS.end);
-    const timeline: Timeline = new Timeline(this.#world(run, base), stop, look, () => {
+    const timeline: Timeline = new Timeline(this.#situation(run, base), stop, observe, () => {
       if (timeline.paused && this.#crashAt?.(timeline.moment)) void session.pullThePlug();
       session.changed();
     });
@@ -88,11 +88,11 @@ export class Recorder implements RunRecorder {
   end(): void {
     const { run, held, timeline } = this.recording as Recording;
     const { changes = [], diagnostics = [] } = (run.status !== "interrupted" && run.result) || {};
-    timeline.end(this.#world(run, this.session.view.snapshot));
+    timeline.end(this.#situation(run, this.session.view.snapshot));
     this.runs.push({ kind: run.kind, status: run.status, held, changes, diagnostics });
   }
 
-  #world(run: Run, snapshot: Snapshot): World {
+  #situation(run: Run, snapshot: Snapshot): Situation {
     run.flush();
     return { snapshot, objects: this.session.view.objects ?? [], events: run.events.length };
   }

@@ -4,14 +4,14 @@ import type { Inspection, SimulatedObject, Snapshot } from "stackstep";
 export type Call = Extract<Inspection, { kind: "call" }>;
 
 /** How things stand at some time. */
-export interface World {
+export interface Situation {
   readonly snapshot: Snapshot;
   readonly objects: readonly SimulatedObject[];
   /** How many of the run's events had come. */
   readonly events: number;
 }
 
-export interface Moment extends World {
+export interface Moment extends Situation {
   /** Absent for the run's first and last moments. */
   readonly inspection?: Inspection;
   /** For an answer, the call that it answers. */
@@ -47,7 +47,7 @@ export class Timeline {
   cursor = 0;
   running = true;
 
-  readonly #look: (inspection: Inspection, call: Call | undefined) => Promise<World>;
+  readonly #observe: (inspection: Inspection, call: Call | undefined) => Promise<Situation>;
   readonly #changed: () => void;
   readonly #calls = new Map<number, Call>();
   #stop: Stop;
@@ -56,14 +56,14 @@ export class Timeline {
   #queue: Promise<void> = Promise.resolve();
 
   constructor(
-    start: World,
+    start: Situation,
     stop: Stop,
-    look: (inspection: Inspection, call?: Call) => Promise<World>,
+    observe: (inspection: Inspection, call?: Call) => Promise<Situation>,
     changed: () => void,
   ) {
     this.moments = [start];
     this.#stop = stop;
-    this.#look = look;
+    this.#observe = observe;
     this.#changed = changed;
   }
 
@@ -109,9 +109,9 @@ export class Timeline {
     this.#changed();
   }
 
-  end(world: World): void {
+  end(situation: Situation): void {
     this.running = false;
-    this.cursor = this.moments.push(world) - 1;
+    this.cursor = this.moments.push(situation) - 1;
     this.#release();
   }
 
@@ -124,7 +124,7 @@ export class Timeline {
     if (!this.running) return;
     if (inspection.kind === "call") this.#calls.set(inspection.call, inspection);
     const call = inspection.kind === "answer" ? this.#calls.get(inspection.call) : undefined;
-    const moment = { ...(await this.#look(inspection, call)), inspection, call };
+    const moment = { ...(await this.#observe(inspection, call)), inspection, call };
     if (!this.running) return;
     if (!this.inPast) this.cursor++;
     this.moments.push(moment);

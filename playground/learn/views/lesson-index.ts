@@ -1,3 +1,4 @@
+// The list of lessons, with the learner's progress.
 import { html, nothing } from "lit";
 import { ask } from "../../ui/dialog.ts";
 import { LightElement } from "../../ui/element.ts";
@@ -73,7 +74,7 @@ export class LessonIndex extends LightElement {
     } catch (error) {
       this.problem = messageOf(error);
     }
-    // So that the same file, once mended, can be chosen again.
+    // So that the same file, once fixed, can be chosen again.
     input.value = "";
   }
 

@@ -1,5 +1,7 @@
+// One lesson: its text and its task, beside the stack that it works on.
 import { html, nothing } from "lit";
 import { describeRule } from "../../policies/rules.ts";
+import { compact } from "../../routes.ts";
 import { LightElement } from "../../ui/element.ts";
 import { icon } from "../../ui/icons.ts";
 import { attempt, notice } from "../../ui/notices.ts";
@@ -16,11 +18,10 @@ import { Sandbox } from "./sandbox.ts";
 import "./work-bench.ts";
 
 export class LessonPage extends LightElement {
-  static override properties = { lesson: { attribute: false }, name: {}, compact: { type: Boolean } };
+  static override properties = { lesson: { attribute: false }, name: {} };
   declare lesson: Lesson;
   /** Its key in the learner's progress. */
   declare name: string;
-  declare compact: boolean | undefined;
 
   readonly #sandbox = new Sandbox(this, (engine) => startLesson(engine, this.lesson));
   #verdicts: readonly Verdict[] | undefined;
@@ -78,7 +79,7 @@ export class LessonPage extends LightElement {
   };
 
   protected override render() {
-    const { lesson, compact } = this;
+    const { lesson } = this;
     const { recorder, problem } = this.#sandbox;
     if (problem) return problemPage(lesson.title, problem);
     const predict = this.#verdicts ? undefined : lesson.predict;
@@ -93,11 +94,11 @@ export class LessonPage extends LightElement {
         ${prose(lesson.text)} ${this.#policies()}
         ${this.#verdicts ? verdictsView(this.#verdicts) : nothing}
         ${predict ? predictionForm(predict, recorder?.session.settled === true, this.#predict) : this.#task()}
-        <div class="row">${pageActions(lesson.title, compact, () => this.#reset())}</div>
+        <div class="row">${pageActions(lesson.title, () => this.#reset())}</div>
       </section>
       ${
         recorder
-          ? html`<work-bench .recorder=${recorder} .compact=${compact} .concealed=${predict !== undefined}
+          ? html`<work-bench class="stacked" .session=${recorder.session} .recorder=${recorder} .concealed=${predict !== undefined}
               .locked=${this.#solution === "playing"} .tally=${predict ? undefined : this.#tally()}></work-bench>`
           : waiting("Setting the scene…")
       }`;
@@ -123,7 +124,7 @@ export class LessonPage extends LightElement {
         <span><span class="sr-only">${this.#met[i] ? "Done:" : "To do:"}</span> ${inline(say)}</span>
       </li>`;
     return html`
-      <div class="guide-part column">
+      <div class="guide-part card column">
         <h2>Your task</h2>
         ${prose(task)}
         <ul class="checklist task">${check.map(item)}</ul>
@@ -142,7 +143,7 @@ export class LessonPage extends LightElement {
   #outcome() {
     const all = [...LESSONS];
     const at = all.findIndex(([name]) => name === this.name);
-    const [name, next] = (at >= 0 && !this.compact && all[at + 1]) || [];
+    const [name, next] = (at >= 0 && !compact && all[at + 1]) || [];
     const body = html`<div class="column">
       <strong>${this.#solution === "unused" ? "Well done." : "That is the solution."}</strong>
       ${prose(this.lesson.takeaway ?? "")}

@@ -1,3 +1,4 @@
+// A teacher's lesson, from `packed` (its text, in the link) or from `address` (a URL, escaped).
 import { html } from "lit";
 import { LightElement } from "../../ui/element.ts";
 import { messageOf } from "../../ui/notices.ts";
@@ -5,19 +6,16 @@ import type { Lesson } from "../lesson/format.ts";
 import { lessonAddress, lessonAt, lessonInLink } from "../lesson/own.ts";
 import { backLink, problemPage, waiting } from "./page.ts";
 
-/** A teacher's lesson, from `packed` (its text, in the link) or from `address` (a URL, escaped). */
 export class OwnLesson extends LightElement {
   static override properties = {
     packed: {},
     address: {},
-    compact: { type: Boolean },
     lesson: { state: true },
     problem: { state: true },
     foreign: { state: true },
   };
   declare packed: string | undefined;
   declare address: string | undefined;
-  declare compact: boolean | undefined;
   declare private lesson: Lesson | undefined;
   declare private problem: string | undefined;
   /** An address on another site. A link alone must not make this browser call a server. */
@@ -46,8 +44,7 @@ export class OwnLesson extends LightElement {
   protected override render() {
     const { lesson, problem, foreign } = this;
     if (problem) return problemPage("This lesson cannot be opened", problem);
-    if (lesson)
-      return html`<lesson-page .lesson=${lesson} .name=${`own/${lesson.title}`} .compact=${this.compact}></lesson-page>`;
+    if (lesson) return html`<lesson-page .lesson=${lesson} .name=${`own/${lesson.title}`}></lesson-page>`;
     if (!foreign) return waiting("Opening the lesson…");
     return html`<div class="learn-sheet column">
       ${backLink}

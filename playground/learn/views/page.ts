@@ -1,6 +1,6 @@
 // What the pages of Learn share.
 import { html, nothing } from "lit";
-import { pageUrl } from "../../routes.ts";
+import { compact, pageUrl } from "../../routes.ts";
 import { ask } from "../../ui/dialog.ts";
 import { textArea } from "../../ui/forms.ts";
 import { icon } from "../../ui/icons.ts";
@@ -29,7 +29,7 @@ function offerLinks(title: string): void {
   });
 }
 
-export const pageActions = (title: string, compact: boolean | undefined, reset: () => unknown) => [
+export const pageActions = (title: string, reset: () => unknown) => [
   action("Reset", reset, "refresh"),
   compact ? nothing : action("Share or embed…", () => offerLinks(title), "link"),
 ];

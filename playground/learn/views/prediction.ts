@@ -1,3 +1,4 @@
+// Asks the learner to predict a plan, and shows how they did.
 import { html, nothing } from "lit";
 import { icon } from "../../ui/icons.ts";
 import type { Verdict } from "../lesson/check.ts";
@@ -23,7 +24,7 @@ export function predictionForm(
         ${PREDICTABLE.map((op) => html`<option value=${op}>${wordOf(op)}</option>`)}
       </select>
     </label>`;
-  return html`<form class="guide-part column" @submit=${onSubmit}>
+  return html`<form class="guide-part card column" @submit=${onSubmit}>
     <h2>Predict</h2>
     ${prose(question)} ${resources.map(row)}
     <div><button class="primary" ?disabled=${!ready}>Show the plan</button></div>
@@ -40,7 +41,7 @@ export function verdictsView(verdicts: readonly Verdict[]) {
         ${right ? nothing : html`<span class="muted">(you said ${wordOf(guess)})</span>`}
       </span>
     </li>`;
-  return html`<div class="guide-part column verdicts" tabindex="-1">
+  return html`<div class="guide-part card column verdicts" tabindex="-1">
     <h2>You predicted ${verdicts.filter(({ right }) => right).length} of ${verdicts.length}</h2>
     <ul class="checklist">${verdicts.map(line)}</ul>
     <p class="muted">Select a resource in the plan to read the engine's reasons.</p>

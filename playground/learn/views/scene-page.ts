@@ -1,5 +1,7 @@
+// The stepper, on a copy of a scene from the playground.
 import { html } from "lit";
 import { type Engine, openEngine } from "stackstep";
+import { compact } from "../../routes.ts";
 import { draftOf } from "../../scene/draft.ts";
 import { readScene } from "../../scene/link.ts";
 import { packagesIn } from "../../scene/program-text.ts";
@@ -28,16 +30,14 @@ async function copySchemas(to: Engine, packages: readonly string[]): Promise<voi
   }
 }
 
-/** The stepper, on a copy of a scene from the playground. */
 export class ScenePage extends LightElement {
-  static override properties = { packed: {}, compact: { type: Boolean } };
+  static override properties = { packed: {} };
   declare packed: string;
-  declare compact: boolean | undefined;
 
   readonly #sandbox = new Sandbox(this, async (engine) => {
     const scene = await readScene(this.packed);
     // A frame belongs to another site, and gets nothing that this browser holds.
-    if (!this.compact) await copySchemas(engine, packagesIn(scene.yaml));
+    if (!compact) await copySchemas(engine, packagesIn(scene.yaml));
     const session = await Session.open(engine, await loadScene(engine, scene), draftOf(scene), { practice: true });
     await session.planned();
     const recorder = new Recorder(session);
@@ -56,9 +56,9 @@ export class ScenePage extends LightElement {
       <div class="scene-head row">
         <h1 tabindex="-1">Step through</h1>
         <span class="muted grow">A copy of the scene. Nothing here changes a stack.</span>
-        ${pageActions("A deployment, step by step", this.compact, () => this.#sandbox.reset())}
+        ${pageActions("A deployment, step by step", () => this.#sandbox.reset())}
       </div>
-      ${recorder ? html`<work-bench .recorder=${recorder} .compact=${this.compact}></work-bench>` : waiting("Setting the scene…")}`;
+      ${recorder ? html`<work-bench class="stacked" .session=${recorder.session} .recorder=${recorder}></work-bench>` : waiting("Setting the scene…")}`;
   }
 }
 

@@ -1,16 +1,17 @@
 // Program, plan, state, cloud, calls and journal: side by side where there is room, and otherwise in tabs.
+
 import { html, nothing, type PropertyValues } from "lit";
 import type { ResourceChange } from "stackstep";
 import type { SelectDetail } from "stackstep/elements";
 import type { ProgramEditor } from "../../editor/program-editor.ts";
+import { compact } from "../../routes.ts";
 import "../../panels/cloud-panel.ts";
 import { faultsPanel } from "../../panels/faults-panel.ts";
 import { recoveryPanel } from "../../panels/recovery-panel.ts";
 import "../../panels/run-bar.ts";
 import "../../panels/state-panel.ts";
 import { editorView, graphView, inEditor, planView, runView } from "../../panels/views.ts";
-import { follow } from "../../session/observable.ts";
-import { LightElement } from "../../ui/element.ts";
+import { SessionElement } from "../../session/element.ts";
 import { icon } from "../../ui/icons.ts";
 import { empty } from "../../ui/section.ts";
 import { tabs } from "../../ui/tabs.ts";
@@ -37,10 +38,9 @@ type Tab = (typeof ALL_TABS)[number]["id"];
 
 const WIDE = matchMedia("(min-width: 1100px)");
 
-export class WorkBench extends LightElement {
+export class WorkBench extends SessionElement {
   static override properties = {
     recorder: { attribute: false },
-    compact: { type: Boolean },
     concealed: { type: Boolean },
     locked: { type: Boolean },
     tally: {},
@@ -48,7 +48,6 @@ export class WorkBench extends LightElement {
     planTab: { state: true },
   };
   declare recorder: Recorder;
-  declare compact: boolean | undefined;
   /** The learner has yet to predict the plan. */
   declare concealed: boolean | undefined;
   /** Someone else is at the controls. */
@@ -62,11 +61,6 @@ export class WorkBench extends LightElement {
   readonly #redraw = () => this.requestUpdate();
   #recording: unknown;
   #current: Element | null = null;
-
-  constructor() {
-    super();
-    follow(this, () => this.recorder.session);
-  }
 
   override connectedCallback() {
     super.connectedCallback();
@@ -95,7 +89,7 @@ export class WorkBench extends LightElement {
     const current = this.querySelector(".moments [aria-current]")?.parentElement ?? null;
     if (current === this.#current) return;
     this.#current = current;
-    const scroller = current?.closest(".bench-body, .tab-panel");
+    const scroller = current?.closest(".tab-panel");
     if (current && scroller)
       scroller.scrollTop = current.offsetTop - Math.max(0, scroller.clientHeight - current.offsetHeight - 8);
   }
@@ -116,8 +110,7 @@ export class WorkBench extends LightElement {
   }
 
   protected override render() {
-    const { recorder, tally } = this;
-    const { session } = recorder;
+    const { session, recorder, tally } = this;
     const locked = this.concealed === true || this.locked === true;
     const tools = html`${runOptions(recorder, locked || session.running)}
       <span class="grow"></span>
@@ -126,19 +119,19 @@ export class WorkBench extends LightElement {
     return html`
       <run-bar class="row" .session=${session} .locked=${locked} .tools=${tools}></run-bar>
       ${this.#transport.render(recorder)} ${this.#free ? recoveryPanel(session) : nothing}
-      ${WIDE.matches && !this.compact ? this.#sideBySide() : this.#inTabs()}`;
+      ${WIDE.matches && !compact ? this.#sideBySide() : this.#inTabs()}`;
   }
 
   #sideBySide() {
     const pane = (id: Tab, title: string) =>
-      html`<section class="bench-pane card ${id}-pane" aria-label=${title}>
+      html`<section class="bench-pane stacked card ${id}-pane" aria-label=${title}>
         <h2>${title}</h2>
-        <div class="bench-body" tabindex=${id === "program" ? nothing : 0}>${this.#content(id)}</div>
+        <div class="tab-panel" tabindex=${id === "program" ? nothing : 0}>${this.#content(id)}</div>
       </section>`;
     const current = this.planTab ?? "plan";
     return html`<div class="bench-panes" @stackstep-select=${this.#reveal}>
       ${pane("program", "Program")}
-      <section class="bench-pane card plan-pane ${current === "run" ? "" : "tall"}" aria-label="Steps">
+      <section class="bench-pane stacked card plan-pane ${current === "run" ? "" : "tall"}" aria-label="Steps">
         ${tabs({ label: "Steps", items: PLAN_TABS, current, select: (tab) => this.#show(tab) }, this.#content(current))}
       </section>
       ${pane("state", "State")} ${pane("cloud", "Simulated cloud")} ${current === "run" ? pane("calls", "Calls and journal") : nothing}
@@ -147,7 +140,7 @@ export class WorkBench extends LightElement {
 
   #inTabs() {
     const current = this.tab ?? "program";
-    return html`<div class="bench-pane card only-pane">
+    return html`<div class="bench-pane stacked card only-pane">
       ${tabs({ label: "Views", items: ALL_TABS, current, select: (tab) => this.#show(tab) }, this.#content(current))}
     </div>`;
   }
