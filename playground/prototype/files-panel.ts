@@ -14,7 +14,7 @@ import { ProgramNeeds } from "./program-needs.ts";
 
 function textOf(base64: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(fromBase64(base64));
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(fromBase64(base64));
   } catch {
     throw new Error("This file is not UTF-8 text, so it cannot be edited here. Choose another file to replace it.");
   }

@@ -80,7 +80,10 @@ function hider(texts: ReadonlySet<string>, literals: readonly string[]) {
 
 /** A file that the program reads as a secret, such as a key, is that secret. */
 function hideFiles(files: Readonly<Record<string, string>>, texts: ReadonlySet<string>): Record<string, string> {
-  const isSecretFile = (base64: string) => texts.has(base64) || texts.has(new TextDecoder().decode(fromBase64(base64)));
+  // `fn::readFile` keeps a byte order mark, and the same secret written elsewhere has none.
+  const decoders = [new TextDecoder("utf-8", { ignoreBOM: true }), new TextDecoder()];
+  const isSecretFile = (base64: string) =>
+    texts.has(base64) || decoders.some((decoder) => texts.has(decoder.decode(fromBase64(base64))));
   const hide = ([path, base64]: [string, string]) => [path, isSecretFile(base64) ? btoa(SECRET_PLACEHOLDER) : base64];
   return Object.fromEntries(Object.entries(files).map(hide));
 }

@@ -98,6 +98,15 @@ test("no secret survives, wherever it was written, and the shared scene plans no
   expect(changes.filter(({ op }) => op !== "same").map(({ name }) => name)).toEqual([]);
 });
 
+test("a secret file that begins with a byte order mark is hidden", async () => {
+  const yaml = "name: shop\nruntime: yaml\noutputs:\n  key: { fn::secret: { fn::readFile: key.pem } }\n";
+  const draft = { yaml, files: { "key.pem": toBase64(new TextEncoder().encode("\uFEFFhush-in-a-file")) } };
+  const stack = await (await newEngine()).createStack(bare);
+  await stack.up({ program: programOf(draft) });
+  const { scene } = withoutSecrets(await captureScene(stack, draft));
+  expect(scene.files).toEqual({ "key.pem": btoa(SECRET_PLACEHOLDER) });
+});
+
 test("a secret that only a preview knows of is hidden too, and an unreadable program is not shared", () => {
   const yaml = "resources:\n  db:\n    type: demo:Database\n    properties:\n      password: hush-planned\n";
   const shared = withoutSecrets({ ...bare, yaml }, { diff: [{ after: secret("hush-planned") }] });
