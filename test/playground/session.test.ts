@@ -20,7 +20,7 @@ async function open(practice) {
   const session = await Session.open(engine, stack, { yaml }, { practice });
   onTestFinished(async () => {
     await session.close();
-    await engine.close({ abrupt: true });
+    await engine.close();
   });
   await session.planned();
   return session;
