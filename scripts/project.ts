@@ -17,6 +17,8 @@ export const entries = Object.keys(manifest.exports)
   .filter((path) => /^\.(\/\w+)?$/.test(path))
   .map((path) => path.slice(2) || "index");
 
+export const entryFiles = new Map(entries.map((name) => [name, join(root, `src/entries/${name}.ts`)]));
+
 /** Paths from the root, with forward slashes. */
 export function filesUnder(folder: string, pattern: RegExp): string[] {
   if (!existsSync(join(root, folder))) return [];
