@@ -1,7 +1,8 @@
 import axe from "axe-core";
+import { expect } from "vitest";
 
-/** Each serious or critical finding, in both themes. */
-export async function seriousFindings(page) {
+/** Fails on a serious or critical finding in either theme. Wait first for the view that is to be checked. */
+export async function expectAccessible(page) {
   await page.evaluate(axe.source);
   const findings = [];
   for (const colorScheme of ["dark", "light"]) {
@@ -11,5 +12,5 @@ export async function seriousFindings(page) {
       if (impact === "serious" || impact === "critical")
         findings.push(`${colorScheme} ${id}: ${nodes.map(({ target }) => target).join(" | ")}`);
   }
-  return findings;
+  expect(findings).toEqual([]);
 }

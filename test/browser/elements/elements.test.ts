@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } fr
 import { change, largePlan, urn } from "../../elements/changes.ts";
 import { END, failed, outputs, pre, state, step } from "../../events/steps.ts";
 import { launchChromium, type Site, servePage } from "../support/index.ts";
-import { seriousFindings } from "./axe.ts";
+import { expectAccessible } from "./axe.ts";
 import { HOSTILE, SAMPLE } from "./sample.ts";
 
 let site: Site;
@@ -48,6 +48,7 @@ const show = (tag, properties) =>
     [tag, JSON.stringify(properties)],
   );
 const heard = () => page.evaluate(() => globalThis.heard);
+const namesHeard = async () => (await heard()).map(([, name]) => name);
 const text = async (locator) => (await locator.innerText()).replaceAll(/\s+/g, " ").trim();
 const row = (name) =>
   page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) });
@@ -59,38 +60,41 @@ const press = async (...keys) => {
 describe("the plan", () => {
   test("says each step in words, and shows names as text", async () => {
     await show("stackstep-plan", { changes: SAMPLE });
-    expect(await text(row("web"))).toMatch(
-      /will replace ~ image "linux-12" → "linux-13" replaces ~ env.TOKEN secret → secret/,
-    );
-    expect(await text(row("dns"))).toMatch(/may replace .* → unknown replaces/);
-    expect(await text(row("cache"))).toContain("cache is skipped because");
-    expect(await row("net").getByRole("img", { name: "protected" }).count()).toBe(1);
-    expect(await row("uploads").getAttribute("aria-level")).toBe("3");
+    await expect
+      .poll(() => text(row("web")))
+      .toMatch(/will replace ~ image "linux-12" → "linux-13" replaces ~ env.TOKEN secret → secret/);
+    await expect.poll(() => text(row("dns"))).toMatch(/may replace .* → unknown replaces/);
+    await expect.poll(() => text(row("cache"))).toContain("cache is skipped because");
+    await expect.poll(() => row("net").getByRole("img", { name: "protected" }).count()).toBe(1);
+    await expect.poll(() => row("uploads").getAttribute("aria-level")).toBe("3");
     await row(HOSTILE).click();
-    expect(await text(page.locator("stackstep-diff li"))).toContain(HOSTILE);
-    expect(await page.locator("img").count()).toBe(0);
-    expect(await seriousFindings(page)).toEqual([]);
+    await expect.poll(() => text(page.locator("stackstep-diff li"))).toContain(HOSTILE);
+    await expect.poll(() => page.locator("img").count()).toBe(0);
+    await expectAccessible(page);
   });
 
   test("filters by its counts and by a search", async () => {
     await show("stackstep-plan", { changes: SAMPLE });
     await page.getByRole("button", { name: "2 replace" }).click();
-    expect(await names()).toEqual(["shop-dev", "web", "dns"]);
+    await expect.poll(names).toEqual(["shop-dev", "web", "dns"]);
     await page.getByRole("searchbox").fill("image");
-    expect(await names()).toEqual(["shop-dev", "web"]);
+    await expect.poll(names).toEqual(["shop-dev", "web"]);
     await page.getByRole("searchbox").fill("nothing");
-    expect(await text(page.getByRole("status"))).toBe("No resource matches.");
+    await expect.poll(() => text(page.getByRole("status"))).toBe("No resource matches.");
   });
 
   test("follows a chain of reasons, and offers an alias", async () => {
     await show("stackstep-plan", { changes: SAMPLE, selected: urn("monitor") });
-    expect(await text(page.locator(".chain"))).toMatch(/^monitor is updated.* dns may be replaced.* you changed image/);
+    await expect
+      .poll(() => text(page.locator(".chain")))
+      .toMatch(/^monitor is updated.* dns may be replaced.* you changed image/);
     await page.getByRole("button", { name: "Show web" }).click();
     await row("uploads").click();
-    expect(await page.getByRole("button", { name: "Add alias" }).count()).toBe(0);
+    await page.getByRole("group", { name: "Details of uploads" }).waitFor();
+    await expect.poll(() => page.getByRole("button", { name: "Add alias" }).count()).toBe(0);
     await show("stackstep-plan", { editable: true });
     await page.getByRole("button", { name: "Add alias" }).click();
-    expect(await heard()).toEqual([
+    await expect.poll(heard).toEqual([
       ["stackstep-select", "web", undefined],
       ["stackstep-select", "uploads", undefined],
       ["stackstep-alias", "uploads", { name: "files" }],
@@ -101,20 +105,21 @@ describe("the plan", () => {
     await show("stackstep-plan", { changes: SAMPLE, selected: urn("monitor") });
     await page.getByRole("tree").focus();
     await press("ArrowDown", "ArrowRight", "ArrowLeft", "ArrowLeft");
-    expect(await names()).not.toContain("uploads");
+    await expect.poll(() => row("site").getAttribute("aria-expanded")).toBe("false");
+    await expect.poll(names).not.toContain("uploads");
     await press("End", "Escape");
-    expect((await heard()).map(([, name]) => name)).toEqual(["site", "uploads", "site", "files", undefined]);
+    await expect.poll(namesHeard).toEqual(["site", "uploads", "site", "files", undefined]);
   });
 
   test("keeps only the rows in sight of 5,000, and starts with the changes", async () => {
     await show("stackstep-plan", { changes: largePlan(5000) });
-    expect((await names())[0]).toBe("r99");
+    await expect.poll(async () => (await names())[0]).toBe("r99");
     await page.getByLabel("Changes only").uncheck();
     await page.getByRole("tree").evaluate((tree) => tree.scrollTo(0, tree.scrollHeight / 2));
     await expect.poll(names).toContain("r2505");
     await page.getByRole("tree").press("End");
     await expect.poll(names).toContain("r4995");
-    expect((await names()).length).toBeLessThan(60);
+    await expect.poll(async () => (await names()).length).toBeLessThan(60);
   });
 
   test("shows a run's progress and its failure", async () => {
@@ -126,13 +131,13 @@ describe("the plan", () => {
         .allInnerTexts()
         .then((all) => all.map((step) => step.trim()));
     await show("stackstep-plan", { changes: ["a", "b", "c"].map((name) => change(name, "create")), events });
-    expect(await steps()).toEqual(["created", "creating", "create"]);
-    expect(await text(page.locator(".progress"))).toBe("1 of 3 done");
+    await expect.poll(steps).toEqual(["created", "creating", "create"]);
+    await expect.poll(() => text(page.locator(".progress"))).toBe("1 of 3 done");
     const error = { kind: "diagnostic", severity: "error", urn: b.urn, message: `${b.urn}: No room` };
     await show("stackstep-plan", { events: [...events, error, failed(b), END] });
-    expect(await steps()).toEqual(["created", "create failed", "skipped"]);
-    expect(await text(row("b"))).toMatch(/create failed No room$/);
-    expect(await seriousFindings(page)).toEqual([]);
+    await expect.poll(steps).toEqual(["created", "create failed", "skipped"]);
+    await expect.poll(() => text(row("b"))).toMatch(/create failed No room$/);
+    await expectAccessible(page);
   });
 
   test("catches up with a flood of events pushed to one array", async () => {
@@ -170,8 +175,8 @@ describe("the plan", () => {
     const lines = [{ resourcePreEvent: { metadata } }, { somethingNewEvent: {} }];
     const log = lines.map((body, sequence) => JSON.stringify({ sequence, timestamp: 1, ...body })).join("\r\n");
     await show("stackstep-plan", { log: `\uFEFF${log}` });
-    expect(await text(row("web"))).toContain("update interrupted ~ size 1 → 2");
-    expect(await text(page.locator("summary"))).toBe("1 warning");
+    await expect.poll(() => text(row("web"))).toContain("update interrupted ~ size 1 → 2");
+    await expect.poll(() => text(page.locator("summary"))).toBe("1 warning");
     await show("stackstep-plan", { log: "not a log" });
     await expect.poll(() => text(page.locator(".notices"))).toMatch(/1 error.*The log:1/);
   });
@@ -179,11 +184,13 @@ describe("the plan", () => {
   test("takes its colours from the page", async () => {
     await show("stackstep-plan", { changes: SAMPLE });
     await page.evaluate(() => document.body.style.setProperty("--stackstep-delete", "rgb(1, 2, 3)"));
-    expect(
-      await row("files")
-        .locator(".glyph")
-        .evaluate((glyph) => getComputedStyle(glyph).color),
-    ).toBe("rgb(1, 2, 3)");
+    await expect
+      .poll(() =>
+        row("files")
+          .locator(".glyph")
+          .evaluate((glyph) => getComputedStyle(glyph).color),
+      )
+      .toBe("rgb(1, 2, 3)");
   });
 });
 
@@ -192,11 +199,11 @@ test("a diff pages many changes and shortens a long value", async () => {
   diff.push({ path: "script", kind: "update", replaces: true, before: "a", after: `${"x".repeat(5000)}end` });
   await show("stackstep-diff", { diff });
   const first = page.getByRole("listitem").first();
-  expect(await text(first)).toMatch(/script.*x… forces replacement/);
+  await expect.poll(() => text(first)).toMatch(/script.*x… forces replacement/);
   await page.getByRole("button", { name: "Show whole value" }).click();
-  expect(await text(first)).toContain("xend");
+  await expect.poll(() => text(first)).toContain("xend");
   await page.getByRole("button", { name: "Show more (51 left)" }).click();
-  expect(await page.getByRole("listitem").count()).toBe(151);
+  await expect.poll(() => page.getByRole("listitem").count()).toBe(151);
 });
 
 describe("the graph", () => {
@@ -208,36 +215,38 @@ describe("the graph", () => {
     const loaded = () =>
       page.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => name.includes("graph-view")));
     await show("stackstep-plan", { changes: [] });
-    expect(await loaded()).toBe(false);
+    await expect.poll(loaded).toBe(false);
     await show("stackstep-graph", { changes: SAMPLE });
     await node("dns").click();
-    expect(await loaded()).toBe(true);
-    expect([await roles("cause"), await roles("affected")]).toEqual([["web"], ["monitor"]]);
-    expect(await page.locator(".edge.lit text").allTextContents()).toEqual(["target", "host"]);
-    expect(await page.locator("img").count()).toBe(0);
-    expect(await seriousFindings(page)).toEqual([]);
+    await expect.poll(loaded).toBe(true);
+    await expect.poll(() => Promise.all([roles("cause"), roles("affected")])).toEqual([["web"], ["monitor"]]);
+    await expect.poll(() => page.locator(".edge.lit text").allTextContents()).toEqual(["target", "host"]);
+    await expect.poll(() => page.locator("img").count()).toBe(0);
+    await expectAccessible(page);
   });
 
   test("pans and zooms by pointer and by keyboard, and a drag selects nothing", async () => {
     await show("stackstep-graph", { changes: SAMPLE });
     await node("web").hover();
     const seen = [await transform()];
-    await page.mouse.down();
-    await page.mouse.move(100, 300, { steps: 3 });
-    await page.mouse.up();
-    seen.push(await transform());
-    await page.mouse.wheel(0, 200);
-    await expect.poll(transform).not.toBe(seen[1]);
-    for (const key of ["+", "Shift+ArrowLeft"]) {
-      await press(key);
+    const movesBy = async (act) => {
+      await act();
+      await expect.poll(transform).not.toBeOneOf(seen);
       seen.push(await transform());
-    }
-    expect(new Set(seen).size).toBe(4);
+    };
+    await movesBy(async () => {
+      await page.mouse.down();
+      await page.mouse.move(100, 300, { steps: 3 });
+      await page.mouse.up();
+    });
+    await movesBy(() => page.mouse.wheel(0, 200));
+    await movesBy(() => press("+"));
+    await movesBy(() => press("Shift+ArrowLeft"));
     await press("0");
-    expect(await transform()).toBe(seen[0]);
+    await expect.poll(transform).toBe(seen[0]);
     await show("stackstep-graph", { selected: urn("dns") });
     await press("ArrowDown", "ArrowUp", "ArrowUp", "Escape");
-    expect((await heard()).map(([, name]) => name)).toEqual(["monitor", "dns", "web", undefined]);
+    await expect.poll(namesHeard).toEqual(["monitor", "dns", "web", undefined]);
   });
 
   test("of 5,000 resources shows a part, and finds any other", async () => {
@@ -245,6 +254,6 @@ describe("the graph", () => {
     await expect.poll(() => text(page.getByRole("status"))).toContain("Showing 120 of 5,000");
     await page.getByRole("searchbox").fill("r1000");
     await press("Enter");
-    expect(await roles("affected")).toEqual(expect.arrayContaining(["r4001", "r4004"]));
+    await expect.poll(() => roles("affected")).toEqual(expect.arrayContaining(["r4001", "r4004"]));
   });
 });

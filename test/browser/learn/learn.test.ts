@@ -2,10 +2,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { seriousFindings } from "../elements/axe.ts";
-import { type App, program, setUpPlayground } from "../playground/driver.ts";
+import { expectAccessible } from "../elements/axe.ts";
+import { type App, EXAMPLE_PLAN, program, setUpPlayground } from "../playground/driver.ts";
 import { repository, type Site, serveFolder } from "../support/index.ts";
+import { holdTimers } from "../support/timers.ts";
 
+/** How long Play stays at each moment. */
+const PLAY_MS = 700;
 const FIXTURES = join(repository, "test/learn/fixtures");
 const OWN = readFileSync(join(FIXTURES, "format-1.yaml"), "utf8");
 
@@ -65,26 +68,29 @@ async function openFile(text) {
 test("a deployment is stepped and scrubbed, its task is checked, and progress survives a reload", async () => {
   await page.goto(`${site.url}#/learn`);
   await page.getByText("0 of").waitFor();
-  expect(await seriousFindings(page)).toEqual([]);
+  await expectAccessible(page);
   await page.getByRole("link", { name: "Start" }).click();
   await page.getByLabel("Step through").check();
   await button("Deploy").click();
   await advance("Next call", "net now exists in the cloud");
-  expect(await listed("Simulated cloud")).toEqual(["net"]);
-  expect(await listed("State")).not.toContain("net");
-  expect(await seriousFindings(page)).toEqual([]);
+  await expect.poll(() => listed("Simulated cloud")).toEqual(["net"]);
+  await expect.poll(() => listed("State")).not.toContain("net");
+  await expectAccessible(page);
   await advance("Next step", "net enters the state");
-  expect(await listed("State")).toContain("net");
+  await expect.poll(() => listed("State")).toContain("net");
   await button("Finish").click();
   await ends("The run succeeded");
 
   await page.getByRole("slider").press("Home");
-  expect([await listed("State"), await listed("Simulated cloud")]).toEqual([[], []]);
+  await expect.poll(() => Promise.all([listed("State"), listed("Simulated cloud")])).toEqual([[], []]);
+  await expect.poll(narration).toContain("before the run");
+  const ticks = await holdTimers(page, "setInterval", PLAY_MS);
   await button("Play").click();
+  await ticks.release();
   await expect.poll(narration).not.toContain("before the run");
   await button("Pause").click();
   await page.getByRole("slider").press("End");
-  expect(await listed("Simulated cloud")).toEqual(["net", "web"]);
+  await expect.poll(() => listed("Simulated cloud")).toEqual(["net", "web"]);
 
   await edit("resources:\n", "resources:\n  files:\n    type: demo:Bucket\n");
   await row("files").waitFor();
@@ -93,7 +99,7 @@ test("a deployment is stepped and scrubbed, its task is checked, and progress su
   await passes();
   await page.getByRole("link", { name: "All lessons" }).click();
   await page.reload();
-  expect(await page.getByRole("link", { name: /Your first deployment/ }).innerText()).toContain("Done");
+  await expect.poll(() => page.getByRole("link", { name: /Your first deployment/ }).innerText()).toContain("Done");
 });
 
 test("the plug is pulled mid-step, and the object is adopted", async () => {
@@ -103,8 +109,8 @@ test("the plug is pulled mid-step, and the object is adopted", async () => {
   await advance("Next call", "db now exists in the cloud");
   await button("Pull the plug").click();
   await button("Adopt it").waitFor();
-  expect(await row("db").innerText()).toContain("create interrupted");
-  expect(await seriousFindings(page)).toEqual([]);
+  await expect.poll(() => row("db").innerText()).toContain("create interrupted");
+  await expectAccessible(page);
   await page.getByLabel("Step through").uncheck();
   await button("Adopt it").click();
   await ends("The run succeeded");
@@ -122,7 +128,7 @@ test("an object that is deleted under a paused run fails the next call", async (
   await expect.poll(() => listed("Simulated cloud")).toEqual([]);
   await button("Finish").click();
   await ends("The run failed");
-  expect(await row("web").innerText()).toContain("There is no network");
+  await expect.poll(() => row("web").innerText()).toContain("There is no network");
   await button("Reset").click();
   await page.getByText("The state is empty.").waitFor();
 });
@@ -139,10 +145,13 @@ test("a fault fails a call until it is removed", async () => {
 
 test("a prediction comes before the plan, and the alias is one click", async () => {
   await open("aliases");
-  expect(await page.locator("stackstep-plan").count()).toBe(0);
-  expect(await seriousFindings(page)).toEqual([]);
+  await page.getByLabel("Step for orders").waitFor();
+  await expect.poll(() => page.locator("stackstep-plan").count()).toBe(0);
+  await expectAccessible(page);
   await predict({ orders: "same", db: "delete" });
-  expect(await page.locator(".verdicts").innerText()).toMatch(/1 of 2.*orders: create \(you said no change\)/s);
+  await expect
+    .poll(() => page.locator(".verdicts").innerText())
+    .toMatch(/1 of 2.*orders: create \(you said no change\)/s);
   await row("orders").click();
   await button("Add alias").click();
   await row("db").waitFor({ state: "detached" });
@@ -159,14 +168,16 @@ test("a resource is targeted from the plan, at a phone's width", async () => {
   await row("db").getByText("skipped", { exact: true }).waitFor();
   await button("Deploy").click();
   await page.getByText("Task done").waitFor();
-  expect(await page.locator("learn-view").evaluate((view) => view.scrollWidth - view.clientWidth)).toBe(0);
-  expect(await seriousFindings(page)).toEqual([]);
+  await expect.poll(() => page.locator("learn-view").evaluate((view) => view.scrollWidth - view.clientWidth)).toBe(0);
+  await expectAccessible(page);
 });
 
 const NAMES = readdirSync(join(repository, "playground/lessons")).map((file) => file.replace(/^\d+-|\.yaml$/g, ""));
 
 test.each(NAMES)("lesson %s opens at its own address undone, and its solution plays", async (name) => {
   await open(name);
+  // A lesson that asks for a prediction holds its plan back.
+  await page.locator(".guess select").or(page.locator("stackstep-plan")).first().waitFor();
   const guesses = await page.locator(".guess select").all();
   for (const guess of guesses) await guess.selectOption("same");
   if (guesses.length > 0) await button("Show the plan").click();
@@ -181,8 +192,9 @@ describe("a teacher's lesson", () => {
     const title = "<img src=x onerror=alert(1)>";
     await openFile(OWN.replace("Resize a server", title).replace("in place", title));
     await page.getByRole("heading", { name: title }).waitFor();
-    expect(await page.locator("learn-view img").count()).toBe(0);
+    await expect.poll(() => page.locator("learn-view img").count()).toBe(0);
     await button("Share or embed…").click();
+    await expect.poll(() => page.getByLabel("Iframe").inputValue()).toContain("<iframe");
     const tag = await page.getByLabel("Iframe").inputValue();
 
     const elsewhere = await serveFolder(FIXTURES);
@@ -191,7 +203,7 @@ describe("a teacher's lesson", () => {
     await page.setContent(tag);
     const frame = page.frameLocator("iframe");
     await frame.getByRole("tab", { name: "Program" }).waitFor();
-    expect(await frame.getByRole("banner").count()).toBe(0);
+    await expect.poll(() => frame.getByRole("banner").count()).toBe(0);
     await frame.getByText("Solution", { exact: true }).click();
     await frame.getByRole("button", { name: "Reset and play it" }).click();
     await frame.getByText("That is the solution.").waitFor();
@@ -220,14 +232,15 @@ describe("a teacher's lesson", () => {
 test("the playground's own scene opens in the stepper, and the stack is left as it was", async () => {
   await page.goto(site.url);
   const counts = () => page.getByRole("group", { name: "Counts and filters" }).innerText();
+  await app.plans(EXAMPLE_PLAN);
   await page.getByRole("treeitem").first().waitFor();
   const planned = await counts();
   await page.getByRole("button", { name: /Step through/ }).click();
   await page.locator("work-bench").waitFor();
-  expect(await counts()).toBe(planned);
+  await expect.poll(counts).toBe(planned);
   await button("Deploy").click();
   await advance("Next call", "needs a new object");
-  expect(await seriousFindings(page)).toEqual([]);
+  await expectAccessible(page);
   await button("Finish").click();
   await ends("The run succeeded");
   await page.goBack();
@@ -237,6 +250,7 @@ test("the playground's own scene opens in the stepper, and the stack is left as 
 
 test("the stepper plans by the schemas that the playground holds", async () => {
   await page.goto(site.url);
+  await app.plans(EXAMPLE_PLAN);
   await app.start("disks", program("disks", "resources:\n  disk:\n    type: acme:Disk\n"));
   const disk = { inputProperties: { speed: { type: "string", default: "medium" } } };
   await app.drop({ "acme.json": JSON.stringify({ name: "acme", resources: { "acme:index:Disk": disk } }) });
@@ -244,5 +258,5 @@ test("the stepper plans by the schemas that the playground holds", async () => {
   await page.getByRole("button", { name: /Step through/ }).click();
   await page.locator("work-bench").waitFor();
   await row("disk").click();
-  expect(await page.locator("stackstep-diff ul").innerText()).toContain("medium");
+  await expect.poll(() => page.locator("stackstep-diff ul").innerText()).toContain("medium");
 });

@@ -5,11 +5,14 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vites
 import webpack from "webpack";
 import { launchChromium, repository } from "../support/index.ts";
 import { startServer } from "../support/servers.ts";
+import { holdSlowCalls } from "../support/timers.ts";
 import { commit, installIn, pack, run, runTool, scratchFolder, userEnvironment } from "./install.ts";
 import { pageWith, readmeSample, writeSamplePage } from "./readme.ts";
 import { expectCreated, serve, visit } from "./visit.ts";
 
 const STRICT = { "content-security-policy": "default-src 'self'" };
+/** How long the React example makes each create take. */
+const EXAMPLE_CREATE_MS = 400;
 const fixtures = join(import.meta.dirname, "fixtures");
 
 let browser: Browser;
@@ -78,7 +81,8 @@ describe("installed from npm pack", () => {
     );
     writeFileSync(join(folder, "entries.ts"), entries.join("\n"));
     const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2023", "--skipLibCheck", "false"];
-    expect(await runTool(folder, "typescript/bin/tsc", ...options, "main.ts", "entries.ts")).toBe("");
+    const printed = await runTool(folder, "typescript/bin/tsc", ...options, "main.ts", "entries.ts");
+    expect(printed).toBe("");
   });
 
   it("can be imported on a server, where the bare engine runs", async () => {
@@ -91,7 +95,7 @@ describe("installed from npm pack", () => {
     const url = await start(inProject(), "node_modules/stackstep/dist/cli.js", "gateway", "--port", "0");
     const page = await visit(browser, new URL(url).origin);
     await page.getByRole("treeitem").first().waitFor();
-    expect(await page.title()).toContain("Stackstep");
+    await expect.poll(() => page.title()).toContain("Stackstep");
   });
 
   it("loads its worker under Vite's dev server", async () => {
@@ -183,7 +187,7 @@ describe("installed from npm pack", () => {
     }
     const site = await serve(folder, { "content-security-policy": `default-src 'self' ${cdn.url}; worker-src blob:` });
     const page = await visit(browser, `${site.url}${kind}.html`);
-    expect(await page.locator("output").innerText()).toBe("assets: create, done");
+    await expect.poll(() => page.locator("output").innerText()).toBe("assets: create, done");
     expect(cdn.requests).toContain("/dist/worker/main.js");
   });
 
@@ -194,6 +198,7 @@ describe("installed from npm pack", () => {
     const status = () => page.locator("#status").innerText();
     const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
 
+    await expect.poll(status).toMatch(/^Ready\./);
     await press("Preview");
     await expect.poll(status).toContain("Previewed. The stack has 0 resources.");
     await press("Deploy");
@@ -219,17 +224,20 @@ describe("installed from npm pack", () => {
     await page.getByLabel("Servers").fill("3");
     await press("Plan");
     await page.getByRole("treeitem").filter({ hasText: "server3" }).waitFor();
+    await expect.poll(status).toBe("Review the plan.");
     await press("Cancel");
     await expect.poll(status).toBe("Nothing was changed.");
 
     await press("Plan");
-    const live = page.waitForFunction(
+    await expect.poll(status).toBe("Review the plan.");
+    const creates = await holdSlowCalls(page, EXAMPLE_CREATE_MS);
+    await press("Approve");
+    await page.waitForFunction(
       () =>
         document.querySelector("#status").textContent === "Deploying…" &&
         document.querySelector("stackstep-plan").events?.some((event) => event.kind === "resource-pre"),
     );
-    await press("Approve");
-    await live;
+    await creates.release();
     await expect.poll(status).toMatch(/^Live at shop\./);
 
     await press("Remove");

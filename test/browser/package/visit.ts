@@ -31,5 +31,5 @@ export async function expectCreated(page: Page, name: string): Promise<void> {
     (name) => document.querySelector("stackstep-plan")?.changes?.some((it) => it.name === name && it.status === "done"),
     name,
   );
-  expect(await page.getByRole("treeitem").filter({ hasText: name }).innerText()).toMatch(/create/i);
+  await expect.poll(() => page.getByRole("treeitem").filter({ hasText: name }).innerText()).toMatch(/create/i);
 }

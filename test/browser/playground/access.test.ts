@@ -12,15 +12,22 @@ describe("in Chromium", () => {
     const app = await visit({ colorScheme, viewport: { width, height: 860 } });
     const found: string[] = [];
     const audit = async (view: string) => {
-      for (const barrier of await app.barriers()) found.push(`${view}: ${barrier}`);
+      for (const finding of await app.seriousFindings()) found.push(`${view}: ${finding}`);
       if (await app.page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
         found.push(`${view}: too wide`);
     };
     await audit("first visit");
-    const pairs = { Config: "Graph", Files: "State", Options: "Cloud", Policies: "History", Schemas: "Plan" };
-    for (const [left, right] of Object.entries(pairs)) {
+    const views = [
+      ["Config", "Graph", "database"],
+      ["Files", "State", "database"],
+      ["Options", "Cloud", "database"],
+      ["Policies", "History", "#1"],
+      ["Schemas", "Plan", "database"],
+    ];
+    for (const [left, right, shown] of views) {
       await app.tab(left);
       await app.tab(right);
+      await app.results.getByText(shown).filter({ visible: true }).first().waitFor();
       await audit(`${left} and ${right}`);
     }
     for (const name of [/^shop\/dev/, "Connect", "Download", "Share"]) {
@@ -28,6 +35,7 @@ describe("in Chromium", () => {
       await app.dialog.waitFor();
       await audit(`the dialog ${name}`);
       await app.page.keyboard.press("Escape");
+      await app.dialog.waitFor({ state: "hidden" });
     }
     await app.run("Deploy", "Deployed:");
     await audit("after a run");
@@ -44,7 +52,7 @@ describe("in Chromium", () => {
     const tabTo = async (selector: string) => {
       for (let i = 0; i < 40 && !(await app.page.locator(`${selector}:focus`).count()); i++)
         await keyboard.press("Tab");
-      expect(await app.page.locator(`${selector}:focus`).count()).toBe(1);
+      await expect.poll(() => app.page.locator(`${selector}:focus`).count()).toBe(1);
     };
     await tabTo(".cm-content");
     await keyboard.press("Escape");
@@ -52,6 +60,7 @@ describe("in Chromium", () => {
     await keyboard.press("End");
     await app.button(/^#1 Deploy/).waitFor();
     await keyboard.press("Home");
+    await app.row("database").waitFor();
     await tabTo("[role=tree]");
     await keyboard.press("ArrowUp");
     await app.page.getByRole("group", { name: "Details of database" }).waitFor();
@@ -64,7 +73,9 @@ describe("in Chromium", () => {
     await app.button("Use the dark theme").click();
     await app.page.reload();
     await app.button("Use the light theme").waitFor();
-    expect(await app.page.evaluate(() => getComputedStyle(document.body).backgroundColor)).toBe("rgb(17, 19, 23)");
+    await expect
+      .poll(() => app.page.evaluate(() => getComputedStyle(document.body).backgroundColor))
+      .toBe("rgb(17, 19, 23)");
   });
 });
 

@@ -3,15 +3,16 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { unpack } from "../../../playground/scene/packing.ts";
 import { launchChromium, type Site, servePlayground } from "../support/index.ts";
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 // With no graphics card, a turning spinner takes CPU from the run that it waits for.
 const WINDOW = { viewport: { width: 1360, height: 900 }, reducedMotion: "reduce" } as const;
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 export function drive(page: Page) {
-  page.setDefaultTimeout(PATIENCE_MS);
+  page.setDefaultTimeout(TIMEOUT_MS);
   const errors: string[] = [];
   page.on("pageerror", (error) => errors.push(error.message));
   const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
@@ -26,7 +27,11 @@ export function drive(page: Page) {
     dialog,
     editor,
     results: page.locator("result-pane"),
-    tab: (name: string) => page.getByRole("tab", { name: new RegExp(`^\\s*${name}\\s*\\d*\\s*$`) }).click(),
+    async tab(label: string) {
+      const name = new RegExp(`^\\s*${label}\\s*\\d*\\s*$`);
+      await page.getByRole("tab", { name }).click();
+      await page.getByRole("tab", { name, selected: true }).waitFor();
+    },
     row: (name: string) =>
       page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) }),
     stackName: () =>
@@ -37,9 +42,8 @@ export function drive(page: Page) {
 
     /** Waits until nothing is running and the bar sums the plan up so. */
     async plans(summary: string) {
-      const now = async () =>
-        (await status.getAttribute("aria-busy")) === "true" ? "busy" : (await status.innerText()).trim();
-      await expect.poll(now, { timeout: PATIENCE_MS }).toBe(summary);
+      const now = () => status.evaluate((bar) => (bar.ariaBusy === "true" ? "busy" : bar.textContent.trim()));
+      await expect.poll(now, { timeout: TIMEOUT_MS }).toBe(summary);
     },
     sees: (text: string | RegExp) => page.getByText(text).first().waitFor(),
 
@@ -74,6 +78,15 @@ export function drive(page: Page) {
       await app.sees(outcome);
     },
 
+    /** Opens the Share dialog. Resolves to its link, and to the scene in the link as JSON. */
+    async share() {
+      await button("Share").click();
+      const field = dialog.getByLabel("Link", { exact: true });
+      await expect.poll(() => field.inputValue()).toContain("#/scene/");
+      const link = await field.inputValue();
+      return { link, scene: JSON.stringify(await unpack(link.split("#/scene/")[1])) };
+    },
+
     async drop(files: Record<string, string | Uint8Array>) {
       const entries = Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]] as const);
       await editor.evaluate((target, dropped) => {
@@ -84,7 +97,7 @@ export function drive(page: Page) {
     },
 
     /** What axe rates serious or critical. */
-    async barriers(): Promise<string[]> {
+    async seriousFindings(): Promise<string[]> {
       if (!(await page.evaluate("'axe' in window"))) await page.evaluate(AXE);
       return page.evaluate(`axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -166,15 +179,15 @@ export async function wholeLife(app: App) {
 
   await app.page.reload();
   await app.plans("No changes");
-  expect(await app.stackName()).toBe("site/dev Simulated");
+  await expect.poll(app.stackName).toBe("site/dev Simulated");
   await app.tab("State");
-  expect(await app.results.locator(".outputs").innerText()).toMatch(/address\s+"\d+\.\d+\.\d+\.\d+"/);
+  await expect.poll(() => app.results.locator(".outputs").innerText()).toMatch(/address\s+"\d+\.\d+\.\d+\.\d+"/);
   await app.tab("Plan");
 
   await app.type(site("large", "linux-13"));
   await app.plans("1 to update, 1 to replace");
-  expect(await app.row("web").innerText()).toMatch(/size "small" → "large"/);
-  expect(await app.row("worker").innerText()).toMatch(/will replace/);
+  await expect.poll(() => app.row("web").innerText()).toMatch(/size "small" → "large"/);
+  await expect.poll(() => app.row("worker").innerText()).toMatch(/will replace/);
   await app.run("Deploy", "1 updated, 1 replaced");
   await app.run("Destroy", "4 deleted");
   await app.tab("Cloud");

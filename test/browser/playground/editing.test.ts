@@ -9,14 +9,14 @@ test("a program's whole life on the embedded simulation", async () => {
 
 test("the worked example explains its cascade, and offers an alias for its rename", async () => {
   const app = await visit();
-  expect(await app.stackName()).toBe("shop/dev Simulated");
-  const why = await app.page.getByRole("group", { name: "Details of app-user" }).innerText();
-  expect(why).toMatch(/app-user[\s\S]*database[\s\S]*engine/);
+  await expect.poll(app.stackName).toBe("shop/dev Simulated");
+  const why = () => app.page.getByRole("group", { name: "Details of app-user" }).innerText();
+  await expect.poll(why).toMatch(/app-user[\s\S]*database[\s\S]*engine/);
 
   await app.row("media").click();
   await app.button("Add alias").click();
   await app.plans("1 to update, 2 to replace");
-  expect(await app.editor.innerText()).toMatch(/aliases:[\s\S]*uploads/);
+  await expect.poll(() => app.editor.innerText()).toMatch(/aliases:[\s\S]*uploads/);
 
   await app.editor.press("ControlOrMeta+z");
   await app.plans(EXAMPLE_PLAN);
@@ -43,7 +43,7 @@ test("errors are marked in place, and change nothing", async () => {
   await app.plans("4 to create");
   await app.type(site().replace("${web.ip}", "${wbe.ip}"));
   await app.plans("1 error");
-  expect(await app.page.locator(".cm-lintRange-error").innerText()).toContain("wbe");
+  await expect.poll(() => app.page.locator(".cm-lintRange-error").innerText()).toContain("wbe");
   await app.sees(/line 15:.*did you mean .web./i);
   await app.sees("These steps are from before the errors.");
 
@@ -70,9 +70,9 @@ test("the editor completes types, properties, options and references, and shows 
   await pick("prot", "protect");
   await keyboard.insertText("true\noutputs:\n  door: ");
   await pick("${net.gate", "gateway");
-  expect(await app.editor.innerText()).toMatch(
-    /Network\s+properties:\s+cidr: 10.*\s+options:\s+protect: true[\s\S]*\$\{net.gateway/,
-  );
+  await expect
+    .poll(() => app.editor.innerText())
+    .toMatch(/Network\s+properties:\s+cidr: 10.*\s+options:\s+protect: true[\s\S]*\$\{net.gateway/);
 
   await app.editor.getByText("cidr").hover();
   await app.sees("Its range of addresses");
@@ -107,8 +107,9 @@ outputs:
   for (const tab of ["State", "Cloud"]) {
     await app.tab(tab);
     await app.results.getByRole("button", { name: /^db\b/ }).click();
-    expect(await app.page.locator("main").innerText()).toMatch(/password\s+secret/);
-    expect(await app.page.content()).not.toContain("correct-horse");
+    await expect.poll(() => app.page.locator("main").innerText()).toMatch(/password\s+secret/);
+    const markup = await app.page.content();
+    expect(markup).not.toContain("correct-horse");
   }
   await app.tab("State");
   await app.button("Show secrets").click();
@@ -198,7 +199,7 @@ test("a name that looks like markup is text everywhere", async () => {
   for (const tab of ["Plan", "Graph", "State", "Cloud"]) {
     await app.tab(tab);
     await app.results.getByText("<img src=x").first().waitFor({ state: "attached" });
-    expect(await app.page.locator("img").count()).toBe(0);
+    await expect.poll(() => app.page.locator("img").count()).toBe(0);
   }
 });
 
@@ -207,11 +208,12 @@ test("lists of thousands render only what is in view", async () => {
   const resources = Array.from({ length: 2000 }, (_, i) => `  r${i}:\n    type: acme:web:Page\n`);
   await app.drop({ "Pulumi.yaml": program("many", `resources:\n${resources.join("")}`) });
   await app.plans("2,001 to create");
-  expect(await app.page.getByRole("treeitem").count()).toBeLessThan(100);
+  await app.row("r0").waitFor();
+  await expect.poll(() => app.page.getByRole("treeitem").count()).toBeLessThan(100);
   await app.run("Deploy", "2,001 created");
   await app.tab("State");
   await app.results.getByRole("listitem").first().waitFor();
-  expect(await app.results.getByRole("listitem").count()).toBeLessThan(150);
+  await expect.poll(() => app.results.getByRole("listitem").count()).toBeLessThan(150);
   await app.page.getByLabel("Search the state").fill("r1999");
   await app.results.getByRole("button", { name: /^r1999/ }).waitFor();
 });

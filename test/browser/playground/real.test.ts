@@ -2,7 +2,6 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { unpack } from "../../../playground/scene/packing.ts";
 import { startGateway } from "../../../src/node/gateway/index.ts";
 import { repository } from "../support/index.ts";
 import { startCommand } from "../support/servers.ts";
@@ -21,12 +20,15 @@ async function preview(app: App, summary: string) {
   await app.plans(summary);
 }
 
-async function approve(app: App, verb: string, outcome: string) {
+/** Starts a run, and agrees to it once the dialog asks `question`. Resolves to all that the dialog said. */
+async function approve(app: App, verb: string, outcome: string, question?: RegExp) {
   await app.button(`${verb}…`).click();
-  const question = await app.dialog.innerText();
+  await app.dialog.getByRole("button", { name: verb, exact: true }).waitFor();
+  if (question) await expect.poll(() => app.dialog.innerText()).toMatch(question);
+  const said = await app.dialog.innerText();
   await app.answer(verb);
   await app.sees(outcome);
-  return question;
+  return said;
 }
 
 test("a program's whole life against a provider in another process, over Connect", async () => {
@@ -39,11 +41,12 @@ test("a program's whole life against a provider in another process, over Connect
   await app.dialog.getByText("Or point a package").click();
   await app.answer("Connect", { "URL for demo": provider.url, Authorization: "Bearer hush-hush" });
   await app.plans("Not previewed yet");
-  expect(await app.stackName()).toBe("site/real Real");
+  await expect.poll(app.stackName).toBe("site/real Real");
   expect(calls).toEqual([]);
 
   await preview(app, "4 to create");
-  expect(await approve(app, "Deploy", "4 created")).not.toContain("destroys");
+  const said = await approve(app, "Deploy", "4 created");
+  expect(said).not.toContain("destroys");
   expect(calls.filter((url) => url.endsWith("/pulumirpc.ResourceProvider/Create")).length).toBeGreaterThanOrEqual(3);
 
   await app.page.reload();
@@ -55,19 +58,18 @@ test("a program's whole life against a provider in another process, over Connect
   await app.button("Deploy…").click();
   await app.answer("Cancel");
   await preview(app, "1 to update, 1 to replace");
-  expect(await approve(app, "Deploy", "1 updated, 1 replaced")).toMatch(/destroys 1 resource:\s+worker/);
+  await approve(app, "Deploy", "1 updated, 1 replaced", /destroys 1 resource:\s+worker/);
 
-  await app.button("Share").click();
-  const link = await app.dialog.getByLabel("Link", { exact: true }).inputValue();
-  expect(JSON.stringify(await unpack(link.split("#/scene/")[1]))).not.toMatch(/127\.0\.0\.1|hush-hush|urn:pulumi/);
+  const { scene } = await app.share();
+  expect(scene).not.toMatch(/127\.0\.0\.1|hush-hush|urn:pulumi/);
   await app.answer("Close");
 
-  expect(await approve(app, "Destroy", "4 deleted")).toMatch(/destroys 3 resources/);
+  await approve(app, "Destroy", "4 deleted", /destroys 3 resources/);
 
   await provider.stop();
   await app.button("Preview").click();
   await app.results.getByText(provider.url).first().waitFor();
-  expect(await app.results.getByRole("group", { name: "Messages" }).innerText()).toMatch(/demo[\s\S]*CORS/);
+  await expect.poll(() => app.results.getByRole("group", { name: "Messages" }).innerText()).toMatch(/demo[\s\S]*CORS/);
 });
 
 test("a gateway's link opens the playground connected, and deploying makes real files", async () => {
@@ -85,7 +87,7 @@ test("a gateway's link opens the playground connected, and deploying makes real 
 
   const app = await open(gateway.link());
   await expect.poll(app.stackName).toBe("files-example/dev Real");
-  expect(app.page.url()).toBe(`${gateway.url}/#/`);
+  await expect.poll(() => app.page.url()).toBe(`${gateway.url}/#/`);
   await app.tab("Schemas");
   await app.button("Get it from the provider").click();
   await app.button("Remove files").waitFor();

@@ -1,7 +1,11 @@
 import { expect, test } from "vitest";
+import { holdSlowCalls } from "../support/timers.ts";
 import { type App, EXAMPLE_PLAN, setUpPlayground, site } from "./driver.ts";
 
 const { visit, open } = setUpPlayground();
+
+/** How long a call that "is slow" takes. */
+const SLOW_MS = 2000;
 
 async function addFault(app: App, method: string, effect: string, resource = "", times = "1") {
   await app.tab("Cloud");
@@ -60,7 +64,7 @@ test("a create whose answer was lost is adopted, even after a reload", async () 
   await app.button("Adopt it").click();
   await app.sees("nothing is pending");
   await app.tab("Cloud");
-  expect(await entry(app, "web").allInnerTexts()).toEqual([expect.not.stringContaining("not in the state")]);
+  await expect.poll(() => entry(app, "web").allInnerTexts()).toEqual([expect.not.stringContaining("not in the state")]);
 });
 
 test("a run shows its progress, also in another tab, and can be cancelled", async () => {
@@ -72,9 +76,15 @@ test("a run shows its progress, also in another tab, and can be cancelled", asyn
   await other.plans("4 to create");
 
   await app.page.bringToFront();
+  await app.plans("4 to create");
+  const slowCalls = await holdSlowCalls(app.page, SLOW_MS);
   await app.button("Deploy").click();
   await app.sees(/^\s*creating\s*$/);
-  await Promise.all([app.button("Cancel").click(), other.sees("Running in another tab")]);
+  await slowCalls.reached();
+  await other.sees("Running in another tab");
+  await app.button("Cancel").click();
+  await app.sees("Cancelling: running calls finish first");
+  await slowCalls.release();
   await app.sees(/Cancelled.*[23] created/);
   await other.sees(/^[12] to create$/);
 });
@@ -84,8 +94,10 @@ test("pulling the plug leaves operations pending, and recovery settles them", as
   await addFault(app, "update", "slow");
   await app.type(site("large"));
   await app.plans("1 to update");
+  const slowCalls = await holdSlowCalls(app.page, SLOW_MS);
   await app.button("Deploy").click();
   await app.sees(/^\s*updating\s*$/);
+  await slowCalls.reached();
   await app.button("Pull the plug").click();
   await app.sees("You pulled the plug.");
   await app.button("Read and settle").click();
@@ -100,7 +112,7 @@ test("history shows steps, compares states, and restores one", async () => {
 
   await app.tab("History");
   await app.button(/^#1 Deploy/).click();
-  expect(await app.row("web").innerText()).toContain("created");
+  await expect.poll(() => app.row("web").innerText()).toContain("created");
   await app.tab("Compare");
   await app.sees('"small" → "large"');
   await app.tab("Program then");

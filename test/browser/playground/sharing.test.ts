@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { unpack } from "../../../playground/scene/packing.ts";
-import { type App, EXAMPLE_PLAN, program, setUpPlayground } from "./driver.ts";
+import { EXAMPLE_PLAN, program, setUpPlayground } from "./driver.ts";
 
 const playground = setUpPlayground();
 const { visit, open } = playground;
@@ -34,16 +33,11 @@ async function deployedVault() {
   return app;
 }
 
-async function shareLink(app: App) {
-  await app.button("Share").click();
-  return app.dialog.getByLabel("Link", { exact: true }).inputValue();
-}
-
 test("a link carries the scene without its secrets, overwrites nothing and calls no server", async () => {
   const author = await deployedVault();
-  const link = await shareLink(author);
+  const { link, scene } = await author.share();
   await author.sees("2 secrets in the program became placeholders");
-  expect(JSON.stringify(await unpack(link.split("#/scene/")[1]))).not.toMatch(/correct-horse|battery-staple/);
+  expect(scene).not.toMatch(/correct-horse|battery-staple/);
 
   const reader = await visit();
   const requested: string[] = [];
@@ -58,7 +52,7 @@ test("a link carries the scene without its secrets, overwrites nothing and calls
   await reader.page.getByRole("link", { name: "Go to my stacks" }).click();
   await reader.plans(EXAMPLE_PLAN);
   await reader.page.locator(".stack-button").click();
-  expect(await reader.dialog.getByRole("listitem").count()).toBe(1);
+  await expect.poll(() => reader.dialog.getByRole("listitem").count()).toBe(1);
 });
 
 test("a link of format 1 opens, and a copy of it is kept beside a stack of the same name", async () => {
@@ -70,7 +64,7 @@ test("a link of format 1 opens, and a copy of it is kept beside a stack of the s
   await app.sees("Kept as shop/dev-2.");
   await app.page.reload();
   await app.plans("1 to update");
-  expect(await app.stackName()).toBe("shop/dev-2 Simulated");
+  await expect.poll(app.stackName).toBe("shop/dev-2 Simulated");
 });
 
 test("a link that was cut short says so", async () => {
@@ -80,16 +74,17 @@ test("a link that was cut short says so", async () => {
 
 test("a scene in a frame is compact, deploys, and stores nothing", async () => {
   const app = await visit();
-  await app.button("Share").click();
+  await app.share();
   const markup = await app.dialog.getByLabel("To embed it in a page").inputValue();
   const host = await open("?embed#/scene/none");
   await host.page.setContent(markup);
   const frame = host.page.frameLocator("iframe");
   await frame.getByText(EXAMPLE_PLAN).waitFor();
-  expect(await frame.getByRole("navigation").count()).toBe(0);
+  await expect.poll(() => frame.getByRole("navigation").count()).toBe(0);
   await frame.getByRole("button", { name: "Deploy" }).click();
   await frame.getByText("Deployed:").waitFor();
-  expect(await host.page.evaluate(() => indexedDB.databases())).toEqual([]);
+  const databases = await host.page.evaluate(() => indexedDB.databases());
+  expect(databases).toEqual([]);
 });
 
 test("Step through opens the scene in the stepper, and the way back finds it unchanged", async () => {
@@ -129,7 +124,7 @@ test("a dropped program, schema, config and event log each find their place", as
   const utf16 = Buffer.from(`\uFEFF${yaml.replaceAll("\n", "\r\n")}`, "utf16le");
   await app.drop({ "Pulumi.yaml": utf16, "Pulumi.dev.yaml": "config:\n  disks:gb: '8'\n" });
   await app.plans("2 to create");
-  expect(await app.stackName()).toBe("disks/dev Simulated");
+  await expect.poll(app.stackName).toBe("disks/dev Simulated");
 
   const disk = { inputProperties: { medium: { type: "string" } }, requiredInputs: ["medium"] };
   await app.drop({ "acme.json": JSON.stringify({ name: "acme", resources: { "acme:index:Disk": disk } }) });
@@ -155,13 +150,13 @@ test("a broken state is refused, and one that fails the integrity check is repai
 
   await app.drop({ "old.json": state.slice(0, -20) });
   await app.sees(/Could not open old.json.*:\d+:\d+: .*cut short/);
-  expect(await app.stackName()).toBe("shop/dev Simulated");
+  await expect.poll(app.stackName).toBe("shop/dev Simulated");
 
   await app.drop({ "old.json": state });
   await app.dialog.getByText("fails the integrity check").waitFor();
   await app.answer("Close");
   await app.button("Repair…").click();
-  expect(await app.dialog.innerText()).toMatch(/1 fault[\s\S]*team/);
+  await expect.poll(() => app.dialog.innerText()).toMatch(/1 fault[\s\S]*team/);
   await app.answer("Repair");
   await app.plans("1 to create, 1 to delete");
 });
