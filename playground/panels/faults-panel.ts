@@ -6,7 +6,8 @@ import { ask } from "../ui/dialog.ts";
 import { choice, field, text } from "../ui/forms.ts";
 import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
-import { removeButton, section } from "../ui/section.ts";
+import { attempt } from "../ui/notices.ts";
+import { section } from "../ui/section.ts";
 import { resourcesOf } from "./summary.ts";
 
 const SLOW_MS = 2000;
@@ -68,7 +69,7 @@ export function faultsPanel(session: Session, editable: boolean) {
   const without = (fault: Fault) => faults.filter((other) => other !== fault);
   const row = (fault: Fault) => html`<div class="entry">
     ${icon("bolt")}<span class="grow">${describe(fault)}</span>
-    ${removeButton(`Remove: ${describe(fault)}`, () => save(session, without(fault)))}
+    <button class="quiet small" aria-label="Remove: ${describe(fault)}" @click=${() => attempt(() => save(session, without(fault)))}>${icon("close")}</button>
   </div>`;
   const tools = html`<button class="small" ?disabled=${!editable} @click=${() => askToAdd(session)}>${icon("plus")}Add a fault…</button>`;
   const about = "Make a provider call fail or take its time, then deploy and see what the engine keeps.";

@@ -110,7 +110,7 @@ export class RunBar extends SessionElement {
     const start = () => disabled || this.start(kind, asks ? approval(session, label) : undefined);
     // Not `disabled`, which would drop the focus as soon as a run starts.
     return html`<button class=${style} aria-disabled=${disabled} title=${title ?? nothing} @click=${start}>
-      ${kind === "deploy" ? icon("play") : nothing}${label}${asks ? "…" : ""}
+      ${kind === "deploy" && !this.tools ? icon("play") : nothing}${label}${asks ? "…" : ""}
     </button>`;
   }
 
