@@ -6,7 +6,6 @@
 import { join } from "node:path";
 import { build } from "rolldown";
 import { dist, root } from "../project.ts";
-import { leanProtobuf } from "./lean-protobuf.ts";
 import { noteLicences } from "./licences.ts";
 
 export const TARGET = "es2023";
@@ -24,7 +23,7 @@ export async function buildWorker(): Promise<string[]> {
     ...common,
     input: { main: "worker/main.ts" },
     preserveEntrySignatures: false,
-    plugins: [leanProtobuf, noteLicences],
+    plugins: [noteLicences],
     output: {
       dir: join(dist, "worker"),
       format: "cjs",

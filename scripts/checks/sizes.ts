@@ -6,7 +6,7 @@ import { build } from "rolldown";
 import { conclude, dist, filesUnder } from "../project.ts";
 
 const CLIENT_BUDGET = 8000;
-const WORKER_BUDGET = 90_000;
+const WORKER_BUDGET = 110_000;
 const LAZY = /node_modules\/yaml\/|src\/program\/yaml\/|src\/providers\/simulation\//;
 
 const gzipped = (code: string) => gzipSync(code, { level: 9 }).length;
