@@ -1,14 +1,9 @@
+// Connects the page to a worker once it is ready, and notices when it dies.
 import { StackstepError } from "../src/model/errors.ts";
+import { connectPeer } from "./calls/peer.ts";
 import { type Greeting, greet, type MessageTarget, onGreeting, PROTOCOL } from "./greeting.ts";
-import { connectPeer, type Peer } from "./peer.ts";
 
 const START_TIMEOUT_MS = 60_000;
-
-export interface Attachment {
-  readonly peer: Peer;
-  /** Ends the worker, and resolves once the browser has freed its locks. */
-  end(): Promise<void>;
-}
 
 function ready(worker: MessageTarget): Promise<Greeting & { stackstep: "ready" }> {
   let timer: ReturnType<typeof setTimeout>;
@@ -32,7 +27,7 @@ function ready(worker: MessageTarget): Promise<Greeting & { stackstep: "ready" }
   }).finally(() => clearTimeout(timer));
 }
 
-export async function attach(worker: MessageTarget): Promise<Attachment> {
+export async function attach(worker: MessageTarget) {
   const { lifeline } = await ready(worker).catch((error) => {
     worker.terminate?.();
     throw error;
@@ -48,6 +43,7 @@ export async function attach(worker: MessageTarget): Promise<Attachment> {
 
   return {
     peer,
+    /** Ends the worker, and resolves once the browser has freed its locks. */
     async end() {
       peer.close(new StackstepError("closed", "The engine is closed"));
       worker.terminate?.();

@@ -1,45 +1,35 @@
 // The engine on the page: the same API as the bare engine's, with every call sent to a worker.
 import type { Engine, EngineOptions, StackOptions } from "../src/api/engine.ts";
-import type { OperationOptions, ProgramOptions } from "../src/api/operations.ts";
 import type { Stack } from "../src/api/stack.ts";
 import { messageOf, StackstepError } from "../src/model/errors.ts";
 import { attach } from "./attach.ts";
-import { lasting, listener } from "./peer.ts";
+import { convertingArguments, membersOf } from "./calls/members.ts";
+import { frequent, lasting } from "./calls/peer.ts";
 import { spawnWorker } from "./spawn.ts";
-import { surfaceOf } from "./surface.ts";
-import { nameInWorker } from "./worker-program.ts";
 
 export interface OpenOptions extends EngineOptions {
   /** A worker of your own that calls `serveEngine`, in place of the package's. Closing the engine ends it. */
   readonly worker?: Worker | MessagePort | undefined;
 }
 
-function forRun<T extends OperationOptions & Partial<ProgramOptions>>(options: T | undefined): T {
-  const { onEvent, policies, program } = options ?? {};
-  const inWorker = nameInWorker(program);
-  return {
-    ...(options as T),
-    ...(onEvent && { onEvent: listener(onEvent) }),
-    ...(policies && { policies: policies.map(surfaceOf) }),
-    ...(inWorker !== undefined && { program: { inWorker } }),
+/** Goes by the options' names, whatever the method. Data has no functions, and so passes unchanged. */
+function forWorker(argument: Record<string, unknown> | undefined): unknown {
+  const { onEvent, policies, program } = argument ?? {};
+  const changes = {
+    ...(typeof onEvent === "function" && { onEvent: frequent("listener", onEvent as () => void) }),
+    ...(Array.isArray(policies) && { policies: policies.map(membersOf) }),
+    ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
   };
+  return Object.keys(changes).length > 0 ? { ...argument, ...changes } : argument;
 }
 
 const pageStack = (stack: Stack): Stack => ({
-  ...stack,
-  preview: async (options) => stack.preview(forRun(options)),
-  up: async (options) => stack.up(forRun(options)),
-  refresh: async (options) => stack.refresh(forRun(options)),
-  destroy: async (options) => stack.destroy(forRun(options)),
-  importResources: async (resources, options) => stack.importResources(resources, forRun(options)),
-  recover: async (decisions, options) => stack.recover(decisions, forRun(options)),
-  watch: (onEvent, signal) => stack.watch(listener(onEvent), signal),
+  ...convertingArguments(stack, forWorker),
+  watch: (onEvent, signal) => stack.watch(frequent("listener", onEvent), signal),
 });
 
-function forStack(options: StackOptions): StackOptions {
-  const dynamicProviders = options?.dynamicProviders?.map(surfaceOf);
-  return lasting({ ...options, ...(dynamicProviders && { dynamicProviders }) });
-}
+const forStack = (options: StackOptions): StackOptions =>
+  lasting({ ...options, dynamicProviders: options?.dynamicProviders?.map(membersOf) });
 
 function startWorker(): Worker {
   if (typeof Worker === "undefined") {
@@ -59,7 +49,7 @@ function startWorker(): Worker {
 export async function openEngine({ worker, ...options }: OpenOptions = {}): Promise<Engine> {
   if (worker && "start" in worker) worker.start();
   const { peer, end } = await attach(worker ?? startWorker());
-  const engine = (await peer.callRoot(options).catch(async (error) => {
+  const engine = (await peer.callRoot(lasting(options)).catch(async (error) => {
     await end();
     throw error;
   })) as Engine;

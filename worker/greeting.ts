@@ -1,14 +1,14 @@
 // How a page and a worker find each other, whichever starts first. Other messages between them are left alone.
 
-/** Changes whenever what crosses the line does. */
-export const PROTOCOL = 1;
+/** Changes whenever what crosses between them does. */
+export const PROTOCOL = 2;
 
 export type Greeting =
   /** From the page: asks for "ready" again, in case it was sent before the page listened. */
   | { readonly stackstep: "hello" }
   /** From the worker, which holds the Web Lock `lifeline` for as long as it lives. */
   | { readonly stackstep: "ready"; readonly protocol: number; readonly lifeline: string | undefined }
-  /** From the page, with the port of the line. */
+  /** From the page, with the port for their calls. */
   | { readonly stackstep: "connect" };
 
 /** A `Worker`, a worker's global scope, or a started `MessagePort`. */

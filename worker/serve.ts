@@ -1,18 +1,15 @@
-// The worker's side: opens the bare engine when a page asks, and lends it the engine's methods.
+// The worker's side: opens the bare engine when a page asks, and gives it the engine's methods.
 import type { Engine, EngineOptions } from "../src/api/engine.ts";
-import type { ProgramOptions } from "../src/api/operations.ts";
 import type { Stack } from "../src/api/stack.ts";
 import { StackstepError } from "../src/model/errors.ts";
 import { nextTask } from "../src/model/next-task.ts";
-import type { Diagnostic } from "../src/model/source.ts";
-import { own } from "../src/model/values.ts";
-import type { Program } from "../src/ports/program.ts";
+import { mapValues, own } from "../src/model/values.ts";
+import type { Monitor, Program } from "../src/ports/program.ts";
 import type { ProviderHost } from "../src/ports/provider.ts";
 import { createEngine } from "../src/stack/engine.ts";
+import { convertingArguments, membersOf } from "./calls/members.ts";
+import { connectPeer, frequent } from "./calls/peer.ts";
 import { greet, type MessageTarget, onGreeting, PROTOCOL } from "./greeting.ts";
-import { connectPeer, listener } from "./peer.ts";
-import { surfaceOf } from "./surface.ts";
-import { nameInWorker } from "./worker-program.ts";
 
 export interface ServeOptions {
   /** Serves the providers of real stacks inside this worker, in place of a connection. */
@@ -23,32 +20,30 @@ export interface ServeOptions {
   readonly port?: MessagePort | undefined;
 }
 
-function withProgram<T extends object>(options: T, programs: ServeOptions["programs"]): T {
-  const { program } = options as Partial<ProgramOptions>;
-  const name = nameInWorker(program);
-  if (name !== undefined) {
-    const found = own(programs, name);
-    if (!found) throw new StackstepError("not-found", `The worker serves no program named "${name}"`);
-    return { ...options, program: found };
-  }
-  if (typeof program !== "function") return options;
-  const onPage: Program = (monitor, run, signal) =>
-    program({ ...surfaceOf(monitor), log: listener((entry: Diagnostic) => monitor.log(entry)) }, run, signal);
-  return { ...options, program: onPage };
+function batchedMonitor(monitor: Monitor): Monitor {
+  const methods = membersOf(monitor) as unknown as Record<string, () => unknown>;
+  return mapValues(methods, (method, name) => frequent(name === "log" ? "listener" : "batched", method)) as never;
+}
+
+function withProgram(argument: { program?: unknown; nameInWorker?: string }, programs: ServeOptions["programs"]) {
+  if (typeof argument?.program !== "function") return argument;
+  const { program: onPage, nameInWorker: name, ...options } = argument;
+  const relayed: Program = (monitor, run, signal) => (onPage as Program)(batchedMonitor(monitor), run, signal);
+  const program = name === undefined ? relayed : own(programs, name);
+  if (!program) throw new StackstepError("not-found", `The worker serves no program named "${name}"`);
+  return { ...options, program };
 }
 
 async function open(options: EngineOptions, { host, programs }: ServeOptions): Promise<Engine> {
   const engine = await createEngine({ ...options, ...(host && { host }) });
-  const lendStack = (stack: Stack): Stack => ({
-    ...surfaceOf(stack),
-    cloud: surfaceOf(stack.cloud),
-    preview: (options) => stack.preview(withProgram(options, programs)),
-    up: (options) => stack.up(withProgram(options, programs)),
+  const forPage = (stack: Stack): Stack => ({
+    ...convertingArguments(membersOf(stack), (argument) => withProgram(argument, programs)),
+    cloud: membersOf(stack.cloud),
   });
   return {
-    ...surfaceOf(engine),
-    selectStack: (options) => engine.selectStack(options).then(lendStack),
-    createStack: (options) => engine.createStack(options).then(lendStack),
+    ...membersOf(engine),
+    selectStack: (options) => engine.selectStack(options).then(forPage),
+    createStack: (options) => engine.createStack(options).then(forPage),
     // The page ends the worker at these answers, so those of the runs that were cancelled must leave first.
     close: (options) => engine.close(options).then(nextTask),
     wipe: () => engine.wipe().then(nextTask),

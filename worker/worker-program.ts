@@ -6,13 +6,5 @@ export function workerProgram(name: string): Program {
   const program = async () => {
     throw new StackstepError("invalid-argument", `The program "${name}" runs only in the worker that serves it`);
   };
-  return Object.assign(program, { inWorker: name });
+  return Object.assign(program, { nameInWorker: name });
 }
-
-/** What crosses in place of such a program. */
-export interface WorkerProgramName {
-  readonly inWorker: string;
-}
-
-export const nameInWorker = (program: unknown): string | undefined =>
-  (program as Partial<WorkerProgramName> | undefined)?.inWorker;

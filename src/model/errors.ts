@@ -1,49 +1,7 @@
+import type { ErrorCode } from "./error-codes.ts";
 import type { SourceRange } from "./source.ts";
 
-/** Stable names for what went wrong. A release may add codes, and never changes one. */
-export type ErrorCode =
-  | "invalid-argument"
-  | "invalid-program"
-  | "invalid-file"
-  | "limit-exceeded"
-  | "missing-config"
-  | "not-found"
-  | "already-exists"
-  | "program-failed"
-  | "check-failed"
-  | "protected"
-  | "not-targeted"
-  | "plan-violation"
-  | "policy-violation"
-  | "integrity"
-  | "pending-operation"
-  | "provider-failed"
-  | "provider-missing"
-  | "provider-unreachable"
-  /** The provider has no such method, so the engine uses its default. */
-  | "unimplemented"
-  /** The provider cannot diff yet; a preview goes on with a warning. */
-  | "diff-unavailable"
-  /** The object exists but is unhealthy. See `InitFailedError`. */
-  | "init-failed"
-  /** A changing call may or may not have happened, so its operation stays pending. */
-  | "outcome-unknown"
-  | "unauthorized"
-  | "wrong-mode"
-  | "wrong-passphrase"
-  | "passphrase-required"
-  | "unsupported"
-  | "locked"
-  | "conflict"
-  | "storage-unavailable"
-  | "storage-failed"
-  | "storage-blocked"
-  | "newer-format"
-  | "cancelled"
-  | "declined"
-  | "closed"
-  | "worker-failed"
-  | "internal";
+export type { ErrorCode };
 
 export interface ErrorDetails {
   readonly urn?: string | undefined;

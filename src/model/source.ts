@@ -1,5 +1,5 @@
 // Places in a program's text, and the messages that point at them.
-import type { ErrorCode } from "./errors.ts";
+import type { ErrorCode } from "./error-codes.ts";
 
 /** Lines and columns count from 1; the offset counts UTF-16 units from 0. */
 export interface SourcePosition {

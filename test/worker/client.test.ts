@@ -149,6 +149,13 @@ it("runs a policy pack that is an instance of a class", async () => {
   expect(error).toMatchObject({ code: "policy-violation", message: expect.stringContaining("That name is banned") });
 });
 
+it("stores config as it was at the call, even under the names of a run's options", async () => {
+  const stack = await openStack();
+  const value = { size: 0, program: { nameInWorker: "a" }, policies: [{ rules: ["b"] }, ["c"], "d", null] };
+  await Promise.all([1, 2].map((size) => stack.setConfig(`key${size}`, Object.assign(value, { size }))));
+  expect(await stack.getConfig()).toEqual({ "shop:key1": { ...value, size: 1 }, "shop:key2": { ...value, size: 2 } });
+});
+
 it("keeps the checkpoint hook for later runs, whatever it returns", async () => {
   const onCheckpoint = vi.fn(async () => new Response("stored"));
   const stack = await openStack({ onCheckpoint });

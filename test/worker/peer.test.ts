@@ -2,10 +2,12 @@ import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { RunError } from "../../src/api/run-error.ts";
 import { StackstepError } from "../../src/model/errors.ts";
+import { nextTask } from "../../src/model/next-task.ts";
 import { InitFailedError } from "../../src/ports/provider.ts";
-import { connectPeer, lasting, listener, type Peer } from "../../worker/peer.ts";
+import { joiner } from "../../worker/calls/parts.ts";
+import { connectPeer, frequent, lasting } from "../../worker/calls/peer.ts";
 
-const peers: Peer[] = [];
+const peers = [];
 afterEach(() => {
   for (const peer of peers.splice(0)) peer.close(new StackstepError("closed", "closed"));
   vi.unstubAllGlobals();
@@ -14,11 +16,11 @@ afterEach(() => {
 /** A page's peer whose worker answers with `root`, and the messages that have reached the page. */
 function connect(root) {
   const { port1, port2 } = new MessageChannel();
-  const frames: string[] = [];
-  port1.addEventListener("message", ({ data }) => data.type === "APPLY" && frames.push(JSON.stringify(data)));
+  const batches: string[] = [];
+  port1.addEventListener("message", ({ data }) => batches.push(JSON.stringify(data)));
   const page = connectPeer(port1);
   peers.push(page, connectPeer(port2, root));
-  return { call: page.callRoot, page, frames };
+  return { call: page.callRoot, page, batches };
 }
 
 const echo = () => connect((value) => value);
@@ -62,6 +64,21 @@ describe("values", () => {
     expect(await echo().call(reactive)).toEqual({ tags: ["a"], bytes: Uint8Array.of(1) });
   });
 
+  it("are taken as they are at the call", async () => {
+    const { call } = echo();
+    const value = { size: 0, when: new Date(0), list: Array(6000).fill(0) };
+    const calls = [1, 2].map((size) => call(Object.assign(value, { size, list: value.list.fill(size) })));
+    expect(await Promise.all(calls)).toEqual(
+      [1, 2].map((size) => ({ size, when: new Date(0), list: Array(6000).fill(size) })),
+    );
+  });
+
+  it("that contain themselves fail the call whose result they are", async () => {
+    const loop = { self: {} };
+    loop.self = loop;
+    expect(await caught(connect(() => loop).call())).toMatchObject({ code: "limit-exceeded" });
+  });
+
   it("that contain themselves fail their own call and no other", async () => {
     const { call } = echo();
     const loop = { filler: Array(20).fill(1), self: {} };
@@ -71,12 +88,12 @@ describe("values", () => {
     expect(next).toBe("next");
   });
 
-  it("cross in small frames when they are large, and each part once", async () => {
+  it("cross in small batches when they are large, and each part once", async () => {
     const changes = Array.from({ length: 20_000 }, (_, i) => ({ urn: `urn-${i}`, diff: [{ path: "a", after: i }] }));
-    const { call, frames } = connect(() => ({ changes }));
+    const { call, batches } = connect(() => ({ changes }));
     expect(await call()).toEqual({ changes });
-    expect(Math.max(...frames.map((frame) => frame.length))).toBeLessThan(150_000);
-    expect(frames.join().match(/"urn-\d+"/g)).toHaveLength(changes.length);
+    expect(Math.max(...batches.map((batch) => batch.length))).toBeLessThan(150_000);
+    expect(batches.join().match(/"urn-\d+"/g)).toHaveLength(changes.length);
   });
 });
 
@@ -92,29 +109,31 @@ describe("functions", () => {
     expect(await call(hooks)).toBe(42);
   });
 
-  it("are lent only until the call ends, unless marked as lasting", async () => {
+  it("can be called only until the call ends, unless marked as lasting", async () => {
     const { call } = connect((hooks) => () => hooks.ask());
     const ask = () => "answer";
     expect(await caught((await call({ ask }))())).toMatchObject({ code: "cancelled" });
     expect(await (await call(lasting({ ask })))()).toBe("answer");
   });
 
-  it("that are called together share frames", async () => {
-    const { call, frames } = connect((double) => Promise.all(Array.from({ length: 2000 }, (_, i) => double(i))));
-    expect(await call((n: number) => 2 * n)).toEqual(Array.from({ length: 2000 }, (_, i) => 2 * i));
-    expect(frames.length).toBeLessThan(30);
+  it("that are marked as batched, and called together, share messages", async () => {
+    const { call, batches } = connect((double) => Promise.all(Array.from({ length: 2000 }, (_, i) => double(i))));
+    expect(await call(frequent("batched", (n: number) => 2 * n))).toEqual(
+      Array.from({ length: 2000 }, (_, i) => 2 * i),
+    );
+    expect(batches.length).toBeLessThan(30);
   });
 });
 
 describe("listeners", () => {
   it("get every event in order, in batches, before the result", async () => {
-    const { call, frames } = connect((emit) => {
+    const { call, batches } = connect((emit) => {
       for (let sequence = 0; sequence < 10_000; sequence++) emit({ sequence });
     });
     const seen: number[] = [];
-    await call(listener((event) => seen.push(event.sequence)));
+    await call(frequent("listener", (event) => seen.push(event.sequence)));
     expect(seen).toEqual(Array.from({ length: 10_000 }, (_, i) => i));
-    expect(frames.length).toBeLessThan(100);
+    expect(batches.length).toBeLessThan(100);
   });
 
   it("get an event while the call is still waiting", async () => {
@@ -123,7 +142,7 @@ describe("listeners", () => {
       return new Promise((resolve) => signal.addEventListener("abort", () => resolve("ended")));
     });
     const controller = new AbortController();
-    const abort = listener(() => controller.abort());
+    const abort = frequent("listener", () => controller.abort());
     expect(await call(abort, controller.signal)).toBe("ended");
   });
 
@@ -131,7 +150,7 @@ describe("listeners", () => {
     const reportError = vi.fn();
     vi.stubGlobal("reportError", reportError);
     const { call } = connect((emit) => [1, 2].map(emit).length);
-    const broken = listener((n) => {
+    const broken = frequent("listener", (n) => {
       throw new Error(`broken ${n}`);
     });
     expect(await call(broken)).toBe(2);
@@ -142,6 +161,13 @@ describe("listeners", () => {
 describe("signals", () => {
   it("arrive aborted if they already are", async () => {
     expect(await connect(({ signal }) => signal.aborted).call({ signal: AbortSignal.abort() })).toBe(true);
+  });
+
+  it("that are aborted right after the call are aborted before the callee's next task", async () => {
+    const controller = new AbortController();
+    const aborted = connect((signal) => nextTask().then(() => signal.aborted)).call(controller.signal);
+    controller.abort();
+    expect(await aborted).toBe(true);
   });
 
   it("keep no listener after the call", async () => {
@@ -196,7 +222,53 @@ describe("errors", () => {
   });
 });
 
-it("closing rejects waiting and later calls, and aborts the signals that were borrowed", async () => {
+describe("a side that writes its own messages", () => {
+  /** Calls a peer that offers `root` with a message in comlink's form, and gives the answer's outcome. */
+  function handWritten(root) {
+    const { port1, port2 } = new MessageChannel();
+    const peer = connectPeer(port2, root);
+    peers.push(peer);
+    const call = (handle, args, more = {}) =>
+      new Promise((resolve) => {
+        const done = ([, answer]) => resolve(answer.value);
+        const join = joiner((reference) => reference, done);
+        port1.onmessage = ({ data }) => data.forEach(join);
+        const argumentList = [handle, args].map((value) => ({ type: "RAW", value }));
+        port1.postMessage([["value", 0, ["call", { id: "1", type: "APPLY", path: [], argumentList, ...more }]]]);
+      });
+    return { call, peer, port: port1 };
+  }
+
+  it("can call the functions that it was given, and no others", async () => {
+    const { call } = handWritten(() => () => "given");
+    const { value: given } = await call(0, []);
+    expect(await call(given.handle, [])).toEqual({ value: "given" });
+    for (const handle of [given.handle + 1, "constructor", "__proto__"]) {
+      expect(await call(handle, [])).toMatchObject({ error: { code: "cancelled" } });
+    }
+    expect(await handWritten(() => {}).call(given.handle, [])).toMatchObject({ error: { code: "cancelled" } });
+  });
+
+  it.each([
+    { type: "GET", path: ["name"] },
+    { type: "SET", path: ["__proto__", "changed"], value: { type: "RAW", value: true } },
+    { type: "APPLY", path: ["toString"] },
+    { type: "CONSTRUCT", path: ["constructor"] },
+    { type: "ENDPOINT" },
+    { type: "RELEASE" },
+  ])("gets only a plain call for comlink's $type", async (message) => {
+    expect(await handWritten(() => "root").call(0, [], message)).toEqual({ value: "root" });
+  });
+
+  it.each([[null], [[7]], [[["value", 0, ["call", { argumentList: 7 }]]]]])("is cut off for %j", async (nonsense) => {
+    const { peer, port } = handWritten(() => {});
+    const waiting = caught(peer.callRoot());
+    port.postMessage(nonsense);
+    expect((await waiting).message).toContain("could not be read");
+  });
+});
+
+it("closing rejects waiting and later calls, and aborts the signals that came from the other side", async () => {
   const { call, page } = connect((program) => program(new AbortController().signal));
   const started = vi.fn(() => new Promise(() => {}));
   const waiting = caught(call(started));

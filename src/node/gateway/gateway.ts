@@ -1,7 +1,9 @@
+// The gateway as a request handler: it admits callers, and opens and ends their sessions.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Code, ConnectError, createContextKey, createContextValues } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
+import { VERSIONS, versionProblem } from "../../rpc/gateway/methods.ts";
 import { Gateway as GatewayService } from "../../rpc/gen/stackstep/gateway/v1/gateway_pb.ts";
 import { MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
 import { createLauncher } from "../plugins/launcher.ts";
@@ -70,14 +72,17 @@ export function createGateway(options: MountOptions): Gateway {
     readMaxBytes: MAX_MESSAGE_BYTES + 64 * 1024,
     routes: (router) =>
       router.service(GatewayService, {
-        open(_, { values }) {
+        open({ oldestVersion, newestVersion }, { values }) {
+          const client = { oldest: oldestVersion || 1, newest: newestVersion || 1 };
+          const problem = versionProblem(client, VERSIONS);
+          if (problem) throw new ConnectError(problem, Code.InvalidArgument);
           if (closed) throw new ConnectError("it is shutting down", Code.FailedPrecondition);
           if (sessions.size >= MAX_SESSIONS) {
             throw new ConnectError(`it has ${MAX_SESSIONS} sessions, which is its limit`, Code.ResourceExhausted);
           }
           const session = crypto.randomUUID();
           sessions.set(session, open(session, values.get(caller)));
-          return { session, holdMs, leaseMs };
+          return { session, holdMs, leaseMs, version: Math.min(client.newest, VERSIONS.newest) };
         },
         async exchange({ session: id, number, frames }, { values }) {
           const session = sessions.get(id);

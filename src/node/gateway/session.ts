@@ -2,6 +2,7 @@
 import { StackstepError } from "../../model/errors.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
+import { callMethod, createHandles, remoteObject } from "../../rpc/calls/handles.ts";
 import {
   type ClientMethods,
   type GatewayMethods,
@@ -30,21 +31,13 @@ interface Surroundings {
   onEnd(): void;
 }
 
-function found<T>(thing: T | undefined, what: string): T {
-  if (thing === undefined) throw new StackstepError("not-found", `The session has no such ${what}`);
-  return thing;
-}
-
-/** Calls the method that the client names, if it is one of those on offer. */
-function dispatch(target: object, offered: readonly string[], method: string, ...args: unknown[]): Promise<unknown> {
-  if (!offered.includes(method)) throw new StackstepError("unimplemented", `The gateway has no method ${method}`);
-  return Reflect.get(target, method)(...args);
-}
-
 export function createSession({ options, launcher, operations, user, post, onEnd }: Surroundings) {
   const host = pluginHost({ allow: options.allow, paths: options.plugins }, launcher);
   const guard = createPathGuard(launcher.cwd, options.allowRead ?? []);
-  const providers = new Map<number, { readonly provider: Provider; readonly run: RunInfo }>();
+  const providers = createHandles<{ provider: Provider; run: RunInfo }>(
+    "not-found",
+    "The session has no such provider",
+  );
   const monitors = new Map<number, Monitor>();
   const programs = new Map<number, { readonly stop: AbortController; readonly done: Promise<void> }>();
   let packs: ReturnType<typeof startPolicyPack>[] | undefined;
@@ -56,14 +49,11 @@ export function createSession({ options, launcher, operations, user, post, onEnd
   function monitorFor(handle: number): Monitor {
     const known = monitors.get(handle);
     if (known) return known;
-    const methods = MONITOR_METHODS.map((method) => [
-      method,
-      async (...args: unknown[]) => {
-        guard.vouchFor(args);
-        return peer.call("monitor", handle, method, args);
-      },
-    ]);
-    const monitor: Monitor = { ...Object.fromEntries(methods), log: (entry) => peer.notify("log", handle, entry) };
+    const methods = remoteObject(MONITOR_METHODS, async (method, ...args) => {
+      guard.vouchFor(args);
+      return peer.call("monitor", handle, method, args);
+    });
+    const monitor = { ...methods, log: (entry) => peer.notify("log", handle, entry) } as Monitor;
     monitors.set(handle, monitor);
     return monitor;
   }
@@ -91,14 +81,14 @@ export function createSession({ options, launcher, operations, user, post, onEnd
   const peer = createPeer<ClientMethods, GatewayMethods>(post, {
     async load(handle, plugin, run) {
       const provider = await host.load(plugin, run, (diagnostic) => peer.notify("log", handle, diagnostic));
-      providers.set(handle, { provider, run });
+      providers.add({ provider, run }, handle);
       return { handshake: provider.handshake };
     },
 
     provider(handle, method, request) {
       const call = async () => {
         if (method !== "read") checkPaths(request);
-        return dispatch(found(providers.get(handle), "provider").provider, PROVIDER_METHODS, method, request);
+        return callMethod(providers.get(handle).provider, PROVIDER_METHODS, method, request);
       };
       if (!isChanging(method, request)) return call();
       const { operationId } = request as { operationId?: unknown };
@@ -109,14 +99,14 @@ export function createSession({ options, launcher, operations, user, post, onEnd
     },
 
     component(handle, method, request, monitor) {
-      const { provider, run } = found(providers.get(handle), "provider");
+      const { provider, run } = providers.get(handle);
       checkPaths(request);
-      return dispatch(provider, ["construct", "call"], method, request, monitorFor(monitor), run);
+      return callMethod(provider, ["construct", "call"], method, request, monitorFor(monitor), run);
     },
 
     async unload(handle) {
-      const loaded = providers.get(handle);
-      providers.delete(handle);
+      const loaded = providers.find(handle);
+      providers.remove(handle);
       await loaded?.provider.close?.();
     },
 
@@ -130,8 +120,11 @@ export function createSession({ options, launcher, operations, user, post, onEnd
       return (await Promise.all(packs)).map(({ name, version }) => ({ name, version }));
     },
 
-    policy: async (pack, method, subject) =>
-      dispatch(await found(packs?.[pack], "policy pack"), POLICY_METHODS, method, subject),
+    async policy(index, method, subject) {
+      const pack = await packs?.[index];
+      if (!pack) throw new StackstepError("not-found", "The session has no such policy pack");
+      return callMethod(pack, POLICY_METHODS, method, subject);
+    },
 
     async runProgram(monitor, run) {
       assertLive();

@@ -6,6 +6,7 @@ import type { Diagnostic } from "../../model/source.ts";
 import type { PolicyPack } from "../../ports/policy.ts";
 import type { Monitor, Program, RunInfo } from "../../ports/program.ts";
 import { type Collected, InitFailedError, type Provider, type ProviderHost } from "../../ports/provider.ts";
+import { callMethod, createHandles, remoteObject } from "../calls/handles.ts";
 import {
   type ClientMethods,
   isChanging,
@@ -24,40 +25,32 @@ export interface GatewayClient extends Required<ProviderHost> {
   close(): Promise<void>;
 }
 
-const methodsFor = <M extends string>(names: readonly M[], call: (method: M, argument: unknown) => Promise<unknown>) =>
-  Object.fromEntries(names.map((method) => [method, (argument: unknown) => call(method, argument)]));
-
 export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
-  const logs: ((diagnostic: Diagnostic) => void)[] = [];
-  const monitors = new Map<number, Monitor>();
+  /** The run's monitors, and each provider's log. */
+  const shared = createHandles<Pick<Monitor, "log">>("not-found", "The client has no such monitor or log");
   const monitorHandles = new Map<Monitor, number>();
+  let lastHandle = 0;
   let opening: Promise<Session> | undefined;
   let latest: Session | undefined;
 
-  const newHandle = (log: (diagnostic: Diagnostic) => void): number => logs.push(log) - 1;
+  const share = (target: Pick<Monitor, "log">) => (lastHandle = shared.add(target));
 
   function handleOf(monitor: Monitor): number {
-    const handle = monitorHandles.get(monitor) ?? newHandle((diagnostic) => monitor.log(diagnostic));
+    const handle = monitorHandles.get(monitor) ?? share(monitor);
     monitorHandles.set(monitor, handle);
-    monitors.set(handle, monitor);
     return handle;
   }
 
   const handlers: Handlers<ClientMethods> = {
-    log: (handle, diagnostic) => logs[handle]?.(diagnostic),
-    monitor(handle, method, args) {
-      const monitor = monitors.get(handle);
-      if (!monitor || !MONITOR_METHODS.includes(method)) {
-        throw new StackstepError("unimplemented", `The monitor has no method ${method}`);
-      }
-      return Reflect.apply(monitor[method], monitor, args);
-    },
+    log: (handle, diagnostic) => shared.get(handle).log(diagnostic),
+    monitor: (handle, method, args) => callMethod(shared.get(handle), MONITOR_METHODS, method, ...args),
   };
+  const warn = (message: string) => shared.find(lastHandle)?.log({ severity: "warning", message });
 
   /** The live session, or a new one. */
   async function connected(): Promise<Session> {
     if (latest && !latest.ended()) return latest;
-    opening ??= openSession(endpoint, handlers, (message) => logs.at(-1)?.({ severity: "warning", message }))
+    opening ??= openSession(endpoint, handlers, warn)
       .then((session) => (latest = session))
       .finally(() => (opening = undefined));
     return opening;
@@ -80,7 +73,7 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
       throw new StackstepError(error.code, `The provider ${plugin.name} is out of reach. ${error.message}`);
     };
     const session = await connected().catch(named);
-    const handle = newHandle(log);
+    const handle = share({ log });
     const { handshake } = await session.call("load", handle, plugin, run).catch(named);
 
     function call(method: ProviderMethod, request: unknown): Promise<unknown> {
@@ -94,7 +87,7 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
       session.call("component", handle, method, request, handleOf(monitor)).catch(named);
 
     return {
-      ...methodsFor(PROVIDER_METHODS, call),
+      ...remoteObject(PROVIDER_METHODS, call),
       handshake,
       construct: component("construct"),
       call: component("call"),
@@ -112,7 +105,7 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
       const session = await connected();
       return (await session.call("policies", run)).map((pack, index) => ({
         ...pack,
-        ...methodsFor(POLICY_METHODS, (method, subject) => session.call("policy", index, method, subject)),
+        ...remoteObject(POLICY_METHODS, (method, subject) => session.call("policy", index, method, subject)),
       }));
     },
 

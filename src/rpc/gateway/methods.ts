@@ -1,9 +1,27 @@
 // The calls that frames carry: the provider, policy and monitor ports, with handles in the place of objects.
-// The client picks each handle, and the gateway quotes it when it logs or calls back.
+// The client picks each handle, and the gateway quotes it when it logs or calls back. They must stay what
+// proto/stackstep/gateway/v1/calls.d.ts declares.
 import type { PluginSpec } from "../../model/goal.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Capabilities, Collected } from "../../ports/provider.ts";
+
+export interface Versions {
+  readonly oldest: number;
+  readonly newest: number;
+}
+
+/** The versions of the calls that this release speaks, as a client and as a gateway. */
+export const VERSIONS: Versions = { oldest: 1, newest: 1 };
+
+/** Which side must be upgraded, if they have no version in common. */
+export function versionProblem(client: Versions, gateway: Versions): string | undefined {
+  const upgrade = (side: string, has: number, needs: number) =>
+    `${side} speaks version ${has} of the protocol, and version ${needs} is needed. Upgrade Stackstep there`;
+  if (gateway.newest < client.oldest) return upgrade("the gateway", gateway.newest, client.oldest);
+  if (client.newest < gateway.oldest) return upgrade("this page or command", client.newest, gateway.oldest);
+  return undefined;
+}
 
 export const PROVIDER_METHODS = [
   "checkConfig",

@@ -1,7 +1,7 @@
 // Calls and answers over frames. The engine's side and the gateway's each have one peer.
-import { type ErrorCode, messageOf, StackstepError } from "../../model/errors.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
 import { own } from "../../model/values.ts";
-import { type CloudObject, InitFailedError } from "../../ports/provider.ts";
+import { decodeError, encodeError } from "../calls/errors.ts";
 import { MAX_MESSAGE_BYTES } from "../wire.ts";
 
 export interface Frame {
@@ -25,22 +25,12 @@ export interface Peer<M extends Methods> {
   fail(error: Error): void;
 }
 
-interface Failure {
-  readonly code: ErrorCode;
-  readonly message: string;
-  readonly urn?: string | undefined;
-  readonly object?: CloudObject;
-  readonly reasons?: readonly string[];
+/** The protocol's fields alone: a stack or a cause would tell one machine about the other. */
+function toFailure(thrown: unknown): object {
+  const error = thrown instanceof StackstepError ? thrown : new StackstepError("internal", messageOf(thrown));
+  const { code, message, urn, object, reasons } = encodeError(error);
+  return { code, message, urn, object, reasons };
 }
-
-function toFailure(error: unknown): Failure {
-  if (!(error instanceof StackstepError)) return { code: "internal", message: messageOf(error) };
-  const unhealthy = error instanceof InitFailedError && { object: error.object, reasons: error.reasons };
-  return { code: error.code, message: error.message, urn: error.urn, ...unhealthy };
-}
-
-const fromFailure = ({ code, message, urn, object, reasons }: Failure): Error =>
-  object ? new InitFailedError(object, reasons ?? []) : new StackstepError(code, message, { urn });
 
 /** A batch ends once it is this long, so that one large message does not drag others past the limit. */
 const BATCH_LENGTH = 4 * 1024 * 1024;
@@ -67,7 +57,7 @@ export function createPeer<Theirs extends Methods, Ours extends Methods>(
     let answer: Frame;
     try {
       const handler = own<(...args: never[]) => unknown>(handlers, method);
-      if (!handler) throw new StackstepError("unsupported", `The other side has no method ${method}; update it`);
+      if (!handler) throw new StackstepError("unsupported", `The other side has no method ${method}. Upgrade it`);
       answer = { id, json: JSON.stringify(await handler(...(JSON.parse(json) as never[]))) ?? "" };
     } catch (error) {
       answer = { id, json: JSON.stringify(toFailure(error)), failed: true };
@@ -96,7 +86,7 @@ export function createPeer<Theirs extends Methods, Ours extends Methods>(
       const result = frame.json ? JSON.parse(frame.json) : undefined;
       const caller = waiting.get(frame.id ?? 0);
       waiting.delete(frame.id ?? 0);
-      if (frame.failed) caller?.reject(fromFailure(result));
+      if (frame.failed) caller?.reject(decodeError(result));
       else caller?.resolve(result as never);
     },
 

@@ -3,9 +3,10 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import type { GatewayEndpoint } from "../../api/engine.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { nextTask } from "../../model/next-task.ts";
 import { Gateway } from "../gen/stackstep/gateway/v1/gateway_pb.ts";
 import { backOff, checkedUrl, headersOf, isAnswer, isRefusal, likelyCause } from "../http.ts";
-import type { ClientMethods, GatewayMethods } from "./methods.ts";
+import { type ClientMethods, type GatewayMethods, VERSIONS, versionProblem } from "./methods.ts";
 import { createPeer, type Frame, type Handlers, type Peer, takeBatch } from "./peer.ts";
 
 export interface Session extends Pick<Peer<GatewayMethods>, "call" | "notify"> {
@@ -26,6 +27,7 @@ export async function openSession(
   const transport = createConnectTransport({ baseUrl: url, useBinaryFormat: true });
   const open = new Set<AbortController>();
   let ended: Error | undefined;
+  const unusable = (why: string) => new StackstepError("unsupported", `Cannot use the gateway at ${url}: ${why}`);
 
   /** Sends until it is answered, for as long as `goOn` allows. A request that stalls gets longer the next time. */
   async function persist<T>(
@@ -49,6 +51,7 @@ export async function openSession(
         if (isRefusal(error)) {
           throw new StackstepError("unauthorized", `The gateway at ${url} refused the call: ${error.rawMessage}`);
         }
+        if (error.code === Code.InvalidArgument) throw unusable(error.rawMessage);
         failingSince ??= Date.now();
         const final = error.code === Code.Unimplemented || (isAnswer(error) && error.code !== Code.Unavailable);
         if (ended || final || !goOn(attempt, Date.now() - failingSince, stalled)) {
@@ -64,27 +67,25 @@ export async function openSession(
     }
   }
 
-  const { session, holdMs, leaseMs } = await persist(
-    (signal, headers) => transport.unary(Gateway.method.open, signal, undefined, headers, {}),
+  const offer = { oldestVersion: VERSIONS.oldest, newestVersion: VERSIONS.newest };
+  const { session, holdMs, leaseMs, version } = await persist(
+    (signal, headers) => transport.unary(Gateway.method.open, signal, undefined, headers, offer),
     OPEN_MS,
     (attempt, _, stalled) => attempt < QUIET_RETRIES && !stalled,
   );
+  // A gateway of version 1 ignores the offer, and names no version.
+  const problem = versionProblem(VERSIONS, { oldest: version || 1, newest: version || 1 });
+  if (problem) throw unusable(problem);
 
   const outbox: Frame[] = [];
   let urgent = false;
-  let scheduled = false;
+  let scheduled: Promise<void> | undefined;
   let sent = 0;
   let answered = 0;
   let inOrder: Promise<void> = Promise.resolve();
 
-  // A message to ourselves runs after all that the current task sets off, so that it all shares a batch. Unlike a
-  // timer, it is neither delayed nor throttled.
-  const { port1, port2 } = new MessageChannel();
-  port1.onmessage = exchange;
-  function schedule(): void {
-    if (!scheduled) port2.postMessage(0);
-    scheduled = true;
-  }
+  /** All that the current task sets off shares a batch. */
+  const schedule = () => (scheduled ??= nextTask().then(exchange));
 
   const peer = createPeer<GatewayMethods, ClientMethods>((frame) => {
     outbox.push(frame);
@@ -95,7 +96,7 @@ export async function openSession(
   }, handlers);
 
   function exchange(): void {
-    scheduled = false;
+    scheduled = undefined;
     if (ended || sent - answered >= (urgent ? 2 : 1)) return;
     const request = { session, number: sent++, frames: takeBatch(outbox) };
     urgent = outbox.length > 0;
@@ -125,7 +126,6 @@ export async function openSession(
   function end(reason: Error): void {
     ended ??= reason;
     peer.fail(ended);
-    port1.close();
     for (const request of open) request.abort();
   }
 

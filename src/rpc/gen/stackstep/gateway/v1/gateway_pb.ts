@@ -12,12 +12,24 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file stackstep/gateway/v1/gateway.proto.
  */
 export const file_stackstep_gateway_v1_gateway: GenFile = /*@__PURE__*/
-  fileDesc("CiJzdGFja3N0ZXAvZ2F0ZXdheS92MS9nYXRld2F5LnByb3RvEhRzdGFja3N0ZXAuZ2F0ZXdheS52MSINCgtPcGVuUmVxdWVzdCJCCgxPcGVuUmVzcG9uc2USDwoHc2Vzc2lvbhgBIAEoCRIPCgdob2xkX21zGAIgASgNEhAKCGxlYXNlX21zGAMgASgNIl8KD0V4Y2hhbmdlUmVxdWVzdBIPCgdzZXNzaW9uGAEgASgJEg4KBm51bWJlchgCIAEoDRIrCgZmcmFtZXMYAyADKAsyGy5zdGFja3N0ZXAuZ2F0ZXdheS52MS5GcmFtZSI/ChBFeGNoYW5nZVJlc3BvbnNlEisKBmZyYW1lcxgBIAMoCzIbLnN0YWNrc3RlcC5nYXRld2F5LnYxLkZyYW1lIkEKBUZyYW1lEgoKAmlkGAEgASgNEg4KBm1ldGhvZBgCIAEoCRIMCgRqc29uGAMgASgJEg4KBmZhaWxlZBgEIAEoCDKzAQoHR2F0ZXdheRJNCgRPcGVuEiEuc3RhY2tzdGVwLmdhdGV3YXkudjEuT3BlblJlcXVlc3QaIi5zdGFja3N0ZXAuZ2F0ZXdheS52MS5PcGVuUmVzcG9uc2USWQoIRXhjaGFuZ2USJS5zdGFja3N0ZXAuZ2F0ZXdheS52MS5FeGNoYW5nZVJlcXVlc3QaJi5zdGFja3N0ZXAuZ2F0ZXdheS52MS5FeGNoYW5nZVJlc3BvbnNlYgZwcm90bzM");
+  fileDesc("CiJzdGFja3N0ZXAvZ2F0ZXdheS92MS9nYXRld2F5LnByb3RvEhRzdGFja3N0ZXAuZ2F0ZXdheS52MSI9CgtPcGVuUmVxdWVzdBIWCg5vbGRlc3RfdmVyc2lvbhgBIAEoDRIWCg5uZXdlc3RfdmVyc2lvbhgCIAEoDSJTCgxPcGVuUmVzcG9uc2USDwoHc2Vzc2lvbhgBIAEoCRIPCgdob2xkX21zGAIgASgNEhAKCGxlYXNlX21zGAMgASgNEg8KB3ZlcnNpb24YBCABKA0iXwoPRXhjaGFuZ2VSZXF1ZXN0Eg8KB3Nlc3Npb24YASABKAkSDgoGbnVtYmVyGAIgASgNEisKBmZyYW1lcxgDIAMoCzIbLnN0YWNrc3RlcC5nYXRld2F5LnYxLkZyYW1lIj8KEEV4Y2hhbmdlUmVzcG9uc2USKwoGZnJhbWVzGAEgAygLMhsuc3RhY2tzdGVwLmdhdGV3YXkudjEuRnJhbWUiQQoFRnJhbWUSCgoCaWQYASABKA0SDgoGbWV0aG9kGAIgASgJEgwKBGpzb24YAyABKAkSDgoGZmFpbGVkGAQgASgIMrMBCgdHYXRld2F5Ek0KBE9wZW4SIS5zdGFja3N0ZXAuZ2F0ZXdheS52MS5PcGVuUmVxdWVzdBoiLnN0YWNrc3RlcC5nYXRld2F5LnYxLk9wZW5SZXNwb25zZRJZCghFeGNoYW5nZRIlLnN0YWNrc3RlcC5nYXRld2F5LnYxLkV4Y2hhbmdlUmVxdWVzdBomLnN0YWNrc3RlcC5nYXRld2F5LnYxLkV4Y2hhbmdlUmVzcG9uc2ViBnByb3RvMw");
 
 /**
+ * The versions of the calls that the client speaks. Version 1 sent neither, so 0 means 1. A gateway that speaks none of
+ * them answers INVALID_ARGUMENT, with a message that says which side to upgrade.
+ *
  * @generated from message stackstep.gateway.v1.OpenRequest
  */
 export type OpenRequest = Message<"stackstep.gateway.v1.OpenRequest"> & {
+  /**
+   * @generated from field: uint32 oldest_version = 1;
+   */
+  oldestVersion: number;
+
+  /**
+   * @generated from field: uint32 newest_version = 2;
+   */
+  newestVersion: number;
 };
 
 /**
@@ -49,6 +61,13 @@ export type OpenResponse = Message<"stackstep.gateway.v1.OpenResponse"> & {
    * @generated from field: uint32 lease_ms = 3;
    */
   leaseMs: number;
+
+  /**
+   * The newest version that both sides speak, which the session then keeps to. 0 means 1.
+   *
+   * @generated from field: uint32 version = 4;
+   */
+  version: number;
 };
 
 /**
@@ -122,7 +141,7 @@ export type Frame = Message<"stackstep.gateway.v1.Frame"> & {
   method: string;
 
   /**
-   * The arguments, the result or the failure, as src/rpc/gateway/methods.ts types them. Property values are JSON
+   * The arguments, the result or the failure, as calls.d.ts beside this file declares them. Property values are JSON
    * already, and a browser writes and reads that many times faster than a Struct.
    *
    * @generated from field: string json = 3;

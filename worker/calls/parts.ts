@@ -1,0 +1,97 @@
+// Splits a value into parts that are quick to clone, and joins them again, so that a large one makes no long task.
+import { StackstepError } from "../../src/model/errors.ts";
+import { MAX_DEPTH, setOwn } from "../../src/model/values.ts";
+import { decodeError, encodeError } from "../../src/rpc/calls/errors.ts";
+
+type Key = string | number;
+type Fields = Record<string, unknown>;
+type Container = Fields | unknown[] | string;
+
+/** What stays on its own side, and crosses as a reference. */
+export type Shared = ((...args: never[]) => unknown) | AbortSignal;
+
+export type Part =
+  | readonly [kind: "value" | "reference", key: Key, value: unknown]
+  /** The parts up to the matching "close" fill the container. */
+  | readonly [kind: "open", container: Container]
+  | readonly [kind: "close", key: Key, isError: boolean];
+
+export type SizedPart = readonly [part: Part, size: number];
+
+/** Counted in values. Cloning this many takes a few milliseconds. */
+export const MAX_SIZE = 5000;
+const CHARACTERS_PER_VALUE = 256;
+const MAX_TEXT = (MAX_SIZE - 1) * CHARACTERS_PER_VALUE;
+
+const isShared = (value: unknown): value is Shared => typeof value === "function" || value instanceof AbortSignal;
+export const isBinary = (value: object) => ArrayBuffer.isView(value) || value instanceof Blob;
+
+/** Stops counting past `limit`. What holds a function, a signal or an error cannot be cloned whole, and is infinite. */
+function sizeOf(value: unknown, limit: number, depth: number): number {
+  if (typeof value === "string") return 1 + value.length / CHARACTERS_PER_VALUE;
+  if (typeof value !== "object" || value === null) return typeof value === "function" ? Infinity : 1;
+  // Twice the limit, so that the engine reports the merely deep with its place.
+  if (depth > 2 * MAX_DEPTH) {
+    const message = `A value contains itself, or is nested more than ${MAX_DEPTH} levels deep`;
+    throw new StackstepError("limit-exceeded", message);
+  }
+  let size = 1;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length && size <= limit; i++) size += sizeOf(value[i], limit - size, depth + 1);
+    return size;
+  }
+  if (Object.getPrototypeOf(value) !== Object.prototype) {
+    if (value instanceof Error || isShared(value)) return Infinity;
+    if (isBinary(value)) return 1;
+  }
+  for (const key in value) {
+    size += sizeOf((value as Fields)[key], limit - size, depth + 1);
+    if (size > limit) break;
+  }
+  return size;
+}
+
+/** What is small enough is one part, and is not copied. */
+export function split(root: unknown, referenceTo: (shared: Shared, holder: unknown) => unknown): SizedPart[] {
+  const parts: SizedPart[] = [];
+  const add = (part: Part, size = 1) => void parts.push([part, size]);
+
+  function visit(holder: unknown, key: Key, value: unknown, depth: number): undefined {
+    const size = sizeOf(value, MAX_SIZE, depth);
+    if (size <= MAX_SIZE) return add(["value", key, value], size);
+    if (isShared(value)) return add(["reference", key, referenceTo(value, holder)]);
+
+    if (typeof value === "string") {
+      add(["open", ""]);
+      for (let at = 0; at < value.length; at += MAX_TEXT) add(["value", 0, value.slice(at, at + MAX_TEXT)], MAX_SIZE);
+    } else if (Array.isArray(value)) {
+      add(["open", []]);
+      for (let i = 0; i < value.length; i++) visit(value, i, value[i], depth + 1);
+    } else {
+      const fields = value instanceof Error ? encodeError(value) : (value as Fields);
+      add(["open", {}]);
+      for (const name of Object.keys(fields)) visit(value, name, fields[name], depth + 1);
+    }
+    add(["close", key, value instanceof Error]);
+  }
+  visit(undefined, 0, root, 0);
+  return parts;
+}
+
+/** Makes a function that takes parts in order, and calls `done` with each value that they complete. */
+export function joiner(follow: (reference: never) => unknown, done: (value: never) => void): (part: Part) => void {
+  const open: Container[] = [];
+
+  function put(key: Key, value: unknown): void {
+    const container = open.at(-1);
+    if (container === undefined) done(value as never);
+    else if (typeof container === "string") open[open.length - 1] = container + value;
+    else setOwn(container as Fields, String(key), value);
+  }
+
+  return (part) => {
+    if (part[0] === "open") open.push(part[1]);
+    else if (part[0] === "close") put(part[1], part[2] ? decodeError(open.pop() as Fields) : open.pop());
+    else put(part[1], part[0] === "value" ? part[2] : follow(part[2] as never));
+  };
+}
