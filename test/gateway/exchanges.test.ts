@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createExchanges } from "../../src/node/gateway/exchanges.ts";
-import { createOperations } from "../../src/node/gateway/operations.ts";
+import { createExchanges } from "../../src/node/gateway/session/exchanges.ts";
+import { createOperations } from "../../src/node/gateway/session/operations.ts";
 import { takeBatch } from "../../src/rpc/gateway/peer.ts";
 
 test("frames arrive once and in order, however requests are repeated or swapped", async () => {

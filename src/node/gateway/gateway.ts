@@ -8,10 +8,10 @@ import { Gateway as GatewayService } from "../../rpc/gen/stackstep/gateway/v1/ga
 import { MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
 import { createLauncher } from "../plugins/launcher.ts";
 import { originCheck, refuse, sendJson } from "./access.ts";
-import { createExchanges } from "./exchanges.ts";
-import { createOperations } from "./operations.ts";
 import { checkOptions, type GatewayOptions } from "./options.ts";
-import { createSession } from "./session.ts";
+import { createExchanges } from "./session/exchanges.ts";
+import { createOperations } from "./session/operations.ts";
+import { createSession } from "./session/session.ts";
 
 export interface MountOptions extends GatewayOptions {
   /** Asked on every request. Gives the caller's name, or `undefined` to refuse. Each name has its own sessions and outcomes. */

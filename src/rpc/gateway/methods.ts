@@ -1,6 +1,6 @@
 // The calls that frames carry: the provider, policy and monitor ports, with handles in the place of objects.
 // The client picks each handle, and the gateway quotes it when it logs or calls back. They must stay what
-// proto/stackstep/gateway/v1/calls.d.ts declares.
+// proto/stackstep/gateway/v1/calls.ts declares.
 import type { PluginSpec } from "../../model/goal.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";

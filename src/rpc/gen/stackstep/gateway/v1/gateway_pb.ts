@@ -141,7 +141,7 @@ export type Frame = Message<"stackstep.gateway.v1.Frame"> & {
   method: string;
 
   /**
-   * The arguments, the result or the failure, as calls.d.ts beside this file declares them. Property values are JSON
+   * The arguments, the result or the failure, as calls.ts beside this file declares them. Property values are JSON
    * already, and a browser writes and reads that many times faster than a Struct.
    *
    * @generated from field: string json = 3;

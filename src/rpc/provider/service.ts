@@ -1,4 +1,4 @@
-// pulumirpc.ResourceProvider on the provider port: the reverse of src/rpc/provider/client.ts.
+// pulumirpc.ResourceProvider on the provider port: the reverse of client.ts.
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
 import { hasCode, messageOf } from "../../model/errors.ts";
@@ -12,8 +12,8 @@ import {
   ErrorResourceInitFailedSchema,
   type ResourceProvider,
   type UpdateRequest,
-} from "../../rpc/gen/pulumirpc/provider_pb.ts";
-import { fromStruct, toStruct, WIRE_CHANGES } from "../../rpc/wire.ts";
+} from "../gen/pulumirpc/provider_pb.ts";
+import { fromStruct, toStruct, WIRE_CHANGES } from "../wire.ts";
 
 function toStatus(error: unknown): ConnectError {
   if (error instanceof ConnectError) return error;

@@ -1,6 +1,6 @@
 // The record of changing calls. It outlives sessions, so that a page that comes back can learn what happened.
-import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
-import { type CloudObject, type Collected, InitFailedError } from "../../ports/provider.ts";
+import { hasCode, messageOf, StackstepError } from "../../../model/errors.ts";
+import { type CloudObject, type Collected, InitFailedError } from "../../../ports/provider.ts";
 
 type Outcome = Promise<Partial<CloudObject> | undefined>;
 

@@ -1,6 +1,6 @@
 // The gateway's end of the Exchange protocol: each frame is delivered once and in order, whatever is lost or repeated.
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type Frame, takeBatch } from "../../rpc/gateway/peer.ts";
+import { type Frame, takeBatch } from "../../../rpc/gateway/peer.ts";
 
 interface Exchange {
   frames: readonly Frame[];

@@ -1,8 +1,8 @@
 // What one client's run has in the gateway: its plugins, policy packs and program.
-import { StackstepError } from "../../model/errors.ts";
-import type { Monitor, RunInfo } from "../../ports/program.ts";
-import type { Provider } from "../../ports/provider.ts";
-import { callMethod, createHandles, remoteObject } from "../../rpc/calls/handles.ts";
+import { StackstepError } from "../../../model/errors.ts";
+import type { Monitor, RunInfo } from "../../../ports/program.ts";
+import type { Provider } from "../../../ports/provider.ts";
+import { callMethod, createHandles, remoteObject } from "../../../rpc/calls/handles.ts";
 import {
   type ClientMethods,
   type GatewayMethods,
@@ -10,14 +10,14 @@ import {
   MONITOR_METHODS,
   POLICY_METHODS,
   PROVIDER_METHODS,
-} from "../../rpc/gateway/methods.ts";
-import { createPeer, type Frame } from "../../rpc/gateway/peer.ts";
-import { pluginHost } from "../plugins/host.ts";
-import type { Launcher } from "../plugins/launcher.ts";
-import { startPolicyPack } from "../plugins/policy-pack.ts";
-import { nodeProgram } from "../plugins/program.ts";
+} from "../../../rpc/gateway/methods.ts";
+import { createPeer, type Frame } from "../../../rpc/gateway/peer.ts";
+import { pluginHost } from "../../plugins/host.ts";
+import type { Launcher } from "../../plugins/launcher.ts";
+import { startPolicyPack } from "../../plugins/policy-pack.ts";
+import { nodeProgram } from "../../plugins/program.ts";
+import type { GatewayOptions } from "../options.ts";
 import type { Operations } from "./operations.ts";
-import type { GatewayOptions } from "./options.ts";
 import { createPathGuard } from "./path-guard.ts";
 
 interface Surroundings {

@@ -1,9 +1,9 @@
 // A plugin reads the file that an asset names, so a client could use one to send any of this machine's files to a cloud.
 import { realpathSync } from "node:fs";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { StackstepError } from "../../model/errors.ts";
-import { contains, type Value } from "../../model/values.ts";
-import { localPath } from "../plugins/local-assets.ts";
+import { StackstepError } from "../../../model/errors.ts";
+import { contains, type Value } from "../../../model/values.ts";
+import { localPath } from "../../plugins/local-assets.ts";
 
 function eachPath(value: unknown, visit: (path: string) => void): void {
   contains(value as Value, (part) => {
