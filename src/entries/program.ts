@@ -1,31 +1,29 @@
 // `stackstep/program`: programs as functions, and dynamic providers.
-export {
-  type AnyResource,
-  all,
-  archive,
-  asset,
-  type Component,
-  type Config,
-  type DefinedDynamicProvider,
-  type DynamicBinding,
-  type DynamicConfig,
-  type DynamicIdentity,
-  type DynamicMethods,
-  type DynamicResourceOptions,
-  defineDynamicProvider,
-  defineProgram,
-  type Input,
-  type InvokeOptions,
-  interpolate,
-  isUnknown,
-  type Output,
-  output,
-  type ProgramContext,
-  type Resource,
-  type ResourceAlias,
-  type ResourceOptions,
-  type StackReference,
-  secret,
-  type Transformation,
-  type Unwrap,
-} from "../program/functions/index.ts";
+export { isUnknown } from "../model/values.ts";
+export { archive, asset } from "../program/functions/assets.ts";
+export type { Config } from "../program/functions/config.ts";
+export type {
+  Component,
+  DynamicResourceOptions,
+  ProgramContext,
+  Resource,
+} from "../program/functions/context-types.ts";
+export { defineDynamicProvider } from "../program/functions/dynamic.ts";
+export type {
+  DefinedDynamicProvider,
+  DynamicBinding,
+  DynamicConfig,
+  DynamicIdentity,
+  DynamicMethods,
+} from "../program/functions/dynamic-types.ts";
+export type {
+  AnyResource,
+  InvokeOptions,
+  ResourceAlias,
+  ResourceOptions,
+  Transformation,
+} from "../program/functions/option-types.ts";
+export { all, interpolate, output, secret } from "../program/functions/output.ts";
+export type { Input, Output, Unwrap } from "../program/functions/output-types.ts";
+export { defineProgram } from "../program/functions/program.ts";
+export type { StackReference } from "../program/functions/stack-reference.ts";

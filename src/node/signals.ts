@@ -1,3 +1,4 @@
+// Ctrl-C and other signals, for a process that must stop gently.
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** npm and other wrappers pass a Ctrl-C on, so one key press can arrive several times. */
 const ECHO_MS = 1000;

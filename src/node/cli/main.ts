@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+// The `stackstep` command.
 import { runCli } from "./cli.ts";
 import { processTerminal } from "./terminal.ts";
 
