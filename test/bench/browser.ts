@@ -2,10 +2,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buildPackage, launchProfile, serveBundledPage } from "../browser/support/index.ts";
+import { launchProfile, serveBundledPage } from "../browser/support/index.ts";
 
 export async function openBrowser() {
-  await buildPackage();
   const site = await serveBundledPage("test/bench/page");
   const profile = mkdtempSync(join(tmpdir(), "stackstep-bench-"));
   const context = await launchProfile(profile);

@@ -1,6 +1,7 @@
 // Usage: npm run -s bench -- [--quick] [--json] [--only GROUP,...]
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
+import { buildPackage } from "../browser/support/index.ts";
 import { openBrowser } from "./browser.ts";
 import { GROUPS } from "./measurements.ts";
 import { pulumiVersion } from "./pulumi.ts";
@@ -28,6 +29,7 @@ async function measure({ sizes, runs }, groups) {
     const median = (samples[(samples.length - 1) >> 1] + samples[samples.length >> 1]) / 2;
     figures[name] = { unit, median, min: samples[0], max: samples.at(-1), samples };
   };
+  await buildPackage();
   const browser = await openBrowser();
   try {
     for (const name of groups) {
