@@ -14,6 +14,7 @@ export type {
   Inspection,
   OperationOptions,
   PreviewOptions,
+  ProgramFolder,
   /** @deprecated Use `UpOptions` or `PreviewOptions`. */
   ProgramOptions,
   ProgramSource,
@@ -23,6 +24,7 @@ export type {
 export { RunError } from "../api/run-error.ts";
 export type { PackageSummary, SchemaExcerpt, SchemaSource } from "../api/schemas.ts";
 export type {
+  ExportOptions,
   ImportOptions,
   Repair,
   Stack,

@@ -14,7 +14,7 @@ export function saltOf(provider: SecretsProvider | undefined): string | undefine
 }
 
 /** For ciphertexts that no passphrase opens. */
-export function foreignKeyError(provider: SecretsProvider | undefined, name: string): StackstepError {
+function foreignKeyError(provider: SecretsProvider | undefined, name: string): StackstepError {
   const cause =
     provider && provider.type !== "passphrase"
       ? `are encrypted by Pulumi's "${provider.type}" secrets provider, whose key Stackstep cannot use`

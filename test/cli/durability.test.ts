@@ -1,9 +1,8 @@
 import { appendFileSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { withLock } from "../../src/node/cli/disk/lock.ts";
-import { groupCommits } from "../../src/node/cli/disk/run-journal.ts";
 import { digestOf } from "../../src/node/disk/files.ts";
+import { lockFile } from "../../src/node/state-file/lock.ts";
 import { boxes, chain, cli, countsOf, project, spawnCli } from "./support.ts";
 
 const idsOf = (site) =>
@@ -161,22 +160,7 @@ it("writers that wait take turns", async () => {
     await new Promise((done) => setTimeout(done, 20));
     log.push("out");
   };
-  await Promise.all(
-    [1, 2, 3, 4].map(() => withLock(state, { command: "up", waitUntil: new AbortController().signal }, work)),
-  );
+  const inTurn = () => lockFile(state, "up", { wait: true }).then(({ release }) => work().finally(release));
+  await Promise.all([1, 2, 3, 4].map(inTurn));
   expect([log.join(" "), names()]).toEqual(["in out in out in out in out", []]);
-});
-
-it("entries share commits, and after a failed commit every append fails", async () => {
-  const commits: number[] = [];
-  const journal = groupCommits({
-    async commit(entries) {
-      if (commits.push(entries.length) === 2) throw new Error("disk full");
-    },
-  });
-  const append = () => journal.append({ kind: "outcome", edits: [] });
-  await Promise.all([append(), append(), append()]);
-  await expect(append()).rejects.toThrow("disk full");
-  await expect(append()).rejects.toMatchObject({ code: "storage-failed" });
-  expect(commits).toEqual([3, 1]);
 });

@@ -1,6 +1,7 @@
 // The command line's commands, and what an error does to the exit status.
 import { StackstepError } from "../../entries/common.ts";
 import { type Command, defineGroup, UsageError } from "./arguments.ts";
+import { remedyFor } from "./output/diagnostics.ts";
 import { say, type Terminal } from "./terminal.ts";
 
 /** Each command is loaded when it is used, so that a small one starts quickly. */
@@ -27,7 +28,8 @@ const stackstep = defineGroup("", {
 /** Only a bug needs its stack. */
 function errorText(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  return error instanceof StackstepError || "syscall" in error ? error.message : (error.stack ?? error.message);
+  if (error instanceof StackstepError) return [error.message, ...remedyFor(error.code)].join("\n");
+  return "syscall" in error ? error.message : (error.stack ?? error.message);
 }
 
 /** Resolves to the exit status: 0 for success, 2 for a command that was typed wrongly, and otherwise 1. */

@@ -1,174 +1,117 @@
-// One operation of the engine, from the flags to the saved state.
+// One operation on a stack, from the flags to what is printed.
 import { basename, resolve } from "node:path";
-import { runDeployment } from "../../engine/deployment.ts";
-import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../../engine/request.ts";
-import { toPulumiDeployment } from "../../formats/deployment.ts";
-import { saltOf } from "../../formats/deployment-secrets.ts";
-import { StackstepError } from "../../model/errors.ts";
-import { isEmpty, type Snapshot } from "../../model/resource.ts";
-import type { RunResult } from "../../model/run.ts";
-import { deepEqual } from "../../model/values.ts";
-import type { Packages } from "../../ports/packages.ts";
-import { projectConfigOf, projectNameOf } from "../../program/yaml/program.ts";
-import { memorySimulationStore } from "../../providers/simulation/store.ts";
-import { hasOpenSecrets } from "../../secrets/crypter.ts";
-import type { PassphraseKey } from "../../secrets/passphrase.ts";
-import { stackOf } from "../../state/edits.ts";
-import { throughLinks } from "../disk/files.ts";
-import { UsageError } from "./arguments.ts";
-import { openCloudFile } from "./disk/cloud-file.ts";
-import { groupCommits, refusingSecrets } from "./disk/run-journal.ts";
-import { dropJournal, NEW_STATE, readState, type StateFile, sealed, startJournal } from "./disk/state-file.ts";
+import {
+  type Engine,
+  type OperationOptions,
+  RunError,
+  type RunResult,
+  type Stack,
+  type StackOptions,
+  StackstepError,
+} from "../../entries/common.ts";
+import { projectNameOf } from "../../entries/yaml.ts";
+import { writePlanFile } from "../disk/plan-file.ts";
+import type { ProgramOnDisk } from "../disk/program-folder.ts";
+import { pairsOf, UsageError } from "./arguments.ts";
 import type { RunFlags } from "./flags.ts";
-import { openKeys } from "./keys.ts";
+import { asUsageError, passphraseOf, withState } from "./open-state.ts";
 import { runDisplay } from "./output/run-display.ts";
-import type { ProgramFolder } from "./program-folder.ts";
-import { isSimulated, realProviders, simulatedProviders } from "./providers.ts";
-import { asStack, checkedName, checkMode, sound } from "./run-guards.ts";
-import { deploymentOptions, type RunContext, readConfig, savePlan, stackLookUp } from "./run-inputs.ts";
-import { openedSnapshot, saveState, withWritableState } from "./stack-state.ts";
-import { say, type Terminal, warn } from "./terminal.ts";
+import { addConfig, addSchemas, connectionOf, isSimulated, operationOptions, pluginsOf } from "./run-flags.ts";
+import { plural, say, type Terminal, warn } from "./terminal.ts";
 
 export interface RunSpec {
   readonly command: string;
   readonly preview: boolean;
   /** Whether it makes sense on a stack that has no state yet. */
   readonly fromNothing: boolean;
-  readonly program: ProgramFolder | undefined;
-  operation(snapshot: Snapshot, packages: Packages): Operation & Pick<DeploymentRequest, "program">;
+  readonly program: ProgramOnDisk | undefined;
+  run(stack: Stack, options: OperationOptions): Promise<RunResult>;
 }
 
-type Outcome = RunResult & { readonly snapshot: Snapshot; readonly failure?: StackstepError | undefined };
-
-/** Stands for the state when there is no --state. */
-const NO_FILE: StateFile = { path: "", exists: false, document: NEW_STATE, digest: "", gzip: false, hasJournal: false };
-
-const noPassphrase = () =>
-  new StackstepError("passphrase-required", "A real stack cannot store a secret until PULUMI_CONFIG_PASSPHRASE is set");
-
-/** Runs with a journal beside the state, and writes the state if it changed. */
-async function runRecorded(
-  request: DeploymentRequest,
-  state: StateFile,
-  key: PassphraseKey | undefined,
-  { flags, terminal }: RunContext,
-): Promise<Outcome> {
-  const simulated = isSimulated(flags);
-  const log = startJournal(state, simulated, key);
-  const journal = key ? groupCommits(log) : refusingSecrets(groupCommits(log), request.snapshot);
-  const result = await runDeployment({ ...request, journal });
-  const { snapshot, failure } = await journal.finish(result.snapshot);
-  await log.close();
-  const asJson = (each: Snapshot) => toPulumiDeployment({ snapshot: each }, { showSecrets: true });
-  const unchanged = deepEqual(asJson(snapshot), asJson(request.snapshot));
-  if (unchanged && !hasOpenSecrets(state.document)) await dropJournal(state.path);
-  else await saveState(state, await sealed({ ...state.document, snapshot, simulated }, key), terminal);
-  return { ...result, snapshot, failure };
-}
-
-async function runOn(state: StateFile, spec: RunSpec, context: RunContext, signal: AbortSignal): Promise<number> {
-  const { flags, keys, terminal } = context;
-  const { preview, program } = spec;
-  const { path, document } = state;
-  const simulated = isSimulated(flags);
-  if (!state.exists && !spec.fromNothing) throw new StackstepError("not-found", `There is no state in ${path}`);
-  checkMode(state, simulated, preview);
-  for (const warning of document.warnings) warn(terminal, warning);
-
-  const held = stackOf(document.snapshot);
-  const folder = program?.folder ?? ".";
-  const name = checkedName({
-    project:
-      (program && projectNameOf(program.yaml)) ?? held?.project ?? basename(resolve(folder)).replace(/[^\w.-]/g, "-"),
-    stack: flags.stack ?? held?.stack ?? "dev",
-  });
-  const snapshot = asStack(context, path, sound(context, path, await openedSnapshot(state, keys)), name, preview);
-  const stored = await readConfig(context, name, program?.folder);
-  const config = { ...(program && projectConfigOf(program.yaml)), ...stored.config };
-
-  // Pulumi expects a stack's state and its config file to share one salt.
-  const salt = saltOf(document.secretsProvider) ?? stored.salt;
-  const getKey = async () => {
-    if (!keys.given && !simulated) throw noPassphrase();
-    if (!keys.given)
-      warn(terminal, "PULUMI_CONFIG_PASSPHRASE is not set, so secrets are stored under the empty passphrase.");
-    return salt === undefined
-      ? keys.create()
-      : keys.unlock(salt, saltOf(document.secretsProvider) ? path : "the stack's config");
-  };
-  const records = !preview && state !== NO_FILE;
-  const key =
-    records && (keys.given || simulated || hasOpenSecrets([snapshot, document.carried])) ? await getKey() : undefined;
-
-  const ownCloud = state !== NO_FILE && (document.simulated || isEmpty(snapshot));
-  const providers = simulated
-    ? await simulatedProviders(flags, ownCloud ? await openCloudFile(path, keys, key) : memorySimulationStore())
-    : await realProviders(flags, folder, terminal);
-  try {
-    const operation = spec.operation(snapshot, providers.packages);
-    const options = await deploymentOptions(context, state, snapshot);
-    const display = runDisplay(terminal, { ...name, command: spec.command, flags, progress: !preview && !simulated });
-    const run = {
-      organization: "organization",
-      ...name,
-      config,
-      preview,
-      parallel: options.parallel ?? DEFAULT_PARALLEL,
-    };
-    const request: DeploymentRequest = {
-      ...name,
-      operation,
-      program: operation.program,
-      config,
-      snapshot,
-      options,
-      signal,
-      providers: providers.host,
-      policies: operation.kind === "update" ? await providers.policies?.(run) : undefined,
-      lookUpStack: stackLookUp(context),
-      onEvent: display.onEvent,
-      journal: preview ? undefined : { append: async () => {} },
-    };
-    const outcome: Outcome = records ? await runRecorded(request, state, key, context) : await runDeployment(request);
-    if (flags["save-plan"] && outcome.plan && outcome.status === "succeeded") {
-      await savePlan(flags["save-plan"], outcome.plan, getKey);
-    }
-    return display.finish(outcome) ? 0 : 1;
-  } finally {
-    await providers.close();
+/** An update with another stack's state would delete all that is in it, so only a preview may pair the two. */
+async function selectStack(
+  engine: Engine,
+  { program, preview }: RunSpec,
+  flags: RunFlags,
+  options: Omit<StackOptions, "project" | "stack">,
+  terminal: Terminal,
+): Promise<Stack> {
+  const [held] = await engine.listStacks();
+  const folderName = basename(resolve(program?.path ?? ".")).replace(/[^\w.-]/g, "-");
+  const project = (program && projectNameOf(program.yaml)) ?? held?.project ?? folderName;
+  const stack = flags.stack ?? held?.stack ?? "dev";
+  if (held && (held.project !== project || held.stack !== stack)) {
+    const problem = `${flags.state} is the state of ${held.project}/${held.stack}, and not of ${project}/${stack}.`;
+    const move = `stackstep state move ${flags.state} ${project}/${stack}`;
+    if (!preview) throw new StackstepError("conflict", `${problem} If the stack was renamed, run: ${move}`);
+    await engine.selectStack({ ...options, project: held.project, stack: held.stack });
+    await engine.renameStack(held, { project, stack }).catch(asUsageError);
+    warn(terminal, `${problem} The preview takes it as renamed, which \`${move}\` would do.`);
   }
+  return engine.selectStack({ ...options, project, stack }).catch(asUsageError);
+}
+
+async function requireIntegrity(stack: Stack, { state, repair }: RunFlags, terminal: Terminal): Promise<void> {
+  const proposal = await stack.repair();
+  const faults = repair ? proposal.remaining : proposal.faults;
+  if (faults.length > 0) {
+    const remedy = repair
+      ? "A repair cannot mend that."
+      : `\`stackstep state repair ${state}\` shows what a repair would change, and --repair makes it.`;
+    const message = `${state} fails the integrity check with ${plural(faults.length, "fault")}. The first:`;
+    throw new StackstepError("integrity", `${message} ${faults[0]}. ${remedy}`);
+  }
+  if (proposal.fixes.length > 0) await stack.repair({ apply: true });
+  for (const fix of proposal.fixes) say(terminal, `repair: ${fix}`);
+}
+
+async function runOn(stack: Stack, spec: RunSpec, flags: RunFlags, terminal: Terminal, signal: AbortSignal) {
+  const { command, preview } = spec;
+  const options = await operationOptions(stack, flags);
+  const display = runDisplay(terminal, { ...stack, command, flags, progress: !preview && stack.mode === "real" });
+  const result = await spec
+    .run(stack, { ...options, previewOnly: preview, signal, onEvent: display.onEvent })
+    .catch((error) => (error instanceof RunError ? error.result : Promise.reject(error)));
+  if (flags["save-plan"] && result.plan) await writePlanFile(flags["save-plan"], result.plan);
+  // A state that can no longer be read has failed the run already, and must not keep its result from being shown.
+  const unsettled = !preview && (await stack.info().catch(() => undefined))?.pending;
+  return display.finish(result, unsettled ? (await stack.snapshot()).pending : []) ? 0 : 1;
 }
 
 export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Terminal): Promise<number> {
-  const { command, preview } = spec;
+  const { command, preview, program, fromNothing } = spec;
   const simulated = isSimulated(flags);
-  if (flags.state === undefined && (!spec.fromNothing || !(simulated || preview))) {
-    throw new UsageError(
-      `${command} needs --state FILE${spec.fromNothing ? ", to record what real providers make" : ""}`,
-    );
-  }
+  const path = flags.state;
+  if (path === undefined && (!fromNothing || !(simulated || preview)))
+    throw new UsageError(`${command} needs --state FILE${fromNothing ? ", to record what real providers make" : ""}`);
   if (simulated)
     say(
       terminal,
       "Using the simulated cloud: nothing real is read or changed. Real providers need --plugins or --provider.",
     );
-  const keys = await openKeys(terminal);
-  const context = { flags, keys, terminal };
-  const { state } = flags;
-  return terminal.interruptible(async (signal) => {
-    if (state === undefined) {
-      if (!preview) warn(terminal, "There is no --state FILE, so nothing is saved.");
-      return runOn(NO_FILE, spec, context, signal);
-    }
-    if (preview) return runOn(await readState(await throughLinks(state), keys), spec, context, signal);
-    const lock = { command, waitUntil: flags.wait ? signal : undefined, keys, terminal, mayBeNew: spec.fromNothing };
-    return withWritableState(state, lock, async (file) => {
-      if (!flags.repair) return runOn(file, spec, context, signal);
-      // The journal is replayed over the file, so a repair must be in the file before the run starts.
-      checkMode(file, simulated, false);
-      const snapshot = sound(context, file.path, file.document.snapshot);
-      if (snapshot !== file.document.snapshot) await saveState(file, { ...file.document, snapshot }, terminal);
-      return runOn(await readState(file.path, keys), spec, context, signal);
+  if (path === undefined && !preview) warn(terminal, "There is no --state FILE, so nothing is saved.");
+
+  const passphrase = await passphraseOf(terminal);
+  const providers = simulated ? { mode: "simulated" as const } : { connection: connectionOf(flags, terminal) };
+  const references = Object.fromEntries(pairsOf("stack-reference", "NAME=FILE", flags["stack-reference"]));
+  const host = await pluginsOf(flags, program?.path ?? ".");
+  return terminal.interruptible((signal) => {
+    const write = preview ? undefined : { command, wait: flags.wait, signal };
+    return withState(terminal, { path, write, mayBeNew: fromNothing, references, host }, async (engine) => {
+      try {
+        const stack = await selectStack(engine, spec, flags, { ...providers, passphrase }, terminal);
+        if (!preview && (await stack.info()).previewOnly) {
+          const problem = `${path} was made by real providers, so the simulation can only preview against it`;
+          throw new StackstepError("wrong-mode", `${problem}. Give them with --plugins, --provider or --gateway.`);
+        }
+        await addConfig(stack, flags, program, passphrase, terminal);
+        await addSchemas(engine, flags);
+        await requireIntegrity(stack, flags, terminal);
+        return await runOn(stack, spec, flags, terminal, signal);
+      } finally {
+        // No plugin may still be changing objects when the lock is freed.
+        await host?.close();
+      }
     });
   });
 }

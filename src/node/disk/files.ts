@@ -1,9 +1,9 @@
+// Reading and writing files so that a crash, a link or a huge file does no harm.
 import { createHash, randomUUID } from "node:crypto";
 import { open, readFile, readlink, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { checkSize, MAX_FILE_BYTES } from "../../formats/limits.ts";
-import { messageOf, StackstepError } from "../../model/errors.ts";
+import { StackstepError } from "../../model/errors.ts";
 
 export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -28,19 +28,6 @@ export async function readInput(path: string, limit?: number): Promise<Buffer> {
   const content = await readIfPresent(path, limit);
   if (content) return content;
   throw new StackstepError("not-found", `${path} does not exist`);
-}
-
-export const isGzip = (content: Uint8Array): boolean => content[0] === 0x1f && content[1] === 0x8b;
-
-/** A file backend can keep its checkpoints compressed. */
-export function unpacked(content: Uint8Array, name: string): Uint8Array {
-  try {
-    return isGzip(content) ? gunzipSync(content, { maxOutputLength: MAX_FILE_BYTES }) : content;
-  } catch (error) {
-    if (error instanceof RangeError)
-      throw new StackstepError("limit-exceeded", `${name} unpacks to over the size limit`);
-    throw new StackstepError("invalid-file", `${name} is a damaged gzip file: ${messageOf(error)}`);
-  }
 }
 
 /** Where a path leads, even if nothing is there yet. All the names of one state then share its lock and journal. */

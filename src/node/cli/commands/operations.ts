@@ -1,10 +1,7 @@
 // The commands that run the engine.
-import { StackstepError } from "../../../model/errors.ts";
-import type { Snapshot } from "../../../model/resource.ts";
-import type { RecoveryDecision } from "../../../model/run.ts";
-import { isUrn, nameOf } from "../../../model/urn.ts";
-import { yamlProgram } from "../../../program/yaml/program.ts";
-import { defineCommand, pairsOf, UsageError } from "../arguments.ts";
+import type { RecoveryDecision } from "../../../entries/common.ts";
+import { openProgramFolder } from "../../disk/program-folder.ts";
+import { defineCommand, pairsOf } from "../arguments.ts";
 import {
   CHANGE_FLAGS,
   PREVIEW_ONLY_FLAG,
@@ -15,9 +12,8 @@ import {
   STACK_FLAGS,
   TARGET_FLAGS,
 } from "../flags.ts";
-import { openProgramFolder } from "../program-folder.ts";
+import { findOperation, urnFinder } from "../open-state.ts";
 import { type RunSpec, runOperation } from "../run.ts";
-import { requireUrn } from "../stack-state.ts";
 import type { Terminal } from "../terminal.ts";
 
 const UPDATE_FLAGS = { ...STACK_FLAGS, ...PROGRAM_FLAGS, ...TARGET_FLAGS, ...CHANGE_FLAGS, ...PROVIDER_FLAGS };
@@ -36,21 +32,13 @@ const OPTIONAL_FILE_HELP = "FILE, the program or its folder, is read only for th
 
 async function update(command: "preview" | "up", file: string | undefined, flags: RunFlags, terminal: Terminal) {
   const program = await openProgramFolder(file ?? ".", flags["allow-read"] ?? []);
-  const operation: RunSpec["operation"] = (_, packages) => {
-    return {
-      kind: "update",
-      program: yamlProgram({ ...program, placeholders: flags.placeholders === true }, packages),
-    };
-  };
-  return runOperation(
-    { command, preview: command === "preview", fromNothing: true, program, operation },
-    flags,
-    terminal,
-  );
+  const run: RunSpec["run"] = (stack, options) =>
+    stack.up({ ...options, program: { ...program, placeholders: flags.placeholders } });
+  return runOperation({ command, preview: command === "preview", fromNothing: true, program, run }, flags, terminal);
 }
 
 async function runWithoutProgram(
-  spec: Pick<RunSpec, "command" | "operation">,
+  spec: Pick<RunSpec, "command" | "run">,
   file: string | undefined,
   flags: RunFlags & { readonly "preview-only"?: boolean },
   terminal: Terminal,
@@ -83,7 +71,7 @@ export const refresh = defineCommand(
     flags: { ...STATE_FLAGS, ...TARGET_FLAGS, ...PREVIEW_ONLY_FLAG },
   },
   ([file], flags, terminal) =>
-    runWithoutProgram({ command: "refresh", operation: () => ({ kind: "refresh" }) }, file, flags, terminal),
+    runWithoutProgram({ command: "refresh", run: (stack, options) => stack.refresh(options) }, file, flags, terminal),
 );
 
 export const destroy = defineCommand(
@@ -94,7 +82,7 @@ export const destroy = defineCommand(
     flags: { ...STATE_FLAGS, ...TARGET_FLAGS, ...CHANGE_FLAGS, ...PREVIEW_ONLY_FLAG },
   },
   ([file], flags, terminal) =>
-    runWithoutProgram({ command: "destroy", operation: () => ({ kind: "destroy" }) }, file, flags, terminal),
+    runWithoutProgram({ command: "destroy", run: (stack, options) => stack.destroy(options) }, file, flags, terminal),
 );
 
 export const importObject = defineCommand(
@@ -112,24 +100,15 @@ export const importObject = defineCommand(
     },
   },
   ([type = "", name = "", id = "", file], flags, terminal) => {
-    const operation: RunSpec["operation"] = ({ resources }) => {
-      const [parent, provider] = [flags.parent, flags["with-provider"]].map(
-        (text) => text && requireUrn(text, resources),
-      );
-      return { kind: "import", imports: [{ type, name, id, parent, provider, protect: flags.protect }] };
+    const run: RunSpec["run"] = async (stack, options) => {
+      const findUrn = urnFinder(stack);
+      const parent = flags.parent && (await findUrn(flags.parent));
+      const provider = flags["with-provider"] && (await findUrn(flags["with-provider"]));
+      return stack.importResources([{ type, name, id, parent, provider, protect: flags.protect }], options);
     };
-    return runWithoutProgram({ command: "import", operation }, file, flags, terminal);
+    return runWithoutProgram({ command: "import", run }, file, flags, terminal);
   },
 );
-
-function pendingOperation(text: string, { pending }: Snapshot): string {
-  const [match, second] = pending.filter(({ id, resource: { urn } }) => {
-    return id === text || urn === text || (isUrn(urn) && nameOf(urn) === text);
-  });
-  if (second) throw new UsageError(`Several operations are pending on ${text}. Give an operation's ID.`);
-  if (match) return match.id;
-  throw new StackstepError("not-found", `No operation is pending on ${text}`);
-}
 
 export const recover = defineCommand(
   {
@@ -146,13 +125,14 @@ export const recover = defineCommand(
   },
   ([file], flags, terminal) => {
     const adopted = pairsOf("adopt", "RESOURCE=ID", flags.adopt);
-    const operation: RunSpec["operation"] = (snapshot) => {
-      const decisions: RecoveryDecision[] = [
-        ...adopted.map(([text, id]) => ({ operation: pendingOperation(text, snapshot), action: "adopt", id }) as const),
-        ...(flags.drop ?? []).map((text) => ({ operation: pendingOperation(text, snapshot), action: "drop" }) as const),
-      ];
-      return { kind: "recover", decisions };
+    const run: RunSpec["run"] = async (stack, options) => {
+      const decisions: RecoveryDecision[] = [];
+      for (const [text, id] of adopted)
+        decisions.push({ operation: await findOperation(stack, text), action: "adopt", id });
+      for (const text of flags.drop ?? [])
+        decisions.push({ operation: await findOperation(stack, text), action: "drop" });
+      return stack.recover(decisions, options);
     };
-    return runWithoutProgram({ command: "recover", operation }, file, flags, terminal);
+    return runWithoutProgram({ command: "recover", run }, file, flags, terminal);
   },
 );

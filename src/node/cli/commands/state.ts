@@ -1,68 +1,67 @@
-// The commands on a state file that call no provider.
-import { plural } from "../../../elements/wording.ts";
-import { StackstepError } from "../../../model/errors.ts";
-import { outputsOf, type Snapshot } from "../../../model/resource.ts";
-import { blind, isSealedSecret, own, reveal } from "../../../model/values.ts";
-import { applyEdit, moveSnapshot, stackOf } from "../../../state/edits.ts";
-import { checkIntegrity } from "../../../state/integrity.ts";
-import { repair } from "../../../state/repair.ts";
-import { throughLinks } from "../../disk/files.ts";
-import { type Command, defineCommand, UsageError } from "../arguments.ts";
-import { readExistingState } from "../disk/state-file.ts";
+// The commands on a state file that call no provider. They leave its secrets as they are, and so need no passphrase.
+import {
+  type Engine,
+  isSealedSecret,
+  isSecret,
+  type Stack,
+  StackstepError,
+  type StateEdit,
+} from "../../../entries/common.ts";
+import { defineCommand, defineGroup } from "../arguments.ts";
 import { STACK_FLAGS } from "../flags.ts";
-import { openKeys } from "../keys.ts";
+import { asUsageError, type StateUse, urnFinder, withState } from "../open-state.ts";
 import { pendingLines } from "../output/diagnostics.ts";
-import { checkedName } from "../run-guards.ts";
-import { openedSnapshot, requireUrn, saveState, withWritableState } from "../stack-state.ts";
-import { print, type Terminal, warn } from "../terminal.ts";
-import { convert } from "./state-convert.ts";
+import { plural, print, type Terminal, warn } from "../terminal.ts";
 
 const { wait } = STACK_FLAGS;
 
-async function read(name: string, terminal: Terminal) {
-  const keys = await openKeys(terminal);
-  const file = await readExistingState(await throughLinks(name), keys);
-  for (const warning of file.document.warnings) warn(terminal, warning);
-  if (file.hasJournal) warn(terminal, `A run on ${name} is under way or was interrupted. Its journal is included.`);
-  return { keys, file, snapshot: file.document.snapshot };
-}
+type Work<T> = (stack: Stack, engine: Engine) => Promise<T>;
 
-/** Secrets stay as they are in the file, so an edit needs no passphrase. */
-async function change(
-  name: string,
-  waits: boolean | undefined,
-  terminal: Terminal,
-  edit: (snapshot: Snapshot) => readonly [Snapshot, done: readonly string[]],
-): Promise<number> {
-  const keys = await openKeys(terminal);
-  await terminal.interruptible((signal) =>
-    withWritableState(
-      name,
-      { command: "state", waitUntil: waits ? signal : undefined, keys, terminal, mayBeNew: false },
-      async (file) => {
-        if (!file.exists) throw new StackstepError("not-found", `There is no state in ${name}`);
-        const [snapshot, done] = edit(file.document.snapshot);
-        if (snapshot !== file.document.snapshot) await saveState(file, { ...file.document, snapshot }, terminal);
-        print(terminal, done);
-      },
-    ),
+/** A state with no resources names no stack, and any name will do for it. */
+const read = <T>(path: string, terminal: Terminal, work: Work<T>, use?: Omit<StateUse, "path">): Promise<T> =>
+  withState(terminal, { path, keepSealed: true, ...use }, async (engine) => {
+    const [{ project, stack } = { project: "project", stack: "dev" }] = await engine.listStacks();
+    return work(await engine.selectStack({ project, stack }), engine);
+  });
+
+/** `work` resolves to the lines that say what it did. */
+async function change(path: string, wait: boolean | undefined, terminal: Terminal, work: Work<readonly string[]>) {
+  print(
+    terminal,
+    await terminal.interruptible((signal) => read(path, terminal, work, { write: { command: "state", wait, signal } })),
   );
   return 0;
 }
 
 const check = defineCommand(
   { name: "state check", operands: ["FILE"], about: "Counts the resources, or lists each integrity fault.", flags: {} },
-  async ([name = ""], _, terminal) => {
-    const { snapshot } = await read(name, terminal);
-    const faults = checkIntegrity(snapshot.resources);
-    const resources = `${snapshot.resources.length} resource${snapshot.resources.length === 1 ? "" : "s"}`;
-    const verdict =
-      faults.length > 0
-        ? `${plural(faults.length, "integrity fault")}. See \`stackstep state repair\`.`
-        : "no integrity fault.";
-    print(terminal, [...faults.map(({ message }) => message), ...pendingLines(snapshot), `${resources}, ${verdict}`]);
-    return faults.length > 0 ? 1 : 0;
+  ([path = ""], _, terminal) =>
+    read(path, terminal, async (stack) => {
+      const [{ resources, pending }, { faults }] = [await stack.snapshot(), await stack.repair()];
+      const count = `${resources.length} resource${resources.length === 1 ? "" : "s"}`;
+      const verdict =
+        faults.length > 0
+          ? `${plural(faults.length, "integrity fault")}. See \`stackstep state repair\`.`
+          : "no integrity fault.";
+      print(terminal, [...faults, ...pendingLines(pending), `${count}, ${verdict}`]);
+      return faults.length > 0 ? 1 : 0;
+    }),
+);
+
+const convert = defineCommand(
+  {
+    name: "state convert",
+    operands: ["FILE"],
+    about: "Imports a state of any version, and prints its export. Secrets stay as they came.",
+    flags: {},
   },
+  ([path = ""], _, terminal) =>
+    read(path, terminal, async (stack) => {
+      const text = await stack.export({ showSecrets: true, keepSealed: true });
+      for (const warning of (await stack.import(text, { keepSealed: true })).warnings) warn(terminal, warning);
+      terminal.out(text);
+      return 0;
+    }),
 );
 
 const list = defineCommand(
@@ -72,12 +71,12 @@ const list = defineCommand(
     about: "Prints each resource's URN, ID and marks, with tabs between.",
     flags: {},
   },
-  async ([name = ""], _, terminal) => {
-    const { snapshot } = await read(name, terminal);
+  async ([path = ""], _, terminal) => {
+    const { resources } = await read(path, terminal, (stack) => stack.snapshot());
     const marks = ["protect", "taint", "external", "delete", "pendingReplacement"] as const;
     print(
       terminal,
-      snapshot.resources.map((each) => [each.urn, each.id, marks.filter((mark) => each[mark])].join("\t").trimEnd()),
+      resources.map((each) => [each.urn, each.id, marks.filter((mark) => each[mark])].join("\t").trimEnd()),
     );
     return 0;
   },
@@ -90,24 +89,29 @@ const outputs = defineCommand(
     about: "Prints the stack's outputs as JSON.",
     flags: { "show-secrets": STACK_FLAGS["show-secrets"] },
   },
-  async ([name = ""], flags, terminal) => {
-    const { keys, file, snapshot } = await read(name, terminal);
-    const shown = flags["show-secrets"]
-      ? reveal(outputsOf(await openedSnapshot(file, keys)))
-      : blind(outputsOf(snapshot));
-    terminal.out(`${JSON.stringify(shown, (_, value) => (isSealedSecret(value) ? "[secret]" : value), 2)}\n`);
+  async ([path = ""], { "show-secrets": showSecrets }, terminal) => {
+    const shown = await read(path, terminal, (stack) => stack.outputs({ showSecrets }), { keepSealed: !showSecrets });
+    const plain = (value: unknown): unknown =>
+      isSecret(value) ? plain(value.value) : isSealedSecret(value) ? "[secret]" : value;
+    terminal.out(`${JSON.stringify(shown, (_, value) => plain(value), 2)}\n`);
     return 0;
   },
 );
 
+/** Edits the resource that `text` names, and resolves to its URN. */
+async function edit(stack: Stack, text: string, editOf: (urn: string) => StateEdit): Promise<string> {
+  const urn = await urnFinder(stack)(text);
+  await stack.edit(editOf(urn));
+  return urn;
+}
+
 const marking = (kind: "protect" | "unprotect" | "taint" | "untaint", about: string) =>
   defineCommand(
     { name: `state ${kind}`, operands: ["FILE", "RESOURCE"], about, flags: { wait } },
-    ([name = "", text = ""], flags, terminal) =>
-      change(name, flags.wait, terminal, (snapshot) => {
-        const urn = requireUrn(text, snapshot.resources);
-        return [applyEdit(snapshot, { kind, urn }), [`${urn} is ${kind}ed.`]];
-      }),
+    ([path = "", text = ""], flags, terminal) =>
+      change(path, flags.wait, terminal, async (stack) => [
+        `${await edit(stack, text, (urn) => ({ kind, urn }))} is ${kind}ed.`,
+      ]),
   );
 
 const forget = defineCommand(
@@ -117,16 +121,13 @@ const forget = defineCommand(
     about: "Forgets a resource, and leaves its object alone.",
     flags: { dependents: { help: "Also forget what needs it" }, force: { help: "Even if it is protected" }, wait },
   },
-  ([name = "", text = ""], { dependents, force, wait }, terminal) =>
-    change(name, wait, terminal, (snapshot) => {
-      const next = applyEdit(snapshot, {
-        kind: "delete",
-        urn: requireUrn(text, snapshot.resources),
-        dependents,
-        force,
-      });
-      const kept = new Set(next.resources);
-      return [next, snapshot.resources.filter((each) => !kept.has(each)).map(({ urn }) => `${urn} is forgotten.`)];
+  ([path = "", text = ""], { dependents, force, wait }, terminal) =>
+    change(path, wait, terminal, async (stack) => {
+      const urns = async () => (await stack.snapshot()).resources.map(({ urn }) => urn);
+      const before = await urns();
+      await edit(stack, text, (urn) => ({ kind: "delete", urn, dependents, force }));
+      const kept = new Set(await urns());
+      return before.filter((urn) => !kept.has(urn)).map((urn) => `${urn} is forgotten.`);
     }),
 );
 
@@ -137,11 +138,10 @@ const rename = defineCommand(
     about: "Gives a resource a new name.",
     flags: { wait },
   },
-  ([file = "", text = "", name = ""], flags, terminal) =>
-    change(file, flags.wait, terminal, (snapshot) => {
-      const urn = requireUrn(text, snapshot.resources);
-      return [applyEdit(snapshot, { kind: "rename", urn, name }), [`${urn} is now named ${name}.`]];
-    }),
+  ([path = "", text = "", name = ""], flags, terminal) =>
+    change(path, flags.wait, terminal, async (stack) => [
+      `${await edit(stack, text, (urn) => ({ kind: "rename", urn, name }))} is now named ${name}.`,
+    ]),
 );
 
 const move = defineCommand(
@@ -151,47 +151,47 @@ const move = defineCommand(
     about: "Renames the stack to STACK or PROJECT/STACK.",
     flags: { wait },
   },
-  ([file = "", to = ""], flags, terminal) =>
-    change(file, flags.wait, terminal, (snapshot) => {
-      const slash = to.lastIndexOf("/");
-      const project = slash < 0 ? (stackOf(snapshot)?.project ?? "") : to.slice(0, slash);
-      const name = checkedName({ project, stack: to.slice(slash + 1) });
-      return [moveSnapshot(snapshot, name), [`The stack is now ${name.project}/${name.stack}.`]];
+  ([path = "", name = ""], flags, terminal) =>
+    change(path, flags.wait, terminal, async (from, engine) => {
+      const slash = name.lastIndexOf("/");
+      const to = { project: slash < 0 ? from.project : name.slice(0, slash), stack: name.slice(slash + 1) };
+      if (to.project !== from.project || to.stack !== from.stack)
+        await engine.renameStack(from, to).catch(asUsageError);
+      return [`The stack is now ${to.project}/${to.stack}.`];
     }),
 );
 
-const mend = defineCommand(
+const repair = defineCommand(
   {
     name: "state repair",
     operands: ["FILE"],
     about: "Shows what a repair would change.",
     flags: { apply: { help: "Make the repair" }, wait },
   },
-  async ([name = ""], flags, terminal) => {
-    const repaired = (before: Snapshot) => {
-      const { snapshot, fixes, remaining } = repair(before);
-      if (remaining.length > 0) {
-        const faults = remaining.map(({ message }) => message);
+  async ([path = ""], { apply, wait }, terminal) => {
+    const work: Work<string[]> = async (stack) => {
+      const { fixes, remaining } = await stack.repair();
+      if (remaining.length > 0)
         throw new StackstepError(
           "integrity",
-          ["A repair cannot mend these, so edit the file:", ...faults].join("\n  "),
+          ["A repair cannot mend these, so edit the file:", ...remaining].join("\n  "),
         );
-      }
-      const ending = flags.apply ? "The state is repaired." : "Nothing was changed. --apply makes this repair.";
-      return [snapshot, [...fixes, fixes.length > 0 ? ending : "The state needs no repair."]] as const;
+      if (fixes.length === 0) return ["The state needs no repair."];
+      if (apply) await stack.repair({ apply });
+      return [...fixes, apply ? "The state is repaired." : "Nothing was changed. --apply makes this repair."];
     };
-    if (flags.apply) return change(name, flags.wait, terminal, repaired);
-    print(terminal, repaired((await read(name, terminal)).snapshot)[1]);
+    if (apply) return change(path, wait, terminal, work);
+    print(terminal, await read(path, terminal, work));
     return 0;
   },
 );
 
-const SUBCOMMANDS: Readonly<Record<string, Command>> = {
+export const state = defineGroup("state", {
   check,
   convert,
   list,
   outputs,
-  repair: mend,
+  repair,
   protect: marking("protect", "Makes the engine refuse to delete a resource."),
   unprotect: marking("unprotect", "Lets a resource be deleted again."),
   taint: marking("taint", "Makes the next update replace a resource."),
@@ -199,13 +199,4 @@ const SUBCOMMANDS: Readonly<Record<string, Command>> = {
   delete: forget,
   rename,
   move,
-};
-
-export const state: Command = async ([name = "", ...args], terminal) => {
-  const command = own(SUBCOMMANDS, name);
-  if (command) return command(args, terminal);
-  const usage = `Usage: stackstep state ${Object.keys(SUBCOMMANDS).join("|")} FILE ...\nEach takes --help.`;
-  if (name !== "--help" && name !== "-h") throw new UsageError(usage);
-  print(terminal, [usage]);
-  return 0;
-};
+});

@@ -1,9 +1,9 @@
 // What a run prints. Results go to stdout; messages and progress go to stderr as they happen.
-import type { EngineEvent, RunResult, Snapshot, StackRef, StackstepError } from "../../../entries/common.ts";
+import type { EngineEvent, PendingOperation, RunResult, StackRef } from "../../../entries/common.ts";
 import { describeEvent, describePlan, describeValue, toPulumiEvent } from "../../../entries/tools.ts";
 import type { RunFlags } from "../flags.ts";
 import { print, say, type Terminal } from "../terminal.ts";
-import { pendingLines } from "./diagnostics.ts";
+import { pendingLines, remedyFor } from "./diagnostics.ts";
 import { printPlan } from "./plan.ts";
 
 interface DisplayOptions extends StackRef {
@@ -16,7 +16,7 @@ interface DisplayOptions extends StackRef {
 export interface RunDisplay {
   onEvent(event: EngineEvent): void;
   /** Returns whether the command succeeded. */
-  finish(outcome: RunResult & { snapshot: Snapshot; failure?: StackstepError | undefined }): boolean;
+  finish(result: RunResult, pending: readonly PendingOperation[]): boolean;
 }
 
 const OUTPUT_LIMIT = 2000;
@@ -25,26 +25,31 @@ export function runDisplay(
   terminal: Terminal,
   { command, project, stack, flags, progress }: DisplayOptions,
 ): RunDisplay {
+  const errorsShown: string[] = [];
   return {
     onEvent(event) {
+      if (event.kind === "policy-violation" || (event.kind === "diagnostic" && event.severity === "error"))
+        errorsShown.push(event.message);
       if (flags.json) terminal.out(`${JSON.stringify(toPulumiEvent(event, { showSecrets: flags["show-secrets"] }))}\n`);
       const line = describeEvent(event, { progress: progress && !flags.json });
       if (line) say(terminal, line);
     },
-    finish({ status, preview, changes, outputs, diagnostics, snapshot, failure }) {
+    finish({ status, preview, changes, outputs, diagnostics }, pending) {
       const plan = describePlan(changes);
-      const errors = [
-        failure && !diagnostics.some(({ message }) => message.includes(failure.message)) && failure.message,
-        flags["expect-no-changes"] && plan.hasChanges && "There are changes, and --expect-no-changes was given.",
-      ].filter(Boolean);
-      for (const error of errors) say(terminal, `error: ${error}`);
-      const unsettled = !preview && snapshot.pending.length > 0;
+      // A failure to save comes after the last event, and is put first among the errors.
+      const failure = diagnostics.find(({ severity }) => severity === "error");
+      if (failure && !errorsShown.some((shown) => failure.message.includes(shown)))
+        say(terminal, `error: ${failure.message}`);
+      for (const remedy of remedyFor(failure?.code)) say(terminal, remedy);
+      const unexpected = flags["expect-no-changes"] && plan.hasChanges;
+      if (unexpected) say(terminal, "error: There are changes, and --expect-no-changes was given.");
+      const unsettled = pending.length > 0;
       if (unsettled) {
         const remedy =
           "Settle a create with `stackstep recover --adopt RESOURCE=ID` if it made an object, or else `--drop RESOURCE`.";
-        say(terminal, [...pendingLines(snapshot), remedy].join("\n"));
+        say(terminal, [...pendingLines(pending), remedy].join("\n"));
       }
-      const ok = status === "succeeded" && !failure && errors.length === 0 && !(command === "recover" && unsettled);
+      const ok = status === "succeeded" && !unexpected && !(command === "recover" && unsettled);
       if (flags.json) return ok;
 
       printPlan(terminal, plan);

@@ -1,17 +1,15 @@
 // A Pulumi YAML program on disk, and the files that it may read.
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { ProgramFolder, YamlProgram } from "../../api/operations.ts";
 import { StackstepError } from "../../model/errors.ts";
-import { ifPresent, readIfPresent, readInput } from "../disk/files.ts";
+import { ifPresent, readIfPresent, readInput } from "./files.ts";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
-export interface ProgramFolder {
-  readonly yaml: Uint8Array;
-  readonly fileName: string;
-  readonly folder: string;
-  readFile(path: string): Promise<Uint8Array | undefined>;
-  listFolder(path: string): Promise<string[] | undefined>;
+export interface ProgramOnDisk extends YamlProgram {
+  /** Of the folder that holds it. */
+  readonly path: string;
 }
 
 export async function firstPresent(folder: string, names: readonly string[]): Promise<string | undefined> {
@@ -37,7 +35,7 @@ function isInside(root: string, path: string): boolean {
 }
 
 /** `given` is a file, or a folder with a Pulumi.yaml. Links count by where they lead. */
-export async function openProgramFolder(given: string, alsoReadable: readonly string[]): Promise<ProgramFolder> {
+export async function openProgramFolder(given: string, alsoReadable: readonly string[]): Promise<ProgramOnDisk> {
   const fileName = await findProgram(given);
   const yaml = await readInput(fileName);
   const folder = dirname(fileName);
@@ -68,10 +66,7 @@ export async function openProgramFolder(given: string, alsoReadable: readonly st
     return files.flat();
   }
 
-  return {
-    yaml,
-    fileName,
-    folder,
+  const files: ProgramFolder = {
     async readFile(path) {
       const found = await locate(path);
       return found?.status.isFile() ? readIfPresent(found.real) : undefined;
@@ -81,4 +76,5 @@ export async function openProgramFolder(given: string, alsoReadable: readonly st
       return found?.status.isDirectory() ? filesUnder(path, [found.real]) : undefined;
     },
   };
+  return { yaml, fileName, folder: files, path: folder };
 }

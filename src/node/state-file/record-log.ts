@@ -1,14 +1,14 @@
 // A file that only grows: a header in JSON, then one line for each commit. A line is JSON, encrypted if there is a key.
-import { type FileHandle, open, readFile } from "node:fs/promises";
-import { StackstepError } from "../../../model/errors.ts";
-import { isObject, type Properties } from "../../../model/values.ts";
-import type { Crypter } from "../../../secrets/crypter.ts";
-import type { PassphraseKey } from "../../../secrets/passphrase.ts";
-import { ifPresent, writeAtomically } from "../../disk/files.ts";
-import type { Keys } from "../keys.ts";
+import { constants, open, readFile } from "node:fs/promises";
+import { StackstepError } from "../../model/errors.ts";
+import { isObject, type Properties } from "../../model/values.ts";
+import type { Crypter } from "../../secrets/crypter.ts";
+import type { PassphraseKey } from "../../secrets/passphrase.ts";
+import { ifPresent, writeAtomically } from "../disk/files.ts";
+import type { Unlock } from "./secrets.ts";
 
 const VERSION = 1;
-export type LogKind = "journal" | "cloud";
+export type LogKind = "journal" | "cloud" | "record";
 
 export interface LogContent<T> {
   readonly header: Properties;
@@ -25,7 +25,7 @@ function linesOf(content: Buffer): Buffer[] {
   return lines;
 }
 
-export async function readLog<T>(path: string, kind: LogKind, keys: Keys): Promise<LogContent<T> | undefined> {
+export async function readLog<T>(path: string, kind: LogKind, unlock: Unlock): Promise<LogContent<T> | undefined> {
   const content = await ifPresent(readFile(path));
   if (!content) return undefined;
   const [first, ...lines] = linesOf(content);
@@ -38,7 +38,7 @@ export async function readLog<T>(path: string, kind: LogKind, keys: Keys): Promi
     throw new StackstepError("invalid-file", `${path}:1: this is not a ${kind} file of Stackstep`);
   }
   if (header.version !== VERSION) throw new StackstepError("newer-format", `A newer Stackstep wrote ${path}`);
-  const key = typeof header.salt === "string" ? await keys.unlock(header.salt, path) : undefined;
+  const key = typeof header.salt === "string" ? await unlock(header.salt, path) : undefined;
   const parsed = await Promise.all(lines.map((line) => parse(line, key?.crypter).catch(() => undefined)));
   // A loss of power can leave zeros in the commit that was being written.
   if (parsed.at(-1) === undefined && lines.at(-1)?.includes(0)) parsed.pop();
@@ -47,11 +47,8 @@ export async function readLog<T>(path: string, kind: LogKind, keys: Keys): Promi
   return { header, key, commits: parsed };
 }
 
-export interface LogWriter<T> {
-  /** Resolves when it is durable. Calls must not overlap. */
-  commit(record: T): Promise<void>;
-  close(): Promise<void>;
-}
+/** Resolves when the record is durable. Calls must not overlap. */
+export type AppendToLog<T> = (record: T) => Promise<void>;
 
 /** Nothing is written until the first commit, which puts a new file in the place of any old one. */
 export function createLog<T>(
@@ -59,24 +56,24 @@ export function createLog<T>(
   kind: LogKind,
   fields: Properties,
   key: PassphraseKey | undefined,
-): LogWriter<T> {
-  let file: FileHandle | undefined;
-  return {
-    async commit(record) {
-      const json = JSON.stringify(record);
-      const line = `${key ? await key.crypter.encrypt(json) : json}\n`;
-      if (file) {
-        await file.appendFile(line);
-        await file.datasync();
-      } else {
-        const header = { stackstep: kind, version: VERSION, salt: key?.salt, ...fields };
-        await writeAtomically(path, `${JSON.stringify(header)}\n${line}`);
-        file = await open(path, "a");
-      }
-    },
-    async close() {
-      await file?.close();
-      file = undefined;
-    },
+): AppendToLog<T> {
+  async function commit(record: T, isFirst: boolean): Promise<void> {
+    const json = JSON.stringify(record);
+    const line = `${key ? await key.crypter.encrypt(json) : json}\n`;
+    const header = { stackstep: kind, version: VERSION, salt: key?.salt, ...fields };
+    if (isFirst) return writeAtomically(path, `${JSON.stringify(header)}\n${line}`);
+    const file = await open(path, constants.O_WRONLY | constants.O_APPEND);
+    try {
+      await file.appendFile(line);
+      await file.datasync();
+    } finally {
+      await file.close();
+    }
+  }
+  let last: Promise<void> | undefined;
+  return (record) => {
+    // A failed commit may have left part of a line, so every later one fails too.
+    last = last ? last.then(() => commit(record, false)) : commit(record, true);
+    return last;
   };
 }

@@ -1,15 +1,19 @@
 // One writer for a state. Each would-be writer puts down a file of its own and then looks for others', so two can
 // never both go ahead, and a dead writer's file can be removed with no race.
 import { randomUUID } from "node:crypto";
-import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { hostname, uptime } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { StackstepError } from "../../../model/errors.ts";
-import { codeOf, ifPresent } from "../../disk/files.ts";
+import type { UpdateKind } from "../../api/stack.ts";
+import { waitCancelled } from "../../backend/errors.ts";
+import type { LockOptions, Running, StackLock } from "../../backend/port.ts";
+import { StackstepError } from "../../model/errors.ts";
+import { codeOf, ifPresent } from "../disk/files.ts";
 
 interface Holder {
   readonly version: 1;
+  /** A command of the command line, or an `UpdateKind`. */
   readonly command: string;
   readonly pid: number;
   readonly host: string;
@@ -45,48 +49,62 @@ function parseHolder(text: string | undefined): Holder | undefined {
   }
 }
 
-async function findRival(path: string, own: string): Promise<(Holder & { file: string }) | undefined> {
+/** The claim of a live writer, but for `own`. A would-be writer also removes the claims of dead ones. */
+async function findClaim(path: string, own?: string): Promise<(Holder & { file: string }) | undefined> {
   const name = basename(path);
-  for (const entry of await readdir(dirname(path))) {
+  for (const entry of (await ifPresent(readdir(dirname(path)))) ?? []) {
     const file = join(dirname(path), entry);
-    if (!entry.startsWith(name) || !CLAIM.test(entry.slice(name.length)) || entry === basename(own)) continue;
+    if (!entry.startsWith(name) || !CLAIM.test(entry.slice(name.length)) || entry === basename(own ?? "")) continue;
     const holder = parseHolder(await ifPresent(readFile(file, "utf8")));
     if (holder && (await isAlive(holder, file))) return { ...holder, file };
-    await rm(file, { force: true });
+    if (own) await rm(file, { force: true });
   }
   return undefined;
 }
 
-export interface LockOptions {
-  readonly command: string;
-  /** Wait for the other writer, until this is aborted. */
-  readonly waitUntil?: AbortSignal | undefined;
+const KINDS = new Map<string, UpdateKind>([
+  ["up", "update"],
+  ["state", "edit"],
+]);
+const runningOf = ({ command, since }: Holder): Running => ({
+  kind: KINDS.get(command) ?? (command as UpdateKind),
+  since,
+});
+
+export async function runningOn(path: string): Promise<Running | undefined> {
+  const holder = await findClaim(path);
+  return holder && runningOf(holder);
 }
 
-export async function withLock<T>(
+export async function lockFile(
   path: string,
-  { command, waitUntil }: LockOptions,
-  work: () => Promise<T>,
-): Promise<T> {
+  command: string,
+  { wait, signal, makeFolder = true }: LockOptions & { readonly makeFolder?: boolean },
+): Promise<StackLock> {
+  if (makeFolder) await mkdir(dirname(path), { recursive: true });
+  else if (!(await ifPresent(stat(dirname(path))))) throw new StackstepError("not-found", `${path} does not exist`);
   for (let attempt = 1; ; attempt++) {
     const file = `${path}.${randomUUID()}.lock`;
     const holder: Holder = { version: 1, command, pid: process.pid, host: hostname(), since: new Date().toISOString() };
-    let rival: Awaited<ReturnType<typeof findRival>>;
-    try {
-      ownClaims.add(basename(file));
-      await writeFile(`${file}.tmp`, JSON.stringify(holder));
-      await rename(`${file}.tmp`, file);
-      rival = await findRival(path, file);
-      if (!rival) return await work();
-    } finally {
+    async function release(): Promise<void> {
       await rm(file, { force: true });
       ownClaims.delete(basename(file));
     }
-    if (waitUntil ? waitUntil.aborted : attempt >= ATTEMPTS) {
+    async function claim() {
+      ownClaims.add(basename(file));
+      await writeFile(`${file}.tmp`, JSON.stringify(holder));
+      await rename(`${file}.tmp`, file);
+      return findClaim(path, file);
+    }
+    const rival = await claim().catch((error) => release().then(() => Promise.reject(error)));
+    if (!rival) return { running: runningOf(holder), release };
+    await release();
+    if (wait && signal?.aborted) throw waitCancelled();
+    if (!wait && attempt >= ATTEMPTS) {
       throw new StackstepError(
         "locked",
         `${path} is locked: \`${rival.command}\` has been running since ${rival.since} (process ${rival.pid} on ` +
-          `${rival.host}). --wait waits for it. If that process is gone, remove ${rival.file}.`,
+          `${rival.host}). If that process is gone, remove ${rival.file}`,
       );
     }
     await sleep(Math.random() * (attempt < ATTEMPTS ? 100 : 500));

@@ -1,0 +1,3 @@
+// `stackstep/node`: what a Node host can give to `createEngine`.
+export type { StackBackend } from "../backend/handle.ts";
+export { type StateFileOptions, stateFile } from "../node/state-file/backend.ts";

@@ -1,0 +1,74 @@
+// An engine on the state file that a command names, for as long as the command takes.
+import { decodeText, type Engine, type Stack, StackstepError } from "../../entries/common.ts";
+import { createEngine, type ProviderHost } from "../../entries/engine.ts";
+import { readInput, throughLinks } from "../disk/files.ts";
+import { type CommandOptions, requireState, stateFileForCommand } from "../state-file/backend.ts";
+import { lockFile } from "../state-file/lock.ts";
+import { UsageError } from "./arguments.ts";
+import { type Terminal, warn } from "./terminal.ts";
+
+export interface StateUse extends Pick<CommandOptions, "keepSealed" | "references"> {
+  /** With none, the stack starts from nothing. */
+  readonly path: string | undefined;
+  /** Takes the lock under this name. Without it nothing is written, whatever the command does to the stack. */
+  readonly write?: { readonly command: string; readonly wait?: boolean; readonly signal: AbortSignal } | undefined;
+  readonly mayBeNew?: boolean;
+  readonly host?: ProviderHost | undefined;
+}
+
+export async function passphraseOf({ env }: Terminal): Promise<string | undefined> {
+  const file = env.PULUMI_CONFIG_PASSPHRASE_FILE;
+  return env.PULUMI_CONFIG_PASSPHRASE ?? (file ? decodeText(await readInput(file), file).trim() : undefined);
+}
+
+export async function withState<T>(
+  terminal: Terminal,
+  use: StateUse,
+  work: (engine: Engine) => Promise<T>,
+): Promise<T> {
+  const { write, mayBeNew, host, keepSealed, references } = use;
+  const path = use.path === undefined ? undefined : await throughLinks(use.path);
+  const passphrase = await passphraseOf(terminal);
+  const lock =
+    path && write ? await lockFile(path, write.command, { ...write, makeFolder: mayBeNew === true }) : undefined;
+  try {
+    if (path && !mayBeNew) await requireState(path);
+    const onWarning = (message: string) => warn(terminal, message);
+    const backend = stateFileForCommand(path, { passphrase, lock, keepSealed, references, onWarning });
+    const engine = await createEngine({ backend, host });
+    return await work(engine).finally(() => engine.close());
+  } finally {
+    await lock?.release();
+  }
+}
+
+/** For a name that the user typed. */
+export const asUsageError = (error: unknown): Promise<never> =>
+  Promise.reject(
+    error instanceof StackstepError && error.code === "invalid-argument" ? new UsageError(error.message) : error,
+  );
+
+const nameIn = (urn: string) => urn.split("::").slice(3).join("::");
+
+/** Returns the function that finds a resource's URN. One in the state may be given by its name, where only one has it. */
+export function urnFinder(stack: Stack): (text: string) => Promise<string> {
+  let reading: ReturnType<Stack["snapshot"]> | undefined;
+  return async (text) => {
+    if (text.startsWith("urn:pulumi:") && nameIn(text)) return text;
+    reading ??= stack.snapshot();
+    const urns = [...new Set((await reading).resources.map(({ urn }) => urn).filter((urn) => nameIn(urn) === text))];
+    if (urns.length > 1)
+      throw new UsageError([`Several resources are named ${text}. Give one URN:`, ...urns].join("\n  "));
+    if (urns[0]) return urns[0];
+    throw new StackstepError("not-found", `The state has no resource named ${text}. Any other needs its whole URN.`);
+  };
+}
+
+/** The ID of the pending operation that `text` names, by its ID or by its resource. */
+export async function findOperation(stack: Stack, text: string): Promise<string> {
+  const { pending } = await stack.snapshot();
+  const [match, second] = pending.filter(({ id, resource: { urn } }) => [id, urn, nameIn(urn)].includes(text));
+  if (second) throw new UsageError(`Several operations are pending on ${text}. Give an operation's ID.`);
+  if (match) return match.id;
+  throw new StackstepError("not-found", `No operation is pending on ${text}`);
+}

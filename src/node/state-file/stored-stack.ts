@@ -1,0 +1,175 @@
+// The stack in a state file, behind the backend port.
+import type { StackRef } from "../../api/stack.ts";
+import { alreadyExists, labelOf, stackGone } from "../../backend/errors.ts";
+import type { Mode, Settings, StackInfo, StoredStack, StoredState, Update } from "../../backend/port.ts";
+import { openDeployment, saltOf } from "../../formats/deployment-secrets.ts";
+import { StackstepError } from "../../model/errors.ts";
+import { isEmpty } from "../../model/resource.ts";
+import { deepEqual } from "../../model/values.ts";
+import { hasOpenSecrets, hasSealedSecrets } from "../../secrets/crypter.ts";
+import { stackOf } from "../../state/edits.ts";
+import { cloudFile, cloudPath } from "./cloud-file.ts";
+import { type FileContent, revisionOf } from "./file.ts";
+import { readHistory, readUpdate, stateAfter, withHistory } from "./history.ts";
+import { runningOn } from "./lock.ts";
+import { noKey } from "./secrets.ts";
+import type { Entry, Session } from "./session.ts";
+import { fileUpdate } from "./update.ts";
+
+const madeByRealProviders = ({ document }: FileContent) => !document.simulated && !isEmpty(document.snapshot);
+
+/** The name is that in the state's URNs. Only an empty state leaves it to the side record. */
+export async function entryOf({ side, unlock }: Session, { document }: FileContent): Promise<Entry | undefined> {
+  const stored = await side.get<Entry>("stack", unlock);
+  const name = stackOf(document.snapshot);
+  return name ? { mode: document.simulated ? "simulated" : "real", tags: {}, ...stored, ...name } : stored;
+}
+
+export async function infoOf({ file }: Session, entry: Entry, content: FileContent): Promise<StackInfo> {
+  const { snapshot, secretsProvider, carried } = content.document;
+  const { time } = (carried?.deployment?.manifest ?? {}) as { time?: string };
+  return {
+    ...entry,
+    id: file.path,
+    resources: snapshot.resources.length,
+    pending: snapshot.pending.length,
+    revision: revisionOf(content.digest, content.journal?.length),
+    hasPassphrase: saltOf(secretsProvider) !== undefined,
+    previewOnly: entry.mode === "simulated" && madeByRealProviders(content),
+    updated: time,
+    running: await runningOn(file.path),
+    outdated: false,
+  };
+}
+
+export function storedStack(session: Session, ref: StackRef, mode: Mode): StoredStack {
+  const { file, side, unlock, secrets, warn } = session;
+  const read = () => file.read(unlock);
+  const states = new WeakMap<FileContent, Promise<StoredState>>();
+  let warned = false;
+
+  async function openState(content: FileContent): Promise<StoredState> {
+    if (mode === "real" && content.document.simulated && !isEmpty(content.document.snapshot)) {
+      const message = `${file.path} was made by the simulation, so real providers refuse it: its objects do not exist`;
+      throw new StackstepError("wrong-mode", message);
+    }
+    const keys = { derive: (_: string, salt: string | undefined) => unlock(salt, file.path) };
+    const { snapshot, secretsProvider, carried } =
+      secrets === "untouched" ? content.document : await openDeployment(content.document, "", keys, file.path);
+    return {
+      snapshot,
+      carried: { secretsProvider, rest: carried },
+      previewOnly: mode === "simulated" && madeByRealProviders(content),
+      sealed: secrets === "untouched" && hasSealedSecrets(snapshot),
+      revision: revisionOf(content.digest, content.journal?.length),
+    };
+  }
+
+  function stateIn(content: FileContent): Promise<StoredState> {
+    const state = states.get(content) ?? openState(content);
+    states.set(content, state);
+    return state;
+  }
+
+  async function current(): Promise<{ entry: Entry; content: FileContent }> {
+    const content = await read();
+    const entry = await entryOf(session, content);
+    if (entry ? labelOf(entry) !== labelOf(ref) : !content.exists) throw stackGone(ref);
+    return { entry: { tags: {}, ...entry, project: ref.project, stack: ref.stack, mode }, content };
+  }
+
+  const settings = async () => (await side.get<Settings>("settings", unlock)) ?? { config: {} };
+
+  /** Pulumi expects a stack's state and its config file to share one salt. */
+  async function ownKey() {
+    if (!session.hasPassphrase && mode === "real") throw noKey();
+    if (!session.hasPassphrase && !warned)
+      warn("No passphrase is set, so secrets are stored under the empty passphrase.");
+    warned = true;
+    const salt = saltOf((await file.readBase()).document.secretsProvider);
+    return salt ? unlock(salt, file.path) : unlock((await settings()).configFile?.salt, "the stack's config");
+  }
+
+  /** The key to write with. A real stack with no passphrase has none. */
+  const writeKey = async () =>
+    secrets === "sealed" && (session.hasPassphrase || mode === "simulated") ? ownKey() : undefined;
+
+  /** A connection may hold a token, and is given again with each `selectStack`, so it is left out. */
+  async function changeSettings(change: (settings: Settings) => Settings): Promise<void> {
+    const old = await settings();
+    const { connection: _, ...next } = change(old);
+    if (deepEqual(next, old)) return;
+    const key = session.historyLimit > 0 ? await writeKey() : undefined;
+    if (!key && session.historyLimit > 0 && hasOpenSecrets(next)) throw noKey();
+    await side.set("settings", next, key);
+  }
+
+  async function begin(replacing: boolean | undefined): Promise<[Update, Awaited<ReturnType<typeof writeKey>>]> {
+    let base = await read();
+    if (base.journal && secrets !== "unwritten") {
+      await file.save(base, base.document);
+      warn(`An earlier run was interrupted. What it recorded is now in ${file.path}.`);
+      base = await read();
+    }
+    const [before, key] = [await stateIn(base), await writeKey()];
+    if (!key && secrets === "sealed" && !replacing && hasOpenSecrets(before)) throw noKey();
+    return [fileUpdate(session, { ref, mode, base, before, key }), key];
+  }
+
+  /** The side records follow the stack's name, which they must know once the state is empty. */
+  const keepingName = (update: Update): Update => ({
+    ...update,
+    async finish(end) {
+      const { to = ref, settings: rename = (same: Settings) => same } = end.rename ?? {};
+      if (end.rename && labelOf(to) === labelOf(ref)) throw alreadyExists(to);
+      rename(await settings());
+      await update.finish(end);
+      await side.inTurn(async () => {
+        const stored = await side.get<Entry>("stack", unlock);
+        const entry: Entry = { tags: {}, ...stored, project: to.project, stack: to.stack, mode: stored?.mode ?? mode };
+        if (!deepEqual(entry, stored)) await side.set("stack", entry);
+        await changeSettings(rename);
+      });
+    },
+  });
+
+  const load = async () => stateIn(await read());
+
+  return {
+    id: file.path,
+    mode,
+    confirm: async () => void (await current()),
+    async info() {
+      const { entry, content } = await current();
+      return infoOf(session, entry, content);
+    },
+    ownKey,
+
+    load: (version) => (version === undefined ? load() : stateAfter(session, version)),
+    lock: session.lock,
+    async begin(start) {
+      const [update, key] = await begin(start.replacing);
+      return keepingName(session.historyLimit > 0 ? await withHistory(session, update, start, key, load) : update);
+    },
+
+    settings,
+    changeSettings: (change) => side.inTurn(() => current().then(() => changeSettings(change))),
+    changeTags: (change) =>
+      side.inTurn(async () => {
+        const { entry } = await current();
+        await side.set("stack", { ...entry, tags: change(entry.tags) });
+      }),
+
+    history: () => readHistory(session),
+    update: async (version) => (await readUpdate(session, version)).update,
+    watch: () => Promise.reject(new StackstepError("unsupported", "The runs on a state file cannot be watched")),
+
+    // A real state's objects are not in the simulation's file, whatever that holds.
+    cloud: () =>
+      cloudFile(
+        async () => (!file.path || madeByRealProviders(await read()) ? undefined : cloudPath(file.path)),
+        unlock,
+        writeKey,
+      ),
+  };
+}

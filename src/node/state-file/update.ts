@@ -1,0 +1,104 @@
+// One update of a state file: entries go to the journal, and the whole state is written once, at the end.
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { StackRef } from "../../api/stack.ts";
+import { changedMeanwhile } from "../../backend/errors.ts";
+import type { Mode, StoredState, Update, UpdateEnd } from "../../backend/port.ts";
+import { type ReadDeployment, toPulumiDeployment } from "../../formats/deployment.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import type { Snapshot } from "../../model/resource.ts";
+import { deepEqual } from "../../model/values.ts";
+import { hasOpenSecrets } from "../../secrets/crypter.ts";
+import type { PassphraseKey } from "../../secrets/passphrase.ts";
+import { moveSnapshot } from "../../state/edits.ts";
+import { type FileContent, revisionOf, stateText } from "./file.ts";
+import { noKey, sealed, withNullForSecrets } from "./secrets.ts";
+import type { Session } from "./session.ts";
+
+interface Start {
+  readonly ref: StackRef;
+  readonly mode: Mode;
+  /** It has no journal, so the keys of its resources are their positions, as they will be for whoever replays ours. */
+  readonly base: FileContent;
+  readonly before: StoredState;
+  readonly key: PassphraseKey | undefined;
+}
+
+const asJson = (snapshot: Snapshot) => toPulumiDeployment({ snapshot }, { showSecrets: true });
+
+/** Puts a state that could not be written somewhere else, since it may be the only record of new objects. */
+async function rescue(text: string): Promise<string> {
+  try {
+    const path = join(await mkdtemp(join(tmpdir(), "stackstep-")), "state.json");
+    await writeFile(path, text, { mode: 0o600, flush: true });
+    return `The new state needed another place. It is in ${path}.`;
+  } catch {
+    return `The new state could be written nowhere, so here it is:\n${text}`;
+  }
+}
+
+export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode, base, before, key }: Start): Update {
+  const append = file.startJournal(base, mode === "simulated", key);
+  const cannotStore = (data: unknown) => !key && secrets === "sealed" && hasOpenSecrets(data);
+  let journalled = 0;
+  let ranProviders = false;
+
+  /** A file holds one stack, so an imported state takes its name, and its passphrase unless it stays sealed. */
+  async function documentOf({ state, entries, rename }: UpdateEnd): Promise<ReadDeployment> {
+    let snapshot = moveSnapshot(state.snapshot, rename?.to ?? ref);
+    if (cannotStore(snapshot)) {
+      if (!entries) throw noKey();
+      // What a provider has made must not be lost for want of a key.
+      snapshot = withNullForSecrets(snapshot);
+      warn("The state has every resource, but null for each secret. Give a passphrase, and run `up --refresh`.");
+    }
+    const { form, warnings, carried: own, secretsProvider: ownProvider } = base.document;
+    const { rest, secretsProvider } = state.carried ?? {};
+    const carried = form === "checkpoint" ? { ...rest, checkpoint: own?.checkpoint } : rest;
+    const simulated = mode === "simulated" && !state.previewOnly;
+    const provider = state.sealed ? secretsProvider : ownProvider;
+    return sealed(
+      { form, warnings, snapshot, carried, simulated, secretsProvider: provider },
+      state.sealed ? undefined : key,
+    );
+  }
+
+  const leavesAsItWas = ({ state, entries }: UpdateEnd) =>
+    entries && deepEqual(asJson(state.snapshot), asJson(before.snapshot)) && !(key && hasOpenSecrets(base.document));
+
+  return {
+    before,
+    async write(entries) {
+      // A new journal starts from its state anyway, and a run that changes nothing should leave no file.
+      if (entries.some(({ kind }) => journalled > 0 || kind !== "rebase")) {
+        ranProviders = true;
+        if (cannotStore(entries)) throw noKey();
+        await append(entries).catch((cause) => {
+          throw new StackstepError("storage-failed", `The journal could not be written: ${messageOf(cause)}`, {
+            cause,
+          });
+        });
+        journalled += entries.length;
+      }
+      return revisionOf(base.digest, journalled);
+    },
+    async finish(end) {
+      const document = leavesAsItWas(end) ? undefined : await documentOf(end);
+      // While a run holds the lock, only a program that ignores locks can change the file. Then both versions are kept.
+      const mustSave = ranProviders;
+      ranProviders = false;
+      if (!mustSave && (document || journalled > 0)) {
+        const now = await file.read(unlock);
+        if (revisionOf(now.digest, now.journal?.length) !== revisionOf(base.digest, journalled))
+          throw changedMeanwhile();
+      }
+      if (!document && journalled === 0 && !mustSave) return;
+      await file.save(base, document).catch(async (cause) => {
+        if (mustSave && document) warn(await rescue(stateText(document)));
+        const message = `The new state could not be written to ${file.path}: ${messageOf(cause)}`;
+        throw new StackstepError("storage-failed", message, { cause });
+      });
+    },
+  };
+}
