@@ -40,6 +40,7 @@ function libraryProblem(layer: string, specifier: string): string | undefined {
     const isPublic = name !== "stackstep" || entries.includes(specifier.split("/")[1] ?? "index");
     return isPublic ? undefined : "the package has no such entry point";
   }
+  if (layer === "cli" && !specifier.startsWith("node:")) return "the command line may use no library but Node's";
   return specifier.startsWith("node:") || name in manifest.dependencies
     ? undefined
     : "it is not a dependency of the package";
@@ -51,6 +52,9 @@ export function importProblem(file: string, specifier: string): string | undefin
   if (!specifier.startsWith(".")) return libraryProblem(from, specifier);
   const to = layerOf(posix.join(posix.dirname(file), specifier));
   if (from === "playground") return to === from ? undefined : "the playground may use only the public entry points";
+  if (from === "cli" && !["cli", "node", "entries"].includes(to)) {
+    return "the command line may use only the entry points and Node's adapters";
+  }
   const unknown = [from, to].find((layer) => !LAYERS.includes(layer));
   if (unknown) return `${unknown} is not a layer of the package`;
   return LAYERS.indexOf(to) > LAYERS.indexOf(from) ? `${from} lies below ${to}` : undefined;

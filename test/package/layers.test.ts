@@ -27,6 +27,8 @@ it.each([
   ["src/stack/a.ts", "idb", "only store may"],
   ["playground/a.ts", "comlink", "only worker may"],
   ["src/elements/a.ts", "@codemirror/view", "it is not a dependency of the package"],
+  ["src/node/cli/a.ts", "../../model/b.ts", "the command line may use only the entry points and Node's adapters"],
+  ["src/node/cli/a.ts", "yaml", "the command line may use no library but Node's"],
   ["src/misc/a.ts", "../model/b.ts", "misc is not a layer of the package"],
   ["playground/a.ts", "../src/model/b.ts", "the playground may use only the public entry points"],
   ["playground/a.ts", "stackstep/common", "the package has no such entry point"],
