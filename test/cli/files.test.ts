@@ -44,6 +44,17 @@ describe("state", () => {
     expect(JSON.parse(gunzipSync(readFileSync(site.state))).checkpoint.latest.resources).toHaveLength(2);
   });
 
+  it("move refuses a name that the API refuses, and a state that has one still opens", async () => {
+    const site = project({ "s.json": fixture("export.json").replaceAll("::shop::", "::team/shop::") });
+    expect(await state(site, "move", "a/b/prod")).toMatchObject({
+      status: 2,
+      err: expect.stringContaining("no colon or slash"),
+    });
+    expect(JSON.parse((await state(site, "convert")).out)).toEqual(JSON.parse(site.read("s.json")));
+    expect((await state(site, "move", "shop/prod")).status).toBe(0);
+    expect((await state(site, "list")).out).toContain("urn:pulumi:prod::shop::");
+  });
+
   it("outputs hides secrets unless asked", async () => {
     const site = project({ "s.json": fixture("export.json") });
     expect(JSON.parse((await state(site, "outputs")).out)).toEqual({ nested: "[secret]", plain: 1, token: "[secret]" });

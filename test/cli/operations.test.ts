@@ -142,6 +142,49 @@ describe("with real providers", () => {
     expect(cloud.objects.size).toBe(0);
   });
 
+  it("refuses a stack reference to a simulated state, whose IDs mean nothing", async () => {
+    const [net, cloud] = [project({ "Pulumi.yaml": chain(["a"]) }), await boxes()];
+    await cli(["up", ...net.args]);
+    const reference = { type: "pulumi:pulumi:StackReference", properties: { name: "org/shop/dev" } };
+    const site = project({ "Pulumi.yaml": JSON.stringify({ name: "app", runtime: "yaml", resources: { reference } }) });
+    const flags = [...site.args, "--stack-reference", `dev=${net.state}`];
+    expect((await cli(["preview", ...flags])).status).toBe(0);
+    expect(await cli(["up", ...flags, ...cloud.flags])).toMatchObject({
+      status: 1,
+      err: expect.stringContaining("is simulated"),
+    });
+  });
+
+  it("seals a saved plan even where it shows secrets", async () => {
+    const [site, cloud] = [project({ "Pulumi.yaml": chain(["a"], { key: { "fn::secret": MARKED } }) }), await boxes()];
+    const args = ["preview", ...site.args, ...cloud.flags, "--show-secrets", "--save-plan", site.path("plan.json")];
+    expect(await cli(args)).toMatchObject({ status: 1, err: expect.stringContaining("PULUMI_CONFIG_PASSPHRASE") });
+    expect((await cli(args, { PULUMI_CONFIG_PASSPHRASE: "p" })).out).toContain(MARKED);
+    expect(site.read("plan.json")).not.toContain(MARKED);
+  });
+
+  it("previews a refresh, an import, a repair and another stack's state without writing", async () => {
+    const { site, cloud, run } = await deployed();
+    cloud.objects.set("by-hand", {}).delete("b-2");
+    const state = JSON.parse(site.read("s.json"));
+    state.deployment.resources.reverse();
+    site.write("s.json", JSON.stringify(state));
+    const previewOnly = ["--repair", "--preview-only", "--json"];
+    expect(countsOf((await run("refresh", ...previewOnly)).out)).toMatchObject({ delete: 1 });
+    const imported = await cli([
+      "import",
+      "box:index:Box",
+      "c",
+      "by-hand",
+      ...site.args,
+      ...cloud.flags,
+      ...previewOnly,
+    ]);
+    expect(countsOf(imported.out)).toMatchObject({ import: 1 });
+    expect(countsOf((await run("preview", "--repair", "--stack", "prod", "--json")).out)).toEqual({ same: 3 });
+    expect([site.read("s.json"), site.stateFiles()]).toEqual([JSON.stringify(state), ["s.json"]]);
+  });
+
   it("takes targets, exclusions and replacements by name", async () => {
     const { site, run } = await deployed();
     const counts = async (...flags) => countsOf((await run("preview", "--json", ...flags)).out);

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { secret } from "../../src/model/values.ts";
 import { dev, failure, namesIn, program, realStack, things } from "./support.ts";
@@ -12,14 +13,14 @@ async function deployed(source = chain, options = {}) {
   return setUp;
 }
 
-test("a state makes the round trip with the fields that we do not know, as text, bytes or a Blob", async () => {
+test("a state makes the round trip with the fields that we do not know, as text, bytes, gzip or a Blob", async () => {
   const { stack, reopen } = await deployed();
   const file = JSON.parse(await stack.export());
   file.future = 1;
   file.deployment.metadata = { future: 2 };
   file.deployment.resources[2].future = 3;
   const text = JSON.stringify(file);
-  for (const input of [text, Buffer.from(`\ufeff${text}`, "utf16le"), new Blob([text])]) {
+  for (const input of [text, Buffer.from(`\ufeff${text}`, "utf16le"), gzipSync(text), new Blob([text])]) {
     expect(await stack.import(input)).toEqual({ warnings: [] });
     expect(JSON.parse(await (await reopen()).export())).toEqual(file);
   }

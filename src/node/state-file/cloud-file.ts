@@ -4,7 +4,7 @@ import type { CloudRecords } from "../../backend/port.ts";
 import type { Properties } from "../../model/values.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
 import { ifPresent } from "../disk/files.ts";
-import { type AppendToLog, createLog, readLog } from "./record-log.ts";
+import { createLog, type LogWriter, readLog } from "./record-log.ts";
 import type { Unlock } from "./secrets.ts";
 
 /** `null` removes a key. */
@@ -19,7 +19,7 @@ export function cloudFile(
   key: () => Promise<PassphraseKey | undefined>,
 ): CloudRecords {
   const records = new Map<string, Properties>();
-  let append: AppendToLog<Batch> | undefined;
+  let log: LogWriter<Batch> | undefined;
   let file: string | undefined;
   let known: string | undefined;
   async function stampOf(name: string | undefined): Promise<string> {
@@ -36,13 +36,13 @@ export function cloudFile(
     },
     async write(changes) {
       const batch: Batch = Array.from(changes, ([name, record]) => [name, record ?? null]);
-      if (append) await append(batch);
+      if (log) await log.append(batch);
       else {
         const sealer = await key();
         if (!file || !sealer) return;
         // The first write starts the file afresh from what it held, so it does not grow from run to run.
-        append = createLog(file, "cloud", {}, sealer);
-        await append([...records, ...batch]);
+        log = createLog(file, "cloud", {}, sealer);
+        await log.append([...records, ...batch]);
       }
       known = await stampOf(file);
     },

@@ -10,7 +10,7 @@ import { EMPTY_SNAPSHOT } from "../../model/resource.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
 import { replay } from "../../state/reducer.ts";
 import { digestOf, ifPresent, readIfPresent, syncFolderOf, writeAtomically } from "../disk/files.ts";
-import { type AppendToLog, createLog, readLog } from "./record-log.ts";
+import { createLog, type LogWriter, readLog } from "./record-log.ts";
 import { sealed, type Unlock } from "./secrets.ts";
 
 export interface FileContent {
@@ -33,7 +33,7 @@ export interface StateFile {
     base: FileContent,
     simulated: boolean,
     key: PassphraseKey | undefined,
-  ): AppendToLog<readonly JournalEntry[]>;
+  ): LogWriter<readonly JournalEntry[]>;
   /** Puts `document` in the place of the file and its journal, or with none only drops the journal. */
   save(base: FileContent, document: ReadDeployment | undefined): Promise<void>;
 }
@@ -125,7 +125,7 @@ export function fileInMemory(source: StateFile | undefined): StateFile {
       content ??= (await source?.read(unlock)) ?? NO_CONTENT;
       return content;
     },
-    startJournal: () => async () => {},
+    startJournal: () => ({ append: async () => {}, isIntact: async () => true }),
     async save(base, document = base.document) {
       content = { exists: true, document, digest: digestOf(`after ${base.digest}`), gzip: false };
     },

@@ -1,5 +1,5 @@
 // A file that only grows: a header in JSON, then one line for each commit. A line is JSON, encrypted if there is a key.
-import { constants, open, readFile } from "node:fs/promises";
+import { constants, open, readFile, stat } from "node:fs/promises";
 import { StackstepError } from "../../model/errors.ts";
 import { isObject, type Properties } from "../../model/values.ts";
 import type { Crypter } from "../../secrets/crypter.ts";
@@ -47,8 +47,12 @@ export async function readLog<T>(path: string, kind: LogKind, unlock: Unlock): P
   return { header, key, commits: parsed };
 }
 
-/** Resolves when the record is durable. Calls must not overlap. */
-export type AppendToLog<T> = (record: T) => Promise<void>;
+export interface LogWriter<T> {
+  /** Resolves when the record is durable. Calls must not overlap. */
+  append(record: T): Promise<void>;
+  /** Whether the file is there as this writer left it. */
+  isIntact(): Promise<boolean>;
+}
 
 /** Nothing is written until the first commit, which puts a new file in the place of any old one. */
 export function createLog<T>(
@@ -56,24 +60,39 @@ export function createLog<T>(
   kind: LogKind,
   fields: Properties,
   key: PassphraseKey | undefined,
-): AppendToLog<T> {
-  async function commit(record: T, isFirst: boolean): Promise<void> {
+): LogWriter<T> {
+  let left: { readonly ino: number; readonly size: number } | undefined;
+  let last: Promise<void> = Promise.resolve();
+  const isAsLeft = (now: typeof left) => !!left && now?.ino === left.ino && now.size === left.size;
+
+  async function commit(record: T): Promise<void> {
     const json = JSON.stringify(record);
     const line = `${key ? await key.crypter.encrypt(json) : json}\n`;
-    const header = { stackstep: kind, version: VERSION, salt: key?.salt, ...fields };
-    if (isFirst) return writeAtomically(path, `${JSON.stringify(header)}\n${line}`);
+    if (!left) {
+      await writeAtomically(
+        path,
+        `${JSON.stringify({ stackstep: kind, version: VERSION, salt: key?.salt, ...fields })}\n${line}`,
+      );
+      left = await stat(path);
+      return;
+    }
     const file = await open(path, constants.O_WRONLY | constants.O_APPEND);
     try {
+      if (!isAsLeft(await file.stat())) throw new StackstepError("conflict", `Another writer has taken over ${path}`);
       await file.appendFile(line);
       await file.datasync();
+      left = { ino: left.ino, size: left.size + Buffer.byteLength(line) };
     } finally {
       await file.close();
     }
   }
-  let last: Promise<void> | undefined;
-  return (record) => {
-    // A failed commit may have left part of a line, so every later one fails too.
-    last = last ? last.then(() => commit(record, false)) : commit(record, true);
-    return last;
+
+  return {
+    append(record) {
+      // A failed commit may have left part of a line, so every later one fails too.
+      last = last.then(() => commit(record));
+      return last;
+    },
+    isIntact: async () => isAsLeft(await ifPresent(stat(path))),
   };
 }

@@ -24,7 +24,7 @@ export function recordsInFolder(folder: string): SideRecords {
       (await readLog<T>(join(folder, name), "record", unlock))?.commits[0],
     async set(name, value, key) {
       await mkdir(folder, { recursive: true, mode: 0o700 });
-      await createLog(join(folder, name), "record", {}, key)(value);
+      await createLog(join(folder, name), "record", {}, key).append(value);
     },
     remove: (name) => rm(join(folder, name), { force: true }),
     async inTurn(work) {

@@ -6,7 +6,7 @@ import type { StackRef } from "../../api/stack.ts";
 import { changedMeanwhile } from "../../backend/errors.ts";
 import type { Mode, StoredState, Update, UpdateEnd } from "../../backend/port.ts";
 import { type ReadDeployment, toPulumiDeployment } from "../../formats/deployment.ts";
-import { messageOf, StackstepError } from "../../model/errors.ts";
+import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/resource.ts";
 import { deepEqual } from "../../model/values.ts";
 import { hasOpenSecrets } from "../../secrets/crypter.ts";
@@ -39,10 +39,10 @@ async function rescue(text: string): Promise<string> {
 }
 
 export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode, base, before, key }: Start): Update {
-  const append = file.startJournal(base, mode === "simulated", key);
+  const journal = file.startJournal(base, mode === "simulated", key);
   const cannotStore = (data: unknown) => !key && secrets === "sealed" && hasOpenSecrets(data);
   let journalled = 0;
-  let ranProviders = false;
+  let needsRescue = false;
 
   /** A file holds one stack, so an imported state takes its name, and its passphrase unless it stays sealed. */
   async function documentOf({ state, entries, rename }: UpdateEnd): Promise<ReadDeployment> {
@@ -67,14 +67,27 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
   const leavesAsItWas = ({ state, entries }: UpdateEnd) =>
     entries && deepEqual(asJson(state.snapshot), asJson(before.snapshot)) && !(key && hasOpenSecrets(base.document));
 
+  /**
+   * Another Stackstep would have taken our journal in. So while it is intact, only a program that ignores locks can
+   * have changed the file, and then both versions are kept.
+   */
+  async function save(document: ReadDeployment | undefined): Promise<void> {
+    if (!(await journal.isIntact())) {
+      if (!document) return;
+      const now = await file.read(unlock);
+      if (now.digest !== base.digest || (now.journal && now.journal.length !== journalled)) throw changedMeanwhile();
+    }
+    await file.save(base, document);
+  }
+
   return {
     before,
     async write(entries) {
       // A new journal starts from its state anyway, and a run that changes nothing should leave no file.
       if (entries.some(({ kind }) => journalled > 0 || kind !== "rebase")) {
-        ranProviders = true;
+        needsRescue = true;
         if (cannotStore(entries)) throw noKey();
-        await append(entries).catch((cause) => {
+        await journal.append(entries).catch((cause) => {
           throw new StackstepError("storage-failed", `The journal could not be written: ${messageOf(cause)}`, {
             cause,
           });
@@ -85,19 +98,11 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
     },
     async finish(end) {
       const document = leavesAsItWas(end) ? undefined : await documentOf(end);
-      // While a run holds the lock, only a program that ignores locks can change the file. Then both versions are kept.
-      const mustSave = ranProviders;
-      ranProviders = false;
-      if (!mustSave && (document || journalled > 0)) {
-        const now = await file.read(unlock);
-        if (revisionOf(now.digest, now.journal?.length) !== revisionOf(base.digest, journalled))
-          throw changedMeanwhile();
-      }
-      if (!document && journalled === 0 && !mustSave) return;
-      await file.save(base, document).catch(async (cause) => {
-        if (mustSave && document) warn(await rescue(stateText(document)));
+      await save(document).catch(async (cause) => {
+        if (needsRescue && document) warn(await rescue(stateText(document)));
+        needsRescue = false;
         const message = `The new state could not be written to ${file.path}: ${messageOf(cause)}`;
-        throw new StackstepError("storage-failed", message, { cause });
+        throw new StackstepError(hasCode(cause, "conflict") ? "conflict" : "storage-failed", message, { cause });
       });
     },
   };
