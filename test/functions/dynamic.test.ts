@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { defineDynamicProvider, secret } from "../../src/entries/program.ts";
 import { secret as envelope, isSecret, reveal } from "../../src/model/values.ts";
-import { defineDynamicProvider, secret } from "../../src/program/functions/index.ts";
 import { openStack, opsOf, stackOn } from "./support.ts";
 
 const create = (inputs) => ({ id: "id-1", outs: inputs });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { all, archive, asset, interpolate, output, secret } from "../../src/entries/program.ts";
 import { BLINDED, secret as envelope, UNKNOWN } from "../../src/model/values.ts";
-import { all, archive, asset, interpolate, output, secret } from "../../src/program/functions/index.ts";
 import { nameOf, openStack, opsOf } from "./support.ts";
 
 const later = (value) => new Promise((resolve) => setTimeout(resolve, 5, value));

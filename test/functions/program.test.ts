@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { output, secret } from "../../src/entries/program.ts";
 import { BLINDED, secret as envelope, UNKNOWN } from "../../src/model/values.ts";
-import { output, secret } from "../../src/program/functions/index.ts";
 import { acmeText } from "../providers/support.ts";
 import { nameOf, openStack, opsOf, stackOn } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { defineProgram } from "../../src/program/functions/index.ts";
+import { defineProgram } from "../../src/entries/program.ts";
 import { createEngine } from "../../src/stack/engine.ts";
 
 /** A simulated stack in memory, on the real engine. */

@@ -1,4 +1,4 @@
-import { defineDynamicProvider } from "../../src/program/functions/index.ts";
+import { defineDynamicProvider } from "../../src/entries/program.ts";
 import { dynamicProvider } from "../../src/providers/dynamic/provider.ts";
 import { formatReference } from "../../src/providers/dynamic/reference.ts";
 import { describeProviderContract, RUN } from "./contract.ts";

@@ -7,7 +7,7 @@ import {
   projectNameOf,
   requirementsOf,
   SECRET_PLACEHOLDER,
-} from "../../src/program/yaml/language.ts";
+} from "../../src/entries/yaml.ts";
 import acme from "./fixtures/acme.json";
 import { changesOf, deploy, simulationWith } from "./support.ts";
 
