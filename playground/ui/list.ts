@@ -5,7 +5,7 @@ import { repeat } from "lit/directives/repeat.js";
 import { icon } from "./icons.ts";
 
 /** The rows that a list starts with, and that each press of its button adds. */
-const PAGE = 200;
+const PAGE = 100;
 
 class PagedList extends AsyncDirective {
   #shown = PAGE;
