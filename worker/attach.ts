@@ -28,7 +28,7 @@ function ready(worker: MessageTarget): Promise<Greeting & { stackstep: "ready" }
 }
 
 export async function attach(worker: MessageTarget) {
-  const { lifeline } = await ready(worker).catch((error) => {
+  const { lock } = await ready(worker).catch((error) => {
     worker.terminate?.();
     throw error;
   });
@@ -38,7 +38,7 @@ export async function attach(worker: MessageTarget) {
 
   // Browsers have no event for a worker's death, but they do free its locks.
   const died = () => peer.close(new StackstepError("worker-failed", "The engine's worker died. Open the engine again"));
-  const gone = lifeline && navigator.locks.request(lifeline, died);
+  const gone = lock && navigator.locks.request(lock, died);
   port1.addEventListener("close", died);
 
   return {

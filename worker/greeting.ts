@@ -6,8 +6,8 @@ export const PROTOCOL = 2;
 export type Greeting =
   /** From the page: asks for "ready" again, in case it was sent before the page listened. */
   | { readonly stackstep: "hello" }
-  /** From the worker, which holds the Web Lock `lifeline` for as long as it lives. */
-  | { readonly stackstep: "ready"; readonly protocol: number; readonly lifeline: string | undefined }
+  /** From the worker, which holds the Web Lock `lock` for as long as it lives. */
+  | { readonly stackstep: "ready"; readonly protocol: number; readonly lock: string | undefined }
   /** From the page, with the port for their calls. */
   | { readonly stackstep: "connect" };
 

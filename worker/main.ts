@@ -1,3 +1,4 @@
+// The package's own worker.
 import { serveEngine } from "./serve.ts";
 
 serveEngine();

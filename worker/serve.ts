@@ -51,7 +51,7 @@ async function open(options: EngineOptions, { host, programs }: ServeOptions): P
 }
 
 /** Takes a lock that is never given back, and resolves to its name; or to nothing where there are no Web Locks. */
-const holdLifeline = () =>
+const holdLockForLife = () =>
   new Promise<string>((resolve, reject) => {
     const name = `stackstep-worker:${crypto.randomUUID()}`;
     navigator.locks.request(name, () => new Promise(() => resolve(name))).catch(reject);
@@ -60,8 +60,8 @@ const holdLifeline = () =>
 /** Call this in a Web Worker, and give that worker to `openEngine`. */
 export function serveEngine(options: ServeOptions = {}): void {
   const page: MessageTarget = options.port ?? (globalThis as unknown as MessageTarget);
-  const lifeline = holdLifeline();
-  const announce = async () => greet(page, { stackstep: "ready", protocol: PROTOCOL, lifeline: await lifeline });
+  const lock = holdLockForLife();
+  const announce = async () => greet(page, { stackstep: "ready", protocol: PROTOCOL, lock: await lock });
   onGreeting(page, (greeting, port) => {
     if (greeting.stackstep === "hello") void announce();
     else if (port) connectPeer(port, (engineOptions: EngineOptions) => open(engineOptions, options));

@@ -1,3 +1,4 @@
+// Lets the page name a program that runs inside a host's own worker.
 import { StackstepError } from "../src/model/errors.ts";
 import type { Program } from "../src/ports/program.ts";
 

@@ -1,3 +1,4 @@
+// A real stack's providers, policy packs and program, from its connection.
 import type { Connection } from "../api/engine.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec } from "../model/goal.ts";

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { createGateway, startGateway } from "../../src/entries/gateway.ts";
 import { ARCHIVE, ASSET, SIGNATURE, secret } from "../../src/model/values.ts";
-import { createGateway, startGateway } from "../../src/node/gateway/index.ts";
 import { connect } from "../../src/rpc/connect.ts";
 import { checking, creation, failureOf, fixture, RUN, stubGateway, tempFolder } from "./support.ts";
 

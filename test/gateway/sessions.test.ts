@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway } from "../../src/node/gateway/index.ts";
+import { startGateway } from "../../src/entries/gateway.ts";
 import { connect } from "../../src/rpc/connect.ts";
 import {
   checking,

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
-import { startGateway } from "../../src/node/gateway/index.ts";
+import { startGateway } from "../../src/entries/gateway.ts";
 
 export const fixture = (name) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
 export const filesProvider = fileURLToPath(new URL("../../examples/files-provider", import.meta.url));

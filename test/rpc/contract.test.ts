@@ -1,5 +1,5 @@
 import { afterAll } from "vitest";
-import { serveProvider } from "../../src/node/gateway/index.ts";
+import { serveProvider } from "../../src/entries/gateway.ts";
 import { createSimulation } from "../../src/providers/simulation/simulation.ts";
 import { memorySimulationStore } from "../../src/providers/simulation/store.ts";
 import { connect } from "../../src/rpc/connect.ts";

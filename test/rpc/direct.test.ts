@@ -1,8 +1,8 @@
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { serveProvider } from "../../src/entries/gateway.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import { MAX_DEPTH, secret, UNKNOWN } from "../../src/model/values.ts";
-import { serveProvider } from "../../src/node/gateway/index.ts";
 import { InitFailedError } from "../../src/ports/provider.ts";
 import { createSimulation } from "../../src/providers/simulation/simulation.ts";
 import { memorySimulationStore } from "../../src/providers/simulation/store.ts";

@@ -1,3 +1,4 @@
+// An HTTP server that only this machine can reach.
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";

@@ -1,3 +1,4 @@
+// What an operator can set, and its checks.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";

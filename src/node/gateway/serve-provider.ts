@@ -1,3 +1,4 @@
+// A provider at a URL of its own, with no gateway.
 import { Code, ConnectError, createContextKey, createContextValues } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import type { Provider, ProviderHost } from "../../ports/provider.ts";

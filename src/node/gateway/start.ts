@@ -1,3 +1,4 @@
+// The gateway as a server of its own.
 import { StackstepError } from "../../model/errors.ts";
 import { readNodeProject } from "../plugins/node-sdk.ts";
 import { originCheck, tokenCheck } from "./access.ts";

@@ -1,3 +1,4 @@
+// Sends a provider's calls to its URL, over Connect or gRPC-Web.
 import { Code, ConnectError } from "@connectrpc/connect";
 import { createConnectTransport, createGrpcWebTransport } from "@connectrpc/connect-web";
 import type { ProviderEndpoint } from "../../api/engine.ts";

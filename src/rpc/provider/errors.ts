@@ -1,3 +1,4 @@
+// Reads a provider's error status.
 import { Code, ConnectError } from "@connectrpc/connect";
 import { StackstepError } from "../../model/errors.ts";
 import { InitFailedError } from "../../ports/provider.ts";

@@ -1,3 +1,4 @@
+// Shares one provider's server between several configurations.
 import type { Send } from "../wire.ts";
 
 /**

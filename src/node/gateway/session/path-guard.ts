@@ -15,7 +15,7 @@ function eachPath(value: unknown, visit: (path: string) => void): void {
 
 /** `cwd` is the plugins' working folder. */
 export function createPathGuard(cwd: string, allowedFolders: readonly string[]) {
-  const vouched = new Set<string>();
+  const named = new Set<string>();
 
   function isAllowed(path: string): boolean {
     try {
@@ -32,11 +32,11 @@ export function createPathGuard(cwd: string, allowedFolders: readonly string[]) 
 
   return {
     /** Allows the paths that the operator's own program or plugin names. */
-    vouchFor: (value: unknown): void => eachPath(value, (path) => vouched.add(path)),
+    allow: (value: unknown): void => eachPath(value, (path) => named.add(path)),
 
     check: (value: unknown): void =>
       eachPath(value, (path) => {
-        if (vouched.has(path) || isAllowed(path)) return;
+        if (named.has(path) || isAllowed(path)) return;
         const remedy = "Start the gateway with --allow-read for its folder, or give the contents as a string asset";
         throw new StackstepError(
           "unauthorized",

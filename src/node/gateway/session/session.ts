@@ -50,7 +50,7 @@ export function createSession({ options, launcher, operations, user, post, onEnd
     const known = monitors.get(handle);
     if (known) return known;
     const methods = remoteObject(MONITOR_METHODS, async (method, ...args) => {
-      guard.vouchFor(args);
+      guard.allow(args);
       return peer.call("monitor", handle, method, args);
     });
     const monitor = { ...methods, log: (entry) => peer.notify("log", handle, entry) } as Monitor;
