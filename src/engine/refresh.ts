@@ -1,5 +1,4 @@
 // Brings the state in line with what the providers find.
-
 import type { Edit } from "../model/journal.ts";
 import type { Instance } from "../model/resource.ts";
 import { step } from "../plan/steps.ts";

@@ -67,7 +67,7 @@ export class Reporter {
 
   begin(step: Step): void {
     if (step.op === "create") this.#created.push(step.new);
-    if (step.op === "delete" && step.reason.kind === "removed") this.#removed.push(step.old);
+    if (step.op === "delete" && !step.old.delete) this.#removed.push(step.old);
     this.emit({ kind: "resource-pre", step, planning: this.#options.preview });
   }
 

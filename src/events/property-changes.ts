@@ -47,21 +47,26 @@ function everyProperty(inputs: Properties, added: boolean): PropertyChange[] {
 
 /**
  * The inputs that differ or, if none does, the outputs. An absent state has no properties.
- * Secrets are compared whole, so give them open, and let `redact` blind the result.
+ * Secrets are compared whole, so give them open. The values are taken from `shown`, the same two states blinded.
  */
 export function propertyChangesBetween(
   before: ResourceState | undefined,
   after: ResourceState | undefined,
-  redact = (value: Value, _path: PropertyPath) => value,
+  shown = [before, after],
 ): PropertyChange[] {
   const inputs = compare(before?.inputs ?? {}, after?.inputs ?? {});
-  const changes = inputs.length === 0 && before && after ? compare(before.outputs, after.outputs) : inputs;
-  const redacted = changes.map((change) => {
-    const show = (value: Value | undefined) => (value === undefined ? undefined : redact(value, change.path));
-    return { ...change, before: show(change.before), after: show(change.after) };
-  });
-  return finish(redacted, (after ?? before)?.hideDiff);
+  const byOutputs = inputs.length === 0 && before && after;
+  const [olds, news] = shown.map((state) => (byOutputs ? state?.outputs : state?.inputs));
+  const changes = (byOutputs ? compare(before.outputs, after.outputs) : inputs).map((change) => ({
+    ...change,
+    before: change.kind === "add" ? undefined : visibleAt(olds, change.path),
+    after: change.kind === "delete" ? undefined : visibleAt(news, change.path),
+  }));
+  return finish(changes, (after ?? before)?.hideDiff);
 }
+
+const visibleAt = (root: Properties | undefined, path: PropertyPath) =>
+  root && valueAt(root, path.slice(0, visibleDepth(root, path)));
 
 function changesOf(step: StepReport): Change[] {
   const { op, old, new: next } = step;

@@ -1,5 +1,4 @@
 // Why did a property change: did the program change it, or a resource that it comes from?
-
 import { differences, keysOf, sameValue } from "../model/diff.ts";
 import { formatPath, type PropertyPath, parsePathOrKey, valueAt } from "../model/paths.ts";
 import type { Cause, Reason } from "../model/reasons.ts";

@@ -1,5 +1,4 @@
 // How does a resource differ from its old state, and does that replace it?
-
 import { differences, sameValue } from "../model/diff.ts";
 import { formatPath, parsePath, parsePathOrKey, pathContains } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";

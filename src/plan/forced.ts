@@ -1,5 +1,4 @@
 // Is a resource replaced whatever its properties are?
-
 import { sameValue } from "../model/diff.ts";
 import type { Reason } from "../model/reasons.ts";
 import type { Instance, ResourceState } from "../model/resource.ts";

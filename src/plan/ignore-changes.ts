@@ -1,5 +1,4 @@
 // What are a resource's inputs once its ignored paths hold their old values again?
-
 import { keysOf, sameValue } from "../model/diff.ts";
 import { type PropertyPath, parsePath } from "../model/paths.ts";
 import { isArray, isPlainObject, isSecret, own, type Properties, secret, setOwn, type Value } from "../model/values.ts";

@@ -1,5 +1,4 @@
 // Does an update keep to its saved plan?
-
 import { keysOf, sameValue } from "../model/diff.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { StepOp } from "../model/steps.ts";

@@ -1,5 +1,4 @@
 // Update plans in the JSON form of `pulumi preview --save-plan`, and the writing of one.
-
 import { keysOf, sameValue } from "../model/diff.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Alias } from "../model/goal.ts";

@@ -1,8 +1,6 @@
 // Keeps secrets out of all that a host is shown: events, diffs, messages and inspected provider calls.
 import type { EventBody } from "../model/events.ts";
-import { type PropertyPath, valueAt } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
-import type { StepReport } from "../model/steps.ts";
 import { isUrn, parseUrn } from "../model/urn.ts";
 import {
   BLINDED,
@@ -12,6 +10,7 @@ import {
   isMarkedSecret,
   isObject,
   isOrdinary,
+  isPlainObject,
   mapChildren,
   mapValues,
   own,
@@ -99,16 +98,26 @@ export class Redactor {
 
 const isText = (value: unknown) => typeof value === "string" || typeof value === "number";
 
+/** Blinded values that hold a secret, so that a deep one is not searched again at each level. */
+const holders = new WeakSet<object>([BLINDED]);
+
+function holdsSecret(value: Value | undefined): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (!holders.has(value) && Object.values(value).some(holdsSecret)) holders.add(value);
+  return holders.has(value);
+}
+
 /**
  * Takes two versions of a value, each with its own secrets blinded, and blinds in the first what is secret in the other.
- * Items move within a list, so a list with no secret of its own is blinded whole.
+ * Items move within a list or an archive, so one with no secret of its own is blinded whole.
  */
 function blindLike(value: Value, other: Value | undefined): Value {
-  if (value === BLINDED || value === other) return value;
-  if (isObject(value) && isObject(other) && value[SIGNATURE] === other[SIGNATURE]) return blindFieldsLike(value, other);
-  if (!containsSecret(other)) return value;
-  if (!isArray(value) || !isArray(other) || !containsSecret(value)) return BLINDED;
-  return value.map((item, i) => blindLike(item, other[i]));
+  if (value === BLINDED || value === other || !holdsSecret(other)) return value;
+  if (isPlainObject(value) && isPlainObject(other)) return blindFieldsLike(value, other);
+  if (!holdsSecret(value)) return BLINDED;
+  if (isArray(value) && isArray(other)) return value.map((item, i) => blindLike(item, other[i]));
+  const sameKind = isObject(value) && isObject(other) && value[SIGNATURE] === other[SIGNATURE];
+  return sameKind ? blindFieldsLike(value, other) : BLINDED;
 }
 
 const blindFieldsLike = (properties: Properties, other: Properties): Properties =>
@@ -125,28 +134,30 @@ function blinderFor(versions: readonly Properties[]): (properties: Properties) =
 
 type MaybeState = ResourceState | undefined;
 
-const propertiesOf = (states: readonly MaybeState[]): Properties[] =>
-  states.flatMap((state) => (state ? [state.inputs, state.outputs] : []));
-
 const isOrdinaryState = (state: MaybeState): boolean =>
   isOrdinary(state?.inputs) && isOrdinary(state?.outputs) && isOrdinary(state?.replacementTrigger);
 
-function redactStep(step: StepReport): StepReport {
-  const states = [step.old, step.new];
-  if (states.every(isOrdinaryState)) return step;
-  const hide = blinderFor(propertiesOf(states));
+/** Blinds the two states of a step or a diff. */
+export function redactStates(old: MaybeState, next: MaybeState): [MaybeState, MaybeState] {
+  if (isOrdinaryState(old) && isOrdinaryState(next)) return [old, next];
+  const hide = blinderFor([old, next].flatMap((state) => (state ? [state.inputs, state.outputs] : [])));
   const redact = (state: MaybeState, other: MaybeState) => {
     if (!state) return undefined;
     const trigger = state.replacementTrigger;
     const replacementTrigger = trigger && blindLike(blind(trigger), blind(other?.replacementTrigger ?? null));
     return { ...state, inputs: hide(state.inputs), outputs: hide(state.outputs), replacementTrigger };
   };
-  return { ...step, old: redact(step.old, step.new), new: redact(step.new, step.old) };
+  const shownOld = redact(old, next);
+  return [shownOld, next === old ? shownOld : redact(next, old)];
 }
 
 /** Blinds an event's values. Its text is for a `Redactor`, which knows the run's secrets. */
 export function redactEvent<Event extends EventBody>(event: Event, config: Properties): Event {
-  if ("step" in event) return { ...event, step: redactStep(event.step) };
+  if ("step" in event) {
+    const { step } = event;
+    const [old, next] = redactStates(step.old, step.new);
+    return old === step.old && next === step.new ? event : { ...event, step: { ...step, old, new: next } };
+  }
   if (event.kind === "policy-remediation") {
     const hide = blinderFor([event.before, event.after]);
     return { ...event, before: hide(event.before), after: hide(event.after) };
@@ -154,13 +165,4 @@ export function redactEvent<Event extends EventBody>(event: Event, config: Prope
   if (event.kind !== "prelude") return event;
   const shown = mapValues(event.config, (text, key) => (containsSecret(own(config, key)) ? PLACEHOLDER : text));
   return { ...event, config: shown };
-}
-
-/** For the diff of two states: blinds a value that one of them has at a path, as a step between them would. */
-export function diffRedactor(before: MaybeState, after: MaybeState): (value: Value, path: PropertyPath) => Value {
-  const versions = propertiesOf([before, after]);
-  const blinded = versions.map(blinderFor(versions));
-  const at = (root: Value, path: PropertyPath) =>
-    path.reduce<Value | undefined>((value, key) => (value === BLINDED ? value : valueAt(value, [key])), root);
-  return (value, path) => blinded.reduce((shown, version) => blindLike(shown, at(version, path)), blind(value));
 }

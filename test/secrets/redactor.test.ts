@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BLINDED, OUTPUT_VALUE, SIGNATURE, secret } from "../../src/model/values.ts";
+import { ARCHIVE, ASSET, BLINDED, OUTPUT_VALUE, SIGNATURE, secret } from "../../src/model/values.ts";
 import { Redactor, redactEvent } from "../../src/secrets/redactor.ts";
 import { diffSnapshots } from "../../src/stack/state/diff.ts";
 import { pre, state, step, TYPE, urn } from "../events/steps.ts";
@@ -43,6 +43,7 @@ test("a provider call hides a resource's secret properties by name, however shor
 
 const HIDDEN = "hunter2";
 const holding = (value, more) => state("a", { value, size: 1 }, more);
+const archive = (name, text) => ({ [SIGNATURE]: ARCHIVE, assets: { [name]: { [SIGNATURE]: ASSET, text } } });
 const shownStep = (old, next) => redactEvent(pre(step("update", old, next)), {}).step;
 const shownDiff = (old, next) => diffSnapshots({ resources: [old] }, { resources: [next] })[0].diff;
 
@@ -50,6 +51,7 @@ test.each([
   ["becomes a secret", holding(HIDDEN), holding(secret(HIDDEN))],
   ["becomes a secret output value", holding(HIDDEN), holding(secretOutput(HIDDEN))],
   ["moves in a list as it becomes one", holding([HIDDEN, "b"]), holding(["c", secret(HIDDEN)])],
+  ["moves in an archive as it becomes one", holding(archive("a", HIDDEN)), holding(archive("b", secret(HIDDEN)))],
   ["is in a list that has another secret", holding([secret("x"), HIDDEN]), holding(["y", secret(HIDDEN)])],
   [
     "stands beside a secret in what becomes one",
@@ -97,4 +99,33 @@ test("the prelude hides config that has a secret anywhere in it", () => {
   const event = { kind: "prelude", config: { "p:db": `{"key":"${HIDDEN}"}`, "p:size": "1" } };
   const config = { "p:db": { key: secret(HIDDEN) }, "p:size": 1 };
   expect(redactEvent(event, config).config).toEqual({ "p:db": "[secret]", "p:size": "1" });
+});
+
+test("a diff of states shows what a step does of a list that gains its first secret", () => {
+  const [old, next] = [holding(["a"]), holding(["b", { name: "TOKEN", value: secret(HIDDEN) }])];
+  const added = { name: "TOKEN", value: BLINDED };
+  expect(shownStep(old, next).new.inputs.value).toEqual(["b", added]);
+  expect(shownDiff(old, next)).toMatchObject([
+    { path: "value[0]", before: BLINDED, after: "b" },
+    { path: "value[1]", after: added },
+  ]);
+});
+
+test("an unchanged record is still one object in its event", () => {
+  const same = holding(secret(HIDDEN));
+  const shown = shownStep(same, same);
+  expect(shown.old.inputs.value).toEqual(BLINDED);
+  expect(shown.new).toBe(shown.old);
+});
+
+test("what stands beside a secret is read no more often for being deep in lists", () => {
+  const readsAt = (depth) => {
+    let reads = 0;
+    const counted = new Proxy({ size: 1 }, { get: (target, key) => ++reads && target[key] });
+    let value = [counted, secret(HIDDEN)];
+    for (let i = 0; i < depth; i++) value = [value];
+    shownStep(holding(value), holding(value));
+    return reads;
+  };
+  expect(readsAt(100)).toBe(readsAt(1));
 });

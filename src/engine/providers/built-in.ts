@@ -1,5 +1,4 @@
 // The provider of the package `pulumi`: stack references, stashes, and the look-up of a resource by its URN.
-
 import { sameValue } from "../../model/diff.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { ResourceState } from "../../model/resource.ts";

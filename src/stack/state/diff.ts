@@ -4,7 +4,7 @@ import { dependenciesOf } from "../../events/resource-change.ts";
 import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
 import type { ResourceState, Snapshot } from "../../model/resource.ts";
 import { isDefaultProvider, isUrn, nameOf, providerUrnOf } from "../../model/urn.ts";
-import { diffRedactor } from "../../secrets/redactor.ts";
+import { redactStates } from "../../secrets/redactor.ts";
 
 /** The options whose change makes a resource differ even though its properties do not. */
 const OPTIONS = ["protect", "taint", "retainOnDelete", "external", "pendingReplacement"] as const;
@@ -28,7 +28,7 @@ function optionChanges(before: ResourceState, after: ResourceState): PropertyCha
 
 function changeOf(before: ResourceState | undefined, after: ResourceState | undefined): ResourceChange {
   const state = (after ?? before) as ResourceState;
-  const diff = propertyChangesBetween(before, after, diffRedactor(before, after));
+  const diff = propertyChangesBetween(before, after, redactStates(before, after));
   if (before && after) diff.push(...optionChanges(before, after));
   const replaced = before?.id !== after?.id;
   const op = !before ? "create" : !after ? "delete" : replaced ? "replace" : diff.length > 0 ? "update" : "same";
