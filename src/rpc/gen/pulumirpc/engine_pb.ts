@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/engine.proto.
  */
 export const file_pulumirpc_engine: GenFile = /*@__PURE__*/
-  fileDesc("ChZwdWx1bWlycGMvZW5naW5lLnByb3RvEglwdWx1bWlycGMiVAoKTG9nUmVxdWVzdBIoCghzZXZlcml0eRgBIAEoDjIWLnB1bHVtaXJwYy5Mb2dTZXZlcml0eRIPCgdtZXNzYWdlGAIgASgJEgsKA3VybhgDIAEoCSIYChZHZXRSb290UmVzb3VyY2VSZXF1ZXN0IiYKF0dldFJvb3RSZXNvdXJjZVJlc3BvbnNlEgsKA3VybhgBIAEoCSIlChZTZXRSb290UmVzb3VyY2VSZXF1ZXN0EgsKA3VybhgBIAEoCSIZChdTZXRSb290UmVzb3VyY2VSZXNwb25zZSo6CgtMb2dTZXZlcml0eRIJCgVERUJVRxAAEggKBElORk8QARILCgdXQVJOSU5HEAISCQoFRVJST1IQAzLyAQoGRW5naW5lEjQKA0xvZxIVLnB1bHVtaXJwYy5Mb2dSZXF1ZXN0GhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5ElgKD0dldFJvb3RSZXNvdXJjZRIhLnB1bHVtaXJwYy5HZXRSb290UmVzb3VyY2VSZXF1ZXN0GiIucHVsdW1pcnBjLkdldFJvb3RSZXNvdXJjZVJlc3BvbnNlElgKD1NldFJvb3RSZXNvdXJjZRIhLnB1bHVtaXJwYy5TZXRSb290UmVzb3VyY2VSZXF1ZXN0GiIucHVsdW1pcnBjLlNldFJvb3RSZXNvdXJjZVJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_empty]);
+  fileDesc("ChZwdWx1bWlycGMvZW5naW5lLnByb3RvEglwdWx1bWlycGMiVAoKTG9nUmVxdWVzdBIoCghzZXZlcml0eRgBIAEoDjIWLnB1bHVtaXJwYy5Mb2dTZXZlcml0eRIPCgdtZXNzYWdlGAIgASgJEgsKA3VybhgDIAEoCSImChdHZXRSb290UmVzb3VyY2VSZXNwb25zZRILCgN1cm4YASABKAkiJQoWU2V0Um9vdFJlc291cmNlUmVxdWVzdBILCgN1cm4YASABKAkqOgoLTG9nU2V2ZXJpdHkSCQoFREVCVUcQABIICgRJTkZPEAESCwoHV0FSTklORxACEgkKBUVSUk9SEAMy2wEKBkVuZ2luZRI0CgNMb2cSFS5wdWx1bWlycGMuTG9nUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJNCg9HZXRSb290UmVzb3VyY2USFi5nb29nbGUucHJvdG9idWYuRW1wdHkaIi5wdWx1bWlycGMuR2V0Um9vdFJlc291cmNlUmVzcG9uc2USTAoPU2V0Um9vdFJlc291cmNlEiEucHVsdW1pcnBjLlNldFJvb3RSZXNvdXJjZVJlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHliBnByb3RvMw", [file_google_protobuf_empty]);
 
 /**
  * @generated from message pulumirpc.LogRequest
@@ -44,19 +44,6 @@ export const LogRequestSchema: GenMessage<LogRequest> = /*@__PURE__*/
   messageDesc(file_pulumirpc_engine, 0);
 
 /**
- * @generated from message pulumirpc.GetRootResourceRequest
- */
-export type GetRootResourceRequest = Message<"pulumirpc.GetRootResourceRequest"> & {
-};
-
-/**
- * Describes the message pulumirpc.GetRootResourceRequest.
- * Use `create(GetRootResourceRequestSchema)` to create a new message.
- */
-export const GetRootResourceRequestSchema: GenMessage<GetRootResourceRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_engine, 1);
-
-/**
  * @generated from message pulumirpc.GetRootResourceResponse
  */
 export type GetRootResourceResponse = Message<"pulumirpc.GetRootResourceResponse"> & {
@@ -71,7 +58,7 @@ export type GetRootResourceResponse = Message<"pulumirpc.GetRootResourceResponse
  * Use `create(GetRootResourceResponseSchema)` to create a new message.
  */
 export const GetRootResourceResponseSchema: GenMessage<GetRootResourceResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_engine, 2);
+  messageDesc(file_pulumirpc_engine, 1);
 
 /**
  * @generated from message pulumirpc.SetRootResourceRequest
@@ -88,20 +75,7 @@ export type SetRootResourceRequest = Message<"pulumirpc.SetRootResourceRequest">
  * Use `create(SetRootResourceRequestSchema)` to create a new message.
  */
 export const SetRootResourceRequestSchema: GenMessage<SetRootResourceRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_engine, 3);
-
-/**
- * @generated from message pulumirpc.SetRootResourceResponse
- */
-export type SetRootResourceResponse = Message<"pulumirpc.SetRootResourceResponse"> & {
-};
-
-/**
- * Describes the message pulumirpc.SetRootResourceResponse.
- * Use `create(SetRootResourceResponseSchema)` to create a new message.
- */
-export const SetRootResourceResponseSchema: GenMessage<SetRootResourceResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_engine, 4);
+  messageDesc(file_pulumirpc_engine, 2);
 
 /**
  * @generated from enum pulumirpc.LogSeverity
@@ -151,7 +125,7 @@ export const Engine: GenService<{
    */
   getRootResource: {
     methodKind: "unary";
-    input: typeof GetRootResourceRequestSchema;
+    input: typeof EmptySchema;
     output: typeof GetRootResourceResponseSchema;
   },
   /**
@@ -160,7 +134,7 @@ export const Engine: GenService<{
   setRootResource: {
     methodKind: "unary";
     input: typeof SetRootResourceRequestSchema;
-    output: typeof SetRootResourceResponseSchema;
+    output: typeof EmptySchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_pulumirpc_engine, 0);
