@@ -45,6 +45,22 @@ test("the gateway picks the newest version in common, or tells a later client to
   });
 });
 
+/** The error of a client's first call to a gateway that has these methods. */
+async function failureAgainst(methods) {
+  const server = createServer(connectNodeAdapter({ routes: (router) => router.service(Gateway, methods) }));
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close().closeAllConnections());
+  return failureOf(connect({ gateway: { url: `http://127.0.0.1:${server.address().port}` } }).schema("stub"));
+}
+
+test("a request that is turned down in an open session is a lost connection, and no matter of versions", async () => {
+  const exchange = () => Promise.reject(new ConnectError("the body was cut short", Code.InvalidArgument));
+  expect(await failureAgainst({ open: () => ({ session: "a" }), exchange })).toMatchObject({
+    code: "provider-unreachable",
+    message: expect.stringContaining("the body was cut short"),
+  });
+});
+
 test.each([
   [
     "refuses its offer",
@@ -54,11 +70,7 @@ test.each([
   ],
   ["picks a version that it did not offer", () => ({ session: "a", version: 98 })],
 ])("a client says to upgrade it when a later gateway %s", async (_, open) => {
-  const server = createServer(connectNodeAdapter({ routes: (router) => router.rpc(Gateway.method.open, open) }));
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${server.address().port}`;
-  expect(await failureOf(connect({ gateway: { url } }).schema("stub"))).toMatchObject({
+  expect(await failureAgainst({ open })).toMatchObject({
     code: "unsupported",
     message: expect.stringMatching(/: this page or command speaks .* version 98 is needed. Upgrade/),
   });

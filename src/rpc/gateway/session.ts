@@ -1,4 +1,5 @@
 // The client's end of a session. However many calls are in flight, it has at most two requests open.
+import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import type { GatewayEndpoint } from "../../api/engine.ts";
@@ -30,11 +31,12 @@ export async function openSession(
   const unusable = (why: string) => new StackstepError("unsupported", `Cannot use the gateway at ${url}: ${why}`);
 
   /** Sends until it is answered, for as long as `goOn` allows. A request that stalls gets longer the next time. */
-  async function persist<T>(
-    send: (signal: AbortSignal, headers: Headers) => Promise<{ message: T }>,
+  async function persist<I extends DescMessage, O extends DescMessage>(
+    method: DescMethodUnary<I, O>,
+    message: MessageInitShape<I>,
     limitMs: number,
     goOn: (attempt: number, failingMs: number, stalled: boolean) => boolean,
-  ): Promise<T> {
+  ) {
     let failingSince: number | undefined;
     for (let attempt = 0, limit = limitMs; ; attempt++) {
       const headers = await headersOf(endpoint, "the gateway");
@@ -44,14 +46,14 @@ export async function openSession(
       const timer = setTimeout(() => request.abort(), limit);
       open.add(request);
       try {
-        return (await send(request.signal, headers)).message;
+        return (await transport.unary(method, request.signal, undefined, headers, message)).message;
       } catch (thrown) {
         const error = ConnectError.from(thrown);
         const stalled = request.signal.aborted;
         if (isRefusal(error)) {
           throw new StackstepError("unauthorized", `The gateway at ${url} refused the call: ${error.rawMessage}`);
         }
-        if (error.code === Code.InvalidArgument) throw unusable(error.rawMessage);
+        if (error.code === Code.InvalidArgument && method.name === "Open") throw unusable(error.rawMessage);
         failingSince ??= Date.now();
         const final = error.code === Code.Unimplemented || (isAnswer(error) && error.code !== Code.Unavailable);
         if (ended || final || !goOn(attempt, Date.now() - failingSince, stalled)) {
@@ -69,7 +71,8 @@ export async function openSession(
 
   const offer = { oldestVersion: VERSIONS.oldest, newestVersion: VERSIONS.newest };
   const { session, holdMs, leaseMs, version } = await persist(
-    (signal, headers) => transport.unary(Gateway.method.open, signal, undefined, headers, offer),
+    Gateway.method.open,
+    offer,
     OPEN_MS,
     (attempt, _, stalled) => attempt < QUIET_RETRIES && !stalled,
   );
@@ -100,17 +103,13 @@ export async function openSession(
     if (ended || sent - answered >= (urgent ? 2 : 1)) return;
     const request = { session, number: sent++, frames: takeBatch(outbox) };
     urgent = outbox.length > 0;
-    const response = persist(
-      (signal, headers) => transport.unary(Gateway.method.exchange, signal, undefined, headers, request),
-      holdMs + OPEN_MS,
-      (attempt, failingMs) => {
-        // Only the older of two open requests speaks up.
-        if (attempt === QUIET_RETRIES && request.number === answered) {
-          warn(`The connection to the gateway at ${url} is lost. Trying again for up to ${leaseMs / 1000} s`);
-        }
-        return failingMs < leaseMs;
-      },
-    );
+    const response = persist(Gateway.method.exchange, request, holdMs + OPEN_MS, (attempt, failingMs) => {
+      // Only the older of two open requests speaks up.
+      if (attempt === QUIET_RETRIES && request.number === answered) {
+        warn(`The connection to the gateway at ${url} is lost. Trying again for up to ${leaseMs / 1000} s`);
+      }
+      return failingMs < leaseMs;
+    });
     // Its failure counts only after the response before it has been delivered.
     response.catch(() => {});
     inOrder = inOrder
