@@ -1,5 +1,6 @@
 // The engine on the page: the same API as the bare engine's, with every call sent to a worker.
 import type { Engine, EngineOptions, StackOptions } from "../src/api/engine.ts";
+import type { YamlProgram } from "../src/api/operations.ts";
 import type { Stack } from "../src/api/stack.ts";
 import { messageOf, StackstepError } from "../src/model/errors.ts";
 import { attach } from "./attach.ts";
@@ -15,10 +16,12 @@ export interface OpenOptions extends EngineOptions {
 /** Goes by the options' names, whatever the method. Data has no functions, and so passes unchanged. */
 function forWorker(argument: Record<string, unknown> | undefined): unknown {
   const { onEvent, policies, program } = argument ?? {};
+  const { folder } = (program ?? {}) as YamlProgram;
   const changes = {
     ...(typeof onEvent === "function" && { onEvent: frequent("listener", onEvent as () => void) }),
     ...(Array.isArray(policies) && { policies: policies.map(membersOf) }),
     ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
+    ...(typeof folder?.readFile === "function" && { program: { ...(program as object), folder: membersOf(folder) } }),
   };
   return Object.keys(changes).length > 0 ? { ...argument, ...changes } : argument;
 }
@@ -49,7 +52,7 @@ function startWorker(): Worker {
 export async function openEngine({ worker, ...options }: OpenOptions = {}): Promise<Engine> {
   if (worker && "start" in worker) worker.start();
   const { peer, end } = await attach(worker ?? startWorker());
-  const engine = (await peer.callRoot(lasting(options)).catch(async (error) => {
+  const engine = (await peer.callRoot(options).catch(async (error) => {
     await end();
     throw error;
   })) as Engine;

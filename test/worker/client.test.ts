@@ -149,6 +149,27 @@ it("runs a policy pack that is an instance of a class", async () => {
   expect(error).toMatchObject({ code: "policy-violation", message: expect.stringContaining("That name is banned") });
 });
 
+it("reads a program's folder through its methods, and leaves what else it holds on the page", async () => {
+  class Folder {
+    owner = { folder: this };
+    #greeting = "hello from";
+    async readFile(path) {
+      return new TextEncoder().encode(`${this.#greeting} ${path}`);
+    }
+    async listFolder() {}
+  }
+  const program = { yaml: "outputs:\n  text:\n    fn::readFile: a.txt\n", folder: new Folder() };
+  expect((await (await openStack()).preview({ program })).outputs).toEqual({ text: "hello from a.txt" });
+});
+
+it("takes each of a program's requests as it was at the call", async () => {
+  const request = { type: "demo:index:Bucket", name: "", custom: true };
+  const program: Program = async (monitor) => {
+    await Promise.all(["a", "b"].map((name) => monitor.registerResource(Object.assign(request, { name }))));
+  };
+  expect(created(await (await openStack()).preview({ program }))).toEqual(["a", "b"]);
+});
+
 it("stores config as it was at the call, even under the names of a run's options", async () => {
   const stack = await openStack();
   const value = { size: 0, program: { nameInWorker: "a" }, policies: [{ rules: ["b"] }, ["c"], "d", null] };

@@ -19,7 +19,7 @@ function cloneable(value: unknown): unknown {
   return isBinary(value) ? value : mapValues({ ...value }, cloneable);
 }
 
-function cloneWith<T, R>(clone: (value: T) => R, value: T): R {
+export function cloneWith<T, R>(clone: (value: T) => R, value: T): R {
   try {
     return clone(value);
   } catch {
@@ -63,9 +63,7 @@ export function openChannel(port: MessagePort, receive: (part: Part) => void, on
         batches.push([]);
         room = MAX_SIZE;
       }
-      // The caller of an ordinary call may change its arguments as soon as it returns.
-      const mayChange = timing === "now" && typeof part[2] === "object";
-      batches.at(-1)?.push(mayChange ? cloneWith(structuredClone<Part>, part) : part);
+      batches.at(-1)?.push(part);
       room -= size;
     }
     room -= MESSAGE_SIZE;

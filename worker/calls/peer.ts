@@ -3,7 +3,7 @@
 import { type Endpoint, expose, wrap } from "comlink";
 import { StackstepError } from "../../src/model/errors.ts";
 import { createHandles } from "../../src/rpc/calls/handles.ts";
-import { openChannel, type Timing } from "./channel.ts";
+import { cloneWith, openChannel, type Timing } from "./channel.ts";
 import { joiner, type Shared, split } from "./parts.ts";
 
 type Callable = (...args: unknown[]) => unknown;
@@ -60,7 +60,10 @@ export function connectPeer(port: MessagePort, root?: (...args: never[]) => unkn
   function send(message: Message, timing: Timing, onError = report, cleanUps?: (() => void)[]): void {
     const refer = (shared: Shared, holder: unknown) => referenceTo(shared, holder, cleanUps);
     try {
-      if (!failure) post(split(message, refer), timing);
+      if (failure) return;
+      const parts = split(message, refer);
+      // A caller may change its arguments as soon as the call returns.
+      post(message[0] === "call" ? cloneWith(structuredClone<typeof parts>, parts) : parts, timing);
     } catch (error) {
       onError(error);
     }
