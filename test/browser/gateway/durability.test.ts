@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { serveProvider, startGateway } from "../../../src/node/gateway/index.ts";
+import { serveProvider, startGateway } from "../../../src/entries/gateway.ts";
 import { createSimulation } from "../../../src/providers/simulation/simulation.ts";
 import { memorySimulationStore } from "../../../src/providers/simulation/store.ts";
 import { fixture, isAlive, PATIENT, stubGateway, unreliableProxy } from "../../gateway/support.ts";

@@ -123,7 +123,7 @@ export function setUpPlayground(launch: () => Promise<Browser> = launchChromium)
   afterEach(async () => {
     const errors = apps.splice(0).flatMap((app) => app.errors);
     for (const context of browser.contexts()) await context.close();
-    expect(errors.filter((message) => !message.startsWith("ResizeObserver loop"))).toEqual([]);
+    expect(errors).toEqual([]);
   });
   afterAll(async () => {
     await browser?.close();

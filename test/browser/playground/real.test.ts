@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway } from "../../../src/node/gateway/index.ts";
+import { startGateway } from "../../../src/entries/gateway.ts";
 import { repository } from "../support/index.ts";
 import { startCommand } from "../support/servers.ts";
 import { type App, setUpPlayground, site } from "./driver.ts";
