@@ -1,10 +1,10 @@
 // Semantic versions, read as leniently as Pulumi reads them: a `v` may come first, and `4.1` is `4.1.0`.
 
-const VERSION = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?((?:-[\w.-]+)?(?:\+[\w.-]+)?)$/;
+const VERSION = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?([-+][\w.+-]+)?$/;
 
 /** With all three numbers and no `v`, or `undefined` if the text is not a version. */
 export function fullVersion(text: string): string | undefined {
-  const [, major, minor = 0, patch = 0, rest] = VERSION.exec(text) ?? [];
+  const [, major, minor = 0, patch = 0, rest = ""] = VERSION.exec(text) ?? [];
   return major && `${Number(major)}.${Number(minor)}.${Number(patch)}${rest}`;
 }
 

@@ -3,7 +3,8 @@ import { compareVersions, fullVersion, sameVersion } from "../../src/model/versi
 
 test("a version is completed, and other text is refused", () => {
   expect(["v4", "4.01", "4.1-rc.1+a-b"].map(fullVersion)).toEqual(["4.0.0", "4.1.0", "4.1.0-rc.1+a-b"]);
-  for (const text of ["", "latest", "^1.0.0", "1.2.3.4", "1.0.0-", "1.0.0+a+b", "1.0.0-/../a", "1.0.0\n"]) {
+  for (const text of ["1.0.0+a+b", "1.0.0-rc+", "1.0.0-+a_b"]) expect(fullVersion(text)).toBe(text);
+  for (const text of ["", "latest", "^1.0.0", "1.2.3.4", "1.0.0-", "1.0.0-/../a", "1.0.0\n"]) {
     expect(fullVersion(text)).toBeUndefined();
   }
 });

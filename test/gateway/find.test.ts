@@ -27,6 +27,12 @@ test("takes the exact version, or else the newest release", () => {
   expect(find({ name: "aws", version: "7.0.0-alpha.1+abc" })).toBe(cached("7.0.0-alpha.1"));
 });
 
+test("finds a version with leading zeros, and no plugin whose name only goes on like a version", () => {
+  const { find } = machine(cached("2024.01.05"), ".pulumi/plugins/resource-aws-v9999-v1.0.0/pulumi-resource-aws");
+  expect(find({ name: "aws" })).toBe(cached("2024.01.05"));
+  expect(find({ name: "aws", version: "2024.01.05" })).toBe(cached("2024.01.05"));
+});
+
 test("a given path comes before PATH, and PATH before the home folder", () => {
   const { root, find } = machine(
     cached("1.0.0"),

@@ -84,7 +84,7 @@ function installed(name: string, env: NodeJS.ProcessEnv): { version: string; dir
   return [...entries]
     .filter((entry) => entry.startsWith(prefix) && !entries.has(`${entry}.partial`))
     .map((entry) => ({ version: entry.slice(prefix.length), directory: join(home, entry) }))
-    .filter(({ version }) => fullVersion(version) === version)
+    .filter(({ version }) => /^v?\d+\.\d+\.\d+/.test(version) && fullVersion(version))
     .filter(({ directory }) => statSync(directory, { throwIfNoEntry: false })?.isDirectory())
     .sort((a, b) => +isPreRelease(a.version) - +isPreRelease(b.version) || compareVersions(b.version, a.version));
 }
