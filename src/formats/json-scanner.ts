@@ -57,15 +57,17 @@ function closingBracket(text: string, opening: number): number {
 
 export class JsonScanner {
   readonly #text: string;
+  readonly #space: RegExp;
   #at = 0;
 
-  constructor(text: string) {
+  constructor(text: string, space = SPACE) {
     this.#text = text;
+    this.#space = space;
   }
 
   /** Where the next token starts. */
   get offset(): number {
-    this.#match(SPACE);
+    this.#match(this.#space);
     return this.#at;
   }
 
@@ -102,14 +104,15 @@ export class JsonScanner {
     else if (!this.#match(LITERAL)) throw this.error("a JSON value is expected");
   }
 
-  /** Passes over a value several times faster than `check`, as it only pairs quotes and counts brackets. */
-  skip(): void {
+  /** Passes over a value, and gives its end. It only pairs quotes and counts brackets, so it is faster than `check`. */
+  skip(): number {
     const { offset, atContainer, next } = this;
     if (atContainer || next === '"') {
       this.#at = atContainer ? closingBracket(this.#text, offset) : closingQuote(this.#text, offset);
       if (this.#at === this.#text.length) throw this.error(CUT_SHORT);
       this.#at++;
     } else if (!this.#match(WORD)) throw this.error("a JSON value is expected");
+    return this.#at;
   }
 
   checkEnd(): void {

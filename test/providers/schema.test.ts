@@ -61,3 +61,8 @@ test("a member is parsed only when it is asked for", async () => {
   expect(schema.resource("a:Good").inputs).toEqual({});
   expect(() => schema.resource("a:Bad")).toThrow(/line 2, column 16/);
 });
+
+test("control characters around a schema's members count as space", async () => {
+  const schema = await parseSchema('{"name": "a"\f,\v"resources": {"a:index:B": {"description": "b"}\f}}\r\n\x1a\0\0');
+  expect([schema.name, schema.resource("a:B")?.description]).toEqual(["a", "b"]);
+});

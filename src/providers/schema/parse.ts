@@ -11,6 +11,8 @@ import { functionShape, propertyShapes, resourceShape } from "./shapes.ts";
 import { tokenKey } from "./tokens.ts";
 
 const SECTIONS = ["resources", "functions", "types"];
+/** Control characters too, such as the padding or the Ctrl-Z that some tools end a file with. */
+const SPACE = /[\0- ]*/y;
 
 /** Where a value lies in the text. A section has the places of its members too. */
 interface Span {
@@ -43,14 +45,13 @@ function scanFields(scanner: JsonScanner, sections: readonly string[] = []): Fie
   for (const key of scanner.keys() as Iterable<string>) {
     const start = scanner.offset;
     const fields = sections.includes(key) && !isNull(scanner) ? scanFields(scanner) : undefined;
-    if (!fields) scanner.skip();
-    spans.set(key, { start, end: scanner.offset, fields });
+    spans.set(key, { start, end: fields ? scanner.offset : scanner.skip(), fields });
   }
   return spans;
 }
 
 function scanSchema(text: string): Fields {
-  const scanner = new JsonScanner(text);
+  const scanner = new JsonScanner(text, SPACE);
   try {
     const top = scanFields(scanner, SECTIONS);
     scanner.checkEnd();
