@@ -1,5 +1,7 @@
 // A stack's config, as a function program reads it.
+
 import { StackstepError } from "../../model/errors.ts";
+import { parseJson } from "../../model/json.ts";
 import { containsSecret, own, type Properties, reveal, type Value } from "../../model/values.ts";
 import { secret } from "./output.ts";
 import type { Output } from "./output-types.ts";
@@ -20,23 +22,14 @@ export interface Config {
   requireSecretObject<T>(key: string): Output<T>;
 }
 
-export const fullKey = (project: string, key: string): string => (key.includes(":") ? key : `${project}:${key}`);
-export const asText = (value: Value): string => (typeof value === "string" ? value : JSON.stringify(value));
-export const missingConfig = (key: string) =>
-  new StackstepError("missing-config", `The config value ${key} is not set`);
-
-function parsed(value: Value): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : structuredClone(value);
-  } catch {
-    return undefined;
-  }
-}
+const asText = (value: Value): string => (typeof value === "string" ? value : JSON.stringify(value));
+const parsed = (value: Value): unknown => (typeof value === "string" ? parseJson(value) : structuredClone(value));
 
 export function configOf(project: string, values: Properties): Config {
+  const fullKey = (key: string) => (key.includes(":") ? key : `${project}:${key}`);
   function getter<T>(kind: string, convert: (value: Value) => T | undefined, takesSecrets = false) {
     return (name: string): T | undefined => {
-      const key = fullKey(project, name);
+      const key = fullKey(name);
       const value = own(values, key);
       if (value === undefined) return undefined;
       if (containsSecret(value) && !takesSecrets) {
@@ -51,7 +44,8 @@ export function configOf(project: string, values: Properties): Config {
   function required<T>(get: (name: string) => T | undefined) {
     return (name: string): T => {
       const value = get(name);
-      if (value === undefined) throw missingConfig(fullKey(project, name));
+      if (value === undefined)
+        throw new StackstepError("missing-config", `The config value ${fullKey(name)} is not set`);
       return value;
     };
   }

@@ -25,8 +25,8 @@ export function contextOf(run: Run, parent: ResourceNode): ProgramContext {
   const { organization, project, stack, preview, config } = run.info;
 
   function provided<T>(declaration: Declaration): T {
-    const declared = declare(run, parent, declaration);
-    return resourceObject(declared.node, (key) => propertyOf(run, declared, key));
+    const node = declare(run, parent, declaration);
+    return resourceObject(run, node, (key) => propertyOf(run, node, key));
   }
 
   return {
@@ -61,16 +61,16 @@ export function contextOf(run: Run, parent: ResourceNode): ProgramContext {
     },
 
     component(type, name, body, options = {}) {
-      const declared = declare(run, parent, { kind: "component", type, name, inputs: {}, options });
+      const node = declare(run, parent, { kind: "component", type, name, inputs: {}, options });
       const owner = describe({ type, name });
-      const outputs = body(contextOf(run, declared.node)) as Readonly<Record<string, unknown>> | undefined;
+      const outputs = body(contextOf(run, node)) as Readonly<Record<string, unknown>> | undefined;
       if (isPromise(outputs)) {
         run.work.track(Promise.resolve(outputs));
         throw misuse(owner, "a component's function cannot be async. Pass promises as inputs, or await them before it");
       }
-      run.work.track(registerOutputs(run, declared.node, outputs, owner));
-      return resourceObject(declared.node, (key) =>
-        key === "urn" ? propertyOf(run, declared, key) : resolveDeep(own(outputs, key)),
+      run.work.track(registerOutputs(run, node, outputs, owner));
+      return resourceObject(run, node, (key) =>
+        key === "urn" ? propertyOf(run, node, key) : resolveDeep(own(outputs, key)),
       );
     },
 

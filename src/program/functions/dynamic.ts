@@ -1,33 +1,14 @@
 // The page's half of a dynamic provider: it runs the author's methods, and answers the engine with plain data.
 import { messageOf, StackstepError } from "../../model/errors.ts";
-import { isObject, own, type Properties, type Value } from "../../model/values.ts";
+import { isObject, type Properties, type Value } from "../../model/values.ts";
 import type { DynamicAnswer, DynamicCall, DynamicMethod } from "../../ports/dynamic.ts";
 import { formatReference } from "../../providers/dynamic/reference.ts";
-import { asText, fullKey, missingConfig } from "./config.ts";
-import type {
-  DefinedDynamicProvider,
-  DynamicBinding,
-  DynamicConfig,
-  DynamicIdentity,
-  DynamicMethods,
-} from "./dynamic-types.ts";
+import { configOf } from "./config.ts";
+import type { DefinedDynamicProvider, DynamicBinding, DynamicIdentity, DynamicMethods } from "./dynamic-types.ts";
 import { output, secret } from "./output.ts";
 import type { Output } from "./output-types.ts";
 
 type Methods = Partial<Record<DynamicMethod, (...args: readonly Value[]) => unknown>>;
-
-function dynamicConfig(project: string, values: Properties): DynamicConfig {
-  const get = (key: string) => {
-    const value = own(values, fullKey(project, key));
-    return value === undefined ? undefined : asText(value);
-  };
-  const require = (key: string) => {
-    const value = get(key);
-    if (value === undefined) throw missingConfig(fullKey(project, key));
-    return value;
-  };
-  return { get, require };
-}
 
 /** `undefined` if it cannot be written as JSON. */
 function asData(value: unknown): Properties | undefined {
@@ -79,7 +60,7 @@ export function defineDynamicProvider<Inputs extends object, Outputs extends obj
     try {
       const instance = typeof methods === "function" ? methods(call.captured as Captured) : methods;
       if (typeof instance?.create !== "function") return { status: "failed", message: "it has no create method" };
-      await instance.configure?.({ config: dynamicConfig(call.project, call.config) });
+      await instance.configure?.({ config: configOf(call.project, call.config) });
       sessions.set(call.session, instance as unknown as Methods);
       return { status: "answered", result: {} };
     } catch (error) {

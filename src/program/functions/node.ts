@@ -1,6 +1,5 @@
 // The declared resources of a function program, and what depending on one means.
 import type { InvokeOptions, Transformation } from "./option-types.ts";
-import type { Work } from "./work.ts";
 
 /** What the program knows of a resource that it has declared. The object that the program holds shows only outputs. */
 export interface ResourceNode {
@@ -8,7 +7,6 @@ export interface ResourceNode {
   readonly type: string;
   /** Counts declarations. */
   readonly order: number;
-  readonly work: Work;
   /** `id` is empty for a component, and while it is unknown. */
   readonly identity: Promise<{ readonly urn: string; readonly id: string }>;
   readonly children: ResourceNode[];

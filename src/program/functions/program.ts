@@ -20,7 +20,6 @@ export function defineProgram(body: (context: ProgramContext) => StackOutputs | 
       kind: "component",
       type: STACK_TYPE,
       order: 0,
-      work,
       identity: Promise.resolve(identity),
       children: [],
       plugin: {},

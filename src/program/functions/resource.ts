@@ -1,4 +1,5 @@
 // Declaring a resource: its options are inherited at once, and it is registered as soon as its inputs have arrived.
+import { cached } from "../../model/cached.ts";
 import type { Registered } from "../../model/goal.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import { own, UNKNOWN } from "../../model/values.ts";
@@ -90,12 +91,9 @@ async function register(
   });
 }
 
-export interface Registering {
-  readonly node: ResourceNode;
-  readonly registered: Promise<Registered>;
-}
+type DeclaredNode = { readonly identity: Promise<Registered> } & ResourceNode;
 
-export function declare(run: Run, defaultParent: ResourceNode, given: Declaration): Registering {
+export function declare(run: Run, defaultParent: ResourceNode, given: Declaration): DeclaredNode {
   const owner = describe(given);
   if (typeof given.type !== "string" || typeof given.name !== "string" || !given.type || !given.name) {
     throw misuse(owner, "a resource needs a type and a name");
@@ -114,14 +112,14 @@ export function declare(run: Run, defaultParent: ResourceNode, given: Declaratio
   const self = { kind, order, protect: options.protect ?? parent.protect, providers };
   const registered = register(run, declaration, self, parent);
   run.work.track(registered);
-  const node = { ...self, type, work: run.work, identity: registered, children: [], plugin: options, transformations };
+  const node = { ...self, type, identity: registered, children: [], plugin: options, transformations };
   parent.children.push(node);
-  return { node, registered };
+  return node;
 }
 
 /** One output of a resource, from the monitor's answer. */
-export async function propertyOf(run: Run, { node, registered }: Registering, key: string): Promise<Resolution> {
-  const { urn, id, outputs, settled, failed, propertyDependencies } = await registered;
+export async function propertyOf(run: Run, node: DeclaredNode, key: string): Promise<Resolution> {
+  const { urn, id, outputs, settled, failed, propertyDependencies } = await node.identity;
   const dependencies = new Set<Dependency>([node, ...(own(propertyDependencies, key) ?? [])]);
   if (key === "urn") return fromWire(urn, dependencies);
   const reads = [{ urn, output: key }];
@@ -137,7 +135,7 @@ export async function propertyOf(run: Run, { node, registered }: Registering, ke
 }
 
 /** The object that the program holds: each of its properties is an output, made when first read. */
-export function resourceObject<T>(node: ResourceNode, resolve: (key: string) => Promise<Resolution>): T {
+export function resourceObject<T>(run: Run, node: ResourceNode, resolve: (key: string) => Promise<Resolution>): T {
   const outputs = new Map<string, Output<unknown>>();
   const resource = new Proxy(
     {},
@@ -145,8 +143,7 @@ export function resourceObject<T>(node: ResourceNode, resolve: (key: string) => 
       get(_, key) {
         // With no `then`, a resource can be awaited, and returned from an async function.
         if (typeof key !== "string" || key === "then" || key === "toJSON") return undefined;
-        if (!outputs.has(key)) outputs.set(key, new OutputCell(resolve(key), node.work));
-        return outputs.get(key);
+        return cached(outputs, key, () => new OutputCell(resolve(key), run.work));
       },
     },
   );

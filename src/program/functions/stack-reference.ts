@@ -17,22 +17,22 @@ export interface StackReference extends AnyResource {
 
 export function stackReference(run: Run, parent: ResourceNode, name: string, options: ResourceOptions): StackReference {
   const type = "pulumi:pulumi:StackReference";
-  const declared = declare(run, parent, { kind: "custom", type, name, id: name, inputs: { name }, options });
+  const node = declare(run, parent, { kind: "custom", type, name, id: name, inputs: { name }, options });
 
   async function read(key: string, isRequired: boolean) {
-    const { urn, outputs, failed } = await declared.registered;
+    const { urn, outputs, failed } = await node.identity;
     const value = failed || !isObject(outputs.outputs) ? UNKNOWN : valueAt(outputs, ["outputs", key]);
     if (value === undefined && isRequired) {
       throw new StackstepError("not-found", `The stack ${name} has no output "${key}"`, { urn });
     }
-    return { ...fromWire(value, new Set([declared.node])), reads: [{ urn, output: key }] };
+    return { ...fromWire(value, new Set([node])), reads: [{ urn, output: key }] };
   }
 
   const reference: StackReference = {
-    urn: new OutputCell<string>(propertyOf(run, declared, "urn"), run.work),
+    urn: new OutputCell<string>(propertyOf(run, node, "urn"), run.work),
     getOutput: (key) => new OutputCell(read(key, false), run.work),
     requireOutput: (key) => new OutputCell(read(key, true), run.work),
   };
-  nodes.set(reference, declared.node);
+  nodes.set(reference, node);
   return reference;
 }

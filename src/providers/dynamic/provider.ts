@@ -40,8 +40,9 @@ export function dynamicProvider(
     return loaded;
   }
 
-  /** `undefined` if the provider has no such method. */
-  async function ask(reference: string, method: DynamicMethod, ...args: Value[]): Promise<Properties | undefined> {
+  /** `undefined` if the provider has no such method. Its code never sees `__provider`. */
+  async function ask(reference: string, method: DynamicMethod, ...given: (string | Properties | undefined)[]) {
+    const args = given.map((arg) => (typeof arg === "string" ? arg : withoutProvider(arg)));
     const answer = await sessions.call(reference, method, args);
     if (answer.status === "failed") throw new StackstepError("provider-failed", answer.message);
     if (answer.status !== "unhealthy") return answer.status === "answered" ? answer.result : undefined;
@@ -58,7 +59,7 @@ export function dynamicProvider(
       const reference = referenceIn(news, olds);
       if (reference === undefined && isUnknown(news[PROVIDER_KEY])) return { inputs: news };
       if (!isReference(reference)) return (await fallBack()).check(request);
-      const result = await ask(reference, "check", withoutProvider(olds), withoutProvider(news));
+      const result = await ask(reference, "check", olds, news);
       const failures = (isArray(result?.failures) ? result.failures : []).map(fields);
       return {
         inputs: withProvider(result?.inputs ?? news, news[PROVIDER_KEY] ?? reference),
@@ -71,13 +72,7 @@ export function dynamicProvider(
     async diff(request) {
       const reference = referenceIn(request.news, request.oldInputs, request.oldOutputs);
       if (!isReference(reference)) return (await fallBack()).diff(request);
-      const result = await ask(
-        reference,
-        "diff",
-        request.id,
-        withoutProvider(request.oldOutputs),
-        withoutProvider(request.news),
-      );
+      const result = await ask(reference, "diff", request.id, request.oldOutputs, request.news);
       return {
         changes: result?.changes === true ? "some" : result?.changes === false ? "none" : "unknown",
         replaces: names(result?.replaces),
@@ -88,7 +83,7 @@ export function dynamicProvider(
     async create(request) {
       const reference = referenceIn(request.inputs);
       if (!isReference(reference)) return (await fallBack()).create(request);
-      const result = await ask(reference, "create", withoutProvider(request.inputs));
+      const result = await ask(reference, "create", request.inputs);
       return { id: String(result?.id ?? ""), outputs: withProvider(result?.outs, reference) };
     },
     async read(request) {
@@ -99,7 +94,7 @@ export function dynamicProvider(
         throw new StackstepError("unsupported", message);
       }
       if (!isReference(reference)) return (await fallBack()).read(request);
-      const result = await ask(reference, "read", id, withoutProvider(outputs));
+      const result = await ask(reference, "read", id, outputs);
       if (!result) return { id, outputs: withProvider(outputs, outputs?.[PROVIDER_KEY] ?? reference) };
       if (!result.id) return undefined;
       return {
@@ -111,20 +106,14 @@ export function dynamicProvider(
     async update(request) {
       const reference = referenceIn(request.news);
       if (!isReference(reference)) return (await fallBack()).update(request);
-      const result = await ask(
-        reference,
-        "update",
-        request.id,
-        withoutProvider(request.oldOutputs),
-        withoutProvider(request.news),
-      );
+      const result = await ask(reference, "update", request.id, request.oldOutputs, request.news);
       return { outputs: withProvider(result?.outs, reference) };
     },
     async delete(request) {
       // The inputs name the newest provider that has seen the resource, even if it found nothing to update.
       const reference = referenceIn(request.oldInputs, request.oldOutputs);
       if (!isReference(reference)) return (await fallBack()).delete(request);
-      await ask(reference, "delete", request.id, withoutProvider(request.oldOutputs));
+      await ask(reference, "delete", request.id, request.oldOutputs);
     },
     cancel: async () => (await loaded?.catch(() => undefined))?.cancel?.(),
     async close() {

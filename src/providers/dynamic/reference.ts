@@ -1,6 +1,8 @@
 // The reserved `__provider` property: which registered provider a resource belongs to, and the data that it captured.
+
 import { StackstepError } from "../../model/errors.ts";
-import { isObject, type Value } from "../../model/values.ts";
+import { parseJson } from "../../model/json.ts";
+import { isObject, type Properties, type Value } from "../../model/values.ts";
 
 export const DYNAMIC_PACKAGE = "pulumi-nodejs";
 export const PROVIDER_KEY = "__provider";
@@ -27,13 +29,7 @@ export const isReference = (value: Value | undefined): value is string =>
   typeof value === "string" && value.startsWith(PREFIX);
 
 export function parseReference(text: string): ProviderReference {
-  let parsed: Partial<ProviderReference> & { stackstep?: unknown } = {};
-  try {
-    parsed = JSON.parse(text);
-  } catch {
-    // The parser's message would quote the text, which is a secret.
-  }
-  const { stackstep, name, version, captured } = parsed;
+  const { stackstep, name, version, captured } = (parseJson(text) ?? {}) as Properties;
   if (typeof stackstep === "number" && stackstep > FORMAT_VERSION) {
     throw new StackstepError("newer-format", `Its ${PROVIDER_KEY} property was written by a newer Stackstep`);
   }

@@ -1,3 +1,4 @@
+import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { type Properties, reveal, type Value } from "../../model/values.ts";
 import type { DynamicAnswer, DynamicMethod, DynamicProvider } from "../../ports/dynamic.ts";
@@ -28,14 +29,12 @@ export function dynamicSessions(registered: readonly DynamicProvider[], run: Run
     const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
     const config: Properties = reveal(run.config);
     const configured = provider.handle({ session: id, method: "configure", captured, project: run.project, config });
-    const session = { id, provider, configured };
-    sessions.set(reference, session);
-    return session;
+    return { id, provider, configured };
   }
 
   return {
     async call(reference: string, method: DynamicMethod, args: readonly Value[]): Promise<DynamicAnswer> {
-      const { id, provider, configured } = sessions.get(reference) ?? open(reference);
+      const { id, provider, configured } = cached(sessions, reference, () => open(reference));
       const setUp = await configured;
       if (setUp.status === "failed") {
         return { status: "failed", message: `Configuring "${provider.name}" failed: ${setUp.message}` };

@@ -1,9 +1,12 @@
 // Reads a package's schema. A resource, function or type is parsed only when it is first asked for.
+
 import { unpacked } from "../../formats/gzip.ts";
 import { JsonScanner, ScanError } from "../../formats/json-scanner.ts";
 import { checkSize, MAX_SCHEMA_BYTES } from "../../formats/limits.ts";
 import { decodeText, positionAt } from "../../formats/text.ts";
+import { cached } from "../../model/cached.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { parseJson } from "../../model/json.ts";
 import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
 import { isObject, type Properties } from "../../model/values.ts";
 import type { PackageSchema } from "../../ports/packages.ts";
@@ -62,30 +65,14 @@ function scanSchema(text: string): Fields {
 }
 
 function parseSpan(text: string, { start, end }: Span): unknown {
-  try {
-    return JSON.parse(text.slice(start, end));
-  } catch {
-    throw invalidAt(text, start, "the value that starts here is not valid JSON");
-  }
+  const value = parseJson(text.slice(start, end));
+  if (value === undefined) throw invalidAt(text, start, "the value that starts here is not valid JSON");
+  return value;
 }
 
-/** Remembers what it found. Misses are not kept, as an editor asks for every half-typed token. */
 function remembered<T>(find: (token: string) => T | undefined): (token: string) => T | undefined {
-  const found = new Map<string, T>();
-  return (token) => {
-    const value = found.get(token) ?? find(token);
-    if (value !== undefined) found.set(token, value);
-    return value;
-  };
-}
-
-function resolver(members: Fields): (token: string) => string | undefined {
-  let byKey: Map<string, string> | undefined;
-  return (token) => {
-    if (members.has(token)) return token;
-    byKey ??= new Map([...members.keys()].reverse().map((full) => [tokenKey(full), full]));
-    return byKey.get(tokenKey(token));
-  };
+  const found = new Map<string, T | undefined>();
+  return (token) => cached(found, token, () => find(token));
 }
 
 export function indexSchema(text: string): PackageSchema {
@@ -108,9 +95,11 @@ export function indexSchema(text: string): PackageSchema {
 
   const typeSpec = remembered((token) => (types.has(token) ? readObject(types.get(token)) : undefined));
   const members = (spans: Fields, shapeOf: typeof resourceShape) => {
-    const resolve = resolver(spans);
+    let byKey: Map<string, string> | undefined;
     return remembered((token) => {
-      const full = resolve(token);
+      if (spans.has(token)) return shapeOf(token, readObject(spans.get(token)), typeSpec);
+      byKey ??= new Map([...spans.keys()].reverse().map((full) => [tokenKey(full), full]));
+      const full = byKey.get(tokenKey(token));
       return full === undefined ? undefined : shapeOf(full, readObject(spans.get(full)), typeSpec);
     });
   };
