@@ -1,12 +1,13 @@
 // Resolves the program's type and function tokens against its components and the packages' schemas.
+import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import type { MemberShape, PackageSchema, Packages, PropertyShapes } from "../../ports/packages.ts";
-import { ANY } from "./config-declarations.ts";
 import { MAX_COMPONENT_DEPTH, MAX_RESOURCES } from "./limits.ts";
 import type { Problems } from "./problems.ts";
 import type { Component, Project } from "./project.ts";
-import { linkScope, type Scope, walkBody } from "./scope.ts";
+import { linkScope, type Scope, type TokenUse, tokensIn } from "./scope.ts";
+import { ANY } from "./shapes.ts";
 import type { Body } from "./template.ts";
 import { bridgedToken, STACK_REFERENCE, shortToken, type Token, withModule } from "./tokens.ts";
 
@@ -45,53 +46,49 @@ export function componentShape({ token, body }: Component): MemberShape {
   return { token, description: body.description, inputs, outputs, component: true };
 }
 
-type Kind = "resource" | "function";
-
-class Resolver {
-  readonly catalog = new Map<Token, Member>();
-  readonly scopes: Scope[] = [];
-  private readonly members = new Map<string, Member | undefined>();
-  private readonly schemas = new Map<string, PackageSchema | undefined>();
-  private readonly components = new Map<string, Member>();
-  private readonly project: Project;
-  private readonly packages: Packages;
-
-  constructor(project: Project, packages: Packages) {
-    this.project = project;
-    this.packages = packages;
-    for (const component of project.components) {
-      const scope = linkScope(component.body, { projects: [], isConfig: () => false });
-      this.scopes.push(scope);
-      const { token } = component;
-      this.components.set(token, { token, scope, shape: componentShape(component), formerTypes: [] });
-    }
+/** The catalog of a program's tokens and its components', and the scopes of those components. */
+export async function resolveTokens(
+  project: Project,
+  packages: Packages,
+): Promise<{ catalog: Catalog; scopes: readonly Scope[] }> {
+  const scopes: Scope[] = [];
+  const components = new Map<string, Member>();
+  for (const component of project.components) {
+    const { token, body } = component;
+    const scope = linkScope(body);
+    scopes.push(scope);
+    components.set(token, { token, scope, shape: componentShape(component), formerTypes: [] });
   }
 
-  async resolveAll(body: Body): Promise<void> {
-    const uses: [Kind, Token, string | undefined][] = [];
-    for (const { type, options } of body.resources) if (type) uses.push(["resource", type, options.version]);
-    walkBody(body, (use) => use.kind === "invoke" && uses.push(["function", use.token, use.options.version]));
-    for (const [kind, token, version] of uses) {
-      const key = `${kind} ${token.text} ${version}`;
-      const member = this.members.get(key) ?? (await this.resolve(kind, token, version, body.problems));
-      this.members.set(key, member);
-      if (member) this.catalog.set(token, member);
-    }
+  const schemas = new Map<string, Promise<PackageSchema | undefined>>();
+  function schemaOf(name: string, { token, options }: TokenUse, problems: Problems) {
+    const plugin = project.plugins.get(name);
+    const version = options.version ?? (plugin?.parameterization ?? plugin)?.version;
+    return cached(schemas, `${name}@${version}`, async () => {
+      try {
+        return name === "pulumi" ? undefined : await packages.schema(name, version);
+      } catch (error) {
+        const code = error instanceof StackstepError ? error.code : "provider-failed";
+        problems.error(token, `The schema of \`${name}\` could not be loaded: ${messageOf(error)}`, code);
+        return undefined;
+      }
+    });
   }
 
-  private async resolve(kind: Kind, token: Token, version: string | undefined, problems: Problems) {
+  async function resolve(use: TokenUse, problems: Problems): Promise<Member | undefined> {
+    const { kind, token } = use;
     const written = withModule(token.text);
     const name = packageOf(written);
-    const component = kind === "resource" ? this.components.get(written) : undefined;
+    const component = kind === "resource" ? components.get(written) : undefined;
     if (component) return component;
     if (written === STACK_REFERENCE) return { token: written, shape: STACK_REFERENCE_SHAPE, formerTypes: [] };
-    const schema = await this.schema(name, version, token, problems);
+    const schema = await schemaOf(name, use, problems);
     const shape = schema && (schema[kind](token.text) ?? schema[kind](written));
     // A simulated stack keeps its resources when their package gains or loses a schema.
-    const guess = this.packages.standIn ? (schema ? written : bridgedToken(written)) : undefined;
+    const guess = packages.standIn ? (schema ? written : bridgedToken(written)) : undefined;
     const resolved = isProviderType(written) ? written : (shape?.token ?? written);
     const formerTypes = [...new Set([...(shape?.aliases ?? []), guess ?? resolved])].filter((t) => t !== resolved);
-    const siblings = [...this.components.keys()].filter((other) => packageOf(other) === name);
+    const siblings = [...components.keys()].filter((other) => packageOf(other) === name);
     const known = () => (schema ? schema[`${kind}Tokens`]() : siblings);
     const isComponentTypo = !schema && kind === "resource" && siblings.length > 0 && written.includes(":index:");
     if (shape || isProviderType(written) || !(schema || isComponentTypo)) {
@@ -104,31 +101,18 @@ class Resolver {
     return undefined;
   }
 
-  private async schema(name: string, asked: string | undefined, at: Token, problems: Problems) {
-    const plugin = this.project.plugins.get(name);
-    const version = asked ?? (plugin?.parameterization ?? plugin)?.version;
-    const key = `${name}@${version}`;
-    if (name === "pulumi" || this.schemas.has(key)) return this.schemas.get(key);
-    this.schemas.set(key, undefined);
-    try {
-      this.schemas.set(key, await this.packages.schema(name, version));
-    } catch (error) {
-      const code = error instanceof StackstepError ? error.code : "provider-failed";
-      problems.error(at, `The schema of \`${name}\` could not be loaded: ${messageOf(error)}`, code);
+  const catalog = new Map<Token, Member>();
+  const members = new Map<string, Member | undefined>();
+  for (const body of [project.program, ...project.components.map(({ body }) => body)]) {
+    for (const use of tokensIn(body)) {
+      const key = `${use.kind} ${use.token.text} ${use.options.version}`;
+      const member = members.get(key) ?? (await resolve(use, body.problems));
+      members.set(key, member);
+      if (member) catalog.set(use.token, member);
     }
-    return this.schemas.get(key);
   }
-}
-
-/** The catalog of a program's tokens and its components', and the scopes of those components. */
-export async function resolveTokens(
-  project: Project,
-  packages: Packages,
-): Promise<{ catalog: Catalog; scopes: readonly Scope[] }> {
-  const resolver = new Resolver(project, packages);
-  for (const body of [project.program, ...project.components.map(({ body }) => body)]) await resolver.resolveAll(body);
-  checkExpansion(project.program, resolver.catalog);
-  return resolver;
+  checkExpansion(project.program, catalog);
+  return { catalog, scopes };
 }
 
 /** Refuses components that hold themselves, or that multiply past the limit. */

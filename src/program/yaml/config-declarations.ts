@@ -1,9 +1,11 @@
 // The `config` section in its present and older forms, and a component's `inputs`.
+
 import { setOwn, type Value } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
 import { type Expression, type Reading, readExpression } from "./expressions.ts";
 import { readEntries, readFields, readFlag, readText } from "./fields.ts";
 import type { Problems, Span } from "./problems.ts";
+import { ANY } from "./shapes.ts";
 import { entryOf, fieldOf, isNothing, type Node, textOf } from "./syntax.ts";
 import { CONFIG_FIELDS } from "./vocabulary.ts";
 
@@ -25,8 +27,6 @@ export interface ConfigDeclaration {
   /** It is referred to without being declared. */
   readonly implicit?: boolean | undefined;
 }
-
-export const ANY: TypeShape = { kind: "any" };
 
 const TYPES = new Map<string, TypeShape>([
   ["string", { kind: "string" }],

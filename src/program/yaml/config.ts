@@ -1,4 +1,6 @@
 // Gives each config declaration its value: the stack's, the default, or a placeholder.
+
+import { parseJson } from "../../model/json.ts";
 import { formatPath } from "../../model/paths.ts";
 import {
   containsSecret,
@@ -13,7 +15,9 @@ import {
   type Value,
 } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
-import { ANY, type ConfigDeclaration } from "./config-declarations.ts";
+import type { ConfigDeclaration } from "./config-declarations.ts";
+import { constant, type Evaluated } from "./frame.ts";
+import { ANY } from "./shapes.ts";
 import { fillIn } from "./stand-ins.ts";
 import { configType, nameOfType } from "./types.ts";
 import type { Usage } from "./usage.ts";
@@ -36,14 +40,6 @@ export function lookUp({ values, projects }: StackConfig, key: string): Value | 
   return [...projects.map((prefix) => `${prefix}:${name}`), name]
     .map((k) => own(values, k))
     .find((v) => v !== undefined);
-}
-
-function parseJson(text: string): Value | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A stack keeps most of its config as text. `undefined` if the value is not of the type. */
@@ -100,22 +96,17 @@ export function conform(declaration: ConfigDeclaration, value: Value, usage: Usa
   return declaration.secret ? secret(conformed) : conformed;
 }
 
-export interface ConfigValue {
-  readonly value: Value;
-  readonly simulated?: boolean | undefined;
-}
-
 /** `undefined` if it has a default that is computed, or after reporting a problem. */
 export function resolveConfig(
   declaration: ConfigDeclaration,
   usage: Usage,
   config: StackConfig,
-): ConfigValue | undefined {
+): Evaluated | undefined {
   const { key, problems, at } = declaration;
   const fullKey = key.includes(":") ? key : `${config.projects[0]}:${key}`;
   const resolved = (given: Value, what: string, simulated?: boolean) => {
     const value = conform(declaration, given, usage, `${what} \`${fullKey}\``);
-    return value === undefined ? undefined : { value, simulated };
+    return value === undefined ? undefined : { ...constant(value), simulated };
   };
   const set = lookUp(config, key);
   if (set !== undefined && declaration.secret === false && containsSecret(set)) {

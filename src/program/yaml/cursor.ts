@@ -2,10 +2,10 @@
 import { packageOf } from "../../model/urn.ts";
 import { own } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, Packages, PropertyShapes, TypeShape } from "../../ports/packages.ts";
-import { type Catalog, componentShape, resolveTokens, STACK_REFERENCE_SHAPE } from "./catalog.ts";
-import { ANY } from "./config-declarations.ts";
+import { componentShape, resolveTokens, STACK_REFERENCE_SHAPE } from "./catalog.ts";
 import { componentsOf } from "./project.ts";
 import { linkScope, type Scope } from "./scope.ts";
+import { ANY, BOOLEAN } from "./shapes.ts";
 import { fieldOf, type ListNode, type MapNode, type Node, type ScalarNode, spanOf, textOf } from "./syntax.ts";
 import type { Template } from "./template.ts";
 import { STACK_REFERENCE, withModule } from "./tokens.ts";
@@ -56,7 +56,6 @@ export type Expected =
 
 const NOTHING: Expected = { kind: "nothing" };
 const ANYTHING = typed(ANY);
-const BOOLEAN = typed({ kind: "boolean" });
 const fixed = (vocabulary: Readonly<Record<string, string>>, owner?: Node): Expected => ({
   kind: "words",
   words: vocabulary,
@@ -92,13 +91,13 @@ export class Analysis {
   }
 
   /** The declarations that can be referred to from a place, and their types. */
-  async scopeAt([first, second]: readonly Step[]): Promise<{ scope: Scope; types: Types; catalog: Catalog }> {
+  async scopeAt([first, second]: readonly Step[]): Promise<{ scope: Scope; types: Types }> {
     const { template } = this;
     const project = { program: template, main: ".", components: this.components, plugins: new Map() };
     const { catalog } = await resolveTokens(project, this.packages);
     const body = (first?.key === "components" && template.components.get(String(second?.key))) || template;
-    const scope = linkScope(body, { projects: [], isConfig: () => false });
-    return { scope, types: new Types(scope, catalog), catalog };
+    const scope = linkScope(body);
+    return { scope, types: new Types(scope, catalog) };
   }
 
   async expectedAt(trail: readonly Step[]): Promise<Expected> {
@@ -135,7 +134,8 @@ export class Analysis {
       if (key === "runtime") return typed({ kind: "enum", values: ["yaml"] });
       return key === "variables" || key === "outputs" ? many(ANYTHING) : NOTHING;
     }
-    if (/^(secret|defaultProvider|protect|retainOnDelete|deleteBeforeReplace|noParent)$/.test(key)) return BOOLEAN;
+    if (/^(secret|defaultProvider|protect|retainOnDelete|deleteBeforeReplace|noParent)$/.test(key))
+      return typed(BOOLEAN);
     if (vocabulary === words.CONFIG_FIELDS) {
       const values = ["string", "integer", "number", "boolean", "array", "object"];
       return key === "type" ? typed({ kind: "enum", values }) : key === "items" ? fixed(words.CONFIG_FIELDS) : NOTHING;

@@ -1,10 +1,10 @@
 // The words that editors show for properties and declarations.
 import type { PropertyShape, PropertyShapes } from "../../ports/packages.ts";
-import { ANY } from "./config-declarations.ts";
 import { literalText } from "./expressions.ts";
+import { ANY, STRING } from "./shapes.ts";
 import type { Declaration } from "./template.ts";
 import { isRequired } from "./typecheck.ts";
-import { configType, type Described, fieldsOf, nameOfType, STRING } from "./types.ts";
+import { configType, type Described, fieldsOf, nameOfType } from "./types.ts";
 import { PULUMI_VARIABLE } from "./vocabulary.ts";
 
 const MAX_SUMMARY = 600;

@@ -1,12 +1,13 @@
 // The type that each part of a resource declaration or an invoke must have.
+
 import { isProviderType } from "../../model/urn.ts";
-import { mapValues } from "../../model/values.ts";
+import { mapValues, own } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
 import type { Catalog } from "./catalog.ts";
-import { ANY } from "./config-declarations.ts";
 import type { Expression, Invoke } from "./expressions.ts";
-import type { COMPUTED_OPTIONS, ResourceDeclaration } from "./resource-declarations.ts";
-import { ANY_RESOURCE, listOf, STRING, type Typed, typed } from "./types.ts";
+import { OPTION_TYPES, type ResourceDeclaration } from "./resource-declarations.ts";
+import { STRING } from "./shapes.ts";
+import { type Typed, typed } from "./types.ts";
 
 export interface Expectation {
   readonly expression: Expression;
@@ -15,24 +16,7 @@ export interface Expectation {
   readonly label: string;
 }
 
-const BOOLEAN: TypeShape = { kind: "boolean" };
-const RESOURCES = listOf(ANY_RESOURCE);
-const OPTION_TYPES: Record<(typeof COMPUTED_OPTIONS)[number], TypeShape> = {
-  aliases: listOf(ANY),
-  customTimeouts: { kind: "map", element: STRING },
-  deleteBeforeReplace: BOOLEAN,
-  deletedWith: ANY_RESOURCE,
-  import: STRING,
-  protect: BOOLEAN,
-  providers: { kind: "union", options: [RESOURCES, { kind: "map", element: ANY_RESOURCE }] },
-  replaceWith: RESOURCES,
-  replacementTrigger: ANY,
-  retainOnDelete: BOOLEAN,
-};
 const OBJECT: TypeShape = { kind: "object", token: "" };
-
-const PLACEMENT_TYPES = { parent: ANY_RESOURCE, provider: ANY_RESOURCE, dependsOn: RESOURCES };
-const TYPES: Readonly<Record<string, TypeShape>> = { ...OPTION_TYPES, ...PLACEMENT_TYPES };
 
 export function expectationsOf(user: ResourceDeclaration | Invoke, catalog: Catalog): Expectation[] {
   const token = user.kind === "invoke" ? user.token : user.type;
@@ -45,7 +29,7 @@ export function expectationsOf(user: ResourceDeclaration | Invoke, catalog: Cata
   const expectations = [{ expression, expected: typed(OBJECT, schema, fields), label: `\`${token?.text}\`` }];
   if (id) expectations.push({ expression: id, expected: typed(STRING), label: "`id`" });
   for (const [name, option] of Object.entries(user.options)) {
-    const type = option && TYPES[name];
+    const type = option && own<TypeShape>(OPTION_TYPES, name);
     if (type) expectations.push({ expression: option as Expression, expected: typed(type), label: `\`${name}\`` });
   }
   return expectations;

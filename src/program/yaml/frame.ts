@@ -99,7 +99,7 @@ export async function settle<T>(work: readonly (T | Promise<T>)[]): Promise<T[]>
   }
 }
 
-export const NO_READS: readonly Read[] = [];
+const NO_READS: readonly Read[] = [];
 export const constant = (value: Value): Evaluated => ({ value, reads: NO_READS });
 
 /** A value that was computed from others. */

@@ -1,4 +1,5 @@
 // A resource's options as the monitor takes them, with those that its schema adds.
+import { cached } from "../../model/cached.ts";
 import type { Alias, Registration, TimeoutOptions } from "../../model/goal.ts";
 import { formatPath, type PropertyPath } from "../../model/paths.ts";
 import { isUrn } from "../../model/urn.ts";
@@ -26,14 +27,15 @@ async function plainValue(expression: Expression, name: string, frame: Frame): P
 }
 
 export async function evaluateOptions(options: ResourceOptions, member: Member, frame: Frame): Promise<Options> {
-  const implied = impliedOptions(member);
-  const both = (given: readonly string[] | undefined, more: readonly string[]) =>
+  const { shape, schema } = member;
+  const implied = shape && cached(impliedByShape, shape, () => impliedOptions(shape, schema));
+  const both = (given: readonly string[] | undefined, more: readonly string[] = []) =>
     more.length > 0 ? [...new Set([...(given ?? []), ...more])] : given;
   const result: Options = {
     ignoreChanges: options.ignoreChanges,
     hideDiffs: options.hideDiffs,
-    replaceOnChanges: both(options.replaceOnChanges, implied.replacing),
-    additionalSecretOutputs: both(options.additionalSecretOutputs, implied.secrets),
+    replaceOnChanges: both(options.replaceOnChanges, implied?.replacing),
+    additionalSecretOutputs: both(options.additionalSecretOutputs, implied?.secrets),
   };
   for (const name of ["protect", "retainOnDelete", "deleteBeforeReplace"] as const) {
     const expression = options[name];
@@ -95,19 +97,10 @@ async function aliases(expression: Expression, frame: Frame): Promise<Alias[]> {
   });
 }
 
-interface Implied {
-  readonly secrets: readonly string[];
-  readonly replacing: readonly string[];
-}
-
-const NOTHING_IMPLIED: Implied = { secrets: [], replacing: [] };
-const impliedByShape = new WeakMap<MemberShape, Implied>();
+const impliedByShape = new WeakMap<MemberShape, ReturnType<typeof impliedOptions>>();
 
 /** What Pulumi's SDKs add from a schema: its secret outputs, and the paths that it marks `replaceOnChanges`. */
-function impliedOptions({ shape, schema }: Member): Implied {
-  if (!shape) return NOTHING_IMPLIED;
-  const known = impliedByShape.get(shape);
-  if (known) return known;
+function impliedOptions(shape: MemberShape, schema: Member["schema"]) {
   const pathsIn = new Map<string, PropertyPath[]>();
   const search = (fields: PropertyShapes): PropertyPath[] =>
     Object.entries(fields).flatMap(([name, field]) => {
@@ -123,10 +116,8 @@ function impliedOptions({ shape, schema }: Member): Implied {
       }
       return (pathsIn.get(type.token) ?? []).map((rest) => [...path, ...rest]);
     });
-  const implied = {
+  return {
     secrets: Object.keys(shape.outputs).filter((name) => shape.outputs[name]?.secret),
     replacing: search(shape.outputs).map((path) => formatPath(path).replaceAll('["*"]', "[*]")),
   };
-  impliedByShape.set(shape, implied);
-  return implied;
 }

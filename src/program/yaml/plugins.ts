@@ -2,12 +2,10 @@
 import type { PluginSpec } from "../../model/goal.ts";
 import { packageOf } from "../../model/urn.ts";
 import { compareVersions, withoutV } from "../../model/versions.ts";
-import type { Placement } from "./expressions.ts";
 import { type Folder, joinPath, lookFor } from "./folder.ts";
-import { walkBody } from "./scope.ts";
+import { tokensIn } from "./scope.ts";
 import { entriesOf, fieldOf, type Node, parseSyntax, textOf } from "./syntax.ts";
 import { type Body, programText } from "./template.ts";
-import type { Token } from "./tokens.ts";
 
 export const sourceOf = (node: Node): string => textOf(fieldOf(node, "source") ?? node) ?? "";
 
@@ -17,8 +15,9 @@ export const sourceOf = (node: Node): string => textOf(fieldOf(node, "source") ?
  */
 export function namedPlugins(bodies: readonly Body[]): Map<string, PluginSpec> {
   const plugins = new Map<string, PluginSpec>();
-  const note = (token: Token, { version, pluginDownloadURL }: Placement) => {
-    if (!version && !pluginDownloadURL) return;
+  for (const { token, options } of bodies.flatMap(tokensIn)) {
+    const { version, pluginDownloadURL } = options;
+    if (!version && !pluginDownloadURL) continue;
     const name = packageOf(token.text);
     const known = plugins.get(name);
     plugins.set(name, {
@@ -26,10 +25,6 @@ export function namedPlugins(bodies: readonly Body[]): Map<string, PluginSpec> {
       version: compareVersions(version, known?.version) > 0 ? version : known?.version,
       pluginDownloadURL: known?.pluginDownloadURL ?? pluginDownloadURL,
     });
-  };
-  for (const body of bodies) {
-    for (const { type, options } of body.resources) if (type) note(type, options);
-    walkBody(body, (use) => use.kind === "invoke" && note(use.token, use.options));
   }
   return plugins;
 }

@@ -1,11 +1,11 @@
 // Everything that can be found out about a program before it registers anything.
 import type { Packages } from "../../ports/packages.ts";
 import type { RunInfo } from "../../ports/program.ts";
-import { type Catalog, resolveTokens } from "./catalog.ts";
+import { resolveTokens } from "./catalog.ts";
 import { lookUp, resolveConfig, type StackConfig } from "./config.ts";
 import { Files, mentionsIn } from "./files.ts";
 import type { Folder } from "./folder.ts";
-import { type Evaluated, NO_READS } from "./frame.ts";
+import { constant, type Evaluated, type Run } from "./frame.ts";
 import type { Report } from "./problems.ts";
 import { loadProject, type Project } from "./project.ts";
 import { linkScope, type Scope, walkBody } from "./scope.ts";
@@ -22,13 +22,9 @@ export interface YamlSource extends Folder {
   readonly placeholders?: boolean | undefined;
 }
 
-export interface Prepared {
+export interface Prepared extends Pick<Run, "catalog" | "usages" | "files" | "placeholders"> {
   readonly project: Project;
   readonly scope: Scope;
-  readonly catalog: Catalog;
-  readonly usages: Usages;
-  readonly files: Files;
-  readonly placeholders: boolean;
   /** The values of the config. */
   readonly values: Map<Declaration, Evaluated>;
 }
@@ -56,10 +52,10 @@ export async function prepare(
       (placeholders && path.length === 0 && /^[\w-]+$/.test(name) && !isTypo()),
   });
   const { catalog, scopes } = await resolveTokens(project, packages);
-  const isSound = report.errors === 0;
+  const isValid = report.errors === 0;
   const types = new Map([scope, ...scopes].map((each) => [each, new Types(each, catalog)]));
   for (const [each, described] of types) checkTypes(each, described, catalog);
-  const usages: Usages = isSound ? traceUsage(scope, catalog, types) : new Map();
+  const usages: Usages = isValid ? traceUsage(scope, catalog, types) : new Map();
 
   const values = new Map<Declaration, Evaluated>();
   const used = new Set<Declaration | undefined>();
@@ -71,9 +67,9 @@ export async function prepare(
     // A provider's key is the provider's to ask for.
     const resolved =
       isProviders && !used.has(declaration)
-        ? { value: null }
+        ? constant(null)
         : resolveConfig(declaration, usages.get(declaration) ?? {}, config);
-    if (resolved) values.set(declaration, { ...resolved, reads: NO_READS });
+    if (resolved) values.set(declaration, resolved);
   }
 
   const files = new Files(source, project.main, !!packages.standIn);

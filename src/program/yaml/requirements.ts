@@ -1,7 +1,7 @@
 import { cleanPath } from "../../model/assets.ts";
 import { packageOf } from "../../model/urn.ts";
 import { isPacked, mentionsIn } from "./files.ts";
-import { linkScope, walkBody } from "./scope.ts";
+import { linkScope, tokensIn } from "./scope.ts";
 import { peekTemplate } from "./template.ts";
 import { configType, nameOfType } from "./types.ts";
 
@@ -41,11 +41,7 @@ export function requirementsOf(yaml: string | Uint8Array): Requirements {
   const files = new Map(
     bodies.flatMap(mentionsIn).map(({ path, archive }) => [cleanPath(path), archive && !isPacked(path)]),
   );
-  const packages = new Set<string>();
-  for (const body of bodies) {
-    for (const { type } of body.resources) if (type) packages.add(packageOf(type.text));
-    walkBody(body, (expression) => expression.kind === "invoke" && packages.add(packageOf(expression.token.text)));
-  }
+  const packages = new Set(bodies.flatMap(tokensIn).map(({ token }) => packageOf(token.text)));
   packages.delete("pulumi");
   if (template.components.size > 0) packages.delete(template.name ?? "");
   return { config, files: Array.from(files, ([path, folder]) => ({ path, folder })), packages: [...packages] };

@@ -1,7 +1,9 @@
 // Reads the entries of `resources`.
+
 import { messageOf } from "../../model/errors.ts";
 import { parsePath } from "../../model/paths.ts";
 import { isProviderType } from "../../model/urn.ts";
+import type { TypeShape } from "../../ports/packages.ts";
 import {
   type Expression,
   emptyMap,
@@ -14,23 +16,28 @@ import {
 } from "./expressions.ts";
 import { readFields, readFlag, readText } from "./fields.ts";
 import type { Problems, Span } from "./problems.ts";
+import { ANY, ANY_RESOURCE, BOOLEAN, listOf, mapOf, STRING } from "./shapes.ts";
 import { type Entry, entriesOf, type Node, spanOf } from "./syntax.ts";
 import { readToken, type Token } from "./tokens.ts";
 import { ALIAS_FIELDS, GET_FIELDS, OPTIONS, RESOURCE_FIELDS, TIMEOUT_FIELDS } from "./vocabulary.ts";
 
-/** The options, beyond those of `Placement`, whose values are expressions. */
-export const COMPUTED_OPTIONS = [
-  "aliases",
-  "customTimeouts",
-  "deleteBeforeReplace",
-  "deletedWith",
-  "import",
-  "protect",
-  "providers",
-  "replaceWith",
-  "replacementTrigger",
-  "retainOnDelete",
-] as const;
+/** The options whose values are expressions. */
+export const OPTION_TYPES = {
+  parent: ANY_RESOURCE,
+  provider: ANY_RESOURCE,
+  dependsOn: listOf(ANY_RESOURCE),
+  aliases: listOf(ANY),
+  customTimeouts: mapOf(STRING),
+  deleteBeforeReplace: BOOLEAN,
+  deletedWith: ANY_RESOURCE,
+  import: STRING,
+  protect: BOOLEAN,
+  providers: { kind: "union", options: [listOf(ANY_RESOURCE), mapOf(ANY_RESOURCE)] } satisfies TypeShape,
+  replaceWith: listOf(ANY_RESOURCE),
+  replacementTrigger: ANY,
+  retainOnDelete: BOOLEAN,
+};
+const COMPUTED_OPTIONS = Object.keys(OPTION_TYPES) as (keyof typeof OPTION_TYPES)[];
 const PATH_OPTIONS = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"] as const;
 
 export type ResourceOptions = Placement & { readonly [K in (typeof COMPUTED_OPTIONS)[number]]?: Expression } & {
@@ -94,7 +101,7 @@ function readOptions(node: Node, reading: Reading): ResourceOptions {
   const { problems } = reading;
   const fields = readFields(node, OPTIONS, "a resource's options", problems);
   const options: { -readonly [K in keyof ResourceOptions]: ResourceOptions[K] } = readPlacement(fields, reading);
-  for (const name of COMPUTED_OPTIONS) if (fields[name]) options[name] = readExpression(fields[name], reading);
+  for (const name of COMPUTED_OPTIONS) if (fields[name]) options[name] ??= readExpression(fields[name], reading);
   for (const name of PATH_OPTIONS) if (fields[name]) options[name] = readPaths(fields[name], name, problems);
   if (fields.import) options.import = readId(fields.import, reading);
   if (fields.envVarMappings) problems.warn(fields.envVarMappings, "`envVarMappings` has no effect", "unsupported");
@@ -130,6 +137,5 @@ function readPaths(node: Node, option: string, problems: Problems): string[] {
 }
 
 export function expressionsOf({ properties, id, options }: ResourceDeclaration): (Expression | undefined)[] {
-  const { parent, provider, dependsOn } = options;
-  return [properties, id, parent, provider, dependsOn, ...COMPUTED_OPTIONS.map((name) => options[name])];
+  return [properties, id, ...COMPUTED_OPTIONS.map((name) => options[name])];
 }

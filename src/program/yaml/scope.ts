@@ -1,12 +1,14 @@
 // Binds the references of a program or component to its declarations, and orders those.
+
 import { stableOrder } from "../../graph/order.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import type { ConfigDeclaration } from "./config-declarations.ts";
-import { type Expression, walk } from "./expressions.ts";
+import { type Expression, type Placement, walk } from "./expressions.ts";
 import type { Reference } from "./interpolation.ts";
 import type { Problems, Span } from "./problems.ts";
 import { expressionsOf, type ResourceDeclaration } from "./resource-declarations.ts";
 import type { Body, Declaration } from "./template.ts";
+import type { Token } from "./tokens.ts";
 import { PULUMI_VARIABLE } from "./vocabulary.ts";
 
 export interface Scope {
@@ -44,7 +46,21 @@ export function walkBody(body: Body, visit: (expression: Expression) => void): v
   }
 }
 
-export function linkScope(body: Body, outer: OuterNames): Scope {
+export interface TokenUse {
+  readonly kind: "resource" | "function";
+  readonly token: Token;
+  readonly options: Placement;
+}
+
+/** The resource types that a body names, and then the functions. */
+export function tokensIn(body: Body): TokenUse[] {
+  const uses: TokenUse[] = [];
+  for (const { type, options } of body.resources) if (type) uses.push({ kind: "resource", token: type, options });
+  walkBody(body, (use) => use.kind === "invoke" && uses.push({ ...use, kind: "function" }));
+  return uses;
+}
+
+export function linkScope(body: Body, outer: OuterNames = { projects: [], isConfig: () => false }): Scope {
   const { problems } = body;
   const names = new Map<string, Declaration>();
   const all: Declaration[] = [...body.config, ...body.variables, ...body.resources];

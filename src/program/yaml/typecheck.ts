@@ -1,4 +1,5 @@
 // Checks a program's values against the types that schemas, options and built-ins ask for.
+import { cached } from "../../model/cached.ts";
 import { isProviderType } from "../../model/urn.ts";
 import { MAX_DEPTH, own } from "../../model/values.ts";
 import type { PropertyShape, TypeShape } from "../../ports/packages.ts";
@@ -8,7 +9,7 @@ import { type Expression, type Invoke, literalText, type MapExpression } from ".
 import type { Problems, Span } from "./problems.ts";
 import type { ResourceDeclaration } from "./resource-declarations.ts";
 import { type Scope, walkBody } from "./scope.ts";
-import { type Described, fieldsOf, nameOfType, parametersOf, type Typed, type Types, typed } from "./types.ts";
+import { type Described, fieldsOf, nameOfType, parameterOf, type Typed, type Types, typed } from "./types.ts";
 
 interface Mismatch {
   readonly at: Span;
@@ -48,22 +49,15 @@ function fits(from: TypeShape, to: TypeShape): boolean {
   return from.kind === to.kind || !!accepted[to.kind]?.includes(from.kind);
 }
 
-class Checker {
+function checkerOf(types: Types, problems: Problems) {
   /** A variable may be used many times over, and is checked against each type once. */
-  private readonly checked = new Map<Described, Map<unknown, Mismatch[]>>();
-  private readonly types: Types;
-  private readonly problems: Problems;
+  const checked = new Map<Described, Map<unknown, Mismatch[]>>();
 
-  constructor(types: Types, problems: Problems) {
-    this.types = types;
-    this.problems = problems;
-  }
-
-  check(expression: Expression, to: Typed, label: string, depth = 0): Mismatch[] {
-    const from = this.types.of(expression);
+  function check(expression: Expression, to: Typed, label: string, depth = 0): Mismatch[] {
+    const from = types.of(expression);
     const { type } = to;
     if (type.kind === "any" || depth > MAX_DEPTH) return [];
-    if (type.kind === "resource" && this.types.isUndeclared(expression)) {
+    if (type.kind === "resource" && types.isUndeclared(expression)) {
       return [{ at: expression, message: () => `There is no resource named \`${expression.name}\`` }];
     }
     const found = kindOf(from);
@@ -73,19 +67,16 @@ class Checker {
       return [{ at: expression, message }];
     }
     if (from.kind === "typed" || found.kind === "any") return [];
-    if (from === expression) return this.inside(from, to, label, depth);
-    const byType = this.checked.get(from) ?? new Map<unknown, Mismatch[]>();
-    this.checked.set(from, byType);
-    const key = to.fields ?? type;
-    if (!byType.has(key)) byType.set(key, this.inside(from, to, label, depth).slice(0, 20));
-    return byType.get(key) as Mismatch[];
+    if (from === expression) return checkInside(from, to, label, depth);
+    const byType = cached(checked, from, () => new Map<unknown, Mismatch[]>());
+    return cached(byType, to.fields ?? type, () => checkInside(from, to, label, depth).slice(0, 20));
   }
 
-  private inside(from: Exclude<Described, Typed>, to: Typed, label: string, depth: number): Mismatch[] {
+  function checkInside(from: Exclude<Described, Typed>, to: Typed, label: string, depth: number): Mismatch[] {
     const { type, schema } = to;
     if (type.kind === "union") {
       const options = type.options.filter((option) => fits(kindOf(from), option));
-      const attempts = options.map((option) => this.check(from, typed(option, schema), label, depth + 1));
+      const attempts = options.map((option) => check(from, typed(option, schema), label, depth + 1));
       return attempts.reduce((best, attempt) => (attempt.length < best.length ? attempt : best));
     }
     if (from.kind === "literal") {
@@ -95,16 +86,16 @@ class Checker {
       if (type.kind !== "enum" || type.values.some((value) => String(value) === String(from.value))) return [];
       const values = type.values.map(String);
       const list = `${values.slice(0, 12).join(", ")}${values.length > 12 ? ", …" : ""}`;
-      const message = () => `${label} must be one of ${list}${this.problems.suggest(String(from.value), values)}`;
+      const message = () => `${label} must be one of ${list}${problems.suggest(String(from.value), values)}`;
       return [{ at: from, message }];
     }
-    if (type.kind !== "array" && type.kind !== "map") return this.fields(from as MapExpression, to, label, depth);
+    if (type.kind !== "array" && type.kind !== "map") return checkFields(from as MapExpression, to, label, depth);
     const items = from.kind === "list" ? from.items : from.members.map(({ value }) => value);
     const itemLabel = label.startsWith("An item") ? label : `An item of ${label}`;
-    return items.flatMap((item) => this.check(item, typed(type.element, schema), itemLabel, depth + 1));
+    return items.flatMap((item) => check(item, typed(type.element, schema), itemLabel, depth + 1));
   }
 
-  private fields(from: MapExpression, to: Typed, label: string, depth: number): Mismatch[] {
+  function checkFields(from: MapExpression, to: Typed, label: string, depth: number): Mismatch[] {
     const fields = fieldsOf(to);
     if (!fields) return [];
     const given = new Set(from.members.map(({ key }) => literalText(key)));
@@ -113,8 +104,8 @@ class Checker {
       const name = literalText(key);
       if (name === undefined) return [];
       const field = own(fields, name);
-      if (field) return this.check(value, typed(field.type, to.schema), `\`${name}\``, depth + 1);
-      const hint = this.problems.suggest(name, Object.keys(fields));
+      if (field) return check(value, typed(field.type, to.schema), `\`${name}\``, depth + 1);
+      const hint = problems.suggest(name, Object.keys(fields));
       meant.add(hint.split("`")[1] ?? "");
       return [{ at: key, isStray: true, message: () => `${label} has no property \`${name}\`${hint}` }];
     });
@@ -124,14 +115,16 @@ class Checker {
     const at = from.members[0]?.key ?? from;
     return mismatches.concat(missing.map((name) => ({ at, message: () => `${label} needs the property \`${name}\`` })));
   }
+
+  return check;
 }
 
 export function checkTypes({ body }: Scope, types: Types, catalog: Catalog): void {
   const { problems } = body;
-  const checker = new Checker(types, problems);
+  const check = checkerOf(types, problems);
   const checkUser = (user: ResourceDeclaration | Invoke) => {
     for (const { expression, expected, label } of expectationsOf(user, catalog)) {
-      for (const { at, message, isStray } of checker.check(expression, expected, label)) {
+      for (const { at, message, isStray } of check(expression, expected, label)) {
         // Pulumi only warns of an argument that a function does not have.
         problems[isStray && user.kind === "invoke" ? "warn" : "error"](at, message());
       }
@@ -158,8 +151,8 @@ export function checkTypes({ body }: Scope, types: Types, catalog: Catalog): voi
     if (expression.kind !== "call") return;
     for (const [i, argument] of expression.args.entries()) {
       const label = `${expression.args.length === 1 ? "The" : i ? "The second" : "The first"} argument of \`${expression.name}\``;
-      const expected = typed(parametersOf(expression.name)[i] as TypeShape);
-      for (const { at, message } of checker.check(argument, expected, label))
+      const expected = parameterOf(expression.name, i);
+      for (const { at, message } of check(argument, expected, label))
         problems.error(at, message().replace("of The", "of the"));
     }
   });

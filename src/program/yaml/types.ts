@@ -1,9 +1,11 @@
 // What is known of each expression's type before the program runs.
+
+import { cached } from "../../model/cached.ts";
 import { formatPath } from "../../model/paths.ts";
 import { own } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
 import type { Catalog } from "./catalog.ts";
-import { ANY, type ConfigDeclaration } from "./config-declarations.ts";
+import type { ConfigDeclaration } from "./config-declarations.ts";
 import {
   type BuiltinName,
   type Expression,
@@ -14,8 +16,9 @@ import {
   type MapExpression,
 } from "./expressions.ts";
 import type { Reference } from "./interpolation.ts";
-import type { Problems, Span } from "./problems.ts";
+import type { Span } from "./problems.ts";
 import type { Scope } from "./scope.ts";
+import { ANY, ANY_RESOURCE, listOf, STRING } from "./shapes.ts";
 import type { Declaration } from "./template.ts";
 
 /** A type, with the schema that its tokens belong to. A resource and a function's result have their `fields` here. */
@@ -34,10 +37,22 @@ export const typed = (type: TypeShape, schema?: PackageSchema, fields?: Property
   schema,
   fields,
 });
-export const STRING: TypeShape = { kind: "string" };
-export const listOf = (element: TypeShape): TypeShape => ({ kind: "array", element });
-export const ANY_RESOURCE: TypeShape = { kind: "resource", token: "" };
 const UNTYPED = typed(ANY);
+
+/** What a built-in takes, argument by argument, where that is not strings. */
+const PARAMETERS: Partial<Record<BuiltinName, readonly TypeShape[]>> = {
+  "fn::join": [STRING, listOf(STRING)],
+  "fn::select": [{ kind: "integer" }, listOf(ANY)],
+  "fn::singleOrNone": [listOf(ANY)],
+  "fn::assetArchive": [{ kind: "map", element: { kind: "asset" } }],
+  "fn::pulumiResourceName": [ANY_RESOURCE],
+  "fn::pulumiResourceType": [ANY_RESOURCE],
+  "fn::toJSON": [ANY],
+  "fn::secret": [ANY],
+  "fn::unsecret": [ANY],
+  "fn::length": [ANY],
+};
+export const parameterOf = (name: BuiltinName, index: number): Typed => typed(PARAMETERS[name]?.[index] ?? STRING);
 
 const RESULTS: Partial<Record<BuiltinName, TypeShape>> = {
   "fn::split": listOf(STRING),
@@ -46,30 +61,6 @@ const RESULTS: Partial<Record<BuiltinName, TypeShape>> = {
   "fn::singleOrNone": ANY,
   "fn::stackReference": ANY,
 };
-
-/** What a built-in takes, argument by argument. */
-export function parametersOf(name: BuiltinName): readonly TypeShape[] {
-  switch (name) {
-    case "fn::join":
-      return [STRING, listOf(STRING)];
-    case "fn::select":
-      return [{ kind: "integer" }, listOf(ANY)];
-    case "fn::singleOrNone":
-      return [listOf(ANY)];
-    case "fn::assetArchive":
-      return [{ kind: "map", element: { kind: "asset" } }];
-    case "fn::pulumiResourceName":
-    case "fn::pulumiResourceType":
-      return [ANY_RESOURCE];
-    case "fn::toJSON":
-    case "fn::secret":
-    case "fn::unsecret":
-    case "fn::length":
-      return [ANY];
-    default:
-      return [STRING, STRING];
-  }
-}
 
 export const fieldsOf = ({ type, schema, fields }: Typed): PropertyShapes | undefined =>
   fields ?? (type.kind === "object" ? schema?.objectType(type.token) : undefined);
@@ -105,12 +96,10 @@ export class Types {
   private readonly members = new Map<MapExpression, Map<string | undefined, Expression>>();
   private readonly scope: Scope;
   private readonly catalog: Catalog;
-  private readonly problems: Problems;
 
   constructor(scope: Scope, catalog: Catalog) {
     this.scope = scope;
     this.catalog = catalog;
-    this.problems = scope.body.problems;
     // In this order each variable is described once, from those before it.
     for (const declaration of scope.declarations) this.declared.set(declaration, this.declare(declaration));
   }
@@ -152,8 +141,8 @@ export class Types {
       return prime(declaration.value);
     }
     const { token = "", shape, schema } = (declaration.type && this.catalog.get(declaration.type)) ?? {};
-    if (shape && !this.resources.has(shape)) this.resources.set(shape, resourceFields(shape));
-    return typed({ kind: "resource", token }, schema, shape && this.resources.get(shape));
+    const fields = shape && cached(this.resources, shape, () => resourceFields(shape));
+    return typed({ kind: "resource", token }, schema, fields);
   }
 
   private invoke({ token, return: field }: Invoke): Described {
@@ -176,13 +165,14 @@ export class Types {
   }
 
   private step(from: Described, key: string | number, owner: () => string, at: Span): Described {
+    const { problems } = this.scope.body;
     const fail = (message: string) => {
-      this.problems.error(at, `${owner()} ${message}`);
+      problems.error(at, `${owner()} ${message}`);
       return UNTYPED;
     };
     const missing = (names: readonly string[], what = "field") => {
       const others = names.length > 0 && names.length <= 8 ? `, only ${names.join(", ")}` : "";
-      return fail(`has no ${what} \`${key}\`${this.problems.suggest(String(key), names, others)}`);
+      return fail(`has no ${what} \`${key}\`${problems.suggest(String(key), names, others)}`);
     };
     const kind = from.kind === "typed" ? from.type.kind : from.kind;
     if (kind === "any" || kind === "union") return UNTYPED;

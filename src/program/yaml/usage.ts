@@ -1,4 +1,5 @@
 // How a program uses each value, so that a value that has to be made up can be made in that shape.
+import { cached } from "../../model/cached.ts";
 import { own } from "../../model/values.ts";
 import type { Catalog } from "./catalog.ts";
 import { expectationsOf } from "./expectations.ts";
@@ -7,7 +8,7 @@ import type { ResourceDeclaration } from "./resource-declarations.ts";
 import type { Scope } from "./scope.ts";
 import type { Declaration } from "./template.ts";
 import { isRequired } from "./typecheck.ts";
-import { configType, fieldsOf, parametersOf, type Typed, type Types, typed } from "./types.ts";
+import { configType, fieldsOf, parameterOf, type Typed, type Types, typed } from "./types.ts";
 
 export interface Usage {
   kind?: "string" | "number" | "boolean" | "list" | "object" | "asset" | "archive" | undefined;
@@ -26,8 +27,7 @@ const STEPS_PER_EXPRESSION = 200;
 function part(usage: Usage, key: string | number): Usage {
   usage.kind = typeof key === "number" ? "list" : "object";
   usage.parts ??= new Map();
-  if (!usage.parts.has(key)) usage.parts.set(key, {});
-  return usage.parts.get(key) as Usage;
+  return cached(usage.parts, key, (): Usage => ({}));
 }
 
 function usageOfType(expected: Typed, depth = 0): Usage {
@@ -55,147 +55,128 @@ function usageOfType(expected: Typed, depth = 0): Usage {
   }
 }
 
-class Tracer {
-  readonly usages = new Map<Declaration | Invoke | Call, Usage>();
-  private steps = 10_000;
-  private readonly catalog: Catalog;
-  private readonly types: ReadonlyMap<Scope, Types>;
-
-  constructor(catalog: Catalog, types: ReadonlyMap<Scope, Types>) {
-    this.catalog = catalog;
-    this.types = types;
-  }
+export function traceUsage(program: Scope, catalog: Catalog, types: ReadonlyMap<Scope, Types>): Usages {
+  const usages = new Map<Declaration | Invoke | Call, Usage>();
+  const usageOf = (owner: Declaration | Invoke | Call) => cached(usages, owner, (): Usage => ({}));
+  let steps = 10_000;
 
   /** Users come before what they use, so each declaration is visited once, with all of its uses known. */
-  scope(scope: Scope, outputs: Usage): void {
-    for (const { name, value } of scope.body.outputs) this.use(value, outputs.parts?.get(name) ?? {}, scope);
+  function traceScope(scope: Scope, outputs: Usage): void {
+    for (const { name, value } of scope.body.outputs) use(value, outputs.parts?.get(name) ?? {}, scope);
     for (const declaration of scope.declarations.toReversed()) {
-      const usage = this.of(declaration);
-      if (declaration.kind === "variable") this.use(declaration.value, usage, scope);
-      else if (declaration.kind === "resource") this.resource(declaration, scope);
+      const usage = usageOf(declaration);
+      if (declaration.kind === "variable") use(declaration.value, usage, scope);
+      else if (declaration.kind === "resource") traceResource(declaration, scope);
       else {
         const declared = usageOfType(typed(configType(declaration)));
-        this.merge(usage, declared);
+        merge(usage, declared);
         usage.kind = declared.kind ?? usage.kind;
-        if (declaration.computed) this.use(declaration.computed, usage, scope);
+        if (declaration.computed) use(declaration.computed, usage, scope);
       }
     }
   }
 
-  private of(owner: Declaration | Invoke | Call): Usage {
-    if (!this.usages.has(owner)) this.usages.set(owner, {});
-    return this.usages.get(owner) as Usage;
-  }
-
-  private merge(into: Usage, from: Usage, depth = 0): void {
-    if (depth > MAX_USAGE_DEPTH || --this.steps < 0) return;
+  function merge(into: Usage, from: Usage, depth = 0): void {
+    if (depth > MAX_USAGE_DEPTH || --steps < 0) return;
     // Anything can be used as text, so that says least.
     if (from.kind && (!into.kind || into.kind === "string")) into.kind = from.kind;
-    for (const [key, usage] of from.parts ?? []) this.merge(part(into, key), usage, depth + 1);
+    for (const [key, usage] of from.parts ?? []) merge(part(into, key), usage, depth + 1);
     if (!from.each) return;
     into.each ??= {};
-    this.merge(into.each, from.each, depth + 1);
+    merge(into.each, from.each, depth + 1);
   }
 
-  private resource(resource: ResourceDeclaration, scope: Scope): void {
-    const inner = resource.type && this.catalog.get(resource.type)?.scope;
-    this.user(resource, scope);
+  function traceResource(resource: ResourceDeclaration, scope: Scope): void {
+    const inner = resource.type && catalog.get(resource.type)?.scope;
+    traceUser(resource, scope);
     if (!inner) return;
-    this.scope(inner, this.of(resource));
-    const inputs = new Map(inner.body.config.map((input) => [input.name, this.of(input)]));
-    this.use(resource.properties, { parts: inputs }, scope);
+    traceScope(inner, usageOf(resource));
+    const inputs = new Map(inner.body.config.map((input) => [input.name, usageOf(input)]));
+    use(resource.properties, { parts: inputs }, scope);
   }
 
-  private user(user: ResourceDeclaration | Invoke, scope: Scope): void {
-    for (const { expression, expected } of expectationsOf(user, this.catalog)) this.expect(expression, expected, scope);
+  function traceUser(user: ResourceDeclaration | Invoke, scope: Scope): void {
+    for (const { expression, expected } of expectationsOf(user, catalog)) expect(expression, expected, scope);
   }
 
-  private expect(expression: Expression, expected: Typed, scope: Scope): void {
+  function expect(expression: Expression, expected: Typed, scope: Scope): void {
     const { type, schema } = expected;
     const element = "element" in type ? type.element : ({ kind: "any" } as const);
     if (expression.kind === "list") {
-      for (const item of expression.items) this.expect(item, typed(element, schema), scope);
+      for (const item of expression.items) expect(item, typed(element, schema), scope);
     } else if (expression.kind === "map") {
       const fields = fieldsOf(expected);
       for (const { key, value } of expression.members) {
-        this.use(key, { kind: "string" }, scope);
-        this.expect(value, typed(own(fields, literalText(key) ?? "")?.type ?? element, schema), scope);
+        use(key, { kind: "string" }, scope);
+        expect(value, typed(own(fields, literalText(key) ?? "")?.type ?? element, schema), scope);
       }
-    } else if (expression.kind !== "literal") this.use(expression, usageOfType(expected), scope);
+    } else if (expression.kind !== "literal") use(expression, usageOfType(expected), scope);
   }
 
-  private use(expression: Expression, usage: Usage, scope: Scope): void {
-    this.steps += STEPS_PER_EXPRESSION;
+  function use(expression: Expression, usage: Usage, scope: Scope): void {
+    steps += STEPS_PER_EXPRESSION;
     switch (expression.kind) {
       case "reference": {
         const declaration = scope.names.get(expression.name);
         if (!declaration) return;
-        this.reach(
-          expression.path.slice(0, MAX_USAGE_DEPTH).reduce(part, this.of(declaration)),
-          expression,
-          usage,
-          scope,
-        );
+        const target = expression.path.slice(0, MAX_USAGE_DEPTH).reduce(part, usageOf(declaration));
+        reach(target, expression, usage, scope);
         return;
       }
       case "invoke": {
-        const result = this.of(expression);
-        this.reach(expression.return ? part(result, expression.return.name) : result, expression, usage, scope);
-        this.user(expression, scope);
+        const result = usageOf(expression);
+        reach(expression.return ? part(result, expression.return.name) : result, expression, usage, scope);
+        traceUser(expression, scope);
         return;
       }
       case "interpolation":
-        for (const piece of expression.parts) if (typeof piece !== "string") this.use(piece, { kind: "string" }, scope);
+        for (const piece of expression.parts) if (typeof piece !== "string") use(piece, { kind: "string" }, scope);
         return;
       case "list":
         for (const [i, item] of expression.items.entries()) {
           const both: Usage = {};
-          for (const one of [usage.each, usage.parts?.get(i)]) if (one) this.merge(both, one);
-          this.use(item, both, scope);
+          for (const one of [usage.each, usage.parts?.get(i)]) if (one) merge(both, one);
+          use(item, both, scope);
         }
         return;
       case "map":
         for (const { key, value } of expression.members) {
-          this.use(key, { kind: "string" }, scope);
-          this.use(value, usage.parts?.get(literalText(key) ?? "") ?? {}, scope);
+          use(key, { kind: "string" }, scope);
+          use(value, usage.parts?.get(literalText(key) ?? "") ?? {}, scope);
         }
         return;
       case "call":
-        this.call(expression, usage, scope);
+        traceCall(expression, usage, scope);
     }
   }
 
   /** A schema knows better than the use what kind of value is there. */
-  private reach(target: Usage, expression: Expression, usage: Usage, scope: Scope): void {
-    this.merge(target, usage);
-    const described = this.types.get(scope)?.of(expression);
+  function reach(target: Usage, expression: Expression, usage: Usage, scope: Scope): void {
+    merge(target, usage);
+    const described = types.get(scope)?.of(expression);
     if (described?.kind !== "typed" || !described.schema || described.fields) return;
     const declared = usageOfType(described, 4);
-    this.merge(target, declared);
+    merge(target, declared);
     target.kind = declared.kind ?? target.kind;
   }
 
-  private call(call: Call, usage: Usage, scope: Scope): void {
+  function traceCall(call: Call, usage: Usage, scope: Scope): void {
     const { name, args } = call;
     const [first, second = first] = args;
-    if (name === "fn::split" || name === "fn::stackReference") this.merge(this.of(call), usage);
-    if (name === "fn::secret" || name === "fn::unsecret") this.use(first, usage, scope);
-    else if (name === "fn::length") this.use(first, {}, scope);
-    else if (name === "fn::singleOrNone") this.use(first, { kind: "list", parts: new Map([[0, usage]]) }, scope);
+    if (name === "fn::split" || name === "fn::stackReference") merge(usageOf(call), usage);
+    if (name === "fn::secret" || name === "fn::unsecret") use(first, usage, scope);
+    else if (name === "fn::length") use(first, {}, scope);
+    else if (name === "fn::singleOrNone") use(first, { kind: "list", parts: new Map([[0, usage]]) }, scope);
     else if (name === "fn::select") {
-      this.use(first, { kind: "number" }, scope);
+      use(first, { kind: "number" }, scope);
       const index = first.kind === "literal" && typeof first.value === "number" ? first.value : undefined;
       const items = index === undefined ? { each: usage } : { parts: new Map([[index, usage]]) };
-      this.use(second, { kind: "list", ...items }, scope);
+      use(second, { kind: "list", ...items }, scope);
     } else {
-      for (const [i, argument] of args.entries())
-        this.expect(argument, typed(parametersOf(name)[i] ?? { kind: "any" }), scope);
+      for (const [i, argument] of args.entries()) expect(argument, parameterOf(name, i), scope);
     }
   }
-}
 
-export function traceUsage(program: Scope, catalog: Catalog, types: ReadonlyMap<Scope, Types>): Usages {
-  const tracer = new Tracer(catalog, types);
-  tracer.scope(program, {});
-  return tracer.usages;
+  traceScope(program, {});
+  return usages;
 }
