@@ -42,7 +42,6 @@ export const theme = css`
   .muted { color: var(--_muted); }
   .empty { margin: auto; padding: 2em 1em; color: var(--_muted); text-align: center; }
   .icon { flex: none; width: 1em; height: 1em; vertical-align: -0.14em; }
-  .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); white-space: nowrap; }
   .glyph { flex: none; width: 1.1em; color: var(--_tone); font: 700 1em var(--_mono); text-align: center; }
   .tag {
     flex: none; padding: 0 0.5em; border: 1px solid color-mix(in srgb, var(--_tone) 45%, transparent);

@@ -1,6 +1,8 @@
 // The plan as a tree by parent, flattened to the rows that a filter leaves.
+
 import { addTo } from "../../graph/order.ts";
 import type { ResourceChange } from "../../model/changes.ts";
+import { own } from "../../model/values.ts";
 import { type Group, groupOf } from "../wording.ts";
 
 export interface Row {
@@ -80,23 +82,15 @@ export function treeRows(
   return rows;
 }
 
+const ROW_STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
+
 /** What a key does on the row at `index`, which is -1 if none is selected. */
 export function treeKey(rows: readonly Row[], index: number, key: string): number | "toggle" | undefined {
   const row = rows[index];
   const within = (target: number) => Math.max(0, Math.min(rows.length - 1, target));
+  const step = own(ROW_STEPS, key);
+  if (step) return within(index + step);
   switch (key) {
-    case "ArrowDown":
-      return within(index + 1);
-    case "ArrowUp":
-      return within(index - 1);
-    case "PageDown":
-      return within(index + 10);
-    case "PageUp":
-      return within(index - 10);
-    case "Home":
-      return 0;
-    case "End":
-      return rows.length - 1;
     case "ArrowRight":
       return row?.expanded === false ? "toggle" : within(row?.expanded ? index + 1 : index);
     case "ArrowLeft":

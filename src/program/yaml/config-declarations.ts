@@ -1,6 +1,6 @@
 // The `config` section in its present and older forms, and a component's `inputs`.
 
-import { setOwn, type Value } from "../../model/values.ts";
+import type { Value } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
 import { type Expression, type Reading, readExpression } from "./expressions.ts";
 import { readEntries, readFields, readFlag, readText } from "./fields.ts";
@@ -62,9 +62,7 @@ function dataOf(node: Node): Value {
   if (node.kind === "list") return node.items.map(dataOf);
   if (node.kind === "scalar")
     return typeof node.value === "number" && !Number.isFinite(node.value) ? node.text : node.value;
-  const map: Record<string, Value> = {};
-  for (const { key, value } of node.entries) setOwn(map, key.text, dataOf(value));
-  return map;
+  return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, dataOf(value)]));
 }
 
 const isConstant = (node: Node): boolean =>

@@ -1,9 +1,11 @@
 // Where an offset lies in a program, and what the language expects there.
+
 import { packageOf } from "../../model/urn.ts";
 import { own } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, Packages, PropertyShapes, TypeShape } from "../../ports/packages.ts";
 import { componentShape, resolveTokens, STACK_REFERENCE_SHAPE } from "./catalog.ts";
 import { componentsOf } from "./project.ts";
+import { PATH_OPTIONS } from "./resource-declarations.ts";
 import { linkScope, type Scope } from "./scope.ts";
 import { ANY, BOOLEAN } from "./shapes.ts";
 import { fieldOf, type ListNode, type MapNode, type Node, type ScalarNode, spanOf, textOf } from "./syntax.ts";
@@ -147,6 +149,10 @@ export class Analysis {
         return { kind: "path", fields: (await this.inputs("function", token, "outputs")).fields ?? {} };
       return key === "options" ? fixed(words.INVOKE_OPTIONS) : this.inputs("function", token);
     }
+    if (PATH_OPTIONS.some((option) => option === key)) {
+      const { fields = {} } = await this.inputs("resource", type, key.endsWith("Outputs") ? "outputs" : "inputs");
+      return many({ kind: "path", fields });
+    }
     switch (key) {
       case "type":
         return { kind: "token", of: "resource" };
@@ -162,13 +168,6 @@ export class Analysis {
         return many(fixed(words.ALIAS_FIELDS));
       case "customTimeouts":
         return fixed(words.TIMEOUT_FIELDS);
-      case "additionalSecretOutputs":
-      case "hideDiffs":
-      case "ignoreChanges":
-      case "replaceOnChanges": {
-        const { fields = {} } = await this.inputs("resource", type, key.endsWith("Outputs") ? "outputs" : "inputs");
-        return many({ kind: "path", fields });
-      }
       default:
         return ANYTHING;
     }

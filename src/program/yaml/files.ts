@@ -1,5 +1,7 @@
 // The files that a program names: their contents, and the assets and archives made of them.
+
 import { contentHash, hashOf, type OpenMember, withAssetHashes } from "../../model/assets.ts";
+import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { type ArchiveEntry, compareNames } from "../../model/tar.ts";
 import { ARCHIVE, ASSET, isAsset, type Properties, SIGNATURE } from "../../model/values.ts";
@@ -99,9 +101,8 @@ export class Files {
   private load(path: string, archive: boolean): Promise<Contents | undefined> {
     const isFolder = archive && !isPacked(path);
     const full = joinPath(this.main, path);
-    const key = `${isFolder} ${full}`;
-    if (!this.loaded.has(key)) this.loaded.set(key, isFolder ? this.loadFolder(full) : this.folder.readFile(full));
-    return this.loaded.get(key) as Promise<Contents | undefined>;
+    const load = () => (isFolder ? this.loadFolder(full) : this.folder.readFile(full));
+    return cached(this.loaded, `${isFolder} ${full}`, load);
   }
 
   private async loadFolder(path: string): Promise<Contents | undefined> {

@@ -1,4 +1,5 @@
 // The state of a running program, and the values that flow through it.
+import { cached } from "../../model/cached.ts";
 import type { ErrorCode } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import { MAX_DEPTH, type Properties, reveal, secret, UNKNOWN, type Value } from "../../model/values.ts";
@@ -82,10 +83,7 @@ export function fail(frame: Frame, at: Span, message: string, code?: ErrorCode):
   throw new Abandoned();
 }
 
-export function once<T>(run: Run, key: string, call: () => Promise<T>): Promise<T> {
-  if (!run.shared.has(key)) run.shared.set(key, call());
-  return run.shared.get(key) as Promise<T>;
-}
+export const once = <T>(run: Run, key: string, call: () => Promise<T>) => cached(run.shared, key, call) as Promise<T>;
 
 /** Like `Promise.all`, but it waits for all, so that each reports its problems and none outlives the program. */
 export async function settle<T>(work: readonly (T | Promise<T>)[]): Promise<T[]> {

@@ -38,7 +38,7 @@ export const OPTION_TYPES = {
   retainOnDelete: BOOLEAN,
 };
 const COMPUTED_OPTIONS = Object.keys(OPTION_TYPES) as (keyof typeof OPTION_TYPES)[];
-const PATH_OPTIONS = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"] as const;
+export const PATH_OPTIONS = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"] as const;
 
 export type ResourceOptions = Placement & { readonly [K in (typeof COMPUTED_OPTIONS)[number]]?: Expression } & {
   readonly [K in (typeof PATH_OPTIONS)[number]]?: readonly string[];

@@ -77,15 +77,10 @@ function checkSections(root: Node, problems: Problems): void {
   }
   const entries = readEntries(root, "The program", problems);
   const unknown = entries.filter((entry) => !spelling(entry, TOP_LEVEL, problems));
-  const isProgram = Object.keys(SECTIONS).some((section) => entryOf(root, section));
-  if (!isProgram && !entryOf(root, "configuration") && !entryOf(root, "pulumi") && entries.length > 0) {
-    if (!unknown.some(({ key }) => nearest(key.text, Object.keys(SECTIONS)))) {
-      problems.error(
-        entries[0]?.key ?? root,
-        "This is not a Pulumi YAML program: it has no section such as `resources`",
-      );
-      return;
-    }
+  const isProgram = [...Object.keys(SECTIONS), "configuration", "pulumi"].some((section) => entryOf(root, section));
+  if (!isProgram && entries[0] && !unknown.some(({ key }) => nearest(key.text, Object.keys(SECTIONS)))) {
+    problems.error(entries[0].key, "This is not a Pulumi YAML program: it has no section such as `resources`");
+    return;
   }
   for (const { key, value } of unknown) {
     const near = nearest(key.text, Object.keys(SECTIONS));
