@@ -73,6 +73,14 @@ describe("values", () => {
     );
   });
 
+  it("are not copied in one go when they are large arguments", async () => {
+    const rows = Array.from({ length: 5000 }, (_, i) => ({ i }));
+    const clone = vi.fn(structuredClone);
+    vi.stubGlobal("structuredClone", clone);
+    expect(await echo().call(rows)).toEqual(rows);
+    expect(clone).not.toHaveBeenCalled();
+  });
+
   it("that contain themselves fail the call whose result they are", async () => {
     const loop = { self: {} };
     loop.self = loop;

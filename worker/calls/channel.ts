@@ -19,13 +19,19 @@ function cloneable(value: unknown): unknown {
   return isBinary(value) ? value : mapValues({ ...value }, cloneable);
 }
 
-export function cloneWith<T, R>(clone: (value: T) => R, value: T): R {
+function cloneWith<T, R>(clone: (value: T) => R, value: T): R {
   try {
     return clone(value);
   } catch {
     return clone(cloneable(value) as T);
   }
 }
+
+/** A caller may change its arguments before their batch leaves, but to copy large ones at once would make a long task. */
+export const copyIfSmall = (parts: SizedPart[]): SizedPart[] =>
+  parts.reduce((total, [, size]) => total + size, 0) > MAX_SIZE
+    ? parts
+    : cloneWith(structuredClone<SizedPart[]>, parts);
 
 async function inSlices<T>(items: readonly T[], handle: (item: T) => void): Promise<void> {
   let start = performance.now();

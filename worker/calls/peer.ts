@@ -3,7 +3,7 @@
 import { type Endpoint, expose, wrap } from "comlink";
 import { StackstepError } from "../../src/model/errors.ts";
 import { createHandles } from "../../src/rpc/calls/handles.ts";
-import { cloneWith, openChannel, type Timing } from "./channel.ts";
+import { copyIfSmall, openChannel, type Timing } from "./channel.ts";
 import { joiner, type Shared, split } from "./parts.ts";
 
 type Callable = (...args: unknown[]) => unknown;
@@ -62,8 +62,7 @@ export function connectPeer(port: MessagePort, root?: (...args: never[]) => unkn
     try {
       if (failure) return;
       const parts = split(message, refer);
-      // A caller may change its arguments as soon as the call returns.
-      post(message[0] === "call" ? cloneWith(structuredClone<typeof parts>, parts) : parts, timing);
+      post(message[0] === "call" ? copyIfSmall(parts) : parts, timing);
     } catch (error) {
       onError(error);
     }
