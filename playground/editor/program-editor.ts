@@ -64,7 +64,7 @@ export class ProgramEditor extends ReactiveElement {
   #text = "";
 
   /** Puts the cursor at the start of a range, and scrolls to it. */
-  reveal(range: SourceRange, { focus = false } = {}): void {
+  reveal(range: SourceRange): void {
     const view = this.#view;
     if (!view) return;
     const anchor = offsetOf(view.state.doc, range.start);
@@ -73,7 +73,6 @@ export class ProgramEditor extends ReactiveElement {
     const { top } = view.lineBlockAt(anchor);
     const { scrollTop, clientHeight } = view.scrollDOM;
     if (top < scrollTop || top > scrollTop + clientHeight * 0.75) view.scrollDOM.scrollTop = top - clientHeight / 4;
-    if (focus) view.focus();
   }
 
   protected override createRenderRoot(): HTMLElement {

@@ -3,16 +3,17 @@ import { type EditorState, type Extension, RangeSet, StateEffect, StateField, ty
 import { GutterMarker, gutter } from "@codemirror/view";
 import type { ChangeOp, ResourceChange } from "stackstep";
 
-const SIGNS: Record<ChangeOp, string> = {
-  same: "·",
-  create: "+",
-  update: "~",
-  replace: "±",
-  delete: "−",
-  read: "→",
-  discard: "×",
-  import: "←",
-  refresh: "↻",
+/** Each `tone` is a colour of the theme. */
+const MARKS: Record<ChangeOp, { readonly sign: string; readonly tone?: string }> = {
+  same: { sign: "·" },
+  create: { sign: "+", tone: "create" },
+  update: { sign: "~", tone: "update" },
+  replace: { sign: "±", tone: "replace" },
+  delete: { sign: "−", tone: "delete" },
+  read: { sign: "→", tone: "read" },
+  discard: { sign: "×", tone: "delete" },
+  import: { sign: "←", tone: "read" },
+  refresh: { sign: "↻", tone: "read" },
 };
 
 class StepMarker extends GutterMarker {
@@ -29,10 +30,12 @@ class StepMarker extends GutterMarker {
 
   override toDOM() {
     const { op, name, certainty } = this.change;
+    const { sign, tone } = MARKS[op];
     const uncertain = certainty === "may";
     return Object.assign(document.createElement("span"), {
-      className: `step-mark ${op} ${uncertain ? "may" : ""}`,
-      textContent: SIGNS[op],
+      className: `step-mark ${uncertain ? "may" : ""}`,
+      style: tone ? `--tone: var(--${tone}); --tint: var(--${tone}-soft)` : "",
+      textContent: sign,
       title: `${name}: ${op === "same" ? "no change" : uncertain ? `may ${op}` : op}`,
     });
   }

@@ -54,7 +54,7 @@ export async function showDownloadDialog(session: Session): Promise<void> {
         state: "Only the state",
       })}
       <p>Then, in the project's folder:</p>
-      <pre class="commands" tabindex="0">${commands.join("\n")}</pre>
+      <pre tabindex="0">${commands.join("\n")}</pre>
       ${
         simulated && !view.info.previewOnly
           ? notice("warn", "This state's objects exist only in the simulation. To deploy for real, skip the import.")

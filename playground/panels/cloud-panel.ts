@@ -4,9 +4,9 @@ import type { Instance, SimulatedObject, Snapshot } from "stackstep";
 import { nameOf } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { LightElement } from "../ui/element.ts";
-import { disclosure, list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
+import { ListControls, list, nameAndType } from "../ui/list.ts";
 import { attempt, notice } from "../ui/notices.ts";
-import { action, empty, section } from "../ui/section.ts";
+import { action, section } from "../ui/section.ts";
 import { propertiesView, someOf, valueText } from "../ui/values.ts";
 import { askToAdd, askToChange } from "./cloud-edits.ts";
 import { driftedKeys } from "./drift.ts";
@@ -21,35 +21,32 @@ export class CloudPanel extends LightElement {
     objects: { attribute: false },
     snapshot: { attribute: false },
     session: { attribute: false },
-    open: { state: true },
-    query: { state: true },
   };
   declare objects: readonly SimulatedObject[] | undefined;
   declare snapshot: Snapshot | undefined;
   declare session: Session | undefined;
-  declare private open: string | undefined;
-  declare private query: string | undefined;
+  private readonly controls = new ListControls(this);
 
   protected override render() {
-    const { objects = [], session, query } = this;
+    const { objects = [], session, controls } = this;
     const remembered = new Map(this.snapshot?.resources.map((resource) => [resource.id, resource]));
-    const found = objects
-      .map((object) => ({ object, text: `${labelOf(object)} ${object.id} ${object.type}`.toLowerCase() }))
-      .filter(({ text }) => text.includes(query ?? ""))
+    const labelled = objects.map((object) => ({
+      object,
+      text: `${labelOf(object)} ${object.id} ${object.type}`.toLowerCase(),
+    }));
+    const found = controls
+      .matching(labelled, ({ text }) => text)
       .sort((a, b) => (a.text < b.text ? -1 : 1))
       .map(({ object }) => object);
-    const search = (text: string) => {
-      this.query = text;
-    };
     const tools = html`
-      ${objects.length >= SEARCH_FROM || query ? searchBox("Search the cloud", search) : nothing}
+      ${controls.searchBox("Search the cloud", objects)}
       ${session && action("Make one by hand…", () => session.apply(({ cloud }) => askToAdd(cloud, objects)), "plus")}`;
     const about = session && "What really exists. Change or delete an object behind the engine's back, then refresh.";
     const row = (object: SimulatedObject) => this.row(object, remembered.get(object.id));
     return section({ title: "Objects", tools, about }, [
       this.missing(objects),
       list("Objects in the simulated cloud", found, ({ id }) => id, row),
-      found.length === 0 ? empty(query ? "Nothing matches." : "The cloud is empty.") : nothing,
+      found.length === 0 ? controls.noRows("The cloud is empty.") : nothing,
     ]);
   }
 
@@ -75,9 +72,6 @@ export class CloudPanel extends LightElement {
       drifted.includes(key)
         ? html`<span class="badge warn">the state has ${valueText(resource?.outputs[key] ?? null)}</span>`
         : nothing;
-    const toggle = () => {
-      this.open = this.open === object.id ? undefined : object.id;
-    };
     const removed = Object.fromEntries(drifted.map((key) => [key, null]));
     const details = () => html`
       ${propertiesView({ ID: object.id, ...removed, ...object.outputs }, note)}
@@ -89,7 +83,7 @@ export class CloudPanel extends LightElement {
         </div>`
       }
     `;
-    return disclosure(this.open === object.id, toggle, summary, details);
+    return this.controls.disclosure(object.id, summary, details);
   }
 }
 

@@ -26,7 +26,7 @@ function createForm(session: Session, { id: operation, resource, key }: PendingO
   return html`<form class="card column" aria-label="Recover ${name}" @submit=${adopt}>
     <p>Creating <strong>${name}</strong>. ${finding}</p>
     <div class="row">
-      <input name="id" aria-label="ID of ${name}" placeholder="The object's ID" required .value=${made?.id ?? ""} />
+      <input class="small" name="id" aria-label="ID of ${name}" placeholder="The object's ID" required .value=${made?.id ?? ""} />
       <button class="small">Adopt it</button>
       <button type="button" class="small" @click=${() => decide(session, { operation, action: "drop" })}>
         It was never made

@@ -51,7 +51,7 @@ export class RunBar extends SessionElement {
     const { running, planner, run } = this.session;
     if (this.tools) return [this.button("deploy"), this.button("refresh"), this.button("destroy"), this.tools];
     return html`
-      <p class="status grow" role="status" aria-busy=${running || planner.busy}>
+      <p class="status line grow" role="status" aria-busy=${running || planner.busy}>
         ${run && running ? html`${icon("spinner")}<span>${progress(run)}</span>` : this.status()}
       </p>
       <div class="row">${run && running ? this.whileRunning(run) : this.whileIdle()}</div>

@@ -5,9 +5,9 @@ import { nameOf } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
-import { disclosure, list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
+import { ListControls, list, nameAndType } from "../ui/list.ts";
 import { notice } from "../ui/notices.ts";
-import { action, empty, section } from "../ui/section.ts";
+import { action, section } from "../ui/section.ts";
 import { propertiesView } from "../ui/values.ts";
 import "./panels.css";
 import { askToForget, askToImport, askToRename } from "./state-edits.ts";
@@ -30,15 +30,12 @@ export class StatePanel extends LightElement {
   static override properties = {
     snapshot: { attribute: false },
     session: { attribute: false },
-    open: { state: true },
-    query: { state: true },
     revealed: { state: true },
   };
   declare snapshot: Snapshot | undefined;
   declare session: Session | undefined;
-  declare private open: string | undefined;
-  declare private query: string | undefined;
   declare private revealed: Properties | undefined;
+  private readonly controls = new ListControls(this);
 
   protected override willUpdate(changed: PropertyValues) {
     if (changed.has("snapshot")) this.revealed = undefined;
@@ -46,24 +43,19 @@ export class StatePanel extends LightElement {
 
   protected override render() {
     const { resources = [], pending = [] } = this.snapshot ?? {};
-    const { session, query } = this;
+    const { session, controls } = this;
     const outputs = resources.find((resource) => resource.type === ROOT && !resource.parent)?.outputs ?? {};
-    const found = query
-      ? resources.filter(({ urn, type }) => `${nameOf(urn)} ${type}`.toLowerCase().includes(query))
-      : resources;
-    const search = (text: string) => {
-      this.query = text;
-    };
+    const found = controls.matching(resources, ({ urn, type }) => `${nameOf(urn)} ${type}`);
     const row = (resource: Instance) => this.row(resource);
     const tools = html`
-      ${resources.length >= SEARCH_FROM || query ? searchBox("Search the state", search) : nothing}
+      ${controls.searchBox("Search the state", resources)}
       ${session && action("Import by ID…", () => session.apply(askToImport))}`;
     const content = html`
       ${pending.map(({ type, resource }) =>
         notice("warn", html`Pending: ${type} <strong>${nameOf(resource.urn)}</strong>. Its outcome is not recorded.`),
       )}
       ${list("Resources in the state", found, ({ key }) => key, row)}
-      ${found.length === 0 ? empty(query ? "Nothing matches." : "The state is empty.") : nothing}`;
+      ${found.length === 0 ? controls.noRows("The state is empty.") : nothing}`;
     return [
       Object.keys(outputs).length > 0 ? this.outputs(outputs) : nothing,
       section({ title: "Resources", tools }, content),
@@ -82,11 +74,8 @@ export class StatePanel extends LightElement {
   private row(resource: Instance) {
     // Keys may change when the state is written, and an open row should stay open.
     const identity = `${resource.urn} ${resource.id}`;
-    const toggle = () => {
-      this.open = this.open === identity ? undefined : identity;
-    };
     const summary = [nameAndType(nameOf(resource.urn), resource.type), badges(resource)];
-    return disclosure(this.open === identity, toggle, summary, () => this.details(resource));
+    return this.controls.disclosure(identity, summary, () => this.details(resource));
   }
 
   private details(resource: Instance) {

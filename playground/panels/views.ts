@@ -6,12 +6,13 @@ import type { Diagnostic, EngineEvent, ResourceChange, SourceRange } from "stack
 import "stackstep/elements";
 import type { AliasDetail, SelectDetail } from "stackstep/elements";
 import "../editor/program-editor.ts";
+import type { ProgramEditor } from "../editor/program-editor.ts";
 import type { Run } from "../session/run.ts";
 import type { Session } from "../session/session.ts";
 import { attempt } from "../ui/notices.ts";
 
 /** Whether a range is in the editor's text, and not in a file that the program includes. */
-export const inEditor = (range: SourceRange | undefined): boolean => !range?.file || range.file === "Pulumi.yaml";
+const inEditor = (range: SourceRange | undefined): boolean => !range?.file || range.file === "Pulumi.yaml";
 
 interface Editing {
   readonly yaml: string;
@@ -31,7 +32,14 @@ export const editorView = (session: Session, { yaml, changes, diagnostics, readO
     @resource-select=${({ detail }: CustomEvent<string>) => session.select(detail)}
   ></program-editor>`;
 
-const selectIn = (session: Session) => (event: CustomEvent<SelectDetail>) => session.select(event.detail.urn);
+/** Selects a step, and shows the line that declares it. */
+const selectIn =
+  (session: Session) =>
+  ({ detail }: CustomEvent<SelectDetail>) => {
+    session.select(detail.urn);
+    const range = detail.change?.source?.range;
+    if (range && inEditor(range)) document.querySelector<ProgramEditor>("program-editor")?.reveal(range);
+  };
 
 async function addAlias(session: Session, { change, alias }: AliasDetail) {
   const { addAlias } = await import("stackstep/yaml");
@@ -57,7 +65,7 @@ export function planView(session: Session, editable: boolean, actionsFor?: (chan
     >
       ${actions ? html`<div slot="actions" class="row">${actions}</div>` : nothing}
     </stackstep-plan>
-    ${planner.behind ? html`<p class="behind">These steps are from before the errors.</p>` : nothing}
+    ${planner.behind ? html`<p class="behind note">These steps are from before the errors.</p>` : nothing}
   `;
 }
 

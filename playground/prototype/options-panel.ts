@@ -1,30 +1,26 @@
 // Targets, exclusions, forced replacements, and how a run proceeds.
-import { html, nothing } from "lit";
+import { html } from "lit";
 import { resourcesOf } from "../panels/summary.ts";
 import { scopeToggles } from "../panels/targets.ts";
 import { SessionElement } from "../session/element.ts";
 import { checkbox } from "../ui/forms.ts";
-import { list, nameAndType, SEARCH_FROM, searchBox } from "../ui/list.ts";
+import { ListControls, list, nameAndType } from "../ui/list.ts";
 import { section } from "../ui/section.ts";
 
 export class OptionsPanel extends SessionElement {
-  static override properties = { query: { state: true } };
-  declare private query: string | undefined;
+  private readonly controls = new ListControls(this);
 
   protected override render() {
     const { session } = this;
     const { options = {} } = session.draft;
     const toggles = scopeToggles(session);
     const all = resourcesOf(session);
-    const found = all.filter(({ name, type }) => `${name} ${type}`.toLowerCase().includes(this.query ?? ""));
+    const found = this.controls.matching(all, ({ name, type }) => `${name} ${type}`);
     const row = ({ urn, name, type }: (typeof all)[number]) =>
       html`<div class="entry">${nameAndType(name, type)}${toggles(urn)}</div>`;
     const flag = (name: "refresh" | "continueOnError" | "targetDependents", label: string, hint: string) =>
       checkbox(label, { checked: options[name], hint, change: (on) => session.setOptions({ [name]: on }) });
-    const search = (text: string) => {
-      this.query = text;
-    };
-    const tools = all.length >= SEARCH_FROM || this.query ? searchBox("Search resources", search) : nothing;
+    const tools = this.controls.searchBox("Search resources", all);
     const about = "With targets, everything else is left as it is. A forced replacement lasts for one deployment.";
     const resources = list("Resources to target", found, ({ urn }) => urn, row);
     return [

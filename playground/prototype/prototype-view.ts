@@ -1,8 +1,7 @@
-// The program beside its plan. It keeps the two pointing at the same resource.
+// The program beside its plan.
 import { html } from "lit";
 import { styleMap } from "lit/directives/style-map.js";
 import type { ResourceChange } from "stackstep";
-import type { SelectDetail } from "stackstep/elements";
 import type { Workspace } from "../workspace/workspace.ts";
 import "./prototype.css";
 import "./result-pane.ts";
@@ -27,10 +26,6 @@ export class PrototypeView extends SessionElement {
   declare private split: number | undefined;
   private introduced = false;
 
-  private get source() {
-    return this.querySelector("source-pane") as SourcePane;
-  }
-
   protected override willUpdate() {
     const { result, changes } = this.session.planner;
     if (this.introduced || !result) return;
@@ -47,16 +42,10 @@ export class PrototypeView extends SessionElement {
       <div class="prototype" style=${styleMap({ "--split": `${split}%` })} @keydown=${this.onKey}>
         <source-pane class="stacked" .session=${session} .workspace=${this.workspace}></source-pane>
         ${splitter(split, resize)}
-        <result-pane class="stacked" .session=${session} @stackstep-select=${this.onSelect} @show-source=${this.showSource}></result-pane>
+        <result-pane class="stacked" .session=${session} @show-source=${this.showSource}></result-pane>
         <run-bar class="row" .session=${session} @started=${this.showRun}></run-bar>
       </div>
     `;
-  }
-
-  private onSelect({ detail, target }: CustomEvent<SelectDetail>) {
-    // Steps in history or in a log belong to some other text.
-    if (this.session.log || (target as Element).closest("history-panel")) return;
-    void this.source.reveal(detail.change?.source?.range);
   }
 
   private onKey(event: KeyboardEvent) {
@@ -66,8 +55,9 @@ export class PrototypeView extends SessionElement {
   }
 
   private showSource({ detail }: CustomEvent<SourceTab>) {
-    this.source.tab = detail;
-    this.source.scrollIntoView({ block: "nearest" });
+    const source = this.querySelector("source-pane") as SourcePane;
+    source.tab = detail;
+    source.scrollIntoView({ block: "nearest" });
   }
 
   private showRun() {

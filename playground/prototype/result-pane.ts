@@ -48,7 +48,7 @@ export class ResultPane extends SessionElement {
     const faults = faultsOf(session).length > 0 && planned && !session.run && !session.log;
     const showFaults = action("Show them", () => select("cloud"));
     const content = html`<div class="fill ${planned ? "" : "grows"}">
-      <div class="banners">
+      <div class="banners column">
         ${stackBanners(session)} ${planned ? planBanners(session, () => this.fire("show-source", "config")) : nothing}
         ${faults ? notice("warn", "The simulated cloud has faults set, so calls may be slow or fail.", showFaults) : nothing}
       </div>

@@ -1,8 +1,6 @@
 // All that goes into a plan: the program, and the settings around it.
 import { html, nothing } from "lit";
-import type { SourceRange } from "stackstep";
-import type { ProgramEditor } from "../editor/program-editor.ts";
-import { editorView, inEditor } from "../panels/views.ts";
+import { editorView } from "../panels/views.ts";
 import { compact } from "../routes.ts";
 import { notice } from "../ui/notices.ts";
 import { action } from "../ui/section.ts";
@@ -24,13 +22,6 @@ export class SourcePane extends SessionElement {
   declare tab: SourceTab | undefined;
   /** The last text that was this stack's own project's, to go back to if another's is pasted and moved out. */
   private ownProgram: string | undefined;
-
-  async reveal(range: SourceRange | undefined, focus = false): Promise<void> {
-    if (!range || !inEditor(range)) return;
-    if (focus) this.tab = "program";
-    await this.updateComplete;
-    this.querySelector<ProgramEditor>("program-editor")?.reveal(range, { focus });
-  }
 
   protected override render() {
     if (compact) return this.program(true);
@@ -83,7 +74,7 @@ export class SourcePane extends SessionElement {
     const result = run?.result?.status === "failed" ? run.result : planner.result;
     return html`<div class="fill" ?hidden=${!shown}>
       ${editorView(session, { yaml: draft.yaml, changes: planner.changes, diagnostics: result?.diagnostics })}
-      <div class="banners">${this.otherProject()}</div>
+      <div class="banners column">${this.otherProject()}</div>
     </div>`;
   }
 

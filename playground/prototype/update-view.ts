@@ -77,7 +77,7 @@ export class UpdateView extends SessionElement {
     return html`<div class="fill">
       <label class="row toolbar">
         Compare with
-        <select @change=${choose}>
+        <select class="small" @change=${choose}>
           ${others.map((u) => html`<option value=${u.version} .selected=${u.version === other}>${titleOf(u)}</option>`)}
         </select>
         <span class="muted">From the state after #${from} to the state after #${to}.</span>

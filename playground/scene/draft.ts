@@ -37,13 +37,10 @@ export const programOf = (draft: Draft): YamlProgram => ({
 export function runOptionsOf({ options = {}, policies = [] }: Draft): RunChoices & { policies?: PolicyPack[] } {
   const some = (urns?: readonly string[]) => (urns?.length ? urns : undefined);
   return {
+    ...options,
     targets: some(options.targets),
-    targetDependents: options.targetDependents,
     exclude: some(options.exclude),
     replace: some(options.replace),
-    refresh: options.refresh,
-    continueOnError: options.continueOnError,
-    parallel: options.parallel,
     ...(policies.length > 0 && { policies: [policyPack(policies)] }),
   };
 }

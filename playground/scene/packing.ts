@@ -26,24 +26,32 @@ export async function pack(json: unknown): Promise<string> {
   return toBase64(new Uint8Array(deflated)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
+/** Resolves to nothing, and reads no further, once the stream proves longer than `limit` bytes. */
+export async function readWithin(stream: ReadableStream<Uint8Array<ArrayBuffer>>, limit: number) {
+  const reader = stream.getReader();
+  const chunks: BlobPart[] = [];
+  for (let size = 0; size <= limit; ) {
+    const { value } = await reader.read();
+    if (!value) return new Blob(chunks);
+    chunks.push(value);
+    size += value.length;
+  }
+  await reader.cancel();
+  return undefined;
+}
+
 export async function unpack(packed: string): Promise<unknown> {
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > MAX_UNPACKED_BYTES) controller.error(tooLarge());
-      else controller.enqueue(chunk);
-    },
-  });
   try {
     const deflated = new Blob([fromBase64(packed.replaceAll("-", "+").replaceAll("_", "/"))]);
-    return await new Response(
-      deflated.stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit),
-    ).json();
+    const plain = await readWithin(
+      deflated.stream().pipeThrough(new DecompressionStream("deflate")),
+      MAX_UNPACKED_BYTES,
+    );
+    if (plain) return JSON.parse(await plain.text());
   } catch (cause) {
-    if (size > MAX_UNPACKED_BYTES) throw tooLarge();
     throw new StackstepError("invalid-file", "This link is damaged. It may have been cut short when it was copied.", {
       cause,
     });
   }
+  throw tooLarge();
 }

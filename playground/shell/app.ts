@@ -110,9 +110,7 @@ export class PlaygroundApp extends LightElement {
 
   private content() {
     const { route, workspace } = this;
-    if (route.view === "learn") {
-      return html`<learn-view .route=${route.rest} ?compact=${compact}></learn-view>`;
-    }
+    if (route.view === "learn") return html`<learn-view .route=${route.rest}></learn-view>`;
     const session = workspace?.session;
     if (!workspace || !session)
       return html`<p class="empty starting" role="status">${icon("spinner")} Starting the engine…</p>`;
@@ -123,7 +121,6 @@ export class PlaygroundApp extends LightElement {
         html`<prototype-view
           .session=${session}
           .workspace=${workspace}
-          .compact=${compact}
           @step-through=${() => attempt(() => this.stepThrough(session))}
         ></prototype-view>`,
       )}
@@ -161,8 +158,8 @@ export class PlaygroundApp extends LightElement {
   }
 
   private footer() {
-    return html`<footer class="embedded">
-      <h1 class="brand">${brand}</h1>
+    return html`<footer class="embedded line">
+      <h1 class="brand line">${brand}</h1>
       ${modeBadge("simulated")}
       <a class="open" href=${pageUrl(location.hash)} target="_blank" rel="noopener">Open in the playground</a>
     </footer>`;

@@ -33,7 +33,7 @@ function stackTools(workspace: Workspace, session: Session) {
   const { stack, simulated } = session;
   const share = async () => (await import("./share-dialog.ts")).showShareDialog(session);
   const open = async () => openFiles(workspace, await pickFiles({ multiple: true }));
-  return html`<div class="stack-tools">
+  return html`<div class="stack-tools line">
     <button class="stack-button" title="Stacks" @click=${() => attempt(() => showStacksDialog(workspace, session))}>
       <span class="name">${stackName(stack)}</span>${modeBadge(stack.mode)}${icon("down")}
     </button>
@@ -44,7 +44,7 @@ function stackTools(workspace: Workspace, session: Session) {
           )
         : nothing
     }
-    <span class="grow where">${whereItRuns(session)}</span>
+    <span class="grow note where">${whereItRuns(session)}</span>
     ${tool("upload", "Open", "Open or drop a program, a state, a schema or an event log", open)}
     ${tool("download", "Download", "Download for the Pulumi CLI", () => showDownloadDialog(session))}
     ${tool("link", "Share", "Share a link to this scene", share)}
@@ -65,8 +65,8 @@ export function header({ learning, home, workspace, changed }: Header) {
     toggleTheme();
     changed();
   };
-  return html`<header class="top ${session?.simulated === false ? "real" : ""}">
-    <h1 class="brand">${brand}</h1>
+  return html`<header class="top line ${session?.simulated === false ? "real" : ""}">
+    <h1 class="brand line">${brand}</h1>
     <nav aria-label="Areas">
       <a href=${home} aria-current=${learning ? nothing : "page"}>Prototype</a>
       <a href="#/learn" aria-current=${learning ? "page" : nothing}>Learn</a>

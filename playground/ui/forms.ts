@@ -13,49 +13,34 @@ interface FieldOptions {
 const MAX_SUGGESTIONS = 200;
 const hintOf = (hint?: string) => (hint ? html`<small>${hint}</small>` : nothing);
 
+const labelled = (label: string, control: TemplateResult, hint?: string) =>
+  html`<label class="field"><span>${label}</span> ${control} ${hintOf(hint)}</label>`;
+
 export function field(label: string, name: string, options: FieldOptions = {}): TemplateResult {
   const { suggestions } = options;
   const list = suggestions ? `suggestions-${name}` : nothing;
-  return html`
-    <label class="field">
-      <span>${label}</span>
-      <input
-        name=${name}
-        type=${options.type ?? "text"}
-        value=${options.value ?? ""}
-        placeholder=${options.placeholder ?? nothing}
-        list=${list}
-        ?required=${options.required}
-        spellcheck="false"
-        autocapitalize="off"
-      />
-      ${hintOf(options.hint)}
-    </label>
-    ${
-      suggestions &&
-      html`<datalist id=${list}>
-        ${suggestions.slice(0, MAX_SUGGESTIONS).map((text) => html`<option value=${text}></option>`)}
-      </datalist>`
-    }
-  `;
+  const input = html`<input
+    name=${name}
+    type=${options.type ?? "text"}
+    value=${options.value ?? ""}
+    placeholder=${options.placeholder ?? nothing}
+    list=${list}
+    ?required=${options.required}
+    spellcheck="false"
+    autocapitalize="off"
+  />`;
+  const offered = suggestions?.slice(0, MAX_SUGGESTIONS).map((text) => html`<option value=${text}></option>`);
+  return html`${labelled(label, input, options.hint)} ${offered && html`<datalist id=${list}>${offered}</datalist>`}`;
 }
 
-export const textArea = (label: string, name: string, value: string, rows = 5): TemplateResult => html`
-  <label class="field">
-    <span>${label}</span>
-    <textarea name=${name} rows=${rows} spellcheck="false" .value=${value}></textarea>
-  </label>
-`;
+export const textArea = (label: string, name: string, value: string, rows = 5): TemplateResult =>
+  labelled(label, html`<textarea name=${name} rows=${rows} spellcheck="false" .value=${value}></textarea>`);
 
 /** `options` maps each value to its label. */
-export const choice = (label: string, name: string, options: Readonly<Record<string, string>>): TemplateResult => html`
-  <label class="field">
-    <span>${label}</span>
-    <select name=${name}>
-      ${Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
-    </select>
-  </label>
-`;
+export function choice(label: string, name: string, options: Readonly<Record<string, string>>): TemplateResult {
+  const offered = Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`);
+  return labelled(label, html`<select name=${name}>${offered}</select>`);
+}
 
 interface CheckOptions {
   readonly name?: string;

@@ -1,6 +1,6 @@
 // A teacher's own lesson: from a file, from inside a link, or from an address on the web.
 import { decodeText, StackstepError } from "stackstep";
-import { pack, unpack } from "../../scene/packing.ts";
+import { pack, readWithin, unpack } from "../../scene/packing.ts";
 import type { Lesson } from "./format.ts";
 import { lessonTooLarge, MAX_LESSON_BYTES, parseLesson } from "./parse.ts";
 
@@ -32,15 +32,7 @@ export async function lessonAt(url: URL): Promise<Lesson> {
     throw new StackstepError("not-found", `${url} could not be fetched. ${why}`, { cause });
   });
   if (!response.ok) throw new StackstepError("not-found", `${url} answered with status ${response.status}.`);
-  const reader = response.body?.getReader();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let size = 0;
-  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-    chunks.push(chunk.value);
-    size += chunk.value.length;
-    if (size <= MAX_LESSON_BYTES) continue;
-    await reader?.cancel();
-    throw lessonTooLarge(url.href);
-  }
-  return parseLesson(new Uint8Array(await new Blob(chunks).arrayBuffer()), url.href);
+  const file = response.body ? await readWithin(response.body, MAX_LESSON_BYTES) : new Blob();
+  if (!file) throw lessonTooLarge(url.href);
+  return parseLesson(new Uint8Array(await file.arrayBuffer()), url.href);
 }

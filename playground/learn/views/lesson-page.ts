@@ -86,9 +86,9 @@ export class LessonPage extends LightElement {
     const number = [...LESSONS.keys()].indexOf(this.name) + 1;
     return html`
       <section class="guide column" aria-label="Lesson" tabindex="0">
-        <div class="row guide-place">
+        <div class="row spread" ?hidden=${compact}>
           ${backLink}
-          <span class="muted grow guide-number">${number > 0 ? `${number} of ${LESSONS.size}` : "A teacher's lesson"}</span>
+          <span class="note">${number > 0 ? `${number} of ${LESSONS.size}` : "A teacher's lesson"}</span>
         </div>
         <h1 tabindex="-1">${lesson.title}</h1>
         ${prose(lesson.text)} ${this.#policies()}

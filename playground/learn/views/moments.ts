@@ -1,6 +1,7 @@
 // The provider calls, their answers and the journal's entries, in the order in which they happened.
 import { html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
+import { empty } from "../../ui/section.ts";
 import { propertiesView } from "../../ui/values.ts";
 import { narrate } from "../stepper/narration.ts";
 import type { Recording } from "../stepper/recorder.ts";
@@ -14,8 +15,7 @@ const KINDS = { run: "run", call: "call →", answer: "← answer", journal: "jo
 const PLUMBING = new Set(["urn", "randomSeed", "operationId", "timeout", "preview", "guessed"]);
 
 export function momentsView(recording: Recording | undefined) {
-  if (!recording)
-    return html`<p class="empty">Each call to a provider, its answer, and each entry in the journal will show here.</p>`;
+  if (!recording) return empty("Each call to a provider, its answer, and each entry in the journal will show here.");
   const { timeline } = recording;
   const { cursor, moments } = timeline;
   const first = Math.max(0, cursor - REACH);
@@ -24,7 +24,7 @@ export function momentsView(recording: Recording | undefined) {
     const { kind, title, failed, data } = narrate(recording, index);
     const shown = index === cursor ? Object.entries(data ?? {}).filter(([key]) => !PLUMBING.has(key)) : [];
     return html`<li class="${kind} ${index > cursor ? "ahead" : ""}">
-      <button tabindex=${index === cursor ? 0 : -1} aria-current=${index === cursor ? "step" : nothing} @click=${() => timeline.seek(index)}>
+      <button class="summary" tabindex=${index === cursor ? 0 : -1} aria-current=${index === cursor ? "step" : nothing} @click=${() => timeline.seek(index)}>
         <span class="badge ${failed ? "error" : kind === "journal" ? "info" : ""}">${KINDS[kind]}</span>
         <span>${inline(title)}</span>
       </button>

@@ -7,7 +7,7 @@ import { icon } from "../../ui/icons.ts";
 import { notice } from "../../ui/notices.ts";
 import { action } from "../../ui/section.ts";
 
-export const backLink = html`<a class="learn-back" href="#/learn">${icon("back")}All lessons</a>`;
+export const backLink = html`<a class="learn-back" href="#/learn" ?hidden=${compact}>${icon("back")}All lessons</a>`;
 
 export const problemPage = (title: string, problem: string) =>
   html`<div class="learn-sheet column">

@@ -18,7 +18,7 @@ export function predictionForm(
     submit(new Map(resources.map((name, i) => [name, form.get(`guess-${i}`) as Guess])));
   };
   const row = (name: string, i: number) =>
-    html`<label class="guess"><code>${name}</code>
+    html`<label class="guess line spread"><code>${name}</code>
       <select name="guess-${i}" aria-label="Step for ${name}" required>
         <option value="">Choose…</option>
         ${PREDICTABLE.map((op) => html`<option value=${op}>${wordOf(op)}</option>`)}

@@ -2,15 +2,13 @@
 
 import { html, nothing, type PropertyValues } from "lit";
 import type { ResourceChange } from "stackstep";
-import type { SelectDetail } from "stackstep/elements";
-import type { ProgramEditor } from "../../editor/program-editor.ts";
 import { compact } from "../../routes.ts";
 import "../../panels/cloud-panel.ts";
 import { faultsPanel } from "../../panels/faults-panel.ts";
 import { recoveryPanel } from "../../panels/recovery-panel.ts";
 import "../../panels/run-bar.ts";
 import "../../panels/state-panel.ts";
-import { editorView, graphView, inEditor, planView, runView } from "../../panels/views.ts";
+import { editorView, graphView, planView, runView } from "../../panels/views.ts";
 import { SessionElement } from "../../session/element.ts";
 import { icon } from "../../ui/icons.ts";
 import { empty } from "../../ui/section.ts";
@@ -99,11 +97,6 @@ export class WorkBench extends SessionElement {
     this.planTab = PLAN_TABS.find(({ id }) => id === tab)?.id ?? this.planTab;
   }
 
-  #reveal = ({ detail }: CustomEvent<SelectDetail>) => {
-    const range = detail.change?.source?.range;
-    if (range && inEditor(range)) this.querySelector<ProgramEditor>("program-editor")?.reveal(range);
-  };
-
   /** The learner may change things: the present is on show, and nothing holds them back. */
   get #free() {
     return !this.recorder.recording?.timeline.inPast && !this.concealed && !this.locked;
@@ -114,8 +107,8 @@ export class WorkBench extends SessionElement {
     const locked = this.concealed === true || this.locked === true;
     const tools = html`${runOptions(recorder, locked || session.running)}
       <span class="grow"></span>
-      ${tally && html`<span class="badge tally ${tally === "Task done" ? "good" : ""}">${tally}</span>`}
-      <span class="badge info simulated">${icon("flask")}Simulated</span>`;
+      <span class="badge ${tally === "Task done" ? "good" : ""}" ?hidden=${!tally || WIDE.matches}>${tally}</span>
+      <span class="badge info" ?hidden=${compact}>${icon("flask")}Simulated</span>`;
     return html`
       <run-bar class="row" .session=${session} .locked=${locked} .tools=${tools}></run-bar>
       ${this.#transport.render(recorder)} ${this.#free ? recoveryPanel(session) : nothing}
@@ -129,7 +122,7 @@ export class WorkBench extends SessionElement {
         <div class="tab-panel" tabindex=${id === "program" ? nothing : 0}>${this.#content(id)}</div>
       </section>`;
     const current = this.planTab ?? "plan";
-    return html`<div class="bench-panes" @stackstep-select=${this.#reveal}>
+    return html`<div class="bench-panes">
       ${pane("program", "Program")}
       <section class="bench-pane stacked card plan-pane ${current === "run" ? "" : "tall"}" aria-label="Steps">
         ${tabs({ label: "Steps", items: PLAN_TABS, current, select: (tab) => this.#show(tab) }, this.#content(current))}
