@@ -24,7 +24,7 @@ export function evaluate(expression: Expression, frame: Frame): Evaluated | Prom
     case "call":
       return evaluateAll(expression.args, frame).then((args) => callBuiltin(expression, args, frame));
     case "invoke":
-      return invoke(expression, frame, evaluate);
+      return invoke(expression, frame);
   }
 }
 

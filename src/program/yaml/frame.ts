@@ -6,6 +6,7 @@ import { MAX_DEPTH, type Properties, reveal, secret, UNKNOWN, type Value } from 
 import type { Packages } from "../../ports/packages.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Catalog } from "./catalog.ts";
+import type { Expression } from "./expressions.ts";
 import type { Files } from "./files.ts";
 import { MAX_VALUE_SIZE } from "./limits.ts";
 import { measure } from "./measure.ts";
@@ -49,6 +50,8 @@ export interface Run {
   readonly info: RunInfo;
   readonly signal: AbortSignal;
   readonly report: Report;
+  /** For the parts of the evaluator that `evaluate` itself imports. */
+  readonly evaluate: (expression: Expression, frame: Frame) => Evaluated | Promise<Evaluated>;
   readonly catalog: Catalog;
   readonly usages: Usages;
   readonly files: Files;

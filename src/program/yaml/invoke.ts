@@ -9,24 +9,19 @@ import type { Member } from "./catalog.ts";
 import type { Invoke } from "./expressions.ts";
 import { Abandoned, computeFrom, derive, type Evaluated, type Frame, fail, settle } from "./frame.ts";
 import { measure } from "./measure.ts";
-import { type Evaluate, type Placed, place } from "./placement.ts";
+import { type Placed, place } from "./placement.ts";
 import { withoutNulls } from "./properties.ts";
 import { fillIn } from "./stand-ins.ts";
 import type { Declaration } from "./template.ts";
 import { toJson, utf8 } from "./text-forms.ts";
 
 /** `variable` is given if the invoke is the whole of one. */
-export async function invoke(
-  expression: Invoke,
-  frame: Frame,
-  evaluate: Evaluate,
-  variable?: Declaration,
-): Promise<Evaluated> {
+export async function invoke(expression: Invoke, frame: Frame, variable?: Declaration): Promise<Evaluated> {
   const { run } = frame;
   const member = run.catalog.get(expression.token) as Member;
   const [args, { choice, dependsOn }] = (await settle<unknown>([
-    evaluate(expression.args, frame),
-    place(member.token, expression.options, variable, frame, evaluate),
+    run.evaluate(expression.args, frame),
+    place(member.token, expression.options, variable, frame),
   ])) as [Evaluated, Placed];
 
   const result = await computeFrom([args], expression, frame, async ([given = null]) => {

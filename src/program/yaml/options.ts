@@ -48,9 +48,9 @@ export async function evaluateOptions(options: ResourceOptions, member: Member, 
     result.import = typeof id === "object" ? fail(frame, options.import, "`import` must be an ID") : String(id);
   }
   if (options.customTimeouts) result.customTimeouts = await timeouts(options.customTimeouts, frame);
-  if (options.deletedWith) result.deletedWith = (await resourcesIn(options.deletedWith, frame, evaluate))[0]?.urn;
+  if (options.deletedWith) result.deletedWith = (await resourcesIn(options.deletedWith, frame))[0]?.urn;
   if (options.replaceWith) {
-    result.replaceWith = (await resourcesIn(options.replaceWith, frame, evaluate)).map(({ urn }) => urn);
+    result.replaceWith = (await resourcesIn(options.replaceWith, frame)).map(({ urn }) => urn);
   }
   if (options.replacementTrigger) {
     result.replacementTrigger = (await evaluate(options.replacementTrigger, frame)).value;

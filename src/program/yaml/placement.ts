@@ -4,19 +4,13 @@ import { isProviderType, packageOf, providerReference, typeOf } from "../../mode
 import { isArray, isPlainObject, isResourceReference, own, reveal, UNKNOWN, type Value } from "../../model/values.ts";
 import { kindOfValue, resourceAt } from "./access.ts";
 import type { Expression, Placement } from "./expressions.ts";
-import { checkSize, type Evaluated, type Frame, fail, once, type Resource, settle } from "./frame.ts";
+import { checkSize, type Frame, fail, once, type Resource, settle } from "./frame.ts";
 import type { Declaration } from "./template.ts";
 
-export type Evaluate = (expression: Expression, frame: Frame) => Evaluated | Promise<Evaluated>;
-
 /** The resources that an option names: one, a list, or a map of them. Those that are not known yet are left out. */
-export async function resourcesIn(
-  expression: Expression | undefined,
-  frame: Frame,
-  evaluate: Evaluate,
-): Promise<Resource[]> {
+export async function resourcesIn(expression: Expression | undefined, frame: Frame): Promise<Resource[]> {
   if (!expression) return [];
-  const evaluated = await evaluate(expression, frame);
+  const evaluated = await frame.run.evaluate(expression, frame);
   checkSize(evaluated.value, expression, frame);
   const value = reveal(evaluated.value);
   const items: readonly Value[] = isArray(value) ? value : isPlainObject(value) ? Object.values(value) : [value];
@@ -55,7 +49,6 @@ export async function place(
   options: Placement & { readonly providers?: Expression | undefined },
   declaration: Declaration | undefined,
   frame: Frame,
-  evaluate: Evaluate,
 ): Promise<Placed> {
   const { run, scope } = frame;
   const fallback = declaration && scope.providers.get(declaration);
@@ -64,7 +57,7 @@ export async function place(
     (fallback && { kind: "reference", name: fallback.name, path: [], start: fallback.at.start, end: fallback.at.end });
   const given = [options.parent, options.dependsOn, options.providers, provider];
   const [parents = [], dependsOn = [], several = [], one = []] = given.some(Boolean)
-    ? await settle(given.map((option) => resourcesIn(option, frame, evaluate)))
+    ? await settle(given.map((option) => resourcesIn(option, frame)))
     : [];
   const parent = parents[0] ?? frame.owner;
   const providers =

@@ -2,6 +2,7 @@
 import { STACK_TYPE } from "../../model/urn.ts";
 import type { Packages } from "../../ports/packages.ts";
 import type { Program } from "../../ports/program.ts";
+import { evaluate } from "./evaluate.ts";
 import { Abandoned, type Resource, type Run } from "./frame.ts";
 import { prepare, type YamlSource } from "./prepare.ts";
 import { Report } from "./problems.ts";
@@ -28,6 +29,7 @@ export function yamlProgram(source: YamlSource, packages: Packages): Program {
       info,
       signal,
       report,
+      evaluate,
       root,
       plugins: project.plugins,
       standIn: packages.standIn?.bind(packages),

@@ -15,7 +15,6 @@ import type { MemberShape } from "../../ports/packages.ts";
 import { kindOfValue } from "./access.ts";
 import { type Expression, literalText } from "./expressions.ts";
 import { checkSize, constant, type Evaluated, type Frame, fail, settle } from "./frame.ts";
-import type { Evaluate } from "./placement.ts";
 
 /** Pulumi sends no field of a map whose value is null. */
 export function withoutNulls(value: Value): Value {
@@ -27,12 +26,12 @@ export function withoutNulls(value: Value): Value {
   return kept;
 }
 
-async function evaluateEach(expression: Expression, shape: MemberShape | undefined, frame: Frame, evaluate: Evaluate) {
+async function evaluateEach(expression: Expression, shape: MemberShape | undefined, frame: Frame) {
   if (expression.kind === "map" && expression.members.every(({ key }) => literalText(key) !== undefined)) {
-    const values = await settle(expression.members.map(({ value }) => evaluate(value, frame)));
+    const values = await settle(expression.members.map(({ value }) => frame.run.evaluate(value, frame)));
     return expression.members.map(({ key }, i) => [literalText(key) as string, values[i] as Evaluated] as const);
   }
-  const whole = await evaluate(expression, frame);
+  const whole = await frame.run.evaluate(expression, frame);
   const bag = isSecret(whole.value) ? whole.value.value : (whole.value ?? {});
   const member = (value: Value) => ({ ...whole, value: isSecret(whole.value) ? secret(value) : value });
   if (isPlainObject(bag)) return Object.entries(bag).map(([key, value]) => [key, member(value)] as const);
@@ -46,9 +45,8 @@ export async function evaluateProperties(
   expression: Expression,
   shape: MemberShape | undefined,
   frame: Frame,
-  evaluate: Evaluate,
 ): Promise<Map<string, Evaluated>> {
-  const entries = await evaluateEach(expression, shape, frame, evaluate);
+  const entries = await evaluateEach(expression, shape, frame);
   checkSize(
     entries.map(([, { value }]) => value),
     expression,

@@ -42,8 +42,8 @@ export async function register(
   const member = run.catalog.get(declaration.type as Token) as Member;
   const { token: type, shape } = member;
   const [properties, placed, options, getId] = (await settle<unknown>([
-    evaluateProperties(declaration.properties, shape, frame, evaluate),
-    place(type, declaration.options, declaration, frame, evaluate),
+    evaluateProperties(declaration.properties, shape, frame),
+    place(type, declaration.options, declaration, frame),
     evaluateOptions(declaration.options, member, frame),
     declaration.id && evaluate(declaration.id, frame),
   ])) as [Map<string, Evaluated>, Placed, Awaited<ReturnType<typeof evaluateOptions>>, Evaluated | undefined];

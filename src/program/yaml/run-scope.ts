@@ -15,7 +15,7 @@ import type { Declaration, VariableDeclaration } from "./template.ts";
 
 async function evaluateVariable(variable: VariableDeclaration, frame: Frame): Promise<Evaluated> {
   const { value } = variable;
-  const evaluated = await (value.kind === "invoke" ? invoke(value, frame, evaluate, variable) : evaluate(value, frame));
+  const evaluated = await (value.kind === "invoke" ? invoke(value, frame, variable) : evaluate(value, frame));
   checkSize(evaluated.value, variable.at, frame);
   return evaluated;
 }
