@@ -1,5 +1,4 @@
 // The plan as a tree by parent, flattened to the rows that a filter leaves.
-
 import { addTo } from "../../graph/order.ts";
 import type { ResourceChange } from "../../model/changes.ts";
 import { own } from "../../model/values.ts";

@@ -1,5 +1,4 @@
 // A stack's config, as a function program reads it.
-
 import { StackstepError } from "../../model/errors.ts";
 import { parseJson } from "../../model/json.ts";
 import { containsSecret, own, type Properties, reveal, type Value } from "../../model/values.ts";

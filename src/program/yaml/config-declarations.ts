@@ -1,5 +1,4 @@
 // The `config` section in its present and older forms, and a component's `inputs`.
-
 import type { Value } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
 import { type Expression, type Reading, readExpression } from "./expressions.ts";

@@ -1,5 +1,4 @@
 // Gives each config declaration its value: the stack's, the default, or a placeholder.
-
 import { parseJson } from "../../model/json.ts";
 import { formatPath } from "../../model/paths.ts";
 import {

@@ -1,5 +1,4 @@
 // Where an offset lies in a program, and what the language expects there.
-
 import { packageOf } from "../../model/urn.ts";
 import { own } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, Packages, PropertyShapes, TypeShape } from "../../ports/packages.ts";

@@ -1,5 +1,4 @@
 // The type that each part of a resource declaration or an invoke must have.
-
 import { isProviderType } from "../../model/urn.ts";
 import { mapValues, own } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";

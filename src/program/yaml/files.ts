@@ -1,5 +1,4 @@
 // The files that a program names: their contents, and the assets and archives made of them.
-
 import { contentHash, hashOf, type OpenMember, withAssetHashes } from "../../model/assets.ts";
 import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";

@@ -1,5 +1,4 @@
 // Turns one resource declaration into a request to the monitor.
-
 import type { Registered, Registration } from "../../model/goal.ts";
 import type { ResourceSource } from "../../model/source.ts";
 import { isSecret, isUnknown, mapValues, type Properties } from "../../model/values.ts";

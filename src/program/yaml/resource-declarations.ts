@@ -1,5 +1,4 @@
 // Reads the entries of `resources`.
-
 import { messageOf } from "../../model/errors.ts";
 import { parsePath } from "../../model/paths.ts";
 import { isProviderType } from "../../model/urn.ts";

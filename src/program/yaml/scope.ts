@@ -1,5 +1,4 @@
 // Binds the references of a program or component to its declarations, and orders those.
-
 import { stableOrder } from "../../graph/order.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import type { ConfigDeclaration } from "./config-declarations.ts";

@@ -1,5 +1,4 @@
 // What is known of each expression's type before the program runs.
-
 import { cached } from "../../model/cached.ts";
 import { formatPath } from "../../model/paths.ts";
 import { own } from "../../model/values.ts";

@@ -1,5 +1,4 @@
 // The reserved `__provider` property: which registered provider a resource belongs to, and the data that it captured.
-
 import { StackstepError } from "../../model/errors.ts";
 import { parseJson } from "../../model/json.ts";
 import { isObject, type Properties, type Value } from "../../model/values.ts";

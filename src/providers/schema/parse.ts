@@ -1,5 +1,4 @@
 // Reads a package's schema. A resource, function or type is parsed only when it is first asked for.
-
 import { unpacked } from "../../formats/gzip.ts";
 import { JsonScanner, ScanError } from "../../formats/json-scanner.ts";
 import { checkSize, MAX_SCHEMA_BYTES } from "../../formats/limits.ts";
