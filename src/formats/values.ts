@@ -9,11 +9,10 @@ import {
   type Properties,
   SECRET,
   SIGNATURE,
-  setOwn,
   type Value,
 } from "../model/values.ts";
 import { collapseOutput, fromPlaintext, toPlaintext } from "../secrets/plaintext.ts";
-import { Malformed } from "./codec.ts";
+import { Malformed, within } from "./codec.ts";
 
 function decodeSecret(envelope: Properties, depth: number): Value {
   const { ciphertext, plaintext, value } = envelope;
@@ -35,24 +34,9 @@ function decodeSecret(envelope: Properties, depth: number): Value {
 export function decodeValues(value: Value, depth: number): Value {
   if (typeof value === "number" && !Number.isFinite(value)) throw new Malformed("the number is too large");
   if (typeof value !== "object" || value === null) return value;
-  const list = isArray(value);
-  if (!list && value[SIGNATURE] === SECRET) return decodeSecret(value, Math.max(depth, 0));
+  if (!isArray(value) && value[SIGNATURE] === SECRET) return decodeSecret(value, Math.max(depth, 0));
   if (depth >= MAX_DEPTH) throw new Malformed(`values nest deeper than ${MAX_DEPTH} levels`, "limit-exceeded");
-  const source = value as Properties;
-  let copy: Record<string, Value> | undefined;
-  let key: string | number = "";
-  try {
-    for (key of list ? value.keys() : Object.keys(source)) {
-      const decoded = decodeValues(source[key] as Value, depth + 1);
-      if (decoded === source[key]) continue;
-      copy ??= (list ? [...value] : { ...source }) as Record<string, Value>;
-      setOwn(copy, String(key), decoded);
-    }
-  } catch (error) {
-    if (error instanceof Malformed) error.path.unshift(key);
-    throw error;
-  }
-  return copy ?? value;
+  return mapChildren(value, (child, key) => within(key, () => decodeValues(child, depth + 1)));
 }
 
 /** What becomes of an open secret. Sealed ones are written as they are. */

@@ -76,16 +76,16 @@ export function mapValues<T, U>(
 }
 
 /** Maps the items of an array or the fields of any object. Returns the same value if `f` changed none. */
-export function mapChildren<T extends Value>(value: T, f: (child: Value) => Value): T {
+export function mapChildren<T extends Value>(value: T, f: (child: Value, key: string | number) => Value): T {
   if (typeof value !== "object" || value === null) return value;
   if (isArray(value)) {
-    const items = value.map((item) => f(item));
+    const items = value.map((item, i) => f(item, i));
     return items.every((item, i) => item === value[i]) ? value : (items as Value as T);
   }
   let copy: Record<string, Value> | undefined;
   for (const key of Object.keys(value)) {
     const child = (value as Properties)[key] as Value;
-    const mapped = f(child);
+    const mapped = f(child, key);
     if (mapped === child) continue;
     copy ??= { ...(value as Properties) };
     setOwn(copy, key, mapped);
