@@ -130,7 +130,10 @@ export interface UpdateStart {
 export interface Update {
   /** The state that its journal is replayed over. */
   readonly before: StoredState;
-  /** One durable commit, whose cost does not depend on the size of the stack. Resolves to the new revision. */
+  /**
+   * One durable commit, whose cost does not depend on the size of the stack. Resolves to the new revision. With no key,
+   * it fails with "passphrase-required" at the first secret, and from then on takes entries with null for each secret.
+   */
   write(entries: readonly JournalEntry[], events: readonly EngineEvent[]): Promise<string>;
   /**
    * Saves the state, on condition that no other writer has changed the stack: otherwise it fails with "conflict". After

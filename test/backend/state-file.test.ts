@@ -1,11 +1,11 @@
 // The state file as a Node host uses it, alone and beside the command line.
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { createEngine, secret } from "../../src/entries/engine.ts";
 import { stateFile } from "../../src/entries/node.ts";
-import { chain, cli, countsOf, project } from "../cli/support.ts";
+import { boxes, chain, cli, countsOf, project } from "../cli/support.ts";
 import { dev, failure, fakeCloud, holding, namesIn, program, realStack } from "../stack/support.ts";
 
 const MARKED = "marked-secret-7f3a";
@@ -80,6 +80,50 @@ test("an imported state takes the file's name and passphrase, and a restore undo
   expect((await reopened.preview({ program: program({ a: { word: secret(MARKED) } }) })).counts).toEqual({ same: 2 });
   await reopened.restore(1);
   expect(await namesIn(stack)).toEqual(["z"]);
+});
+
+test("an import that could not be opened again, or would leave a secret in the clear, changes nothing", async () => {
+  const { stack: source } = await realStack();
+  await source.up({ program: program({ a: { word: secret(MARKED) } }) });
+  const site = project();
+  const stack = await (await engineOn(site)).engine.selectStack({ ...dev, mode: "real" });
+  const sealed = await source.export({ passphrase: "theirs" });
+  expect((await failure(stack.import(sealed, { keepSealed: true }))).code).toBe("unsupported");
+  const { resources } = JSON.parse(await source.export({ showSecrets: true })).deployment;
+  const beside = JSON.stringify({ version: 3, deployment: { snippets: [resources.at(-1).inputs] } });
+  expect((await failure(stack.import(beside))).code).toBe("passphrase-required");
+  expect(existsSync(site.state)).toBe(false);
+});
+
+test("a wrong passphrase is refused when the stack is selected, though the state has no secret", async () => {
+  const site = project();
+  const { engine } = await engineOn(site);
+  await (await engine.selectStack({ ...dev, passphrase: "right" })).setConfig("word", MARKED, { secret: true });
+  expect((await failure(engine.selectStack({ ...dev, passphrase: "wrong" }))).code).toBe("wrong-passphrase");
+});
+
+test("with no passphrase, an object that comes with a secret is on disk before the run ends", async () => {
+  const box = await boxes();
+  const resources = { keyed: { type: "box:index:Box" }, slow: { type: "box:index:Box" } };
+  const site = project({ "Pulumi.yaml": JSON.stringify({ name: "shop", runtime: "yaml", resources }) });
+  const holds = [box.hold("keyed"), box.hold("slow")];
+  const run = cli(["up", ...site.args, ...box.flags]);
+  const [answerKeyed, answerSlow] = await Promise.all(holds);
+  answerKeyed();
+  await expect.poll(async () => (await cli(["state", "list", site.state])).out).toContain("::keyed\tkeyed-");
+  expect(everythingIn(site)).not.toContain("made-by-the-provider");
+  answerSlow();
+  expect((await run).status).toBe(1);
+  expect(site.deployment().resources.filter(({ type }) => type === "box:index:Box")).toHaveLength(2);
+});
+
+test("a state with no resources has no name to move, and an empty path is no state", async () => {
+  const empty = '{"version":3,"deployment":{}}';
+  const site = project({ "s.json": empty });
+  expect((await cli(["state", "move", site.state, "prod"])).status).toBe(2);
+  expect((await cli(["state", "move", site.state, "shop/prod"])).status).toBe(0);
+  expect(site.read("s.json")).toBe(empty);
+  expect((await cli(["state", "check", ""])).status).toBe(1);
 });
 
 // The fixture never changes: each later release must open it.

@@ -32,7 +32,7 @@ export async function withState<T>(
   const lock =
     path && write ? await lockFile(path, write.command, { ...write, makeFolder: mayBeNew === true }) : undefined;
   try {
-    if (path && !mayBeNew) await requireState(path);
+    if (path !== undefined && !mayBeNew) await requireState(path);
     const onWarning = (message: string) => warn(terminal, message);
     const backend = stateFileForCommand(path, { passphrase, lock, keepSealed, references, onWarning });
     const engine = await createEngine({ backend, host });

@@ -60,8 +60,7 @@ function setupForCommand(
 function backendOn(
   setup: Setup,
   { keys }: BackendContext,
-  { references = {} }: StateFileOptions,
-  given?: string,
+  { references = {}, passphrase: given, lock }: Partial<CommandOptions>,
 ): Backend {
   const { file, side, warn } = setup;
   let lastPassphrase = given;
@@ -75,6 +74,8 @@ function backendOn(
   async function opened(session: Session, ref: StackRef, mode: Entry["mode"]) {
     const stack = storedStack(session, { project: ref.project, stack: ref.stack }, mode);
     await stack.load();
+    // A command needs its passphrase only for what it opens, but a host's config and history are under it too.
+    if (session.historyLimit > 0 && session.hasPassphrase) await stack.ownKey();
     return stack;
   }
 
@@ -122,7 +123,8 @@ function backendOn(
       if (again) return stack;
       lastPassphrase = passphrase ?? given;
       for (const warning of content.document.warnings) warn(warning);
-      if (content.journal) warn(`A run on ${file.path} is under way or was interrupted. Its journal is included.`);
+      if (content.journal && !lock)
+        warn(`A run on ${file.path} is under way or was interrupted. Its journal is included.`);
       return stack;
     },
     async refer(name, from, passphrase) {
@@ -141,8 +143,8 @@ function backendOn(
         const info = await describe();
         if (!info || labelOf(info) !== labelOf(ref)) throw noSuchStack(ref);
         check?.(info);
-        for (const name of [journalPath, (path: string) => path, cloudPath, sideFolder])
-          await rm(name(file.path), { force: true, recursive: name === sideFolder });
+        for (const path of [journalPath(file.path), file.path, cloudPath(file.path)]) await rm(path, { force: true });
+        await rm(sideFolder(file.path), { force: true, recursive: true });
         return info.id;
       } finally {
         await release();
@@ -168,12 +170,12 @@ export async function stateFile(path: string, options: StateFileOptions = {}): P
       historyLimit: context.historyLimit,
       warn,
     };
-    return backendOn(setup, context, options);
+    return backendOn(setup, context, { references: options.references });
   });
 }
 
 /** With no `path`, the stack starts from nothing. */
 export const stateFileForCommand = (path: string | undefined, options: CommandOptions): StackBackend =>
   defineBackend((context) =>
-    backendOn(setupForCommand(path, options.onWarning ?? (() => {}), options), context, options, options.passphrase),
+    backendOn(setupForCommand(path, options.onWarning ?? (() => {}), options), context, options),
   );

@@ -153,7 +153,12 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     },
 
     settings,
-    changeSettings: (change) => side.inTurn(() => current().then(() => changeSettings(change))),
+    changeSettings: (change) =>
+      side.inTurn(async () => {
+        // A command's stack cannot be renamed under it, and it must not read the state again for each config key.
+        if (session.historyLimit > 0) await current();
+        await changeSettings(change);
+      }),
     changeTags: (change) =>
       side.inTurn(async () => {
         const { entry } = await current();

@@ -43,29 +43,30 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
   const cannotStore = (data: unknown) => !key && secrets === "sealed" && hasOpenSecrets(data);
   let journalled = 0;
   let needsRescue = false;
+  let refusedSecret = false;
 
-  /** A file holds one stack, so an imported state takes its name, and its passphrase unless it stays sealed. */
+  /** A file holds one stack, so an imported state takes its name and its passphrase. */
   async function documentOf({ state, entries, rename }: UpdateEnd): Promise<ReadDeployment> {
+    if (state.sealed && secrets === "sealed")
+      throw new StackstepError("unsupported", `${file.path} cannot carry secrets unopened. Give their passphrase`);
+    if (!entries && cannotStore(state)) throw noKey();
     let snapshot = moveSnapshot(state.snapshot, rename?.to ?? ref);
     if (cannotStore(snapshot)) {
-      if (!entries) throw noKey();
       // What a provider has made must not be lost for want of a key.
       snapshot = withNullForSecrets(snapshot);
       warn("The state has every resource, but null for each secret. Give a passphrase, and run `up --refresh`.");
     }
-    const { form, warnings, carried: own, secretsProvider: ownProvider } = base.document;
-    const { rest, secretsProvider } = state.carried ?? {};
-    const carried = form === "checkpoint" ? { ...rest, checkpoint: own?.checkpoint } : rest;
-    const simulated = mode === "simulated" && !state.previewOnly;
-    const provider = state.sealed ? secretsProvider : ownProvider;
-    return sealed(
-      { form, warnings, snapshot, carried, simulated, secretsProvider: provider },
-      state.sealed ? undefined : key,
-    );
+    const { document } = base;
+    const rest = state.carried?.rest;
+    const carried = document.form === "checkpoint" ? { ...rest, checkpoint: document.carried?.checkpoint } : rest;
+    return sealed({ ...document, snapshot, carried, simulated: mode === "simulated" && !state.previewOnly }, key);
   }
 
-  const leavesAsItWas = ({ state, entries }: UpdateEnd) =>
-    entries && deepEqual(asJson(state.snapshot), asJson(before.snapshot)) && !(key && hasOpenSecrets(base.document));
+  const leavesAsItWas = ({ state: { snapshot }, entries, rename }: UpdateEnd) =>
+    (entries || rename) &&
+    snapshot.resources.length === before.snapshot.resources.length &&
+    deepEqual(asJson(snapshot), asJson(before.snapshot)) &&
+    !(key && hasOpenSecrets(base.document));
 
   /**
    * Another Stackstep would have taken our journal in. So while it is intact, only a program that ignores locks can
@@ -86,8 +87,12 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
       // A new journal starts from its state anyway, and a run that changes nothing should leave no file.
       if (entries.some(({ kind }) => journalled > 0 || kind !== "rebase")) {
         needsRescue = true;
-        if (cannotStore(entries)) throw noKey();
-        await journal.append(entries).catch((cause) => {
+        const blanked = cannotStore(entries);
+        if (blanked && !refusedSecret) {
+          refusedSecret = true;
+          throw noKey();
+        }
+        await journal.append(blanked ? withNullForSecrets(entries) : entries).catch((cause) => {
           throw new StackstepError("storage-failed", `The journal could not be written: ${messageOf(cause)}`, {
             cause,
           });

@@ -1,6 +1,7 @@
 // The journal of a run: group commits, and what becomes of entries once a commit has failed.
 import type { UpdateSummary } from "../../api/stack.ts";
 import type { StoredState, Update } from "../../backend/port.ts";
+import { hasCode } from "../../model/errors.ts";
 import type { EngineEvent } from "../../model/events.ts";
 import type { JournalEntry } from "../../model/journal.ts";
 import { nextTask } from "../../model/next-task.ts";
@@ -109,8 +110,9 @@ export class GroupJournal implements Journal {
       if (this.#unwritten.length > 0) return this.#hold(entries);
       if (entries.length > 0 || events.length > 0) this.#revision = await this.#update.write(entries, events);
     } catch (error) {
+      const secretRefused = !this.#failure && hasCode(error, "passphrase-required");
       this.#failure ??= error;
-      return this.#hold(notIntents());
+      return secretRefused ? this.#commit(appended, withEvents) : this.#hold(notIntents());
     }
     for (const entry of entries) this.#reducer.apply(entry);
     if (withEvents) {

@@ -7,7 +7,7 @@ import {
   StackstepError,
   type StateEdit,
 } from "../../../entries/common.ts";
-import { defineCommand, defineGroup } from "../arguments.ts";
+import { defineCommand, defineGroup, UsageError } from "../arguments.ts";
 import { STACK_FLAGS } from "../flags.ts";
 import { asUsageError, type StateUse, urnFinder, withState } from "../open-state.ts";
 import { pendingLines } from "../output/diagnostics.ts";
@@ -55,13 +55,17 @@ const convert = defineCommand(
     about: "Imports a state of any version, and prints its export. Secrets stay as they came.",
     flags: {},
   },
-  ([path = ""], _, terminal) =>
-    read(path, terminal, async (stack) => {
+  ([path = ""], _, terminal) => {
+    // The import repeats the warnings of the reading.
+    const said = new Set<string>();
+    const once: Terminal = { ...terminal, err: (text) => said.has(text) || (said.add(text) && terminal.err(text)) };
+    return read(path, once, async (stack) => {
       const text = await stack.export({ showSecrets: true, keepSealed: true });
-      for (const warning of (await stack.import(text, { keepSealed: true })).warnings) warn(terminal, warning);
+      for (const warning of (await stack.import(text, { keepSealed: true })).warnings) warn(once, warning);
       terminal.out(text);
       return 0;
-    }),
+    });
+  },
 );
 
 const list = defineCommand(
@@ -154,6 +158,8 @@ const move = defineCommand(
   ([path = "", name = ""], flags, terminal) =>
     change(path, flags.wait, terminal, async (from, engine) => {
       const slash = name.lastIndexOf("/");
+      const { resources, pending } = await from.info();
+      if (slash < 0 && resources + pending === 0) throw new UsageError(`${path} names no project. Give PROJECT/STACK`);
       const to = { project: slash < 0 ? from.project : name.slice(0, slash), stack: name.slice(slash + 1) };
       if (to.project !== from.project || to.stack !== from.stack)
         await engine.renameStack(from, to).catch(asUsageError);
