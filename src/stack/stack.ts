@@ -31,8 +31,8 @@ export function stackOf(selection: Selection): Stack {
   const call = <T>(work: () => Promise<T>) => lifetime.track(work);
   /** For work that does not itself make sure that the stack is still there. */
   const read = <T>(work: () => Promise<T>) => call(() => stored.confirm().then(work));
-  const run = (task: () => Task, options: ChangeOptions = {}) =>
-    call(() => (options?.previewOnly ? preview : change)(selection, task(), options));
+  const run = (task: () => Task, options: ChangeOptions | undefined) =>
+    call(() => (options?.previewOnly ? preview : change)(selection, task(), options ?? {}));
 
   return {
     project: selection.options.project,

@@ -258,3 +258,11 @@ it.each([
 ])("a command that is typed wrongly exits with 2: %j", async (args, message) => {
   expect(await cli(args)).toMatchObject({ status: 2, out: "", err: expect.stringMatching(message) });
 });
+
+it("a program's own config key may have two colons, and a stack reference with no file is not given", async () => {
+  const resources = { other: { type: "pulumi:pulumi:StackReference", properties: { name: "org/net/dev" } } };
+  const program = { name: "shop", runtime: "yaml", config: { "a:b:c": { default: "x" } }, resources };
+  const site = project({ "Pulumi.yaml": JSON.stringify({ ...program, outputs: { o: "${a:b:c}" } }) });
+  const { status, out } = await cli(["preview", site.folder, "--placeholders", "--stack-reference", "dev="]);
+  expect([status, out]).toEqual([0, expect.stringContaining('o: "x"')]);
+});

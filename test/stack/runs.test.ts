@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { RunError } from "../../src/api/run-error.ts";
+import { defineDynamicProvider, defineProgram } from "../../src/entries/program.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import { BLINDED, secret } from "../../src/model/values.ts";
-import { defineDynamicProvider, defineProgram } from "../../src/program/functions/index.ts";
 import { dev, failure, fakeCloud, gate, holding, namesIn, never, profile, program, realStack } from "./support.ts";
 
 const one = program({ a: { size: 1 } });
@@ -290,3 +290,17 @@ test.each([undefined, {}, { program: 7 }, { program: { yaml: "", files: { a: 1 }
     expect(await stack.history()).toEqual([]);
   },
 );
+
+test("a program's folder may be an instance of a class, and null for options names no program", async () => {
+  class Folder {
+    text = "from the folder";
+    async readFile() {
+      return new TextEncoder().encode(this.text);
+    }
+    async listFolder() {}
+  }
+  const { stack } = await realStack();
+  const yaml = "outputs:\n  a:\n    fn::readFile: a.txt\n";
+  expect((await stack.preview({ program: { yaml, folder: new Folder() } })).outputs).toEqual({ a: "from the folder" });
+  expect((await failure(stack.up(null))).code).toBe("invalid-argument");
+});

@@ -61,8 +61,9 @@ export async function addConfig(
   passphrase: string | undefined,
   terminal: Terminal,
 ): Promise<void> {
+  // A key with a second colon cannot be a stack's. An update takes it from the program itself.
   for (const [key, value] of Object.entries(program ? projectConfigOf(program.yaml) : {}))
-    await stack.setConfig(key, value);
+    if (/^[^:]+:[^:]+$/.test(key)) await stack.setConfig(key, value);
   const names = ["yaml", "yml", "json"].map((extension) => `Pulumi.${stack.stack}.${extension}`);
   const name = flags["config-file"] ?? (program && (await firstPresent(program.path, names)));
   if (name) {

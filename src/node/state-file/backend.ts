@@ -6,6 +6,7 @@ import { labelOf, noSuchStack, requireMode } from "../../backend/errors.ts";
 import { defineBackend, type StackBackend } from "../../backend/handle.ts";
 import type { Backend, BackendContext, StackLock } from "../../backend/port.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
+import { own } from "../../model/values.ts";
 import { ifPresent, throughLinks } from "../disk/files.ts";
 import { cloudPath } from "./cloud-file.ts";
 import { fileInMemory, fileOnDisk, journalPath } from "./file.ts";
@@ -129,7 +130,7 @@ function backendOn(
     },
     async refer(name, from, passphrase) {
       const parts = name.split("/");
-      const named = parts.map((_, i) => parts.slice(i).join("/")).find((each) => Object.hasOwn(references, each));
+      const named = parts.map((_, i) => parts.slice(i).join("/")).find((each) => own(references, each));
       if (named === undefined) return undefined;
       const path = await throughLinks(references[named] as string);
       await requireState(path);

@@ -36,7 +36,9 @@ export function yamlOf(task: Task): YamlProgram | undefined {
 async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
   const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../../program/yaml/program.ts");
   const { yaml, fileName, files, folder = virtualFolder(files ?? {}) } = source;
-  const run = yamlProgram({ ...folder, yaml, fileName, placeholders }, packages);
+  // Spreading leaves out the methods of a class.
+  const [readFile, listFolder] = [(path: string) => folder.readFile(path), (path: string) => folder.listFolder(path)];
+  const run = yamlProgram({ ...folder, readFile, listFolder, yaml, fileName, placeholders }, packages);
   const config = projectConfigOf(yaml);
   ended.onStop(forgetParsed);
   // Nobody waits for a cancelled preview, so it may still parse after the engine has ended.
