@@ -109,6 +109,10 @@ test("the plug is pulled mid-step, and the object is adopted", async () => {
   await advance("Next call", "db now exists in the cloud");
   await button("Pull the plug").click();
   await button("Adopt it").waitFor();
+  const styleOf = (locator, name) => locator.evaluate((it, name) => getComputedStyle(it)[name], name);
+  const plainColour = await styleOf(button("Refresh"), "color");
+  await expect.poll(() => styleOf(button("Destroy"), "color")).toBe(plainColour);
+  await expect.poll(() => styleOf(page.getByRole("form", { name: "Recover db" }), "gap")).toBe("8px");
   await expect.poll(() => row("db").innerText()).toContain("create interrupted");
   await expectAccessible(page);
   await page.getByLabel("Step through").uncheck();

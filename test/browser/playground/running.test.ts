@@ -100,6 +100,7 @@ test("pulling the plug leaves operations pending, and recovery settles them", as
   await slowCalls.reached();
   await app.button("Pull the plug").click();
   await app.sees("You pulled the plug.");
+  await expect.poll(() => app.row("web").innerText()).toContain("update interrupted");
   await app.row("web").getByText("update interrupted").waitFor();
   await app.button("Read and settle").click();
   await app.sees("nothing is pending");
