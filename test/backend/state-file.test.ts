@@ -126,6 +126,18 @@ test("a state with no resources has no name to move, and an empty path is no sta
   expect((await cli(["state", "check", ""])).status).toBe(1);
 });
 
+test("config that was imported under another passphrase does not lock the stack", async () => {
+  const { stack: source } = await realStack();
+  await source.setConfig("word", MARKED, { secret: true });
+  const { engine } = await engineOn(project());
+  const mine = { ...dev, passphrase: "mine" };
+  const file = await source.exportConfig({ passphrase: "theirs" });
+  await (await engine.selectStack(mine)).importConfig(file, { passphrase: "theirs" });
+  const stack = await engine.selectStack(mine);
+  await stack.up({ program: chain(["a"]) });
+  expect(await stack.getConfig({ showSecrets: true })).toEqual({ "shop:word": secret(MARKED) });
+});
+
 // The fixture never changes: each later release must open it.
 test("the records of format version 1 beside a state open", async () => {
   const site = project();

@@ -87,7 +87,10 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
       warn("No passphrase is set, so secrets are stored under the empty passphrase.");
     warned = true;
     const salt = saltOf((await file.readBase()).document.secretsProvider);
-    return salt ? unlock(salt, file.path) : unlock((await settings()).configFile?.salt, "the stack's config");
+    if (salt) return unlock(salt, file.path);
+    const shared = unlock((await settings()).configFile?.salt, "the stack's config");
+    // A host may have imported the config under another passphrase than the stack's.
+    return session.historyLimit > 0 ? shared.catch(() => unlock(undefined, file.path)) : shared;
   }
 
   /** The key to write with. A real stack with no passphrase has none. */
