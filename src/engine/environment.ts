@@ -1,5 +1,7 @@
 // The time and randomness, which a host may supply.
+
 import { toBase64 } from "../model/base64.ts";
+import { toHex } from "../model/hex.ts";
 import type { Environment } from "../ports/environment.ts";
 
 const POOL_BYTES = 4096;
@@ -16,15 +18,10 @@ export const systemEnvironment: Environment = {
   },
 };
 
-const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
-
 export function randomUuid(environment: Environment): string {
-  const parts: string[] = [];
-  for (const [i, byte] of environment.randomBytes(16).entries()) {
-    if (i === 4 || i === 6 || i === 8 || i === 10) parts.push("-");
-    parts.push(HEX[i === 6 ? (byte & 0x0f) | 0x40 : i === 8 ? (byte & 0x3f) | 0x80 : byte] as string);
-  }
-  return parts.join("");
+  const withVersion = (byte: number, i: number) =>
+    i === 6 ? (byte & 0x0f) | 0x40 : i === 8 ? (byte & 0x3f) | 0x80 : byte;
+  return toHex(environment.randomBytes(16).map(withVersion)).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 
 export const randomSeed = (environment: Environment): string => toBase64(environment.randomBytes(32));

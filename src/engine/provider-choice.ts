@@ -1,6 +1,8 @@
 // Which provider serves a request: the one that it names, its parent's, or a default provider.
+import { cached } from "../model/cached.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec, ProviderChoice, Registration } from "../model/goal.ts";
+import { parseJson } from "../model/json.ts";
 import { makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
 import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
@@ -73,9 +75,7 @@ export class ProviderChooser {
     if (explicit) return checkProviderReference(explicit);
     const plugin = this.pluginFor(token, choice);
     const urn = defaultProviderUrn(this.#run.info, plugin);
-    const reference = this.#defaults.get(urn) ?? this.#register(packageOf(token), plugin);
-    this.#defaults.set(urn, reference);
-    return reference;
+    return cached(this.#defaults, urn, () => this.#register(packageOf(token), plugin));
   }
 
   async #register(name: string, plugin: PluginSpec): Promise<string> {
@@ -111,12 +111,8 @@ export function defaultProviderGoal(info: RunInfo, plugin: PluginSpec): Goal {
 }
 
 function disabledPackages(info: RunInfo): readonly unknown[] {
-  let list = reveal(info.config["pulumi:disable-default-providers"] || []);
-  try {
-    if (typeof list === "string") list = JSON.parse(list);
-  } catch {
-    // Refused below.
-  }
+  const given = reveal(info.config["pulumi:disable-default-providers"] || []);
+  const list = typeof given === "string" ? parseJson(given) : given;
   if (!isArray(list))
     throw new StackstepError("invalid-argument", "pulumi:disable-default-providers must be a list of package names");
   return list;

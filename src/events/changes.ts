@@ -1,4 +1,5 @@
 // The one fold from engine events, ours or those of a Pulumi log, to one entry for each resource.
+import { cached } from "../model/cached.ts";
 import type { ResourceChange } from "../model/changes.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { StepReport } from "../model/steps.ts";
@@ -24,11 +25,7 @@ export function createChangeLog(): ChangeLog {
 
   function entryFor(step: StepReport): Entry {
     const urn = (removesReplaced(step.op) && successors.get(step.urn)) || step.urn;
-    let entry = entries.get(urn);
-    if (!entry) {
-      entry = { records: [] };
-      entries.set(urn, entry);
-    }
+    const entry = cached(entries, urn, (): Entry => ({ records: [] }));
     entry.cached = undefined;
     return entry;
   }

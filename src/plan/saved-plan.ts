@@ -1,4 +1,5 @@
 // Update plans in the JSON form of `pulumi preview --save-plan`, and the writing of one.
+import { cached } from "../model/cached.ts";
 import { keysOf, sameValue } from "../model/diff.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { Alias } from "../model/goal.ts";
@@ -156,8 +157,6 @@ export class PlanWriter {
   }
 
   #planOf(urn: string): ResourcePlan {
-    const plan = this.#plans.get(urn) ?? { steps: [], state: null };
-    this.#plans.set(urn, plan);
-    return plan;
+    return cached(this.#plans, urn, () => ({ steps: [], state: null }));
   }
 }

@@ -1,11 +1,11 @@
 // Edits of a snapshot that call no provider. Each returns a new snapshot, or refuses and says why.
 import { addTo, reachable } from "../graph/order.ts";
 import { StackstepError } from "../model/errors.ts";
-import type { Instance, ResourceState, Snapshot } from "../model/resource.ts";
+import type { Instance, PendingOperation, ResourceState, Snapshot } from "../model/resource.ts";
 import { formatUrn, isUrn, parseUrn, STACK_TYPE } from "../model/urn.ts";
 import { isResourceReference, mapChildren, type Properties, type Value } from "../model/values.ts";
 import { checkIntegrity } from "./integrity.ts";
-import { forEachLink, mapLinks } from "./links.ts";
+import { forEachLink, linkedUrns, mapLinks } from "./links.ts";
 
 export type SnapshotEdit =
   | { readonly kind: "protect" | "unprotect" | "taint" | "untaint"; readonly urn: string }
@@ -51,13 +51,9 @@ function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<Snapshot
   if (guarded.length > 0 && !force) {
     throw new StackstepError("protected", `Protected: ${listed(guarded)}. Unprotect first, or force it.`, { urn });
   }
-  const pending = snapshot.pending.filter(({ resource }) => {
-    let affected = removedUrns.has(resource.urn);
-    forEachLink(resource, (link) => {
-      affected ||= removedUrns.has(link);
-    });
-    return affected;
-  });
+  const isAffected = ({ resource }: PendingOperation) =>
+    [resource.urn, ...linkedUrns(resource)].some((each) => removedUrns.has(each));
+  const pending = snapshot.pending.filter(isAffected);
   if (pending.length > 0 && !force) {
     const message = `An operation is pending on ${listed(pending.map(({ resource }) => resource))}. Recover it first, or force it.`;
     throw new StackstepError("pending-operation", message, { urn });
@@ -66,10 +62,9 @@ function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<Snapshot
     const message = `${urn} also has a replaced object that awaits deletion. Run an update first, or force it to forget both.`;
     throw new StackstepError("conflict", message, { urn });
   }
-  const dropped = new Set(pending);
   return {
     resources: snapshot.resources.filter((resource) => !removedUrns.has(resource.urn)),
-    pending: snapshot.pending.filter((operation) => !dropped.has(operation)),
+    pending: snapshot.pending.filter((operation) => !isAffected(operation)),
   };
 }
 

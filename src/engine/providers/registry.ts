@@ -1,4 +1,5 @@
 // The providers of a run: one plugin instance for each provider resource, configured when it is first used.
+import { cached } from "../../model/cached.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import type { ResourceState } from "../../model/resource.ts";
@@ -91,11 +92,9 @@ export class ProviderRegistry {
   diffProviders(from: ResourceState, to: string): Promise<DiffResult> {
     const pair = `${referenceTo(from)} ${to}`;
     const entry = this.#entry(to);
-    const diff =
-      this.#moves.get(pair) ??
-      this.#plugin(entry).then((plugin) => askDiffConfig(plugin, entry.state, from, entry.state.inputs));
-    this.#moves.set(pair, diff);
-    return diff;
+    return cached(this.#moves, pair, async () =>
+      askDiffConfig(await this.#plugin(entry), entry.state, from, entry.state.inputs),
+    );
   }
 
   async close(cancel: boolean): Promise<void> {
@@ -109,17 +108,12 @@ export class ProviderRegistry {
   }
 
   #entry(reference: string): Entry {
-    const known = this.#entries.get(reference);
-    if (known) return known;
-    const state = this.#findOld(reference);
-    if (!state)
-      throw new StackstepError(
-        "provider-missing",
-        `The provider ${reference} is neither in the program nor in the state`,
-      );
-    const entry = { state };
-    this.#entries.set(reference, entry);
-    return entry;
+    return cached(this.#entries, reference, () => {
+      const state = this.#findOld(reference);
+      if (state) return { state };
+      const message = `The provider ${reference} is neither in the program nor in the state`;
+      throw new StackstepError("provider-missing", message);
+    });
   }
 
   #load(resource: Pick<ResourceState, "type" | "inputs">): Promise<Provider> {

@@ -34,7 +34,6 @@ async function startAndReadPort(launcher: Launcher, launch: Launch, command: Com
   });
 
   const { startSeconds } = launcher.limits;
-  let timer: NodeJS.Timeout | undefined;
   const outcome = await Promise.race([
     firstLine.then((line) =>
       /^[1-9]\d*$/.test(line) && Number(line) < 65536
@@ -42,11 +41,8 @@ async function startAndReadPort(launcher: Launcher, launch: Launch, command: Com
         : `printed ${JSON.stringify(line.slice(0, 200))} where its port was expected`,
     ),
     child.exited.then(({ how, status }) => (status === null ? how : `${how} before it printed its port`)),
-    new Promise<string>((resolve) => {
-      timer = setTimeout(resolve, startSeconds * 1000, `did not print its port within ${startSeconds} s`);
-    }),
+    sleep(startSeconds * 1000, `did not print its port within ${startSeconds} s`, { ref: false }),
   ]);
-  clearTimeout(timer);
   if (typeof outcome === "number") return { child, port: outcome };
   await child.stop();
   throw new StackstepError("provider-failed", `The ${launch.what} ${outcome}.${child.lastWords()}`);

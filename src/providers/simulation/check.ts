@@ -1,7 +1,7 @@
 // How a simulated provider checks inputs, and names an object.
 import { StackstepError } from "../../model/errors.ts";
 import { nameOf } from "../../model/urn.ts";
-import { isArray, isPlainObject, own, type Properties, setOwn, type Value } from "../../model/values.ts";
+import { isArray, isPlainObject, mapValues, own, type Properties, setOwn, type Value } from "../../model/values.ts";
 import type { CheckRequest, CheckResult } from "../../ports/provider.ts";
 import { memberName } from "../schema/tokens.ts";
 import { conform } from "./conform.ts";
@@ -17,8 +17,7 @@ const fieldsOf = (value: Value | undefined): Properties => (isPlainObject(value)
 function keepProviderDefaults(olds: Value | undefined, news: Value): Value {
   if (isArray(olds) && isArray(news)) return news.map((item, index) => keepProviderDefaults(olds[index], item));
   if (!isPlainObject(olds) || !isPlainObject(news)) return news;
-  const result: Record<string, Value> = {};
-  for (const [key, value] of Object.entries(news)) setOwn(result, key, keepProviderDefaults(own(olds, key), value));
+  const result = mapValues(news, (value, key) => keepProviderDefaults(own(olds, key), value));
   const listed = isArray(olds.__defaults) ? olds.__defaults : [];
   const kept = listed.filter((key) => typeof key === "string" && isMissing(news, key) && !isMissing(olds, key));
   for (const key of kept as string[]) setOwn(result, key, own(olds, key) as Value);

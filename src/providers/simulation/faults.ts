@@ -30,13 +30,8 @@ function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
   });
 }
 
-/** Runs a call under the faults that match it. `made` names the object that an unhealthy call leaves behind. */
-export type FaultInjector = <T>(
-  method: Method,
-  target: string,
-  call: () => T | Promise<T>,
-  made?: (result: T) => CloudObject,
-) => Promise<T>;
+/** Runs a call under the faults that match it. A create or an update gives the object that it leaves behind. */
+export type FaultInjector = <T>(method: Method, target: string, call: () => T | Promise<T>) => Promise<T>;
 
 /** A preview meets faults as an update would, but counts them on its own, since it writes nothing. */
 export function faultInjector(world: World, preview: boolean, endDelays: AbortSignal): FaultInjector {
@@ -57,7 +52,7 @@ export function faultInjector(world: World, preview: boolean, endDelays: AbortSi
     return hit;
   }
 
-  return async (method, target, call, made) => {
+  return async (method, target, call) => {
     const { faults } = world.settings();
     if (!faults?.length) return call();
     const hit = await take(method, target, faults);
@@ -65,8 +60,10 @@ export function faultInjector(world: World, preview: boolean, endDelays: AbortSi
     if (delay > 0) await sleep(delay, endDelays);
     const fail = hit.find((fault) => fault.fail)?.fail;
     if (fail === undefined) return call();
-    if (fail === "unhealthy" && made) {
-      throw new InitFailedError(made(await call()), ["The object did not become healthy (a simulated fault)"]);
+    if (fail === "unhealthy" && (method === "create" || method === "update")) {
+      throw new InitFailedError((await call()) as CloudObject, [
+        "The object did not become healthy (a simulated fault)",
+      ]);
     }
     if (fail === "lost" && isChanging(method)) {
       await call();

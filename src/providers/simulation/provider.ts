@@ -75,12 +75,7 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
     async create(request) {
       const subject = subjectOf(request.urn);
       if (preview || request.preview) return { id: "", outputs: freshOutputs(subject, undefined, request.inputs) };
-      return faulty(
-        "create",
-        request.urn,
-        () => create(world, subject, request),
-        (object) => object,
-      );
+      return faulty("create", request.urn, () => create(world, subject, request));
     },
     read: (request) =>
       faulty("read", request.urn, async () => {
@@ -95,12 +90,7 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
     async update(request) {
       const subject = subjectOf(request.urn);
       if (preview || request.preview) return { outputs: previewUpdate(world, subject, request) };
-      const { outputs } = await faulty(
-        "update",
-        request.urn,
-        () => update(world, subject, request),
-        (object) => object,
-      );
+      const { outputs } = await faulty("update", request.urn, () => update(world, subject, request));
       return { outputs };
     },
     async delete(request) {

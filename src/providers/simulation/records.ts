@@ -14,7 +14,7 @@ export interface Records {
 }
 
 /** Told of every record that is loaded, changed or put back, so that indexes stay true. */
-export type RecordListener = (key: string, before: Properties | undefined, after: Properties | undefined) => void;
+export type RecordListener = (key: string, record: Properties | undefined) => void;
 
 export async function openRecords(store: SimulationStore, listener: RecordListener): Promise<Records> {
   const current = new Map(await store.load());
@@ -23,7 +23,7 @@ export async function openRecords(store: SimulationStore, listener: RecordListen
     const message = `The simulated cloud is stored in format ${version}, and this Stackstep reads ${FORMAT_VERSION}`;
     throw new StackstepError("newer-format", message);
   }
-  for (const [key, record] of current) listener(key, undefined, record);
+  for (const [key, record] of current) listener(key, record);
 
   /** For each key that waits to be written: what it held before. */
   let waiting = new Map<string, Properties | undefined>();
@@ -31,7 +31,7 @@ export async function openRecords(store: SimulationStore, listener: RecordListen
   let lastWrite: Promise<unknown> = Promise.resolve();
 
   function apply(key: string, record: Properties | undefined): void {
-    listener(key, current.get(key), record);
+    listener(key, record);
     if (record) current.set(key, record);
     else current.delete(key);
   }

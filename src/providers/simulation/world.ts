@@ -64,7 +64,7 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
   let removals = 0;
   const labels = (object: StoredObject) => [`id ${object.id}`, ...labelsOf(object)];
 
-  const records = await openRecords(store, (key, _, record) => {
+  const records = await openRecords(store, (key, record) => {
     if (!key.startsWith(OBJECT)) return;
     const old = objects.get(key);
     for (const label of old ? labels(old) : []) {
