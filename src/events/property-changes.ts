@@ -1,7 +1,7 @@
 // Which properties a step changes, or two states differ in, with the values on either side.
 import type { PropertyChange } from "../model/changes.ts";
 import { type Comparison, differences } from "../model/diff.ts";
-import { formatPath, type PropertyPath, parsePathOrKey, pathContains, valueAt } from "../model/paths.ts";
+import { depthUntil, formatPath, type PropertyPath, parsePathOrKey, pathContains, valueAt } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { DetailedDiff, StepReport } from "../model/steps.ts";
 import {
@@ -100,14 +100,8 @@ function fromDetailedDiff(detailedDiff: DetailedDiff, old: ResourceState, next: 
 }
 
 /** How much of a path can be followed before a blinded secret or an unknown value hides the rest. */
-function visibleDepth(root: Properties, path: PropertyPath): number {
-  let value: Value | undefined = root;
-  for (const [depth, key] of path.entries()) {
-    if (isSealedSecret(value) || isUnknown(value)) return depth;
-    value = valueAt(value, [key]);
-  }
-  return path.length;
-}
+const visibleDepth = (root: Properties, path: PropertyPath): number =>
+  depthUntil(root, path, (value) => isSealedSecret(value) || isUnknown(value));
 
 /** The provider named only top-level properties, or none, so the inputs are compared here. */
 function fromNames(step: StepReport, old: ResourceState, next: ResourceState): Change[] {

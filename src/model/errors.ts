@@ -27,3 +27,13 @@ export const hasCode = (error: unknown, code: ErrorCode): error is StackstepErro
   error instanceof StackstepError && error.code === code;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The answer to a call that the other side need not implement. */
+export async function unlessUnimplemented<T>(call: Promise<T> | undefined): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (hasCode(error, "unimplemented")) return undefined;
+    throw error;
+  }
+}

@@ -58,6 +58,16 @@ export function valueAt(root: Value | undefined, path: PropertyPath): Value | un
   return value;
 }
 
+/** How many keys of a path can be followed before a value that `hides` the rest. */
+export function depthUntil(root: Value, path: PropertyPath, hides: (value: Value | undefined) => boolean): number {
+  let value: Value | undefined = root;
+  for (const [depth, key] of path.entries()) {
+    if (hides(value)) return depth;
+    value = valueAt(value, [key]);
+  }
+  return path.length;
+}
+
 /** Whether `path` is `pattern` or lies under it. */
 export const pathContains = (pattern: PropertyPath, path: PropertyPath): boolean =>
   pattern.length <= path.length && pattern.every((key, i) => key === "*" || key === path[i]);

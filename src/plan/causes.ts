@@ -1,6 +1,6 @@
 // Why did a property change: did the program change it, or a resource that it comes from?
 import { differences, keysOf, sameValue } from "../model/diff.ts";
-import { formatPath, type PropertyPath, parsePathOrKey, valueAt } from "../model/paths.ts";
+import { depthUntil, formatPath, parsePathOrKey, valueAt } from "../model/paths.ts";
 import type { Cause, Reason } from "../model/reasons.ts";
 import type { ResourceState } from "../model/resource.ts";
 import {
@@ -91,7 +91,7 @@ function causeOf(
 ): Cause | undefined {
   const path = Object.hasOwn(news, text) || Object.hasOwn(olds, text) ? [text] : parsePathOrKey(text);
   const before = valueAt(olds, path);
-  const after = valueOrUnknownAt(news, path);
+  const after = valueAt(news, path) ?? (depthUntil(news, path, isUnknown) < path.length ? UNKNOWN : undefined);
   if (sameValue(before, after)) return undefined;
   const unknown = differences(before, after).every((change) => containsUnknown(change.after)) || undefined;
 
@@ -106,20 +106,8 @@ function causeOf(
     return output === undefined ? [] : { urn, output: output || undefined };
   });
   // A secret's keys are part of the secret, so the path ends where one begins.
-  const shown = visiblePath(path, [old.inputs, goal.state.inputs]);
-  return { path: shown.length < path.length ? formatPath(shown) : text, unknown, from };
-}
-
-function valueOrUnknownAt(root: Properties, path: PropertyPath): Value | undefined {
-  return (
-    valueAt(root, path) ??
-    (path.some((_, depth) => isUnknown(valueAt(root, path.slice(0, depth)))) ? UNKNOWN : undefined)
-  );
-}
-
-function visiblePath(path: PropertyPath, roots: readonly Properties[]): PropertyPath {
-  const depth = path.findIndex((_, i) => roots.some((root) => isSecret(valueAt(root, path.slice(0, i + 1)))));
-  return depth < 0 ? path : path.slice(0, depth + 1);
+  const depth = Math.min(depthUntil(old.inputs, path, isSecret), depthUntil(goal.state.inputs, path, isSecret));
+  return { path: depth < path.length ? formatPath(path.slice(0, depth)) : text, unknown, from };
 }
 
 /** The source's output behind the change, "" if it is not clear which, or `undefined` if the source is not behind it. */

@@ -55,16 +55,12 @@ export function deleteGraph(olds: OldState, steps: readonly Removal[], when: "ca
 }
 
 function nearestAncestorIn(olds: OldState, urns: ReadonlySet<string>): Map<string, string> {
+  const firstPosition = (urn: string) => olds.position(olds.instances(urn)[0] as Instance);
   const nearest = new Map<string, string>();
   for (const { urn, parent } of urns.size > 0 ? olds.resources : []) {
     const ancestor = parent && (urns.has(parent) ? parent : nearest.get(parent));
     // Only the first instance of a URN counts, since a later one may have swapped places with its parent.
-    if (
-      ancestor &&
-      !nearest.has(urn) &&
-      olds.position(olds.instances(ancestor)[0] as Instance) < olds.position(olds.instances(urn)[0] as Instance)
-    )
-      nearest.set(urn, ancestor);
+    if (ancestor && !nearest.has(urn) && firstPosition(ancestor) < firstPosition(urn)) nearest.set(urn, ancestor);
   }
   return nearest;
 }

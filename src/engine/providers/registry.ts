@@ -1,6 +1,6 @@
 // The providers of a run: one plugin instance for each provider resource, configured when it is first used.
 import { cached } from "../../model/cached.ts";
-import { hasCode, StackstepError } from "../../model/errors.ts";
+import { StackstepError, unlessUnimplemented } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import type { ResourceState } from "../../model/resource.ts";
 import { providerReference } from "../../model/urn.ts";
@@ -155,11 +155,4 @@ async function askDiffConfig(
     ignoreChanges: resource.ignoreChanges ?? [],
   };
   return answeredDiff((await unlessUnimplemented(plugin.diffConfig?.(request))) ?? { changes: "unknown" });
-}
-
-function unlessUnimplemented<T>(call: Promise<T> | undefined): Promise<T | undefined> | undefined {
-  return call?.catch((error) => {
-    if (hasCode(error, "unimplemented")) return undefined;
-    throw error;
-  });
 }

@@ -1,6 +1,6 @@
 // An unmodified policy pack written with @pulumi/policy, on the policy port.
 import { basename, resolve } from "node:path";
-import { hasCode, StackstepError } from "../../model/errors.ts";
+import { StackstepError, unlessUnimplemented } from "../../model/errors.ts";
 import { isObject, own, type Properties } from "../../model/values.ts";
 import type { PolicyPack, PolicyProvider, PolicyResource } from "../../ports/policy.ts";
 import type { RunInfo } from "../../ports/program.ts";
@@ -97,9 +97,7 @@ export async function startPolicyPack(
       analyze: async (resource) => toViolations(await send(rpc.analyze, toResource(resource))),
       analyzeStack: async (all) => toViolations(await send(rpc.analyzeStack, { resources: all.map(toStackResource) })),
       async remediate(resource) {
-        const answer = await send(rpc.remediate, toResource(resource)).catch((error) => {
-          if (!hasCode(error, "unimplemented")) throw error;
-        });
+        const answer = await unlessUnimplemented(send(rpc.remediate, toResource(resource)));
         return (answer?.remediations ?? []).map(({ policyName, properties, diagnostic }) => ({
           policy: policyName,
           properties: properties && fromStruct(properties),

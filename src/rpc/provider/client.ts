@@ -1,6 +1,6 @@
 // The provider port on pulumirpc.ResourceProvider, whatever carries the calls.
 import { base64Decode } from "@bufbuild/protobuf/wire";
-import { hasCode, StackstepError } from "../../model/errors.ts";
+import { StackstepError, unlessUnimplemented } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import { DIFF_KINDS } from "../../model/steps.ts";
 import { packageOf, parseUrn, typeOf } from "../../model/urn.ts";
@@ -52,14 +52,11 @@ interface Surroundings {
 }
 
 async function shakeHands(send: Send, surroundings: Surroundings): Promise<Capabilities | undefined> {
-  try {
-    const request = { ...surroundings, configureWithUrn: true, invokeWithPreview: true };
-    const { acceptSecrets, acceptResources, acceptOutputs } = await send(rpc.handshake, request);
-    return { acceptSecrets, acceptResources, acceptOutputs, supportsPreview: true };
-  } catch (error) {
-    if (hasCode(error, "unimplemented")) return undefined;
-    throw error;
-  }
+  const request = { ...surroundings, configureWithUrn: true, invokeWithPreview: true };
+  const answer = await unlessUnimplemented(send(rpc.handshake, request));
+  if (!answer) return undefined;
+  const { acceptSecrets, acceptResources, acceptOutputs } = answer;
+  return { acceptSecrets, acceptResources, acceptOutputs, supportsPreview: true };
 }
 
 async function parameterize(send: Send, { name, parameterization: wanted }: PluginSpec): Promise<void> {
@@ -163,11 +160,6 @@ export async function openProvider(carrier: Send, plugin: PluginSpec, where: Sur
 
 /** `undefined` if the provider has no schema. The Node SDK says that with an empty object. */
 export async function schemaOf(provider: Provider): Promise<string | undefined> {
-  try {
-    const schema = await provider.getSchema?.();
-    return schema && schema !== "{}" ? schema : undefined;
-  } catch (error) {
-    if (hasCode(error, "unimplemented")) return undefined;
-    throw error;
-  }
+  const schema = await unlessUnimplemented(provider.getSchema?.());
+  return schema && schema !== "{}" ? schema : undefined;
 }
