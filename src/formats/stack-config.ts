@@ -4,7 +4,6 @@ import { type ErrorCode, messageOf, StackstepError } from "../model/errors.ts";
 import {
   contains,
   deepEqual,
-  isArray,
   isObject,
   isSecret,
   MAX_DEPTH,
@@ -15,7 +14,7 @@ import {
   setOwn,
   type Value,
 } from "../model/values.ts";
-import { type Crypter, hasSecrets } from "../secrets/crypter.ts";
+import { type Crypter, convertAll, hasSecrets } from "../secrets/crypter.ts";
 import type { PassphraseKey } from "../secrets/passphrase.ts";
 import { checkSize, MAX_CONFIG_BYTES } from "./limits.ts";
 import { decodeText, positionAt } from "./text.ts";
@@ -101,23 +100,13 @@ export function readStackConfig(
   return { name, text, values, salt, secretsProvider, hasSecrets: contains(values, isSecure), warnings };
 }
 
-async function convert(value: Value, leaf: (value: Value) => Promise<Value> | undefined): Promise<Value> {
-  const converted = leaf(value);
-  if (converted) return converted;
-  if (isArray(value)) return Promise.all(value.map((item) => convert(item, leaf)));
-  if (!isObject(value)) return value;
-  const entries = Object.entries(value).map(async ([key, child]) => [key, await convert(child, leaf)]);
-  return Object.fromEntries(await Promise.all(entries));
-}
-
 /** Unlike a state's, a config secret's plaintext is the string itself and not JSON. */
 const openValue = (value: Value, crypter: Crypter) =>
-  convert(value, (leaf) => (isSecure(leaf) ? crypter.decrypt(leaf.secure).then(secret) : undefined));
+  convertAll(value, isSecure, (leaf) => crypter.decrypt((leaf as { secure: string }).secure).then(secret));
 
 const sealValue = (value: Value, crypter: Crypter) =>
-  convert(value, (leaf) => {
-    if (!isSecret(leaf)) return undefined;
-    const plain = reveal(leaf.value);
+  convertAll(value, isSecret, (leaf) => {
+    const plain = reveal(leaf);
     return crypter.encrypt(typeof plain === "string" ? plain : JSON.stringify(plain)).then((secure) => ({ secure }));
   });
 

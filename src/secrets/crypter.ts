@@ -22,7 +22,11 @@ export interface Crypter {
 }
 
 /** Finds, converts all at once, and puts in place. What holds no match is shared with `root`, and not copied. */
-async function convertAll<T>(root: T, matches: (value: Value) => boolean, convert: (value: Value) => Promise<Value>) {
+export async function convertAll<T>(
+  root: T,
+  matches: (value: Value) => boolean,
+  convert: (value: Value) => Promise<Value>,
+) {
   const found = new Set<Value>();
   const find = (value: Value): void => {
     if (typeof value !== "object" || value === null) return;

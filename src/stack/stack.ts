@@ -7,7 +7,7 @@ import { blind, type Value } from "../model/values.ts";
 import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "./config.ts";
 import { cloudOf, requireSimulated } from "./providers/simulated.ts";
 import { change } from "./runs/change.ts";
-import type { Task } from "./runs/prepare.ts";
+import type { Task } from "./runs/deploy.ts";
 import { preview } from "./runs/preview.ts";
 import { summarize } from "./stacks.ts";
 import { exportState } from "./state/export.ts";

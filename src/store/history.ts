@@ -1,12 +1,12 @@
 // The updates that a stack has had, with their programs and events.
 import type { UpdateDetails, UpdateSummary } from "../api/stack.ts";
 import { requireKeptUpdate } from "../backend/errors.ts";
-import { type StoredProgram, unpackProgram } from "../backend/stored-program.ts";
+import { readSummaries, type StoredProgram, unpackProgram } from "../backend/history.ts";
 import type { EngineEvent } from "../model/events.ts";
 import { damagedError } from "./errors.ts";
 import { partKey, type StackLayout } from "./layout.ts";
 import { type Head, readHead, type StackRecords } from "./state-log.ts";
-import { only, type StoredRecord, under, type Write } from "./store.ts";
+import { type KeyRange, only, under, type Write } from "./store.ts";
 import { runningIn } from "./writer-lock.ts";
 
 /** Stores `head`, less the updates past the limit, and removes the records that only those need. */
@@ -24,22 +24,17 @@ export function prune(layout: StackLayout, head: Head, limit: number): Write[] {
   return writes;
 }
 
-/** An update that is stored as running, and whose lock nobody holds, was interrupted. */
-async function readSummaries(records: StackRecords, scan: () => Promise<StoredRecord[]>): Promise<UpdateSummary[]> {
-  const { id, locks, cipher } = records;
-  const before = runningIn(await locks.held(), id);
-  const summaries = await Promise.all((await scan()).map((record) => cipher.open<UpdateSummary>(record)));
-  const live = [before?.since, runningIn(await locks.held(), id)?.since];
-  return summaries.map((update) =>
-    update.status === "running" && !live.includes(update.started) ? { ...update, status: "interrupted" } : update,
+const summariesIn = ({ id, store, locks, cipher }: StackRecords, range: KeyRange): Promise<UpdateSummary[]> =>
+  readSummaries(
+    async () => runningIn(await locks.held(), id),
+    async () => Promise.all((await store.scan(range)).map((record) => cipher.open<UpdateSummary>(record))),
   );
-}
 
 export const readHistory = async (records: StackRecords): Promise<UpdateSummary[]> =>
-  (await readSummaries(records, () => records.store.scan(under(records.layout.updates)))).reverse();
+  (await summariesIn(records, under(records.layout.updates))).reverse();
 
 export const readSummary = async (records: StackRecords, version: number): Promise<UpdateSummary | undefined> =>
-  (await readSummaries(records, () => records.store.scan(only(records.layout.update(version)))))[0];
+  (await summariesIn(records, only(records.layout.update(version))))[0];
 
 /** An update's records of events, from the one numbered `first`. */
 export async function readEvents(records: StackRecords, version: number, first = 0): Promise<EngineEvent[][]> {

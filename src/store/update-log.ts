@@ -1,8 +1,8 @@
 // Writes one update: its journal, its events, its place in history, and a checkpoint if one is due.
 import type { StackRef, UpdateSummary } from "../api/stack.ts";
 import { alreadyExists, changedMeanwhile } from "../backend/errors.ts";
+import { packProgram } from "../backend/history.ts";
 import type { Update, UpdateEnd, UpdateStart } from "../backend/port.ts";
-import { packProgram } from "../backend/stored-program.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
 import { currentEntry, entryWrite, findEntry, readSettings, settingsWrite, withCatalog } from "./catalog.ts";

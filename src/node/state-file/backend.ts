@@ -53,6 +53,7 @@ function setupForCommand(
     side: recordsInMemory(),
     lock: async (kind) => ({ running: { kind, since: new Date().toISOString() }, release: async () => {} }),
     secrets: keepSealed ? "untouched" : lock ? "sealed" : "unwritten",
+    user: "command",
     historyLimit: 0,
     warn,
   };
@@ -76,7 +77,7 @@ function backendOn(
     const stack = storedStack(session, { project: ref.project, stack: ref.stack }, mode);
     await stack.load();
     // A command needs its passphrase only for what it opens, but a host's config and history are under it too.
-    if (session.historyLimit > 0 && session.hasPassphrase) await stack.ownKey();
+    if (session.user === "host" && session.hasPassphrase) await stack.ownKey();
     return stack;
   }
 
@@ -168,6 +169,7 @@ export async function stateFile(path: string, options: StateFileOptions = {}): P
       side: recordsInFolder(sideFolder(real)),
       lock: (kind, waiting) => lockFile(real, kind, waiting),
       secrets: "sealed",
+      user: "host",
       historyLimit: context.historyLimit,
       warn,
     };

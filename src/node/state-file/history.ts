@@ -1,8 +1,8 @@
 // A state file's history: a list of summaries, and for each update that ended its program, events and state.
 import type { UpdateSummary } from "../../api/stack.ts";
 import { requireKeptUpdate } from "../../backend/errors.ts";
+import { packProgram, readSummaries, type StoredProgram, unpackProgram } from "../../backend/history.ts";
 import type { StoredState, Update, UpdateStart } from "../../backend/port.ts";
-import { packProgram, type StoredProgram, unpackProgram } from "../../backend/stored-program.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import type { EngineEvent } from "../../model/events.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
@@ -17,15 +17,12 @@ interface Details {
 
 const detailsName = (version: number) => `update-${version}`;
 
-/** Newest first. An update that is stored as running, and whose lock nobody holds, was interrupted. */
-export async function readHistory({ file, side, unlock }: Session): Promise<UpdateSummary[]> {
-  const before = await runningOn(file.path);
-  const summaries = (await side.get<UpdateSummary[]>("history", unlock)) ?? [];
-  const live = [before?.since, (await runningOn(file.path))?.since];
-  return summaries.map((update) =>
-    update.status === "running" && !live.includes(update.started) ? { ...update, status: "interrupted" } : update,
+/** Newest first. */
+export const readHistory = ({ file, side, unlock }: Session): Promise<UpdateSummary[]> =>
+  readSummaries(
+    () => runningOn(file.path),
+    async () => (await side.get<UpdateSummary[]>("history", unlock)) ?? [],
   );
-}
 
 export async function readUpdate(session: Session, version: number) {
   const history = await readHistory(session);

@@ -9,6 +9,7 @@ import type { UpdateKind } from "../../api/stack.ts";
 import { waitCancelled } from "../../backend/errors.ts";
 import type { LockOptions, Running, StackLock } from "../../backend/port.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { parseJson } from "../../model/json.ts";
 import { codeOf, ifPresent } from "../disk/files.ts";
 
 interface Holder {
@@ -40,22 +41,14 @@ async function isAlive({ pid, host, since }: Holder, file: string): Promise<bool
   }
 }
 
-/** A claim appears whole, so one that does not parse was cut short by a loss of power. */
-function parseHolder(text: string | undefined): Holder | undefined {
-  try {
-    return JSON.parse(text ?? "");
-  } catch {
-    return undefined;
-  }
-}
-
 /** The claim of a live writer, but for `own`. A would-be writer also removes the claims of dead ones. */
 async function findClaim(path: string, own?: string): Promise<(Holder & { file: string }) | undefined> {
   const name = basename(path);
   for (const entry of (await ifPresent(readdir(dirname(path)))) ?? []) {
     const file = join(dirname(path), entry);
     if (!entry.startsWith(name) || !CLAIM.test(entry.slice(name.length)) || entry === basename(own ?? "")) continue;
-    const holder = parseHolder(await ifPresent(readFile(file, "utf8")));
+    // A claim appears whole, so one that does not parse was cut short by a loss of power.
+    const holder = parseJson((await ifPresent(readFile(file, "utf8"))) ?? "") as Holder | undefined;
     if (holder && (await isAlive(holder, file))) return { ...holder, file };
     if (own) await rm(file, { force: true });
   }

@@ -14,7 +14,8 @@ export interface Session {
   readonly hasPassphrase: boolean;
   /** "sealed" opens secrets and writes them sealed, "unwritten" only opens them, and "untouched" does neither. */
   readonly secrets: "sealed" | "unwritten" | "untouched";
-  /** With 0, no history is kept. */
+  /** A command keeps its config in memory and no history, and its stack cannot be renamed under it. */
+  readonly user: "host" | "command";
   readonly historyLimit: number;
   readonly warn: (message: string) => void;
 }

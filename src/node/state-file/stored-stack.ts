@@ -90,7 +90,7 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     if (salt) return unlock(salt, file.path);
     const shared = unlock((await settings()).configFile?.salt, "the stack's config");
     // A host may have imported the config under another passphrase than the stack's.
-    return session.historyLimit > 0 ? shared.catch(() => unlock(undefined, file.path)) : shared;
+    return session.user === "host" ? shared.catch(() => unlock(undefined, file.path)) : shared;
   }
 
   /** The key to write with. A real stack with no passphrase has none. */
@@ -102,8 +102,8 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     const old = await settings();
     const { connection: _, ...next } = change(old);
     if (deepEqual(next, old)) return;
-    const key = session.historyLimit > 0 ? await writeKey() : undefined;
-    if (!key && session.historyLimit > 0 && hasOpenSecrets(next)) throw noKey();
+    const key = session.user === "host" ? await writeKey() : undefined;
+    if (!key && session.user === "host" && hasOpenSecrets(next)) throw noKey();
     await side.set("settings", next, key);
   }
 
@@ -152,14 +152,14 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     lock: session.lock,
     async begin(start) {
       const [update, key] = await begin(start.replacing);
-      return keepingName(session.historyLimit > 0 ? await withHistory(session, update, start, key, load) : update);
+      return keepingName(session.user === "host" ? await withHistory(session, update, start, key, load) : update);
     },
 
     settings,
     changeSettings: (change) =>
       side.inTurn(async () => {
         // A command's stack cannot be renamed under it, and it must not read the state again for each config key.
-        if (session.historyLimit > 0) await current();
+        if (session.user === "host") await current();
         await changeSettings(change);
       }),
     changeTags: (change) =>

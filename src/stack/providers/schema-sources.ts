@@ -1,7 +1,8 @@
 // Where a schema's file comes from, and the excerpt of it that an editor gets.
 import type { SchemaExcerpt, SchemaSource } from "../../api/schemas.ts";
 import { labelOf } from "../../backend/errors.ts";
-import { checkSize } from "../../formats/limits.ts";
+import { MAX_FILE_BYTES, MB } from "../../formats/limits.ts";
+import { bytesIn } from "../../formats/streams.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { setOwn } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
@@ -43,21 +44,11 @@ async function download(address: string, allowed: readonly string[], signal: Abo
   // A redirect could lead outside the allowed prefixes.
   const response = await fetch(url, { redirect: "error", signal }).catch(unreachable);
   if (!response.ok) throw new StackstepError("not-found", `${shown} answered with the status ${response.status}`);
-  const reader = response.body?.getReader();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  try {
-    checkSize(Number(response.headers.get("content-length")) || 0, "The schema");
-    for (let size = 0; reader; ) {
-      const { value } = await reader.read().catch(unreachable);
-      if (!value) break;
-      chunks.push(value);
-      size += value.length;
-      checkSize(size, "The schema");
-    }
-  } finally {
-    reader?.cancel().catch(() => {});
-  }
-  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+  // Nothing is read of a file that says it is too large.
+  const limit = Number(response.headers.get("content-length")) > MAX_FILE_BYTES ? -1 : MAX_FILE_BYTES;
+  const bytes = await bytesIn(response.body ?? new Blob().stream(), limit).catch(unreachable);
+  if (bytes) return bytes;
+  throw new StackstepError("limit-exceeded", `The schema is over the size limit of ${MAX_FILE_BYTES / MB} MB`);
 }
 
 export async function schemaFile(workspace: Workspace, source: SchemaSource, allowed: readonly string[]) {

@@ -8,11 +8,10 @@ import type { RunResult, UpdatePlan } from "../../model/run.ts";
 import { asUpperBound } from "../../plan/saved-plan.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { asWriter, mirror, type Writer } from "../writing.ts";
-import { deploy, type Pass } from "./deploy.ts";
+import { deploy, type Pass, type Task, yamlOf } from "./deploy.ts";
 import { eventKeeper, withoutSecrets } from "./history-events.ts";
 import { GroupJournal } from "./journal.ts";
 import { openPlan } from "./plans.ts";
-import { type Task, yamlOf } from "./prepare.ts";
 import { runnableSnapshot, shownResult, succeeded } from "./preview.ts";
 
 const KINDS: Record<Task["kind"], UpdateKind> = {

@@ -1,14 +1,25 @@
-// One pass of the deployment engine over a stack: a preview, or the run itself.
-import type { OperationOptions } from "../../api/operations.ts";
+// One pass of the deployment engine over a stack, a preview or the run itself, with its program and providers.
+
+import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../../api/operations.ts";
 import type { Settings } from "../../backend/port.ts";
 import { runDeployment } from "../../engine/deployment.ts";
-import type { EngineEvent } from "../../model/events.ts";
+import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../../engine/request.ts";
+import { StackstepError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/resource.ts";
 import type { RunResult } from "../../model/run.ts";
+import type { Properties } from "../../model/values.ts";
+import type { DynamicProvider } from "../../ports/dynamic.ts";
 import type { Journal } from "../../ports/journal.ts";
-import type { Cancellation } from "../lifetime.ts";
+import type { Packages } from "../../ports/packages.ts";
+import type { Program } from "../../ports/program.ts";
+import type { ProviderHost } from "../../ports/provider.ts";
+import type { Cancellation, Lifetime } from "../lifetime.ts";
+import { connectRemote, remotePackages } from "../providers/remote.ts";
+import { simulationOf } from "../providers/simulated.ts";
 import type { Selection } from "../workspace.ts";
-import { type Task, withPrepared } from "./prepare.ts";
+import { lookUpStack } from "./references.ts";
+
+export type Task = Exclude<Operation, { kind: "update" }> | ({ readonly kind: "update" } & ProgramOptions);
 
 export interface Pass {
   readonly task: Task;
@@ -20,16 +31,91 @@ export interface Pass {
   readonly journal?: Journal | undefined;
 }
 
-export function deploy(selection: Selection, pass: Pass): Promise<RunResult> {
-  const { snapshot, journal, cancel } = pass;
-  const { onEvent, inspect, signal: _, ...options } = pass.options;
-  const abandoned = () => !journal && cancel.signal.aborted;
-  return withPrepared(selection, { ...pass, preview: !journal }, async (prepared) => {
-    const listener = onEvent && ((event: EngineEvent) => abandoned() || onEvent(event));
-    const request = { ...prepared, snapshot, journal, options, signal: cancel.signal, onEvent: listener };
+export function yamlOf(task: Task): YamlProgram | undefined {
+  if (task.kind !== "update") return undefined;
+  const source: ProgramSource = task.program;
+  if (typeof source === "string") return { yaml: source };
+  if (typeof source === "function" || (source as { gateway?: unknown } | undefined)?.gateway === true) return undefined;
+  const { yaml, files } = (source ?? {}) as YamlProgram;
+  const isFile = (file: unknown) => typeof file === "string" || ArrayBuffer.isView(file);
+  if (isFile(yaml) && Object.values(files ?? {}).every(isFile)) return source as YamlProgram;
+  const forms = "YAML text, { yaml, files } of texts or bytes, a function made by defineProgram, or { gateway: true }";
+  throw new StackstepError("invalid-argument", `The program must be ${forms}`);
+}
+
+async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
+  const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../../program/yaml/program.ts");
+  const { yaml, fileName, files, folder = virtualFolder(files ?? {}) } = source;
+  // Spreading leaves out the methods of a class.
+  const [readFile, listFolder] = [(path: string) => folder.readFile(path), (path: string) => folder.listFolder(path)];
+  const run = yamlProgram({ ...folder, readFile, listFolder, yaml, fileName, placeholders }, packages);
+  const config = projectConfigOf(yaml);
+  ended.onStop(forgetParsed);
+  // Nobody waits for a cancelled preview, so it may still parse after the engine has ended.
+  const program: Program = (...args) => run(...args).finally(() => ended.onStop(forgetParsed));
+  return { program, config };
+}
+
+/** Even with none registered, no other provider may take over the resources of a dynamic one. */
+const withDynamic = (host: ProviderHost, registered: readonly DynamicProvider[]): ProviderHost => ({
+  async load(plugin, run, log) {
+    if (plugin.name !== "pulumi-nodejs") return host.load(plugin, run, log);
+    const { withDynamicProviders } = await import("../../providers/dynamic/provider.ts");
+    return withDynamicProviders(host, registered).load(plugin, run, log);
+  },
+  collect: host.collect?.bind(host),
+  acknowledge: host.acknowledge?.bind(host),
+});
+
+/** Providers and their sessions live until the pass ends. */
+export async function deploy(selection: Selection, pass: Pass): Promise<RunResult> {
+  const { task, settings, snapshot, journal, cancel } = pass;
+  const { onEvent: listener, inspect, signal: _, ...options } = pass.options;
+  const preview = !journal;
+  const { project, stack, dynamicProviders = [] } = selection.options;
+  const yaml = yamlOf(task);
+
+  const backing =
+    selection.stored.mode === "simulated" ? await simulationOf(selection) : await connectRemote(selection, settings);
+  const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
+  const placeholders = Boolean(simulation && yaml?.placeholders);
+
+  async function programOf(source: ProgramSource): Promise<{ program: Program; config?: Properties }> {
+    const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
+    if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
+    if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
+    if (remote) return { program: remote.program };
+    throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
+  }
+
+  if (!preview) selection.open.runs++;
+  try {
+    const { program, config: defaults } = task.kind === "update" ? await programOf(task.program) : {};
+    const config = { ...defaults, ...settings.config };
+    const parallel = options.parallel ?? DEFAULT_PARALLEL;
+    const info = { organization: "organization", project, stack, config, preview, parallel };
+    const hosted = program && (await cancel.stopper.race(remote?.policies(info)));
+    const request: DeploymentRequest = {
+      ...info,
+      operation: task,
+      program,
+      snapshot,
+      journal,
+      options,
+      providers: withDynamic(backing.host, dynamicProviders),
+      policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
+      lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
+      signal: cancel.signal,
+      // Nobody waits for a cancelled preview, so nobody hears of it either.
+      onEvent: listener && ((event) => (preview && cancel.signal.aborted) || listener(event)),
+    };
     const { snapshot: _, ...result } = await runDeployment(
       inspect ? (await import("./inspect.ts")).inspected(request, inspect, cancel.stopper) : request,
     );
     return result;
-  });
+  } finally {
+    if (!preview) selection.open.runs--;
+    // The run is recorded by now, and a gateway ends a session that has gone quiet by itself.
+    await remote?.close().catch(() => {});
+  }
 }

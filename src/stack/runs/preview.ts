@@ -10,9 +10,8 @@ import { checkIntegrity } from "../../state/integrity.ts";
 import { currentSettings } from "../config.ts";
 import type { Cancellation } from "../lifetime.ts";
 import { type Selection, stateOf } from "../workspace.ts";
-import { deploy } from "./deploy.ts";
+import { deploy, type Task } from "./deploy.ts";
 import { openPlan, sealPlan } from "./plans.ts";
-import type { Task } from "./prepare.ts";
 
 /** The snapshot that a run starts from. An imported one may still bear the name of another stack. */
 export async function runnableSnapshot({ options }: Selection, { snapshot, sealed }: State): Promise<Snapshot> {

@@ -8,12 +8,12 @@ import {
   type StateEdit,
 } from "../../../entries/common.ts";
 import { defineCommand, defineGroup, UsageError } from "../arguments.ts";
-import { STACK_FLAGS } from "../flags.ts";
+import { FLAGS } from "../flags.ts";
 import { asUsageError, type StateUse, urnFinder, withState } from "../open-state.ts";
 import { pendingLines } from "../output/diagnostics.ts";
 import { plural, print, type Terminal, warn } from "../terminal.ts";
 
-const { wait } = STACK_FLAGS;
+const { wait } = FLAGS.stack;
 
 type Work<T> = (stack: Stack, engine: Engine) => Promise<T>;
 
@@ -91,7 +91,7 @@ const outputs = defineCommand(
     name: "state outputs",
     operands: ["FILE"],
     about: "Prints the stack's outputs as JSON.",
-    flags: { "show-secrets": STACK_FLAGS["show-secrets"] },
+    flags: { "show-secrets": FLAGS.stack["show-secrets"] },
   },
   async ([path = ""], { "show-secrets": showSecrets }, terminal) => {
     const shown = await read(path, terminal, (stack) => stack.outputs({ showSecrets }), { keepSealed: !showSecrets });
