@@ -1,6 +1,6 @@
 // The virtual folder that a program's paths refer to.
+import { base64Encode } from "@bufbuild/protobuf/wire";
 import { StackstepError } from "stackstep";
-import { toBase64 } from "../scene/packing.ts";
 import type { Session } from "../session/session.ts";
 
 const MAX_FOLDER_BYTES = 8 * 2 ** 20;
@@ -30,7 +30,8 @@ export async function putFiles(session: Session, added: readonly (readonly [path
     throw new StackstepError("limit-exceeded", `A program's files may total ${MAX_FOLDER_BYTES / 2 ** 20} MB.`);
   }
   const encoded: [string, string][] = [];
-  for (const [path, content] of contents) encoded.push([path, toBase64(new Uint8Array(await content.arrayBuffer()))]);
+  for (const [path, content] of contents)
+    encoded.push([path, base64Encode(new Uint8Array(await content.arrayBuffer()))]);
   session.edit({ files: { ...session.draft.files, ...Object.fromEntries(encoded) } });
 }
 

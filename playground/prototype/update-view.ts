@@ -1,8 +1,8 @@
 // One update from history: its steps, its difference from another, and the state and program that it had.
+import { base64Encode } from "@bufbuild/protobuf/wire";
 import { html, nothing, type PropertyValues } from "lit";
 import { until } from "lit/directives/until.js";
 import { decodeText, type UpdateSummary, type YamlProgram } from "stackstep";
-import { toBase64 } from "../scene/packing.ts";
 import { SessionElement } from "../session/element.ts";
 import { ask } from "../ui/dialog.ts";
 import { icon } from "../ui/icons.ts";
@@ -90,7 +90,7 @@ export class UpdateView extends SessionElement {
     const yaml = decodeText(program.yaml);
     const take = () => {
       const bytesOf = (file: string | Uint8Array) => (typeof file === "string" ? new TextEncoder().encode(file) : file);
-      const files = Object.entries(program.files ?? {}).map(([path, file]) => [path, toBase64(bytesOf(file))]);
+      const files = Object.entries(program.files ?? {}).map(([path, file]) => [path, base64Encode(bytesOf(file))]);
       this.session.edit({ yaml, files: { ...this.session.draft.files, ...Object.fromEntries(files) } });
       notify("The editor has that program now. Undo in the editor brings your text back.");
     };

@@ -1,17 +1,9 @@
 // JSON in a URL's fragment: deflated, then in base64url.
+import { base64Decode, base64Encode } from "@bufbuild/protobuf/wire";
 import { StackstepError } from "stackstep";
 
 /** A short link can inflate a thousandfold, so reading stops here. */
 export const MAX_UNPACKED_BYTES = 16 * 2 ** 20;
-
-export function toBase64(bytes: Uint8Array): string {
-  let binary = "";
-  for (let at = 0; at < bytes.length; at += 8192) binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  return btoa(binary);
-}
-
-export const fromBase64 = (text: string): Uint8Array<ArrayBuffer> =>
-  Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
 
 const tooLarge = () =>
   new StackstepError(
@@ -23,7 +15,7 @@ export async function pack(json: unknown): Promise<string> {
   const plain = new Blob([JSON.stringify(json)]);
   if (plain.size > MAX_UNPACKED_BYTES) throw tooLarge();
   const deflated = await new Response(plain.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
-  return toBase64(new Uint8Array(deflated)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return base64Encode(new Uint8Array(deflated), "url");
 }
 
 /** Resolves to nothing, and reads no further, once the stream proves longer than `limit` bytes. */
@@ -42,7 +34,7 @@ export async function readWithin(stream: ReadableStream<Uint8Array<ArrayBuffer>>
 
 export async function unpack(packed: string): Promise<unknown> {
   try {
-    const deflated = new Blob([fromBase64(packed.replaceAll("-", "+").replaceAll("_", "/"))]);
+    const deflated = new Blob([base64Decode(packed)]);
     const plain = await readWithin(
       deflated.stream().pipeThrough(new DecompressionStream("deflate")),
       MAX_UNPACKED_BYTES,

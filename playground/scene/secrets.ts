@@ -1,8 +1,8 @@
 // Takes every secret out of a scene, so that it can be shared.
+import { base64Decode } from "@bufbuild/protobuf/wire";
 import { isPlainObject, isSealedSecret, isSecret, type Properties, secret, type Value } from "stackstep";
 import { hideSecrets, SECRET_PLACEHOLDER } from "stackstep/yaml";
 import { parseDocument, type Range, type Scalar, visit } from "yaml";
-import { fromBase64 } from "./packing.ts";
 import type { Scene } from "./scene.ts";
 
 /** A shorter text is too likely to be an innocent value that only happens to equal a secret. */
@@ -83,7 +83,7 @@ function hideFiles(files: Readonly<Record<string, string>>, texts: ReadonlySet<s
   // `fn::readFile` keeps a byte order mark, and the same secret written elsewhere has none.
   const decoders = [new TextDecoder("utf-8", { ignoreBOM: true }), new TextDecoder()];
   const isSecretFile = (base64: string) =>
-    texts.has(base64) || decoders.some((decoder) => texts.has(decoder.decode(fromBase64(base64))));
+    texts.has(base64) || decoders.some((decoder) => texts.has(decoder.decode(base64Decode(base64))));
   const hide = ([path, base64]: [string, string]) => [path, isSecretFile(base64) ? btoa(SECRET_PLACEHOLDER) : base64];
   return Object.fromEntries(Object.entries(files).map(hide));
 }

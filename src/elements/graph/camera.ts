@@ -1,21 +1,20 @@
 // Pan and zoom, by pointer, wheel, pinch or command.
+import { type Selection, select } from "d3-selection";
+import { zoom, zoomIdentity } from "d3-zoom";
 import { NODE, type Point } from "./layout.ts";
 
 const PADDING = 20;
 const [SMALLEST, LARGEST] = [0.03, 2.5];
 const READABLE = 0.5;
-/** A pointer that moves less than this, in pixels, clicks. */
+/** A pointer that moves less than this, in pixels, clicks. A longer press selects nothing. */
 const DRAG_THRESHOLD = 4;
 
 export class Camera {
-  readonly #redraw: () => void;
-  #x = 0;
-  #y = 0;
-  #scale = 1;
+  transform = zoomIdentity;
+  readonly #gestures = zoom().scaleExtent([SMALLEST, LARGEST]).clickDistance(DRAG_THRESHOLD);
+  #frame: Selection<Element, unknown, null, undefined> | undefined;
   #view = { width: 0, height: 0 };
   #content = { width: 0, height: 0 };
-  #pointers = new Map<number, Point>();
-  #travel = 0;
   /** Kept for a frame that has no size yet. */
   #focus: Point | undefined;
   #observer: ResizeObserver | undefined;
@@ -23,22 +22,18 @@ export class Camera {
   #fitted = true;
 
   constructor(redraw: () => void) {
-    this.#redraw = redraw;
-  }
-
-  get transform(): string {
-    return `translate(${this.#x} ${this.#y}) scale(${this.#scale})`;
-  }
-
-  /** Whether the last press moved the picture, so that its click selects nothing. */
-  get dragged(): boolean {
-    return this.#travel > DRAG_THRESHOLD;
+    this.#gestures.on("zoom", ({ transform }) => {
+      this.transform = transform;
+      this.#fitted = false;
+      redraw();
+    });
   }
 
   /** For Lit's `ref`, on the frame. */
   readonly attach = (frame: Element | undefined): void => {
     this.#observer?.disconnect();
     if (!frame) return;
+    this.#frame = select(frame).call(this.#gestures).on("dblclick.zoom", null);
     this.#observer = new ResizeObserver(() => {
       this.#view = { width: frame.clientWidth, height: frame.clientHeight };
       if (!this.#fitted) return;
@@ -57,77 +52,30 @@ export class Camera {
   /** Shows all of the picture or, if `smallest` does not let it shrink that far, its top middle. */
   fit(smallest = SMALLEST): void {
     const ratio = (side: "width" | "height") => (this.#view[side] - 2 * PADDING) / Math.max(1, this.#content[side]);
-    this.#scale = Math.max(smallest, Math.min(1, ratio("width"), ratio("height")));
-    this.#x = (this.#view.width - this.#content.width * this.#scale) / 2;
-    this.#y = Math.max(PADDING, (this.#view.height - this.#content.height * this.#scale) / 2);
+    const scale = Math.max(smallest, Math.min(1, ratio("width"), ratio("height")));
+    const x = (this.#view.width - this.#content.width * scale) / 2;
+    const y = Math.max(PADDING, (this.#view.height - this.#content.height * scale) / 2);
+    this.#frame?.call(this.#gestures.transform, zoomIdentity.translate(x, y).scale(scale));
     this.#fitted = true;
-    this.#redraw();
   }
 
   pan(dx: number, dy: number): void {
-    this.#x += dx;
-    this.#y += dy;
-    this.#fitted = false;
-    this.#redraw();
+    this.#frame?.call(this.#gestures.translateBy, dx / this.transform.k, dy / this.transform.k);
   }
 
-  /** The point `about`, in the frame, stays where it is. */
-  zoom(factor: number, about: Point = { x: this.#view.width / 2, y: this.#view.height / 2 }): void {
-    const scale = Math.max(SMALLEST, Math.min(LARGEST, this.#scale * factor));
-    const shrink = 1 - scale / this.#scale;
-    this.#scale = scale;
-    this.pan((about.x - this.#x) * shrink, (about.y - this.#y) * shrink);
+  zoom(factor: number): void {
+    this.#frame?.call(this.#gestures.scaleBy, factor);
   }
 
   /** Brings a node to the middle, if it is out of sight or too small to read. */
   reveal(centre: Point): void {
     this.#focus = centre;
     if (this.#view.width === 0) return;
-    const off = () => ({
-      x: this.#view.width / 2 - (this.#x + centre.x * this.#scale),
-      y: this.#view.height / 2 - (this.#y + centre.y * this.#scale),
-    });
-    const within = (distance: number, side: "width" | "height") =>
-      2 * Math.abs(distance) + NODE[side] * this.#scale <= this.#view[side];
-    if (this.#scale < READABLE) this.#scale = 0.8;
-    else if (within(off().x, "width") && within(off().y, "height")) return;
-    this.pan(off().x, off().y);
+    const { transform } = this;
+    const within = (at: number, side: "width" | "height") =>
+      Math.abs(this.#view[side] - 2 * at) + NODE[side] * transform.k <= this.#view[side];
+    if (transform.k < READABLE) this.#frame?.call(this.#gestures.scaleTo, 0.8);
+    else if (within(transform.applyX(centre.x), "width") && within(transform.applyY(centre.y), "height")) return;
+    this.#frame?.call(this.#gestures.translateTo, centre.x, centre.y);
   }
-
-  readonly onWheel = (event: WheelEvent): void => {
-    event.preventDefault();
-    const pixels = event.deltaMode === 0 ? event.deltaY : event.deltaY * 20;
-    this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), place(event));
-  };
-
-  readonly onDown = (event: PointerEvent): void => {
-    if (event.button !== 0) return;
-    if (event.isPrimary) this.#pointers.clear();
-    if (event.isPrimary) this.#travel = 0;
-    this.#pointers.set(event.pointerId, place(event));
-  };
-
-  readonly onMove = (event: PointerEvent): void => {
-    const last = this.#pointers.get(event.pointerId);
-    if (!last || event.buttons === 0) return;
-    const now = place(event);
-    const other = [...this.#pointers].find(([id]) => id !== event.pointerId)?.[1];
-    this.#pointers.set(event.pointerId, now);
-    this.#travel += distance(last, now);
-    if (!this.dragged) return;
-    (event.currentTarget as Element).setPointerCapture(event.pointerId);
-    if (other) this.zoom(distance(other, now) / Math.max(1, distance(other, last)), other);
-    else this.pan(now.x - last.x, now.y - last.y);
-  };
-
-  readonly onUp = (event: PointerEvent): void => {
-    this.#pointers.delete(event.pointerId);
-  };
-}
-
-const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
-
-function place(event: MouseEvent): Point {
-  const { left, top } = (event.currentTarget as Element).getBoundingClientRect();
-  return { x: event.clientX - left, y: event.clientY - top };
 }

@@ -81,7 +81,7 @@ export class GraphView {
 
   #onClick = (event: MouseEvent): void => {
     const node = (event.target as Element).closest<SVGElement>(".node");
-    if (!this.#camera.dragged) this.#choose(node ? this.#order[Number(node.dataset.index)] : undefined);
+    this.#choose(node ? this.#order[Number(node.dataset.index)] : undefined);
   };
 
   #onKey = (event: KeyboardEvent): void => {
@@ -141,11 +141,10 @@ export class GraphView {
       <div class="canvas" role="listbox" tabindex="0" ${ref(camera.attach)}
         aria-label="Dependency graph. Arrow keys select, Shift and arrow keys pan, plus and minus zoom."
         aria-activedescendant=${active < 0 ? nothing : `node-${active}`}
-        @click=${this.#onClick} @keydown=${this.#onKey} @wheel=${camera.onWheel} @pointerdown=${camera.onDown}
-        @pointermove=${camera.onMove} @pointerup=${camera.onUp} @pointercancel=${camera.onUp}>
+        @click=${this.#onClick} @keydown=${this.#onKey}>
         <svg role="presentation">
           <defs>${arrowheads}</defs>
-          <g class="picture" transform=${camera.transform}>
+          <g class="picture" transform=${camera.transform.toString()}>
             <g aria-hidden="true">${this.#layout.edges.map((edge) => edgeView(edge, this.#roleOf))}</g>
             ${nodes}
           </g>

@@ -1,5 +1,6 @@
 // A list of which only the part in sight is in the page. Each row's height is known ahead, in em, so nothing is
 // measured and a jump to any row is exact.
+import { bisectLeft, cumsum } from "d3-array";
 import type { ReactiveController, ReactiveControllerHost } from "lit";
 
 /** How far past each edge rows are kept, in em. */
@@ -7,7 +8,7 @@ const MARGIN = 20;
 
 export class VirtualRows implements ReactiveController {
   readonly #host: ReactiveControllerHost;
-  #offsets = [0];
+  #offsets: ArrayLike<number> = [0];
   #scroller: HTMLElement | undefined;
   #observer: ResizeObserver | undefined;
   #top = 0;
@@ -19,12 +20,7 @@ export class VirtualRows implements ReactiveController {
   }
 
   setHeights(heights: readonly number[]): void {
-    this.#offsets = [0];
-    let sum = 0;
-    for (const height of heights) {
-      sum += height;
-      this.#offsets.push(sum);
-    }
+    this.#offsets = cumsum([0, ...heights]);
   }
 
   offset(index: number): number {
@@ -39,12 +35,7 @@ export class VirtualRows implements ReactiveController {
   visible(pinned: number): number[] {
     const count = this.#offsets.length - 1;
     const top = Math.min(this.#top, this.total - this.#height);
-    let low = 0;
-    for (let high = count; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (this.offset(middle + 1) < top - MARGIN) low = middle + 1;
-      else high = middle;
-    }
+    const low = bisectLeft(this.#offsets, top - MARGIN, 1) - 1;
     const indexes = pinned >= 0 && pinned < low ? [pinned] : [];
     let next = low;
     while (next < count && this.offset(next) < top + this.#height + MARGIN) indexes.push(next++);

@@ -2,20 +2,9 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { dirname, extname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-
-const TYPES: Readonly<Record<string, string>> = {
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".json": "application/json",
-  ".map": "application/json",
-  ".yaml": "text/plain; charset=utf-8",
-  ".svg": "image/svg+xml",
-  ".png": "image/png",
-  ".woff2": "font/woff2",
-};
+import { lookup } from "mrmime";
 
 /** No segment starts with a dot, and nothing is decoded, so a path cannot leave the folder. */
 const PLAIN_PATH = /^(\/[\w@~-][\w@~.-]*)+$/;
@@ -36,8 +25,9 @@ export async function serveFile(folder: string, request: IncomingMessage, respon
     const text = reads && asked === "/" ? "The playground is not built. Run: npm run build:playground" : "Not found";
     return void response.writeHead(404, { "content-type": "text/plain; charset=utf-8" }).end(text);
   }
+  const type = lookup(path) ?? "application/octet-stream";
   response.writeHead(200, {
-    "content-type": TYPES[extname(path)] ?? "application/octet-stream",
+    "content-type": type.startsWith("text/") ? `${type}; charset=utf-8` : type,
     "cache-control": "no-cache",
     // This page can change real infrastructure, so no other may frame it and borrow the user's clicks.
     "content-security-policy": "frame-ancestors 'self'",

@@ -1,4 +1,6 @@
 // Collects a program's errors and warnings, each at its place.
+import editsBetween from "damerau-levenshtein";
+import { LineCounter } from "yaml";
 import type { ErrorCode } from "../../model/errors.ts";
 import type { Diagnostic, SourcePosition, SourceRange } from "../../model/source.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
@@ -74,41 +76,17 @@ export class Report {
 export const ignoreProblems = (): Problems => new Report().file("");
 
 function rangesIn(text: string, file: string | undefined): (span: Span) => SourceRange {
-  const starts = [0];
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
   const position = (offset: number): SourcePosition => {
-    let low = 0;
-    for (let high = starts.length - 1; low < high; ) {
-      const middle = (low + high + 1) >> 1;
-      if ((starts[middle] as number) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (starts[low] as number) + 1, offset };
+    const { line, col } = lines.linePos(offset);
+    return { line, column: col, offset };
   };
   return ({ start, end }) => ({ ...(file !== undefined && { file }), start: position(start), end: position(end) });
 }
 
-/** Edits between two words, where swapping two neighbours is one edit. Gives up above `limit`. */
-function distance(a: string, b: string, limit: number): number {
-  if (Math.abs(a.length - b.length) > limit) return Infinity;
-  let older: number[] = [];
-  let old = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    for (let j = 1; j <= b.length; j++) {
-      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
-      row[j] = Math.min(
-        Math.min(old[j] as number, row[j - 1] as number) + 1,
-        (old[j - 1] as number) + (a[i - 1] === b[j - 1] ? 0 : 1),
-        swapped ? (older[j - 2] as number) + 1 : Infinity,
-      );
-    }
-    if (Math.min(...row) > limit) return Infinity;
-    [older, old] = [old, row];
-  }
-  return old[b.length] as number;
-}
-
+/** Swapping two neighbouring letters counts as one edit. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   if (word.length > 200) return undefined;
   const lower = word.toLowerCase();
@@ -117,7 +95,8 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   let tried = 0;
   for (const candidate of candidates) {
     if (limit < 0 || ++tried > 20_000) break;
-    const edits = candidate === word ? Infinity : distance(lower, candidate.toLowerCase(), limit);
+    if (candidate === word || Math.abs(candidate.length - word.length) > limit) continue;
+    const edits = editsBetween(lower, candidate.toLowerCase()).steps;
     if (edits <= limit) [best, limit] = [candidate, edits - 1];
   }
   return best;
