@@ -249,6 +249,25 @@ describe("the graph", () => {
     await expect.poll(namesHeard).toEqual(["monitor", "dns", "web", undefined]);
   });
 
+  test("zooms by a pinch, and a tap selects", async () => {
+    const device = await page.context().newCDPSession(page);
+    await device.send("Emulation.setTouchEmulationEnabled", { enabled: true, maxTouchPoints: 2 });
+    const touch = (type, ...touchPoints) => device.send("Input.dispatchTouchEvent", { type, touchPoints });
+    const width = async () => (await node("web").boundingBox()).width;
+    await show("stackstep-graph", { changes: SAMPLE });
+    await node("web").hover();
+    const box = await node("web").boundingBox();
+    await touch("touchStart", { x: box.x + box.width / 2, y: box.y + box.height / 2 });
+    await touch("touchEnd");
+    await expect.poll(namesHeard).toEqual(["web"]);
+    const before = await width();
+    await touch("touchStart", { x: 350, y: 300 }, { x: 450, y: 300 });
+    await touch("touchMove", { x: 300, y: 300 }, { x: 500, y: 300 });
+    await touch("touchEnd");
+    await expect.poll(width).toBeCloseTo(2 * before, 0);
+    await expect.poll(namesHeard).toEqual(["web"]);
+  });
+
   test("of 5,000 resources shows a part, and finds any other", async () => {
     await show("stackstep-graph", { changes: largePlan(5000) });
     await expect.poll(() => text(page.getByRole("status"))).toContain("Showing 120 of 5,000");
