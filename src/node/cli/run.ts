@@ -96,6 +96,8 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
   const references = Object.fromEntries(pairsOf("stack-reference", "NAME=FILE", flags["stack-reference"]));
   const host = await pluginsOf(flags, program?.path ?? ".");
   return terminal.interruptible((signal) => {
+    signal.onabort = () =>
+      say(terminal, "\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.");
     const write = preview ? undefined : { command, wait: flags.wait, signal };
     return withState(terminal, { path, write, mayBeNew: fromNothing, references, host }, async (engine) => {
       try {

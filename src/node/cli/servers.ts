@@ -1,7 +1,8 @@
 // What the two commands that run a server have in common.
+import { once } from "node:events";
 import { StackstepError } from "../../entries/common.ts";
 import type { RunningServer } from "../../entries/gateway.ts";
-import { onInterrupt } from "../signals.ts";
+import type { Terminal } from "./terminal.ts";
 
 export function numberFlag(flag: string, text: string | undefined, min: number, max: number): number | undefined {
   if (text === undefined) return undefined;
@@ -10,14 +11,11 @@ export function numberFlag(flag: string, text: string | undefined, min: number, 
 }
 
 /** The first signal closes the server gently, and a second one exits at once. Resolves to the exit status. */
-export async function runUntilSignalled(server: RunningServer, onSlowClose = () => {}): Promise<number> {
-  let stopListening!: () => void;
-  await new Promise<void>((resolve) => {
-    stopListening = onInterrupt(resolve);
+export const runUntilSignalled = (server: RunningServer, terminal: Terminal, onSlowClose = () => {}): Promise<number> =>
+  terminal.interruptible(async (signal) => {
+    await once(signal, "abort");
+    const notice = setTimeout(onSlowClose, 500);
+    await server.close();
+    clearTimeout(notice);
+    return 0;
   });
-  const notice = setTimeout(onSlowClose, 500);
-  await server.close();
-  clearTimeout(notice);
-  stopListening();
-  return 0;
-}

@@ -1,6 +1,4 @@
 // All that a command takes from its process, so that tests can run commands in theirs.
-import { onInterrupt } from "../signals.ts";
-
 export interface Terminal {
   /** Results. Nothing is added to the text. */
   out(text: string): void;
@@ -8,7 +6,7 @@ export interface Terminal {
   err(text: string): void;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly color: boolean;
-  /** Runs `work` with a signal that Ctrl-C aborts. */
+  /** Runs `work` with a signal that Ctrl-C aborts. A second Ctrl-C exits at once. */
   interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
 }
 
@@ -24,16 +22,23 @@ export const print = (terminal: Terminal, lines: readonly string[]): void =>
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** npm and other wrappers pass a Ctrl-C on, so one key press can arrive several times. */
+const ECHO_MS = 1000;
+
 async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  const stopListening = onInterrupt(() => {
-    process.stderr.write("\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.\n");
+  let first: number | undefined;
+  const listener = () => {
+    first ??= Date.now();
+    if (Date.now() - first > ECHO_MS) process.exit(130);
     controller.abort();
-  });
+  };
+  for (const signal of SIGNALS) process.on(signal, listener);
   try {
     return await work(controller.signal);
   } finally {
-    stopListening();
+    for (const signal of SIGNALS) process.off(signal, listener);
   }
 }
 

@@ -1,7 +1,7 @@
 // Reading and writing files so that a crash, a link or a huge file does no harm.
 import { createHash, randomUUID } from "node:crypto";
 import { open, readFile, readlink, realpath, rename, rm, stat } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { checkSize, MAX_FILE_BYTES } from "../../formats/limits.ts";
 import { StackstepError } from "../../model/errors.ts";
 
@@ -28,6 +28,11 @@ export async function readInput(path: string, limit?: number): Promise<Buffer> {
   const content = await readIfPresent(path, limit);
   if (content) return content;
   throw new StackstepError("not-found", `${path} does not exist`);
+}
+
+export function isInside(root: string, path: string): boolean {
+  const way = relative(root, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** Where a path leads, even if nothing is there yet. All the names of one state then share its lock and journal. */

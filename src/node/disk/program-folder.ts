@@ -1,9 +1,9 @@
 // A Pulumi YAML program on disk, and the files that it may read.
 import { readdir, realpath, stat } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { ProgramFolder, YamlProgram } from "../../api/operations.ts";
 import { StackstepError } from "../../model/errors.ts";
-import { ifPresent, readIfPresent, readInput } from "./files.ts";
+import { ifPresent, isInside, readIfPresent, readInput } from "./files.ts";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
@@ -27,11 +27,6 @@ async function findProgram(given: string): Promise<string> {
     "not-found",
     `There is no Pulumi.yaml in ${resolve(given)}. Name the program's file or folder.`,
   );
-}
-
-function isInside(root: string, path: string): boolean {
-  const way = relative(root, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
 /** `given` is a file, or a folder with a Pulumi.yaml. Links count by where they lead. */

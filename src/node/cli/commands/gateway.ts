@@ -91,7 +91,7 @@ export const gateway = defineCommand(
       },
     };
     const server = await startGateway(options);
-    const stopped = runUntilSignalled(server, () => say(terminal, WAITING));
+    const stopped = runUntilSignalled(server, terminal, () => say(terminal, WAITING));
 
     const printLink = () => print(terminal, [`Open (works once, within ${LINK_MINUTES} minutes): ${server.link()}`]);
     print(terminal, [`The gateway listens at ${server.url}`, ...describe(options)]);

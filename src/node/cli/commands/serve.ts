@@ -28,7 +28,7 @@ export const serve = defineCommand(
     );
     const host = await createSimulatedHost(schemas);
     const server = await serveProvider(host, { port, origins: flags.origin ?? LOOPBACK_ORIGINS });
-    const stopped = runUntilSignalled(server);
+    const stopped = runUntilSignalled(server, terminal);
     print(terminal, [
       `The simulated cloud listens at ${server.url}`,
       `A package's URL ends with its name: ${server.url}/demo`,

@@ -1,8 +1,9 @@
 // A plugin reads the file that an asset names, so a client could use one to send any of this machine's files to a cloud.
 import { realpathSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { isAbsolute, resolve, sep } from "node:path";
 import { StackstepError } from "../../../model/errors.ts";
 import { contains, type Value } from "../../../model/values.ts";
+import { isInside } from "../../disk/files.ts";
 import { localPath } from "../../plugins/local-assets.ts";
 
 function eachPath(value: unknown, visit: (path: string) => void): void {
@@ -21,10 +22,7 @@ export function createPathGuard(cwd: string, allowedFolders: readonly string[]) 
     try {
       // Joined as text, since `resolve` would drop "link/.." without following the link, and the plugin would not.
       const real = realpathSync.native(isAbsolute(path) ? path : cwd + sep + path);
-      return allowedFolders.some((folder) => {
-        const inside = relative(realpathSync.native(resolve(folder)), real);
-        return inside.split(sep)[0] !== ".." && !isAbsolute(inside);
-      });
+      return allowedFolders.some((folder) => isInside(realpathSync.native(resolve(folder)), real));
     } catch {
       return false;
     }
