@@ -21,7 +21,7 @@ const PAN_STEP = 80;
 
 export class GraphView {
   readonly #host: LitElement;
-  readonly #select: (change: ResourceChange | undefined) => void;
+  readonly #choose: (urn: string | undefined) => void;
   readonly #camera: Camera;
   #plan = indexPlan([], [], false);
   #network = networkOf([]);
@@ -37,7 +37,7 @@ export class GraphView {
 
   constructor(host: LitElement, select: (change: ResourceChange | undefined) => void) {
     this.#host = host;
-    this.#select = select;
+    this.#choose = (urn) => select(this.#plan.get(urn));
     this.#camera = new Camera(() => host.requestUpdate());
     const root = host.renderRoot as ShadowRoot;
     root.adoptedStyleSheets = [...root.adoptedStyleSheets, graphStyles.styleSheet as CSSStyleSheet];
@@ -74,10 +74,6 @@ export class GraphView {
     if (urn === this.#selected) return "selected";
     return this.#causes.has(urn) ? "cause" : this.#affected.has(urn) ? "affected" : "apart";
   };
-
-  #choose(urn: string | undefined): void {
-    this.#select(this.#plan.get(urn));
-  }
 
   #onClick = (event: MouseEvent): void => {
     const node = (event.target as Element).closest<SVGElement>(".node");
@@ -117,7 +113,7 @@ export class GraphView {
       .sort((a, b) => exact(b) - exact(a));
     const next = found[(found.findIndex(({ urn }) => urn === this.#selected) + 1) % found.length];
     this.#missing = next ? undefined : text;
-    if (next) this.#select(next);
+    if (next) this.#choose(next.urn);
     this.#host.requestUpdate();
   };
 

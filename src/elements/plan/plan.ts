@@ -5,18 +5,7 @@ import type { Diagnostic } from "../../model/source.ts";
 import { explainer } from "../../plan/explain.ts";
 import { type Group, groupOf, shortName } from "../wording.ts";
 
-export interface Plan {
-  readonly changes: readonly ResourceChange[];
-  readonly messages: readonly Diagnostic[];
-  /** No more events will come. */
-  readonly ended: boolean;
-  readonly counts: ReadonlyMap<Group, number>;
-  get(urn: string | undefined): ResourceChange | undefined;
-  explain(urn: string): readonly { readonly urn: string; readonly text: string }[];
-  messagesOf(urn: string): readonly Diagnostic[];
-  /** The resource's first error, or else its first warning. */
-  problemOf(urn: string): Diagnostic | undefined;
-}
+export type Plan = Readonly<ReturnType<typeof indexPlan>>;
 
 /** A message is shown beside its resource's name, where the URN in its text would only push the rest out of sight. */
 function withoutUrn(diagnostic: Diagnostic): Diagnostic {
@@ -26,11 +15,7 @@ function withoutUrn(diagnostic: Diagnostic): Diagnostic {
   return { ...diagnostic, message: text.replaceAll(urn, () => shortName(urn)) };
 }
 
-export function indexPlan(
-  changes: readonly ResourceChange[],
-  diagnostics: readonly Diagnostic[],
-  ended: boolean,
-): Plan {
+export function indexPlan(changes: readonly ResourceChange[], diagnostics: readonly Diagnostic[], ended: boolean) {
   const messages = diagnostics.map(withoutUrn);
   const byUrn = new Map<string | undefined, ResourceChange>();
   const counts = new Map<Group, number>();
@@ -43,18 +28,20 @@ export function indexPlan(
   for (const message of messages) if (message.urn) addTo(byResource, message.urn, message);
   const first = (urn: string, severity: string) =>
     byResource.get(urn)?.find((message) => message.severity === severity);
-  let explain: Plan["explain"] | undefined;
+  let explain: ReturnType<typeof explainer> | undefined;
   return {
     changes,
     messages,
+    /** No more events will come. */
     ended,
     counts,
-    get: (urn) => byUrn.get(urn),
-    explain(urn) {
+    get: (urn: string | undefined) => byUrn.get(urn),
+    explain(urn: string) {
       explain ??= explainer(changes);
       return byUrn.get(urn)?.reason ? explain(urn) : [];
     },
-    messagesOf: (urn) => byResource.get(urn) ?? [],
-    problemOf: (urn) => first(urn, "error") ?? first(urn, "warning"),
+    messagesOf: (urn: string) => byResource.get(urn) ?? [],
+    /** The resource's first error, or else its first warning. */
+    problemOf: (urn: string) => first(urn, "error") ?? first(urn, "warning"),
   };
 }

@@ -1,12 +1,12 @@
 // A list of which only the part in sight is in the page. Each row's height is known ahead, in em, so nothing is
 // measured and a jump to any row is exact.
 import { bisectLeft, cumsum } from "d3-array";
-import type { ReactiveController, ReactiveControllerHost } from "lit";
+import type { ReactiveControllerHost } from "lit";
 
 /** How far past each edge rows are kept, in em. */
 const MARGIN = 20;
 
-export class VirtualRows implements ReactiveController {
+export class VirtualRows {
   readonly #host: ReactiveControllerHost;
   #offsets: ArrayLike<number> = [0];
   #scroller: HTMLElement | undefined;
@@ -16,7 +16,6 @@ export class VirtualRows implements ReactiveController {
 
   constructor(host: ReactiveControllerHost) {
     this.#host = host;
-    host.addController(this);
   }
 
   setHeights(heights: readonly number[]): void {
@@ -43,7 +42,7 @@ export class VirtualRows implements ReactiveController {
     return indexes;
   }
 
-  /** For Lit's `ref`, on the element that scrolls. */
+  /** For Lit's `ref`, on the element that scrolls. Lit calls it with nothing when the host leaves the page. */
   readonly attach = (element: Element | undefined): void => {
     this.#observer?.disconnect();
     this.#scroller = element as HTMLElement | undefined;
@@ -68,10 +67,6 @@ export class VirtualRows implements ReactiveController {
     const em = this.#em(scroller);
     const lowest = this.offset(index + 1) * em - scroller.clientHeight;
     scroller.scrollTop = Math.min(this.offset(index) * em, Math.max(scroller.scrollTop, lowest));
-  }
-
-  hostDisconnected(): void {
-    this.#observer?.disconnect();
   }
 
   #em(element: Element): number {

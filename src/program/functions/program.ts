@@ -5,7 +5,7 @@ import { contextOf, registerOutputs } from "./context.ts";
 import type { ProgramContext } from "./context-types.ts";
 import type { ResourceNode } from "./node.ts";
 import type { Run } from "./run.ts";
-import { beginWork } from "./work.ts";
+import { running, Work } from "./work.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a function with no return statement returns `void`.
 type StackOutputs = Readonly<Record<string, unknown>> | void;
@@ -14,7 +14,7 @@ type StackOutputs = Readonly<Record<string, unknown>> | void;
 export function defineProgram(body: (context: ProgramContext) => StackOutputs | Promise<StackOutputs>): Program {
   return async (monitor, info, signal) => {
     const identity = await monitor.registerResource({ type: STACK_TYPE, name: `${info.project}-${info.stack}` });
-    const work = beginWork();
+    const work = new Work();
     const run: Run = { monitor, info, signal, work, lacksSchema: new Map(), declared: 0, ended: false };
     const root: ResourceNode = {
       kind: "component",
@@ -30,6 +30,7 @@ export function defineProgram(body: (context: ProgramContext) => StackOutputs | 
     // The function may be waiting for something that never comes.
     const cancel = () => work.track(Promise.reject(new StackstepError("cancelled", "The run was cancelled")));
     signal.addEventListener("abort", cancel);
+    running.add(work);
     try {
       if (signal.aborted) cancel();
       const outputs = (async () => body(contextOf(run, root)))();
@@ -39,7 +40,7 @@ export function defineProgram(body: (context: ProgramContext) => StackOutputs | 
       await work.finished();
     } finally {
       run.ended = true;
-      work.close();
+      running.delete(work);
       signal.removeEventListener("abort", cancel);
     }
   };

@@ -4,39 +4,31 @@ import { hasCode } from "../../model/errors.ts";
  * What a run of a program has begun and not finished. A run may not end while an `apply` is waiting, because the
  * callback may declare a resource, which the engine would otherwise delete.
  */
-export interface Work {
-  track(task: Promise<unknown>): void;
+export class Work {
+  #pending = 0;
+  #failure: { readonly error: unknown } | undefined;
+  #wake = () => {};
+
+  track(task: Promise<unknown>): void {
+    this.#pending++;
+    task.then(
+      () => --this.#pending === 0 && this.#wake(),
+      (error) => {
+        this.#failure ??= { error };
+        this.#wake();
+      },
+    );
+  }
+
   /** Resolves when nothing is left, and rejects at the first failure. */
-  finished(): Promise<void>;
-  close(): void;
+  async finished(): Promise<void> {
+    while (this.#pending > 0 && !this.#failure) await new Promise<void>((resolve) => (this.#wake = resolve));
+    if (this.#failure) throw this.#failure.error;
+  }
 }
 
-const running = new Set<Work>();
-
-export function beginWork(): Work {
-  let pending = 0;
-  let failure: { readonly error: unknown } | undefined;
-  let wake = () => {};
-  const work: Work = {
-    track(task) {
-      pending++;
-      task.then(
-        () => --pending === 0 && wake(),
-        (error) => {
-          failure ??= { error };
-          wake();
-        },
-      );
-    },
-    async finished() {
-      while (pending > 0 && !failure) await new Promise<void>((resolve) => (wake = resolve));
-      if (failure) throw failure.error;
-    },
-    close: () => void running.delete(work),
-  };
-  running.add(work);
-  return work;
-}
+/** The work of every run that is under way. */
+export const running = new Set<Work>();
 
 /** An output made from a constant or a promise does not know its run, so every run that is under way waits for it. */
 export function track(work: Work | undefined, task: Promise<unknown>): void {

@@ -41,42 +41,35 @@ export const isPacked = (path: string): boolean => /\.(tar|tgz|tar\.gz|zip|jar)$
 /** Pulumi walks a folder name by name, so a folder's files come before a sibling whose name continues its own. */
 const walkOrder = (a: string, b: string) => compareNames(a.replaceAll("/", "\0"), b.replaceAll("/", "\0"));
 
-export class Files {
-  private readonly loaded = new Map<string, Promise<Contents | undefined>>();
-  private readonly folder: Folder;
-  private readonly main: string;
-  private readonly simulated: boolean;
+export type Files = ReturnType<typeof filesIn>;
 
-  constructor(folder: Folder, main: string, simulated: boolean) {
-    this.folder = folder;
-    this.main = main;
-    this.simulated = simulated;
-  }
+export function filesIn(folder: Folder, main: string, simulated: boolean) {
+  const loaded = new Map<string, Promise<Contents | undefined>>();
 
   /** `undefined` after reporting an error. */
-  async read({ path, archive, at, problems, secret }: Mention): Promise<Contents | undefined> {
+  async function read({ path, archive, at, problems, secret }: Mention): Promise<Contents | undefined> {
     const what = `The ${archive && !isPacked(path) ? "folder" : "file"}${secret ? "" : ` \`${path}\``}`;
     try {
-      const contents = await this.load(path, archive);
+      const contents = await load(path, archive);
       if (contents) return contents;
     } catch (error) {
       const code = error instanceof StackstepError ? error.code : "invalid-file";
       problems.error(at, `${what} cannot be read${secret ? "" : `: ${messageOf(error)}`}`, code);
       return undefined;
     }
-    if (this.simulated) problems.warn(at, `${what} is missing, so a placeholder stands in for it`, "not-found");
+    if (simulated) problems.warn(at, `${what} is missing, so a placeholder stands in for it`, "not-found");
     else problems.error(at, `${what} is missing`, "not-found");
-    return this.simulated ? placeholder(path) : undefined;
+    return simulated ? placeholder(path) : undefined;
   }
 
   /** A file asset or archive, with its hash. `undefined` after reporting an error. */
-  async member(mention: Mention): Promise<Properties | undefined> {
+  async function member(mention: Mention): Promise<Properties | undefined> {
     const { path, archive, at, problems } = mention;
-    const contents = await this.read(mention);
+    const contents = await read(mention);
     if (!contents) return undefined;
     const member = { [SIGNATURE]: archive ? ARCHIVE : ASSET, path };
     const hash = (await hashOf(member, async () => contents)) as string;
-    if (this.simulated || !this.folder.virtual) return { ...member, hash };
+    if (simulated || !folder.virtual) return { ...member, hash };
     const inlined = await inline(contents, archive);
     if (!inlined) {
       const message = "A real provider cannot read a virtual file, and only UTF-8 text can be sent in its place";
@@ -86,34 +79,36 @@ export class Files {
   }
 
   /** An archive of members that `member` or the program made. One with a remote member has no hash. */
-  async archive(assets: Properties): Promise<Properties> {
+  async function archive(assets: Properties): Promise<Properties> {
     const open: OpenMember = async (member) => {
       if (typeof member.path !== "string") return undefined;
       const isArchive = !isAsset(member);
-      return (await this.load(member.path, isArchive).catch(() => undefined)) ?? placeholder(member.path);
+      return (await load(member.path, isArchive).catch(() => undefined)) ?? placeholder(member.path);
     };
     const archive = { [SIGNATURE]: ARCHIVE, assets };
     const hash = await hashOf(archive, open);
     return hash ? { ...archive, hash } : archive;
   }
 
-  private load(path: string, archive: boolean): Promise<Contents | undefined> {
+  function load(path: string, archive: boolean): Promise<Contents | undefined> {
     const isFolder = archive && !isPacked(path);
-    const full = joinPath(this.main, path);
-    const load = () => (isFolder ? this.loadFolder(full) : this.folder.readFile(full));
-    return cached(this.loaded, `${isFolder} ${full}`, load);
+    const full = joinPath(main, path);
+    const open = () => (isFolder ? loadFolder(full) : folder.readFile(full));
+    return cached(loaded, `${isFolder} ${full}`, open);
   }
 
-  private async loadFolder(path: string): Promise<Contents | undefined> {
-    const names = await this.folder.listFolder?.(path);
+  async function loadFolder(path: string): Promise<Contents | undefined> {
+    const names = await folder.listFolder?.(path);
     if (!names) return undefined;
     const entries: ArchiveEntry[] = [];
     for (const name of names.filter((name) => !name.split("/").includes(".pulumi")).sort(walkOrder)) {
-      const bytes = await this.folder.readFile(joinPath(path, name));
+      const bytes = await folder.readFile(joinPath(path, name));
       if (bytes) entries.push({ name, bytes });
     }
     return entries;
   }
+
+  return { read, member, archive };
 }
 
 const placeholder = (path: string): Uint8Array => utf8(`placeholder for ${path}`);

@@ -88,9 +88,11 @@ export function fail(frame: Frame, at: Span, message: string, code?: ErrorCode):
 
 export const once = <T>(run: Run, key: string, call: () => Promise<T>) => cached(run.shared, key, call) as Promise<T>;
 
+type Settled<T> = { -readonly [K in keyof T]: Awaited<T[K]> };
+
 /** Like `Promise.all`, but it waits for all, so that each reports its problems and none outlives the program. */
-export async function settle<T>(work: readonly (T | Promise<T>)[]): Promise<T[]> {
-  if (!work.some((item) => item instanceof Promise)) return work as T[];
+export async function settle<T extends readonly unknown[] | []>(work: T): Promise<Settled<T>> {
+  if (!work.some((item) => item instanceof Promise)) return work as Settled<T>;
   try {
     return await Promise.all(work);
   } catch (first) {

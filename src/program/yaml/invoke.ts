@@ -9,7 +9,7 @@ import type { Member } from "./catalog.ts";
 import type { Invoke } from "./expressions.ts";
 import { Abandoned, computeFrom, derive, type Evaluated, type Frame, fail, settle } from "./frame.ts";
 import { measure } from "./measure.ts";
-import { type Placed, place } from "./placement.ts";
+import { place } from "./placement.ts";
 import { withoutNulls } from "./properties.ts";
 import { fillIn } from "./stand-ins.ts";
 import type { Declaration } from "./template.ts";
@@ -19,10 +19,10 @@ import { toJson, utf8 } from "./text-forms.ts";
 export async function invoke(expression: Invoke, frame: Frame, variable?: Declaration): Promise<Evaluated> {
   const { run } = frame;
   const member = run.catalog.get(expression.token) as Member;
-  const [args, { choice, dependsOn }] = (await settle<unknown>([
+  const [args, { choice, dependsOn }] = await settle([
     run.evaluate(expression.args, frame),
     place(member.token, expression.options, variable, frame),
-  ])) as [Evaluated, Placed];
+  ]);
 
   const result = await computeFrom([args], expression, frame, async ([given = null]) => {
     if (dependsOn.some(({ id }) => id === "")) return UNKNOWN;

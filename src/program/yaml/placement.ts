@@ -1,5 +1,4 @@
 // The options that place a resource or an invoke: its parent, its provider and what it waits for.
-import type { ProviderChoice } from "../../model/goal.ts";
 import { isProviderType, packageOf, providerReference, typeOf } from "../../model/urn.ts";
 import { isArray, isPlainObject, isResourceReference, own, reveal, UNKNOWN, type Value } from "../../model/values.ts";
 import { kindOfValue, resourceAt } from "./access.ts";
@@ -36,20 +35,13 @@ function providersByPackage(
   );
 }
 
-export interface Placed {
-  readonly parent: Resource;
-  readonly dependsOn: readonly Resource[];
-  readonly providers: Readonly<Record<string, string>>;
-  readonly choice: ProviderChoice;
-}
-
 /** The provider is the one named, else the program's `defaultProvider`, else the parent's for the package. */
 export async function place(
   token: string,
   options: Placement & { readonly providers?: Expression | undefined },
   declaration: Declaration | undefined,
   frame: Frame,
-): Promise<Placed> {
+) {
   const { run, scope } = frame;
   const fallback = declaration && scope.providers.get(declaration);
   const provider: Expression | undefined =

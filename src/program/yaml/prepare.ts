@@ -3,12 +3,12 @@ import type { Packages } from "../../ports/packages.ts";
 import type { RunInfo } from "../../ports/program.ts";
 import { resolveTokens } from "./catalog.ts";
 import { lookUp, resolveConfig, type StackConfig } from "./config.ts";
-import { Files, mentionsIn } from "./files.ts";
+import { filesIn, mentionsIn } from "./files.ts";
 import type { Folder } from "./folder.ts";
-import { constant, type Evaluated, type Run } from "./frame.ts";
+import { constant, type Evaluated } from "./frame.ts";
 import type { Report } from "./problems.ts";
-import { loadProject, type Project } from "./project.ts";
-import { linkScope, type Scope, walkBody } from "./scope.ts";
+import { loadProject } from "./project.ts";
+import { linkScope, walkBody } from "./scope.ts";
 import type { Declaration } from "./template.ts";
 import { checkTypes } from "./typecheck.ts";
 import { Types } from "./types.ts";
@@ -22,20 +22,8 @@ export interface YamlSource extends Folder {
   readonly placeholders?: boolean | undefined;
 }
 
-export interface Prepared extends Pick<Run, "catalog" | "usages" | "files" | "placeholders"> {
-  readonly project: Project;
-  readonly scope: Scope;
-  /** The values of the config. */
-  readonly values: Map<Declaration, Evaluated>;
-}
-
-/** `undefined` if the report has errors. */
-export async function prepare(
-  source: YamlSource,
-  packages: Packages,
-  info: RunInfo,
-  report: Report,
-): Promise<Prepared | undefined> {
+/** `undefined` if the report has errors. `values` are those of the config. */
+export async function prepare(source: YamlSource, packages: Packages, info: RunInfo, report: Report) {
   const project = await loadProject(source, info.project, report);
   if (!project) return undefined;
   const { program } = project;
@@ -72,7 +60,7 @@ export async function prepare(
     if (resolved) values.set(declaration, resolved);
   }
 
-  const files = new Files(source, project.main, !!packages.standIn);
+  const files = filesIn(source, project.main, !!packages.standIn);
   for (const mention of mentionsIn(program)) await files.read(mention);
   return report.errors > 0 ? undefined : { project, scope, catalog, usages, files, placeholders, values };
 }

@@ -8,7 +8,7 @@ import { evaluate } from "./evaluate.ts";
 import { literalText } from "./expressions.ts";
 import { Abandoned, constant, type Evaluated, type Frame, fail, type Resource, settle } from "./frame.ts";
 import { evaluateOptions } from "./options.ts";
-import { type Placed, place } from "./placement.ts";
+import { place } from "./placement.ts";
 import { evaluateProperties } from "./properties.ts";
 import type { ResourceDeclaration } from "./resource-declarations.ts";
 import { fillIn, type MakeStandIn } from "./stand-ins.ts";
@@ -40,12 +40,12 @@ export async function register(
   const { run } = frame;
   const member = run.catalog.get(declaration.type as Token) as Member;
   const { token: type, shape } = member;
-  const [properties, placed, options, getId] = (await settle<unknown>([
+  const [properties, placed, options, getId] = await settle([
     evaluateProperties(declaration.properties, shape, frame),
     place(type, declaration.options, declaration, frame),
     evaluateOptions(declaration.options, member, frame),
     declaration.id && evaluate(declaration.id, frame),
-  ])) as [Map<string, Evaluated>, Placed, Awaited<ReturnType<typeof evaluateOptions>>, Evaluated | undefined];
+  ]);
   if (type === STACK_REFERENCE && !properties.has("name")) properties.set("name", getId ?? constant(declaration.name));
   const id = type === STACK_REFERENCE ? properties.get("name") : getId;
 

@@ -5,19 +5,13 @@ import type { DynamicAnswer, DynamicMethod, DynamicProvider } from "../../ports/
 import type { RunInfo } from "../../ports/program.ts";
 import { parseReference } from "./reference.ts";
 
-interface Session {
-  readonly id: string;
-  readonly provider: DynamicProvider;
-  readonly configured: Promise<DynamicAnswer>;
-}
-
 const CHANGING: readonly DynamicMethod[] = ["create", "update", "delete"];
 
 /** Finds the registered provider that a `__provider` property names, and configures it once for each run. */
 export function dynamicSessions(registered: readonly DynamicProvider[], run: RunInfo) {
-  const sessions = new Map<string, Session>();
+  const sessions = new Map<string, ReturnType<typeof open>>();
 
-  function open(reference: string): Session {
+  function open(reference: string) {
     const { name, version, captured } = parseReference(reference);
     const namesakes = registered.filter((provider) => provider.name === name);
     const provider = namesakes.find((candidate) => candidate.version === version);
