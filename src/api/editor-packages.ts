@@ -1,3 +1,4 @@
+import { cached } from "../model/cached.ts";
 import { packageOf } from "../model/urn.ts";
 import { own } from "../model/values.ts";
 import type { Packages } from "../ports/packages.ts";
@@ -28,11 +29,5 @@ export function editorPackages(engine: Pick<Engine, "getSchema">, text: string):
     );
   }
 
-  return {
-    schema(name) {
-      const schema = fetched.get(name) ?? fetchSchema(name);
-      fetched.set(name, schema);
-      return schema;
-    },
-  };
+  return { schema: (name) => cached(fetched, name, () => fetchSchema(name)) };
 }

@@ -8,7 +8,7 @@ import { databaseBackend } from "../store/backend.ts";
 import { type Database, indexedDbDatabase, memoryDatabase, requireSecureContext } from "../store/database.ts";
 import { draftsIn } from "../store/drafts.ts";
 import { closedError } from "../store/errors.ts";
-import { Keyring } from "../store/keyring.ts";
+import { keyringOf } from "../store/keyring.ts";
 import { joinNamespace } from "../store/wipe.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Schemas } from "./providers/schemas.ts";
@@ -69,7 +69,7 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
   const { host, historyLimit = DEFAULT_HISTORY_LIMIT, schemaOrigins = [] } = options;
   const lifetime = new Lifetime();
   const keys = new PassphraseKeys();
-  const keyring = new Keyring(database, keys);
+  const keyring = keyringOf(database, keys);
   const schemas = new Schemas(database.store);
   const drafts = draftsIn(database, keyring);
   const backend = options.backend

@@ -9,8 +9,6 @@ export interface Cancellation {
   readonly signal: AbortSignal;
 }
 
-const cancelledError = (): StackstepError => new StackstepError("cancelled", "The operation was cancelled");
-
 export class Lifetime {
   /** Stopped when the engine begins to close. */
   readonly closing = new Stopper();
@@ -29,7 +27,7 @@ export class Lifetime {
   async cancellable<T>(caller: AbortSignal | undefined, work: (cancel: Cancellation) => Promise<T>): Promise<T> {
     const stopper = new Stopper();
     const controller = new AbortController();
-    const cancel = () => stopper.stop(cancelledError());
+    const cancel = () => stopper.stop(new StackstepError("cancelled", "The operation was cancelled"));
     stopper.onStop((reason) => controller.abort(reason));
     if (caller?.aborted) cancel();
     caller?.addEventListener("abort", cancel);

@@ -12,20 +12,17 @@ interface Encrypted {
   readonly data: ArrayBuffer;
 }
 
-export interface Cipher {
-  /** The write that stores `value` as encrypted JSON. */
-  seal(key: string, value: unknown): Promise<Write>;
-  open<T>(record: StoredRecord): Promise<T>;
-}
+export type Cipher = ReturnType<typeof cipherOf>;
 
-export const cipherOf = (secretKey: CryptoKey): Cipher => ({
-  async seal(key, value) {
+export const cipherOf = (secretKey: CryptoKey) => ({
+  /** The write that stores `value` as encrypted JSON. */
+  async seal(key: string, value: unknown): Promise<Write> {
     const nonce = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
     const text = encoder.encode(JSON.stringify(value));
     const data = await crypto.subtle.encrypt({ name: "AES-GCM", iv: nonce }, secretKey, text);
     return { key, value: { nonce, data } satisfies Encrypted };
   },
-  async open([key, value]) {
+  async open<T>([key, value]: StoredRecord): Promise<T> {
     if (value === undefined) throw damagedError(key, "is missing");
     try {
       const { nonce, data } = value as Encrypted;

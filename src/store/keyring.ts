@@ -18,47 +18,46 @@ export interface WrappedKey {
 export const importKey = (hex: string): Promise<CryptoKey> =>
   crypto.subtle.importKey("raw", fromHex(hex), "AES-GCM", false, ["encrypt", "decrypt"]);
 
-export class Keyring {
-  readonly #database: Database;
-  readonly #keys: PassphraseKeys;
-  #device: CryptoKey | undefined;
+export type Keyring = ReturnType<typeof keyringOf>;
 
-  constructor(database: Database, keys: PassphraseKeys) {
-    this.#database = database;
-    this.#keys = keys;
-  }
+export function keyringOf({ store, locks }: Database, keys: PassphraseKeys) {
+  let device: CryptoKey | undefined;
 
   /** The namespace's key, which a script can use and cannot read. It is made when first needed. */
-  async deviceKey(): Promise<CryptoKey> {
-    const { store, locks } = this.#database;
+  async function deviceKey(): Promise<CryptoKey> {
     const stored = async () => (await store.get(DEVICE_KEY)) as CryptoKey | undefined;
     const make = async () => {
       const key = await randomKey();
       await store.commit([{ key: DEVICE_KEY, value: key }]);
       return key;
     };
-    this.#device ??= (await stored()) ?? (await withLock(locks, DEVICE_KEY, async () => (await stored()) ?? make()));
-    return this.#device;
+    device ??= (await stored()) ?? (await withLock(locks, DEVICE_KEY, async () => (await stored()) ?? make()));
+    return device;
   }
 
-  forget(): void {
-    this.#device = undefined;
-    this.#keys.forget();
+  function forget(): void {
+    device = undefined;
+    keys.forget();
   }
 
-  async wrap(hex: string, passphrase: string | undefined): Promise<WrappedKey> {
-    if (passphrase === undefined) return { ciphertext: await keyCrypter(await this.deviceKey()).encrypt(hex) };
-    const { salt, crypter } = await this.#keys.derive(passphrase);
+  async function wrap(hex: string, passphrase: string | undefined): Promise<WrappedKey> {
+    if (passphrase === undefined) return { ciphertext: await keyCrypter(await deviceKey()).encrypt(hex) };
+    const { salt, crypter } = await keys.derive(passphrase);
     return { ciphertext: await crypter.encrypt(hex), salt };
   }
 
   /** `name` is the stack's, for messages. */
-  async unwrap({ ciphertext, salt }: WrappedKey, passphrase: string | undefined, name: string): Promise<string> {
+  async function unwrap(
+    { ciphertext, salt }: WrappedKey,
+    passphrase: string | undefined,
+    name: string,
+  ): Promise<string> {
     let crypter: Crypter;
-    if (salt === undefined) crypter = keyCrypter(await this.deviceKey());
-    else if (passphrase !== undefined)
-      crypter = (await this.#keys.derive(passphrase, salt, `the stack ${name}`)).crypter;
+    if (salt === undefined) crypter = keyCrypter(await deviceKey());
+    else if (passphrase !== undefined) crypter = (await keys.derive(passphrase, salt, `the stack ${name}`)).crypter;
     else throw new StackstepError("passphrase-required", `The stack ${name} needs its passphrase`);
     return crypter.decrypt(ciphertext).catch(() => Promise.reject(damagedError(`stacks/${name}`, "has a damaged key")));
   }
+
+  return { deviceKey, forget, wrap, unwrap };
 }

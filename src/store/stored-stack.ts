@@ -6,7 +6,7 @@ import { cloudRecords } from "./cloud-records.ts";
 import { readHistory, readUpdate } from "./history.ts";
 import { newestState, readHead, type StackRecords, stateAfter } from "./state-log.ts";
 import type { Write } from "./store.ts";
-import { UpdateLog } from "./update-log.ts";
+import { updateLog } from "./update-log.ts";
 import { watchRuns } from "./watch.ts";
 import { lockStack } from "./writer-lock.ts";
 
@@ -39,7 +39,7 @@ export function storedStack(
     lock: (kind, options) => lockStack(records.locks, entry, kind, options),
     async begin(start) {
       const base = await newestState(records).catch((error) => (start.replacing ? asIfEmpty() : Promise.reject(error)));
-      return new UpdateLog(records, { ...start, ...base, ref: entry, historyLimit });
+      return updateLog(records, { ...start, ...base, ref: entry, historyLimit });
     },
 
     settings: () => readSettings(records),

@@ -33,46 +33,35 @@ interface Start extends UpdateStart {
   readonly historyLimit: number;
 }
 
-export class UpdateLog implements Update {
-  readonly before: LoggedState;
-  readonly #records: StackRecords;
-  readonly #start: Start;
-  readonly #version: number;
+export function updateLog(records: StackRecords, start: Start): Update {
+  const { id, store, channel, cipher, layout } = records;
+  const { head, state: before, program, historyLimit } = start;
+  const version = head.version + 1;
   /** Of the entries that have been written. */
-  #totals: { readonly cost: number; readonly changes: number };
-  #begun = false;
-  #journalParts = 0;
-  #eventParts = 0;
-
-  constructor(records: StackRecords, start: Start) {
-    this.before = start.state;
-    this.#records = records;
-    this.#start = start;
-    this.#version = start.head.version + 1;
-    this.#totals = { cost: start.state.cost, changes: 0 };
-  }
+  let written = { cost: before.cost, changes: 0, revision: before.revision };
+  let begun = false;
+  let journalParts = 0;
+  let eventParts = 0;
 
   /** The first commit also enters the update in history. */
-  async write(entries: readonly JournalEntry[], events: readonly EngineEvent[]): Promise<string> {
-    const open: Head = { ...this.#start.head, ...headFields(this.before), version: this.#version, open: true };
-    const opening = this.#begun ? [] : [{ key: this.#records.layout.head, value: open }, this.#summary("running")];
-    await this.#commit(entries, events, opening);
-    const { revision, ...totals } = this.#after(entries);
-    this.#totals = totals;
-    return revision;
+  async function write(entries: readonly JournalEntry[], events: readonly EngineEvent[]): Promise<string> {
+    const open: Head = { ...head, ...headFields(before), version: version, open: true };
+    const opening = begun ? [] : [{ key: layout.head, value: open }, summaryWrite("running")];
+    await commit(entries, events, opening);
+    written = after(entries);
+    return written.revision;
   }
 
-  async finish(end: UpdateEnd): Promise<void> {
-    const records = this.#records;
-    const { version } = await readHead(records);
-    if (version !== (this.#begun ? this.#version : this.#version - 1)) throw changedMeanwhile();
+  async function finish(end: UpdateEnd): Promise<void> {
+    const newest = (await readHead(records)).version;
+    if (newest !== (begun ? version : version - 1)) throw changedMeanwhile();
     const { rename } = end;
     // Space may be short, so a second try writes only what recovery needs.
-    if (!rename) return this.#save(end, []).catch(() => this.#save({ ...end, events: [] }, [], false));
+    if (!rename) return save(end, []).catch(() => save({ ...end, events: [] }, [], false));
     await withCatalog(records, async () => {
       if (await findEntry(records, rename.to)) throw alreadyExists(rename.to);
-      const entry = await currentEntry(records, this.#start.ref);
-      await this.#save(end, [
+      const entry = await currentEntry(records, start.ref);
+      await save(end, [
         { remove: only(stackKey(entry.project, entry.stack)) },
         entryWrite({ ...entry, project: rename.to.project, stack: rename.to.stack }),
         await settingsWrite(records, rename.settings(await readSettings(records))),
@@ -80,24 +69,19 @@ export class UpdateLog implements Update {
     });
   }
 
-  #after(entries: readonly JournalEntry[]) {
-    let { cost, changes } = this.#totals;
+  function after(entries: readonly JournalEntry[]) {
+    let { cost, changes } = written;
     for (const entry of entries) {
-      cost += entryCost(entry, this.before.snapshot.resources.length);
+      cost += entryCost(entry, before.snapshot.resources.length);
       if (entry.kind !== "rebase") changes++;
     }
-    const revision = changes > 0 ? revisionOf(this.#records.id, this.#version, changes) : this.before.revision;
+    const revision = changes > 0 ? revisionOf(id, version, changes) : before.revision;
     return { cost, changes, revision };
   }
 
-  async #save(end: UpdateEnd, others: readonly Write[], mayCompact = true): Promise<void> {
-    const { head, historyLimit } = this.#start;
-    const { id, layout } = this.#records;
-    const version = this.#version;
+  async function save(end: UpdateEnd, others: readonly Write[], mayCompact = true): Promise<void> {
     const size = end.state.snapshot.resources.length;
-    const { cost, revision } = end.entries
-      ? this.#after(end.entries)
-      : { cost: 0, revision: revisionOf(id, version, 0) };
+    const { cost, revision } = end.entries ? after(end.entries) : { cost: 0, revision: revisionOf(id, version, 0) };
     const overdue =
       cost > COST_FACTOR * size + COST_ALLOWANCE || version - (head.checkpoints.at(-1) ?? 0) >= MAX_JOURNALS;
     const checkpoint = !end.entries || (overdue && mayCompact);
@@ -106,37 +90,39 @@ export class UpdateLog implements Update {
     const updated = new Date().toISOString();
     const checkpoints = checkpoint ? [...head.checkpoints, version] : head.checkpoints;
     const closed = { ...head, ...headFields(state), version, open: false, checkpoints, updated };
-    await this.#commit(end.entries ?? [], end.events, [
+    await commit(end.entries ?? [], end.events, [
       ...prune(layout, closed, historyLimit),
-      ...(checkpoint ? await checkpointWrites(this.#records, version, state) : []),
-      this.#summary(end.status, { counts: end.counts, ended: updated }),
+      ...(checkpoint ? await checkpointWrites(records, version, state) : []),
+      summaryWrite(end.status, { counts: end.counts, ended: updated }),
       ...others,
     ]);
-    this.#records.cached = state;
+    records.cached = state;
   }
 
-  #summary(status: UpdateSummary["status"], ending?: Pick<UpdateSummary, "counts" | "ended">): Promise<Write> {
-    const summary: UpdateSummary = { ...this.#start.summary, version: this.#version, status, counts: {}, ...ending };
-    return this.#records.cipher.seal(this.#records.layout.update(this.#version), summary);
+  function summaryWrite(
+    status: UpdateSummary["status"],
+    ending?: Pick<UpdateSummary, "counts" | "ended">,
+  ): Promise<Write> {
+    const summary: UpdateSummary = { ...start.summary, version: version, status, counts: {}, ...ending };
+    return cipher.seal(layout.update(version), summary);
   }
 
-  async #commit(
+  async function commit(
     entries: readonly JournalEntry[],
     events: readonly EngineEvent[],
     others: readonly (Write | Promise<Write>)[],
   ): Promise<void> {
-    const { id, store, channel, cipher, layout } = this.#records;
-    const version = this.#version;
-    const { program } = this.#start;
     const parts = (folder: string, first: number, items: readonly unknown[]) =>
       chunks(items).map((part, i) => cipher.seal(partKey(folder, first + i), part));
-    const journalWrites = parts(layout.journal(version), this.#journalParts, entries);
-    const eventWrites = parts(layout.events(version), this.#eventParts, events);
-    const programWrites = program && !this.#begun ? [cipher.seal(layout.program(version), packProgram(program))] : [];
+    const journalWrites = parts(layout.journal(version), journalParts, entries);
+    const eventWrites = parts(layout.events(version), eventParts, events);
+    const programWrites = program && !begun ? [cipher.seal(layout.program(version), packProgram(program))] : [];
     await store.commit(await Promise.all([...others, ...journalWrites, ...eventWrites, ...programWrites]));
-    this.#begun = true;
-    this.#journalParts += journalWrites.length;
-    this.#eventParts += eventWrites.length;
+    begun = true;
+    journalParts += journalWrites.length;
+    eventParts += eventWrites.length;
     if (eventWrites.length > 0) channel.post({ kind: "events", stack: id, version });
   }
+
+  return { before, write, finish };
 }

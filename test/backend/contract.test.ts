@@ -8,14 +8,14 @@ import { PassphraseKeys } from "../../src/secrets/keys.ts";
 import { replay } from "../../src/state/reducer.ts";
 import { databaseBackend } from "../../src/store/backend.ts";
 import { indexedDbDatabase, memoryDatabase } from "../../src/store/database.ts";
-import { Keyring } from "../../src/store/keyring.ts";
+import { keyringOf } from "../../src/store/keyring.ts";
 import { project } from "../cli/support.ts";
 import { dev, failure, TYPE, urnOf } from "../stack/support.ts";
 
 // Shared, since deriving a key is slow on purpose.
 const keys = new PassphraseKeys();
 const historyLimit = 3;
-const onDatabase = (database) => databaseBackend(database, new Keyring(database, keys), historyLimit);
+const onDatabase = (database) => databaseBackend(database, keyringOf(database, keys), historyLimit);
 
 /** Each makes a new, empty place, and gives the function that opens it as one more engine would. */
 const places = {

@@ -99,17 +99,14 @@ function backendOn(
     },
     async create(ref, { mode, passphrase }) {
       const session = sessionWith(passphrase);
-      let held: Entry | undefined;
-      await side.inTurn(async () => {
-        held = await entryOf(session, await file.read(session.unlock));
+      const taken = await side.inTurn(async () => {
+        const held = await entryOf(session, await file.read(session.unlock));
         if (!held) await side.set("stack", { project: ref.project, stack: ref.stack, mode, tags: {} } satisfies Entry);
+        return held && labelOf(held);
       });
-      if (held && labelOf(held) !== labelOf(ref))
-        throw new StackstepError(
-          "conflict",
-          `${file.path} is the state of ${labelOf(held)}, and not of ${labelOf(ref)}`,
-        );
-      if (held) return undefined;
+      if (taken === labelOf(ref)) return undefined;
+      if (taken)
+        throw new StackstepError("conflict", `${file.path} is the state of ${taken}, and not of ${labelOf(ref)}`);
       lastPassphrase = passphrase ?? given;
       return opened(session, ref, mode);
     },

@@ -10,12 +10,6 @@ import type { Unlock } from "./secrets.ts";
 const VERSION = 1;
 export type LogKind = "journal" | "cloud" | "record";
 
-export interface LogContent<T> {
-  readonly header: Properties;
-  readonly key: PassphraseKey | undefined;
-  readonly commits: readonly T[];
-}
-
 function linesOf(content: Buffer): Buffer[] {
   const lines: Buffer[] = [];
   // What follows the last line break is a commit that never finished, and that nobody was told of.
@@ -25,7 +19,7 @@ function linesOf(content: Buffer): Buffer[] {
   return lines;
 }
 
-export async function readLog<T>(path: string, kind: LogKind, unlock: Unlock): Promise<LogContent<T> | undefined> {
+export async function readLog<T>(path: string, kind: LogKind, unlock: Unlock) {
   const content = await ifPresent(readFile(path));
   if (!content) return undefined;
   const [first, ...lines] = linesOf(content);
@@ -44,7 +38,7 @@ export async function readLog<T>(path: string, kind: LogKind, unlock: Unlock): P
   if (parsed.at(-1) === undefined && lines.at(-1)?.includes(0)) parsed.pop();
   const damaged = parsed.indexOf(undefined);
   if (damaged >= 0) throw new StackstepError("invalid-file", `${path}:${damaged + 2}: this line is damaged`);
-  return { header, key, commits: parsed };
+  return { header, key, commits: parsed as readonly T[] };
 }
 
 export interface LogWriter<T> {

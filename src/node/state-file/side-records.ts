@@ -12,7 +12,7 @@ export interface SideRecords {
   set(name: string, value: unknown, key?: PassphraseKey): Promise<void>;
   remove(name: string): Promise<void>;
   /** For reading a record, changing it and writing it. */
-  inTurn(work: () => Promise<void>): Promise<void>;
+  inTurn<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export const sideFolder = (statePath: string) => `${statePath}.stack`;
@@ -29,7 +29,7 @@ export function recordsInFolder(folder: string): SideRecords {
     remove: (name) => rm(join(folder, name), { force: true }),
     async inTurn(work) {
       const { release } = await lockFile(join(folder, "stack"), "edit", { wait: true });
-      await work().finally(release);
+      return work().finally(release);
     },
   };
 }

@@ -1,8 +1,9 @@
 // The stack in a state file, behind the backend port.
 import type { StackRef } from "../../api/stack.ts";
 import { alreadyExists, labelOf, stackGone } from "../../backend/errors.ts";
-import type { Mode, Settings, StackInfo, StoredStack, StoredState, Update } from "../../backend/port.ts";
+import type { Mode, Settings, StackInfo, StoredStack, StoredState, Update, UpdateStart } from "../../backend/port.ts";
 import { openDeployment, saltOf } from "../../formats/deployment-secrets.ts";
+import { cached } from "../../model/cached.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { isEmpty } from "../../model/resource.ts";
 import { deepEqual } from "../../model/values.ts";
@@ -65,11 +66,7 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     };
   }
 
-  function stateIn(content: FileContent): Promise<StoredState> {
-    const state = states.get(content) ?? openState(content);
-    states.set(content, state);
-    return state;
-  }
+  const stateIn = (content: FileContent) => cached(states, content, () => openState(content));
 
   async function current(): Promise<{ entry: Entry; content: FileContent }> {
     const content = await read();
@@ -107,7 +104,7 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     await side.set("settings", next, key);
   }
 
-  async function begin(replacing: boolean | undefined): Promise<[Update, Awaited<ReturnType<typeof writeKey>>]> {
+  async function begin(start: UpdateStart): Promise<Update> {
     let base = await read();
     if (base.journal && secrets !== "unwritten") {
       await file.save(base, base.document);
@@ -115,8 +112,9 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
       base = await read();
     }
     const [before, key] = [await stateIn(base), await writeKey()];
-    if (!key && secrets === "sealed" && !replacing && hasOpenSecrets(before)) throw noKey();
-    return [fileUpdate(session, { ref, mode, base, before, key }), key];
+    if (!key && secrets === "sealed" && !start.replacing && hasOpenSecrets(before)) throw noKey();
+    const update = fileUpdate(session, { ref, mode, base, before, key });
+    return keepingName(session.user === "host" ? await withHistory(session, update, start, key, load) : update);
   }
 
   /** The side records follow the stack's name, which they must know once the state is empty. */
@@ -150,10 +148,7 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
 
     load: (version) => (version === undefined ? load() : stateAfter(session, version)),
     lock: session.lock,
-    async begin(start) {
-      const [update, key] = await begin(start.replacing);
-      return keepingName(session.user === "host" ? await withHistory(session, update, start, key, load) : update);
-    },
+    begin,
 
     settings,
     changeSettings: (change) =>
