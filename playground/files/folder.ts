@@ -1,5 +1,5 @@
 // The virtual folder that a program's paths refer to.
-import { base64Encode } from "@bufbuild/protobuf/wire";
+import { fromUint8Array } from "js-base64";
 import { StackstepError } from "stackstep";
 import type { Session } from "../session/session.ts";
 
@@ -31,7 +31,7 @@ export async function putFiles(session: Session, added: readonly (readonly [path
   }
   const encoded: [string, string][] = [];
   for (const [path, content] of contents)
-    encoded.push([path, base64Encode(new Uint8Array(await content.arrayBuffer()))]);
+    encoded.push([path, fromUint8Array(new Uint8Array(await content.arrayBuffer()))]);
   session.edit({ files: { ...session.draft.files, ...Object.fromEntries(encoded) } });
 }
 

@@ -1,5 +1,5 @@
 // The virtual folder, beside the files that the program names.
-import { base64Decode } from "@bufbuild/protobuf/wire";
+import { toUint8Array } from "js-base64";
 import { html, nothing } from "lit";
 import { cleanPath, putFiles, removeFile, sizeOf } from "../files/folder.ts";
 import { SessionElement } from "../session/element.ts";
@@ -14,7 +14,7 @@ import { ProgramNeeds } from "./program-needs.ts";
 
 function textOf(base64: string): string {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(base64Decode(base64));
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(toUint8Array(base64));
   } catch {
     throw new Error("This file is not UTF-8 text, so it cannot be edited here. Choose another file to replace it.");
   }

@@ -1,5 +1,5 @@
 // One update from history: its steps, its difference from another, and the state and program that it had.
-import { base64Encode } from "@bufbuild/protobuf/wire";
+import { fromUint8Array } from "js-base64";
 import { html, nothing, type PropertyValues } from "lit";
 import { until } from "lit/directives/until.js";
 import { decodeText, type UpdateSummary, type YamlProgram } from "stackstep";
@@ -90,7 +90,7 @@ export class UpdateView extends SessionElement {
     const yaml = decodeText(program.yaml);
     const take = () => {
       const bytesOf = (file: string | Uint8Array) => (typeof file === "string" ? new TextEncoder().encode(file) : file);
-      const files = Object.entries(program.files ?? {}).map(([path, file]) => [path, base64Encode(bytesOf(file))]);
+      const files = Object.entries(program.files ?? {}).map(([path, file]) => [path, fromUint8Array(bytesOf(file))]);
       this.session.edit({ yaml, files: { ...this.session.draft.files, ...Object.fromEntries(files) } });
       notify("The editor has that program now. Undo in the editor brings your text back.");
     };

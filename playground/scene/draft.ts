@@ -1,5 +1,5 @@
 // All that someone edits beside a stack, and that the stack itself does not hold.
-import { base64Decode } from "@bufbuild/protobuf/wire";
+import { toUint8Array } from "js-base64";
 import type { DeploymentOptions, PolicyPack, YamlProgram } from "stackstep";
 import { type PolicyRule, policyPack } from "../policies/rules.ts";
 
@@ -23,7 +23,7 @@ const decoded = new WeakMap<object, Record<string, Uint8Array>>();
 export function filesOf({ files }: Draft): Record<string, Uint8Array> {
   if (!files) return {};
   const bytes =
-    decoded.get(files) ?? Object.fromEntries(Object.entries(files).map(([path, text]) => [path, base64Decode(text)]));
+    decoded.get(files) ?? Object.fromEntries(Object.entries(files).map(([path, text]) => [path, toUint8Array(text)]));
   decoded.set(files, bytes);
   return bytes;
 }

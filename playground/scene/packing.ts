@@ -1,5 +1,5 @@
 // JSON in a URL's fragment: deflated, then in base64url.
-import { base64Decode, base64Encode } from "@bufbuild/protobuf/wire";
+import { fromUint8Array, toUint8Array } from "js-base64";
 import { StackstepError } from "stackstep";
 
 /** A short link can inflate a thousandfold, so reading stops here. */
@@ -15,7 +15,7 @@ export async function pack(json: unknown): Promise<string> {
   const plain = new Blob([JSON.stringify(json)]);
   if (plain.size > MAX_UNPACKED_BYTES) throw tooLarge();
   const deflated = await new Response(plain.stream().pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
-  return base64Encode(new Uint8Array(deflated), "url");
+  return fromUint8Array(new Uint8Array(deflated), true);
 }
 
 /** Resolves to nothing, and reads no further, once the stream proves longer than `limit` bytes. */
@@ -34,7 +34,7 @@ export async function readWithin(stream: ReadableStream<Uint8Array<ArrayBuffer>>
 
 export async function unpack(packed: string): Promise<unknown> {
   try {
-    const deflated = new Blob([base64Decode(packed)]);
+    const deflated = new Blob([toUint8Array(packed)]);
     const plain = await readWithin(
       deflated.stream().pipeThrough(new DecompressionStream("deflate")),
       MAX_UNPACKED_BYTES,

@@ -1,5 +1,5 @@
 // Takes every secret out of a scene, so that it can be shared.
-import { base64Decode } from "@bufbuild/protobuf/wire";
+import { toUint8Array } from "js-base64";
 import { isPlainObject, isSealedSecret, isSecret, type Properties, secret, type Value } from "stackstep";
 import { hideSecrets, SECRET_PLACEHOLDER } from "stackstep/yaml";
 import { parseDocument, type Range, type Scalar, visit } from "yaml";
@@ -83,7 +83,7 @@ function hideFiles(files: Readonly<Record<string, string>>, texts: ReadonlySet<s
   // `fn::readFile` keeps a byte order mark, and the same secret written elsewhere has none.
   const decoders = [new TextDecoder("utf-8", { ignoreBOM: true }), new TextDecoder()];
   const isSecretFile = (base64: string) =>
-    texts.has(base64) || decoders.some((decoder) => texts.has(decoder.decode(base64Decode(base64))));
+    texts.has(base64) || decoders.some((decoder) => texts.has(decoder.decode(toUint8Array(base64))));
   const hide = ([path, base64]: [string, string]) => [path, isSecretFile(base64) ? btoa(SECRET_PLACEHOLDER) : base64];
   return Object.fromEntries(Object.entries(files).map(hide));
 }

@@ -29,22 +29,17 @@ function fieldsOf(text: string): Uint8Array<ArrayBuffer>[] | undefined {
   }
 }
 
-function subtle(): SubtleCrypto {
-  if (globalThis.crypto?.subtle) return crypto.subtle;
-  throw new StackstepError("unsupported", "Secrets need WebCrypto, which browsers give only to HTTPS and localhost");
-}
-
 export const keyCrypter = (key: CryptoKey): Crypter => ({
   async encrypt(text) {
     const iv = crypto.getRandomValues(new Uint8Array(12));
-    const data = await subtle().encrypt({ name: AES.name, iv }, key, encoder.encode(text));
+    const data = await crypto.subtle.encrypt({ name: AES.name, iv }, key, encoder.encode(text));
     return `v1:${toBase64(iv)}:${toBase64(new Uint8Array(data))}`;
   },
   async decrypt(ciphertext) {
     const [iv, data] = fieldsOf(ciphertext) ?? [];
     if (!iv || !data) throw new StackstepError("invalid-file", "a ciphertext is not of the form v1:<nonce>:<data>");
     try {
-      return decoder.decode(await subtle().decrypt({ name: AES.name, iv }, key, data));
+      return decoder.decode(await crypto.subtle.decrypt({ name: AES.name, iv }, key, data));
     } catch {
       throw new StackstepError("invalid-file", "a ciphertext is damaged, or was made with another key");
     }
@@ -52,12 +47,14 @@ export const keyCrypter = (key: CryptoKey): Crypter => ({
 });
 
 /** A key for a stack that has no passphrase. It can be kept in IndexedDB, and cannot be read. */
-export const randomKey = (): Promise<CryptoKey> => subtle().generateKey(AES, false, USES);
+export const randomKey = (): Promise<CryptoKey> => crypto.subtle.generateKey(AES, false, USES);
 
 async function deriveKey(passphrase: string, salt: Uint8Array<ArrayBuffer>): Promise<CryptoKey> {
   // Some browsers refuse an empty key. HMAC pads keys with zeros, so one zero byte gives the same result.
-  const material = await subtle().importKey("raw", encoder.encode(passphrase || "\0"), "PBKDF2", false, ["deriveKey"]);
-  return subtle().deriveKey(
+  const material = await crypto.subtle.importKey("raw", encoder.encode(passphrase || "\0"), "PBKDF2", false, [
+    "deriveKey",
+  ]);
+  return crypto.subtle.deriveKey(
     { name: "PBKDF2", hash: "SHA-256", salt, iterations: ITERATIONS },
     material,
     AES,

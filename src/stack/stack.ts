@@ -1,5 +1,5 @@
 // The public face of one stack. It is a plain object, so that it can be called across the worker's boundary.
-import type { ChangeOptions } from "../api/operations.ts";
+import type { ChangeOptions, UpOptions } from "../api/operations.ts";
 import type { Stack } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
 import { outputsOf } from "../model/resource.ts";
@@ -34,22 +34,16 @@ export function stackOf(selection: Selection): Stack {
   const run = (task: () => Task, options: ChangeOptions | undefined) =>
     call(() => (options?.previewOnly ? preview : change)(selection, task(), options ?? {}));
 
-  return {
+  const stack: Stack = {
     project: selection.options.project,
     stack: selection.options.stack,
     mode: stored.mode,
     cloud: cloudOf(selection),
 
-    preview: (options) =>
-      call(() => {
-        const { destroy, program, policies } = {
-          destroy: false,
-          program: undefined as never,
-          policies: [],
-          ...options,
-        };
-        return preview(selection, destroy ? { kind: "destroy" } : { kind: "update", program, policies }, options ?? {});
-      }),
+    preview(options) {
+      const given = { destroy: false, ...options, previewOnly: true };
+      return given.destroy ? stack.destroy(given) : stack.up(given as UpOptions);
+    },
     up: (options) => run(() => ({ kind: "update", program: options?.program, policies: options?.policies }), options),
     refresh: (options) => run(() => ({ kind: "refresh" }), options),
     destroy: (options) => run(() => ({ kind: "destroy" }), options),
@@ -94,4 +88,5 @@ export function stackOf(selection: Selection): Stack {
       }),
     restore: (version) => call(async () => (await edits()).restoreState(selection, version)),
   };
+  return stack;
 }

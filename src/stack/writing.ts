@@ -76,8 +76,7 @@ export function asWriter<T>(
     };
     const record: Writer["record"] = async (message, change, kind = lockedFor) => {
       const update = await begin(kind, message);
-      const changed = change(update.before);
-      await update.finish({ ...changed, events: announcement(message), status: "succeeded", counts: {} });
+      await update.finish({ ...change(update.before), events: announcement(message), status: "succeeded", counts: {} });
       open.unsaved = undefined;
     };
     async function run(): Promise<T> {

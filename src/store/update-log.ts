@@ -45,7 +45,7 @@ export function updateLog(records: StackRecords, start: Start): Update {
 
   /** The first commit also enters the update in history. */
   async function write(entries: readonly JournalEntry[], events: readonly EngineEvent[]): Promise<string> {
-    const open: Head = { ...head, ...headFields(before), version: version, open: true };
+    const open: Head = { ...head, ...headFields(before), version, open: true };
     const opening = begun ? [] : [{ key: layout.head, value: open }, summaryWrite("running")];
     await commit(entries, events, opening);
     written = after(entries);
@@ -103,7 +103,7 @@ export function updateLog(records: StackRecords, start: Start): Update {
     status: UpdateSummary["status"],
     ending?: Pick<UpdateSummary, "counts" | "ended">,
   ): Promise<Write> {
-    const summary: UpdateSummary = { ...start.summary, version: version, status, counts: {}, ...ending };
+    const summary: UpdateSummary = { ...start.summary, version, status, counts: {}, ...ending };
     return cipher.seal(layout.update(version), summary);
   }
 

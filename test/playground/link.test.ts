@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { base64Encode } from "@bufbuild/protobuf/wire";
+import { fromUint8Array } from "js-base64";
 import { createEngine, secret } from "stackstep/engine";
 import { SECRET_PLACEHOLDER } from "stackstep/yaml";
 import { expect, onTestFinished, test } from "vitest";
@@ -69,7 +69,7 @@ test("a damaged link, and one that inflates past the limit, are refused", async 
   for (const damaged of ["", "%%%", FIRST_LINK.slice(0, -12)]) await expect(unpack(damaged)).rejects.toThrow(/damaged/);
   const zeros = new Blob([new Uint8Array(MAX_UNPACKED_BYTES + 1)]).stream();
   const bomb = await new Response(zeros.pipeThrough(new CompressionStream("deflate"))).arrayBuffer();
-  await expect(unpack(base64Encode(new Uint8Array(bomb)))).rejects.toMatchObject({ code: "limit-exceeded" });
+  await expect(unpack(fromUint8Array(new Uint8Array(bomb)))).rejects.toMatchObject({ code: "limit-exceeded" });
 });
 
 test("no secret survives, wherever it was written, and the shared scene plans no change", async () => {
@@ -101,7 +101,7 @@ test("no secret survives, wherever it was written, and the shared scene plans no
 
 test("a secret file that begins with a byte order mark is hidden", async () => {
   const yaml = "name: shop\nruntime: yaml\noutputs:\n  key: { fn::secret: { fn::readFile: key.pem } }\n";
-  const draft = { yaml, files: { "key.pem": base64Encode(new TextEncoder().encode("\uFEFFhush-in-a-file")) } };
+  const draft = { yaml, files: { "key.pem": fromUint8Array(new TextEncoder().encode("\uFEFFhush-in-a-file")) } };
   const stack = await (await newEngine()).createStack(bare);
   await stack.up({ program: programOf(draft) });
   const { scene } = withoutSecrets(await captureScene(stack, draft));

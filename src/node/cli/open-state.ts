@@ -16,7 +16,7 @@ export interface StateUse extends Pick<CommandOptions, "keepSealed" | "reference
   readonly host?: ProviderHost | undefined;
 }
 
-export async function passphraseOf({ env }: Terminal): Promise<string | undefined> {
+async function passphraseOf({ env }: Terminal): Promise<string | undefined> {
   const file = env.PULUMI_CONFIG_PASSPHRASE_FILE;
   return env.PULUMI_CONFIG_PASSPHRASE ?? (file ? decodeText(await readInput(file), file).trim() : undefined);
 }
@@ -24,7 +24,7 @@ export async function passphraseOf({ env }: Terminal): Promise<string | undefine
 export async function withState<T>(
   terminal: Terminal,
   use: StateUse,
-  work: (engine: Engine) => Promise<T>,
+  work: (engine: Engine, passphrase: string | undefined) => Promise<T>,
 ): Promise<T> {
   const { write, mayBeNew, host, keepSealed, references } = use;
   const path = use.path === undefined ? undefined : await throughLinks(use.path);
@@ -36,7 +36,7 @@ export async function withState<T>(
     const onWarning = (message: string) => warn(terminal, message);
     const backend = stateFileForCommand(path, { passphrase, lock, keepSealed, references, onWarning });
     const engine = await createEngine({ backend, host });
-    return await work(engine).finally(() => engine.close());
+    return await work(engine, passphrase).finally(() => engine.close());
   } finally {
     await lock?.release();
   }

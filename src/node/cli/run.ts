@@ -14,7 +14,7 @@ import { writePlanFile } from "../disk/plan-file.ts";
 import type { ProgramOnDisk } from "../disk/program-folder.ts";
 import { pairsOf, UsageError } from "./arguments.ts";
 import type { RunFlags } from "./flags.ts";
-import { asUsageError, passphraseOf, withState } from "./open-state.ts";
+import { asUsageError, withState } from "./open-state.ts";
 import { runDisplay } from "./output/run-display.ts";
 import { addConfig, addSchemas, connectionOf, isSimulated, operationOptions, pluginsOf } from "./run-flags.ts";
 import { plural, say, type Terminal, warn } from "./terminal.ts";
@@ -91,7 +91,6 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
     );
   if (path === undefined && !preview) warn(terminal, "There is no --state FILE, so nothing is saved.");
 
-  const passphrase = await passphraseOf(terminal);
   const providers = simulated ? { mode: "simulated" as const } : { connection: connectionOf(flags, terminal) };
   const references = Object.fromEntries(pairsOf("stack-reference", "NAME=FILE", flags["stack-reference"]));
   const host = await pluginsOf(flags, program?.path ?? ".");
@@ -99,7 +98,7 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
     signal.onabort = () =>
       say(terminal, "\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.");
     const write = preview ? undefined : { command, wait: flags.wait, signal };
-    return withState(terminal, { path, write, mayBeNew: fromNothing, references, host }, async (engine) => {
+    return withState(terminal, { path, write, mayBeNew: fromNothing, references, host }, async (engine, passphrase) => {
       try {
         const stack = await selectStack(engine, spec, flags, { ...providers, passphrase }, terminal);
         if (!preview && (await stack.info()).previewOnly) {

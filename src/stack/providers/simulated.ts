@@ -8,11 +8,9 @@ import type { Selection } from "../workspace.ts";
 async function load({ workspace, stored }: Selection) {
   const { createSimulation } = await import("../../providers/simulation/simulation.ts");
   const records = stored.cloud();
+  const schema = (name: string) => workspace.schemas.get(name);
   try {
-    return {
-      records,
-      simulation: await createSimulation({ store: records, schema: (name) => workspace.schemas.get(name) }),
-    };
+    return { records, simulation: await createSimulation({ store: records, schema }) };
   } catch (error) {
     records.close();
     throw error;
