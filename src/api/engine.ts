@@ -1,4 +1,5 @@
 // The engine as a host sees it. The page's client and the bare engine both implement it.
+import type { UnwrapKey } from "../ports/blobs.ts";
 import type { DynamicProvider } from "../ports/dynamic.ts";
 import type { PackageSummary, SchemaExcerpt, SchemaSource } from "./schemas.ts";
 import type { Stack, StackRef, StackSummary } from "./stack.ts";
@@ -47,6 +48,8 @@ export interface StackOptions extends StackRef {
   readonly dynamicProviders?: readonly DynamicProvider[] | undefined;
   /** Protects the stack from now on, and is needed to open it again. */
   readonly passphrase?: string | undefined;
+  /** For a stack in a shared backend that is under a KMS or Vault key: decrypts its data key. */
+  readonly unwrapKey?: UnwrapKey | undefined;
   /**
    * Awaited at each checkpoint and at the end of each change, with the stack as `export` gives it. If it rejects,
    * the run stops.

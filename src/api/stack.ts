@@ -27,8 +27,21 @@ export interface StackSummary extends StackRef {
   readonly previewOnly: boolean;
   /** A write failed, so part of the state is only in this engine's memory. `export` includes it. */
   readonly unsaved: boolean;
-  /** What holds the stack's lock, in any tab. */
-  readonly running?: { readonly kind: UpdateKind; readonly since: string } | undefined;
+  /** What holds the stack's lock, in any tab. On a shared backend, `holder` says who. */
+  readonly running?:
+    | { readonly kind: UpdateKind; readonly since: string; readonly holder?: string | undefined }
+    | undefined;
+  /** On a shared backend. No run changes the stack until `recover` has adopted or dropped each. */
+  readonly orphans?: readonly Orphan[] | undefined;
+}
+
+/** An object that a run made, or may have made, after someone had broken its lock. The state does not have it. */
+export interface Orphan {
+  /** What a `RecoveryDecision` names it by. */
+  readonly operation: string;
+  readonly urn: string;
+  /** Absent if the create had not answered. */
+  readonly id?: string | undefined;
 }
 
 export interface UpdateSummary {
@@ -40,6 +53,8 @@ export interface UpdateSummary {
   readonly ended?: string | undefined;
   readonly message?: string | undefined;
   readonly counts: ChangeCounts;
+  /** On a shared backend. */
+  readonly author?: string | undefined;
 }
 
 export interface UpdateDetails extends UpdateSummary {

@@ -31,3 +31,9 @@ export function requireKeptUpdate(version: number, oldest: number, newest: numbe
   const kept = newest < oldest ? "It has none" : `It keeps ${oldest} to ${newest}`;
   throw new StackstepError("not-found", `The stack's history has no update ${version}. ${kept}`);
 }
+
+export const noKey = () =>
+  new StackstepError("passphrase-required", "A real stack cannot store a secret without a passphrase");
+
+/** The state could not be saved, but nothing is only in memory: the backend has kept what the next run needs. */
+export class KeptForLater extends StackstepError {}

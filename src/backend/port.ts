@@ -1,12 +1,14 @@
 // What the stack layer needs from the place that keeps stacks. test/backend/contract.test.ts holds each one to it.
 import type { Connection } from "../api/engine.ts";
 import type { YamlProgram } from "../api/operations.ts";
-import type { StackRef, StackSummary, UpdateDetails, UpdateKind, UpdateSummary } from "../api/stack.ts";
+import type { Orphan, StackRef, StackSummary, UpdateDetails, UpdateKind, UpdateSummary } from "../api/stack.ts";
 import type { Carried, SecretsProvider } from "../formats/deployment.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
 import type { Snapshot } from "../model/resource.ts";
 import type { Properties } from "../model/values.ts";
+import type { UnwrapKey } from "../ports/blobs.ts";
+import type { Collected } from "../ports/provider.ts";
 import type { SimulationStore } from "../providers/simulation/store.ts";
 import type { Crypter } from "../secrets/crypter.ts";
 import type { PassphraseKeys } from "../secrets/keys.ts";
@@ -18,6 +20,15 @@ export type Running = NonNullable<StackSummary["running"]>;
 export interface BackendContext {
   readonly keys: PassphraseKeys;
   readonly historyLimit: number;
+  readonly outbox: Outbox;
+}
+
+/** Holds, in the engine's own database, what could not be sent to a backend yet. It is not encrypted here. */
+export interface Outbox {
+  /** `undefined` removes it. */
+  set(key: string, bytes: Uint8Array | undefined): Promise<void>;
+  /** `folder` ends in a slash. */
+  under(folder: string): Promise<(readonly [key: string, bytes: Uint8Array])[]>;
 }
 
 export interface Backend {
@@ -28,7 +39,7 @@ export interface Backend {
   /** `undefined` if there is no such stack. */
   open(ref: StackRef, access: Access): Promise<StoredStack | undefined>;
   /** The stack that a stack reference in `from` means by `name`. */
-  refer(name: string, from: StackRef, passphrase: string | undefined): Promise<StoredStack | undefined>;
+  refer(name: string, from: StackRef, access: Access): Promise<StoredStack | undefined>;
   /** `check` is called under the stack's lock, and throws to keep the stack. Resolves to the stack's ID. */
   remove(ref: StackRef, check?: (info: StackInfo) => void): Promise<string>;
   close(): Promise<void>;
@@ -38,6 +49,7 @@ export interface Access {
   /** A stack that cannot be used in this mode fails with "wrong-mode". */
   readonly mode?: Mode | undefined;
   readonly passphrase?: string | undefined;
+  readonly unwrapKey?: UnwrapKey | undefined;
   /** For the engine's own work: a stack that it has opened before needs no passphrase again. */
   readonly again?: boolean | undefined;
 }
@@ -67,6 +79,10 @@ export interface StoredStack {
   lock(kind: UpdateKind, options: LockOptions): Promise<StackLock>;
   /** Begins an update from the stored state. The caller holds the lock. */
   begin(start: UpdateStart): Promise<Update>;
+  /** The outcome of a pending operation, if it reached the backend apart from the journal. */
+  collect?(operation: string): Promise<Collected | undefined>;
+  /** Only where another program can change the stack behind a run's back. */
+  readonly orphans?: { list(): Promise<readonly Orphan[]>; forget(operations: readonly string[]): Promise<void> };
 
   settings(): Promise<Settings>;
   /** Does not wait for a run. Changes that overlap are all kept. */
@@ -147,6 +163,8 @@ export interface UpdateEnd extends Pick<UpdateSummary, "status" | "counts"> {
   /** The entries not yet written that lead to `state`. Absent if `state` does not follow from the journal. */
   readonly entries?: readonly JournalEntry[] | undefined;
   readonly events: readonly EngineEvent[];
+  /** Puts the stack, with its config and history, under this passphrase along with it. */
+  readonly passphrase?: string | undefined;
   /** Gives the stack a new name along with it, or fails with "already-exists". */
   readonly rename?: { readonly to: StackRef; readonly settings: (settings: Settings) => Settings } | undefined;
 }

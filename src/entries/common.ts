@@ -26,6 +26,7 @@ export type { PackageSummary, SchemaExcerpt, SchemaSource } from "../api/schemas
 export type {
   ExportOptions,
   ImportOptions,
+  Orphan,
   Repair,
   Stack,
   StackRef,

@@ -1,21 +1,10 @@
 // `Pulumi.<stack>.yaml`. This module imports the YAML parser, so load it only when it is needed.
 import { Document, isCollection, isMap, isScalar, type Node, parseDocument, visit, type YAMLMap } from "yaml";
 import { type ErrorCode, messageOf, StackstepError } from "../model/errors.ts";
-import {
-  contains,
-  deepEqual,
-  isObject,
-  isSecret,
-  MAX_DEPTH,
-  own,
-  type Properties,
-  reveal,
-  secret,
-  setOwn,
-  type Value,
-} from "../model/values.ts";
-import { type Crypter, convertAll, hasSecrets } from "../secrets/crypter.ts";
+import { contains, deepEqual, MAX_DEPTH, own, type Properties, setOwn, type Value } from "../model/values.ts";
+import { hasSecrets } from "../secrets/crypter.ts";
 import type { PassphraseKey } from "../secrets/passphrase.ts";
+import { isSecure, openConfigValue, sealConfigValue } from "./config-secrets.ts";
 import { checkSize, MAX_CONFIG_BYTES } from "./limits.ts";
 import { decodeText, positionAt } from "./text.ts";
 
@@ -32,9 +21,6 @@ export interface StackConfigFile {
   readonly hasSecrets: boolean;
   readonly warnings: readonly string[];
 }
-
-const isSecure = (value: unknown): value is { secure: string } =>
-  isObject(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
 
 /** A key with no namespace is the project's, and `aws:config:region` is an old spelling of `aws:region`. */
 export const fullConfigKey = (key: string, project: string): string =>
@@ -100,16 +86,6 @@ export function readStackConfig(
   return { name, text, values, salt, secretsProvider, hasSecrets: contains(values, isSecure), warnings };
 }
 
-/** Unlike a state's, a config secret's plaintext is the string itself and not JSON. */
-const openValue = (value: Value, crypter: Crypter) =>
-  convertAll(value, isSecure, (leaf) => crypter.decrypt((leaf as { secure: string }).secure).then(secret));
-
-const sealValue = (value: Value, crypter: Crypter) =>
-  convertAll(value, isSecret, (leaf) => {
-    const plain = reveal(leaf);
-    return crypter.encrypt(typeof plain === "string" ? plain : JSON.stringify(plain)).then((secure) => ({ secure }));
-  });
-
 /** The config with its secrets open. `unlock` is called, with the file's salt, only if there are secrets. */
 export async function openStackConfig(
   file: StackConfigFile,
@@ -126,7 +102,7 @@ export async function openStackConfig(
   const { crypter } = await unlock(file.salt);
   const config: Record<string, Value> = {};
   for (const [key, value] of Object.entries(file.values)) {
-    config[key] = await openValue(value, crypter).catch((error) => {
+    config[key] = await openConfigValue(value, crypter).catch((error) => {
       throw new StackstepError("invalid-file", `${file.name}: ${key}: ${messageOf(error)}`);
     });
   }
@@ -164,10 +140,10 @@ export async function writeStackConfig(
   changed ||= map.items.length < spelled.size;
   for (const [name, value] of Object.entries(config)) {
     const old = own(before.values, name);
-    const opened = old !== undefined && sameKey ? await openValue(old, key.crypter).catch(() => undefined) : old;
+    const opened = old !== undefined && sameKey ? await openConfigValue(old, key.crypter).catch(() => undefined) : old;
     if (deepEqual(opened, value)) continue;
     changed = true;
-    const node = document.createNode(key ? await sealValue(value, key.crypter) : value, {
+    const node = document.createNode(key ? await sealConfigValue(value, key.crypter) : value, {
       aliasDuplicateObjects: false,
     });
     const pair = spelled.get(name);

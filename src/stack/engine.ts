@@ -1,6 +1,6 @@
 // The bare engine: the whole public API, the same in a worker and in Node.
 import type { Engine, EngineOptions } from "../api/engine.ts";
-import { openBackend, type StackBackend } from "../backend/handle.ts";
+import type { StackBackend } from "../backend/handle.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { ProviderHost } from "../ports/provider.ts";
 import { PassphraseKeys } from "../secrets/keys.ts";
@@ -9,7 +9,9 @@ import { type Database, indexedDbDatabase, memoryDatabase, requireSecureContext 
 import { draftsIn } from "../store/drafts.ts";
 import { closedError } from "../store/errors.ts";
 import { keyringOf } from "../store/keyring.ts";
+import { outboxIn } from "../store/outbox.ts";
 import { joinNamespace } from "../store/wipe.ts";
+import { backendFor } from "./backends.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Schemas } from "./providers/schemas.ts";
 import { stackOf } from "./stack.ts";
@@ -73,7 +75,7 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
   const schemas = new Schemas(database.store);
   const drafts = draftsIn(database, keyring);
   const backend = options.backend
-    ? openBackend(options.backend, { keys, historyLimit })
+    ? backendFor(options.backend, { keys, historyLimit, outbox: outboxIn(database.store) })
     : databaseBackend(database, keyring, historyLimit);
   const workspace: Workspace = { backend, host, keys, schemas, lifetime, stacks: new Map() };
   const namespace = joinNamespace(database, () => closeAfter(async () => {}));

@@ -40,7 +40,7 @@ function wantedMode(options: StackOptions): Mode | undefined {
 }
 
 async function openOrCreate({ backend, host }: Workspace, options: StackOptions, mustBeNew: boolean) {
-  const access = { mode: wantedMode(options), passphrase: options.passphrase };
+  const access = { mode: wantedMode(options), passphrase: options.passphrase, unwrapKey: options.unwrapKey };
   const open = (): Promise<StoredStack | undefined> | undefined =>
     mustBeNew ? undefined : backend.open(options, access);
   const mode = access.mode ?? (host ? "real" : "simulated");

@@ -2,6 +2,7 @@
 import type { StackRef } from "../api/stack.ts";
 import { labelOf, noSuchStack, requireMode } from "../backend/errors.ts";
 import type { Backend, StackInfo } from "../backend/port.ts";
+import { referredStacks } from "../backend/references.ts";
 import { hasCode, StackstepError } from "../model/errors.ts";
 import { keyCrypter } from "../secrets/passphrase.ts";
 import {
@@ -21,14 +22,6 @@ import { headFields, newestState, readHead, type StackRecords } from "./state-lo
 import { only, under } from "./store.ts";
 import { storedStack } from "./stored-stack.ts";
 import { lockStack, runningIn } from "./writer-lock.ts";
-
-/** `stack`, `project/stack`, `organization/stack` or `organization/project/stack`. There is one organization. */
-function candidates(name: string, project: string): StackRef[] {
-  const [stack = "", owner, ...rest] = name.split("/").reverse();
-  if (rest.length > 1) return [];
-  const projects = owner === undefined ? [project] : rest.length > 0 ? [owner] : [owner, project];
-  return projects.map((each) => ({ project: each, stack }));
-}
 
 export function databaseBackend(database: Database, keyring: Keyring, historyLimit: number): Backend {
   const { store, locks } = database;
@@ -99,8 +92,8 @@ export function databaseBackend(database: Database, keyring: Keyring, historyLim
       });
     },
     open,
-    async refer(name, from, passphrase) {
-      for (const ref of candidates(name, from.project)) {
+    async refer(name, from, { passphrase }) {
+      for (const ref of referredStacks(name, from.project)) {
         const stack = await open(ref, { passphrase, again: true });
         if (stack) return stack;
       }

@@ -1,4 +1,5 @@
 // Another tab's run is followed through the events that it stores, so a latecomer sees it from its start.
+import { lastEvents } from "../backend/last-events.ts";
 import type { EngineEvent } from "../model/events.ts";
 import { readEvents, readSummary } from "./history.ts";
 import { readHead, type StackRecords } from "./state-log.ts";
@@ -14,32 +15,29 @@ export async function watchRuns(
   isOwn: () => boolean,
 ): Promise<void> {
   /** The updates being followed, oldest first, with how far each has been read. */
-  const following = new Map<number, { parts: number; sequence: number }>();
+  const following = new Map<number, { parts: number; last?: EngineEvent }>();
   let finished = 0;
   let wake = () => {};
   let news = false;
   const follow = (version: number) => {
-    if (version > finished && !following.has(version)) following.set(version, { parts: 0, sequence: -1 });
+    if (version > finished && !following.has(version)) following.set(version, { parts: 0 });
     news = true;
     wake();
   };
 
   /** Resolves to whether the update is over. */
-  async function catchUp(version: number, position: { parts: number; sequence: number }): Promise<boolean> {
+  async function catchUp(version: number, position: { parts: number; last?: EngineEvent }): Promise<boolean> {
     const summary = await readSummary(records, version);
     const parts = await readEvents(records, version, position.parts);
     position.parts += parts.length;
     for (const event of parts.flat()) {
       if (signal.aborted) return true;
-      position.sequence = event.sequence;
+      position.last = event;
       onEvent(event);
       if (event.kind === "cancel") return true;
     }
     if (summary?.status === "running" || signal.aborted) return false;
-    const stamp = () => ({ sequence: ++position.sequence, timestamp: Math.floor(Date.now() / 1000) });
-    if (summary?.status === "interrupted")
-      onEvent({ kind: "diagnostic", severity: "error", message: "The run was interrupted", ...stamp() });
-    onEvent({ kind: "cancel", ...stamp() });
+    for (const event of lastEvents(position.last, summary?.status)) onEvent(event);
     return true;
   }
 

@@ -1,6 +1,7 @@
 // What the stack layer relies on, asked of every backend. A new backend adds one entry to `places`.
 import "fake-indexeddb/auto";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { bucketBackend } from "../../src/backend/bucket/backend.ts";
 import { openBackend } from "../../src/backend/handle.ts";
 import { secret } from "../../src/model/values.ts";
 import { stateFile } from "../../src/node/state-file/backend.ts";
@@ -9,12 +10,16 @@ import { replay } from "../../src/state/reducer.ts";
 import { databaseBackend } from "../../src/store/backend.ts";
 import { indexedDbDatabase, memoryDatabase } from "../../src/store/database.ts";
 import { keyringOf } from "../../src/store/keyring.ts";
+import { memoryStore } from "../../src/store/memory.ts";
+import { outboxIn } from "../../src/store/outbox.ts";
 import { project } from "../cli/support.ts";
 import { dev, failure, TYPE, urnOf } from "../stack/support.ts";
+import { memoryBlobs } from "./memory-blobs.ts";
 
 // Shared, since deriving a key is slow on purpose.
 const keys = new PassphraseKeys();
 const historyLimit = 3;
+const context = () => ({ keys, historyLimit, outbox: outboxIn(memoryStore()) });
 const onDatabase = (database) => databaseBackend(database, keyringOf(database, keys), historyLimit);
 
 /** Each makes a new, empty place, and gives the function that opens it as one more engine would. */
@@ -31,9 +36,13 @@ const places = {
       return onDatabase(database);
     };
   },
+  "a bucket"() {
+    const { connect } = memoryBlobs();
+    return async () => bucketBackend({ blobs: connect(), user: "ann", host: "test" }, context());
+  },
   "a state file"() {
     const { state } = project();
-    return async () => openBackend(await stateFile(state, { onWarning() {} }), { keys, historyLimit });
+    return async () => openBackend(await stateFile(state, { onWarning() {} }), context());
   },
 };
 
@@ -131,7 +140,7 @@ describe.each(Object.entries(places))("the backend contract: %s", (_, makePlace)
     const { stack, reopen } = await setUp();
     const other = await reopen();
     const lock = await stack.lock("refresh", {});
-    expect((await other.info()).running).toEqual({ kind: "refresh", since: lock.running.since });
+    expect((await other.info()).running).toMatchObject({ kind: "refresh", since: lock.running.since });
     expect(await failure(other.lock("update", {}))).toMatchObject({
       code: "locked",
       message: expect.stringContaining(lock.running.since),

@@ -126,7 +126,7 @@ function backendOn(
         warn(`A run on ${file.path} is under way or was interrupted. Its journal is included.`);
       return stack;
     },
-    async refer(name, from, passphrase) {
+    async refer(name, from, { passphrase }) {
       const parts = name.split("/");
       const named = parts.map((_, i) => parts.slice(i).join("/")).find((each) => own(references, each));
       if (named === undefined) return undefined;

@@ -2,7 +2,6 @@
 import type { DeploymentDocument } from "../../formats/deployment.ts";
 import { passphraseProvider } from "../../formats/deployment-secrets.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
-import { containsSecret, isOutputValue, isSecret, mapChildren, type Value } from "../../model/values.ts";
 import { hasOpenSecrets, sealSecrets } from "../../secrets/crypter.ts";
 import type { PassphraseKeys } from "../../secrets/keys.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
@@ -19,9 +18,6 @@ export const unlockWith =
       throw new StackstepError("passphrase-required", `${name} has a passphrase`);
     });
 
-export const noKey = () =>
-  new StackstepError("passphrase-required", "A real stack cannot store a secret without a passphrase");
-
 /** Seals open secrets under `key`, and names the key in the document. */
 export async function sealed<T extends DeploymentDocument>(document: T, key: PassphraseKey | undefined): Promise<T> {
   if (!key || (document.secretsProvider && !hasOpenSecrets(document))) return document;
@@ -31,8 +27,3 @@ export async function sealed<T extends DeploymentDocument>(document: T, key: Pas
     secretsProvider: { ...provider, ...passphraseProvider(key.salt) },
   };
 }
-
-const blank = (value: Value): Value =>
-  isSecret(value) || (isOutputValue(value) && containsSecret(value)) ? null : mapChildren(value, blank);
-
-export const withNullForSecrets = <T>(data: T): T => blank(data as Value) as T;

@@ -1,6 +1,6 @@
 // The stack in a state file, behind the backend port.
 import type { StackRef } from "../../api/stack.ts";
-import { alreadyExists, labelOf, stackGone } from "../../backend/errors.ts";
+import { alreadyExists, labelOf, noKey, stackGone } from "../../backend/errors.ts";
 import type { Mode, Settings, StackInfo, StoredStack, StoredState, Update, UpdateStart } from "../../backend/port.ts";
 import { openDeployment, saltOf } from "../../formats/deployment-secrets.ts";
 import { cached } from "../../model/cached.ts";
@@ -13,7 +13,6 @@ import { cloudFile, cloudPath } from "./cloud-file.ts";
 import { type FileContent, revisionOf } from "./file.ts";
 import { readHistory, readUpdate, stateAfter, withHistory } from "./history.ts";
 import { runningOn } from "./lock.ts";
-import { noKey } from "./secrets.ts";
 import type { Entry, Session } from "./session.ts";
 import { fileUpdate } from "./update.ts";
 

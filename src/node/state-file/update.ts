@@ -3,17 +3,16 @@ import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { StackRef } from "../../api/stack.ts";
-import { changedMeanwhile } from "../../backend/errors.ts";
+import { changedMeanwhile, noKey } from "../../backend/errors.ts";
 import type { Mode, StoredState, Update, UpdateEnd } from "../../backend/port.ts";
-import { type ReadDeployment, toPulumiDeployment } from "../../formats/deployment.ts";
+import { leavesAsItWas, withNullForSecrets } from "../../backend/pulumi-state.ts";
+import type { ReadDeployment } from "../../formats/deployment.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
-import type { Snapshot } from "../../model/resource.ts";
-import { deepEqual } from "../../model/values.ts";
 import { hasOpenSecrets } from "../../secrets/crypter.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
 import { moveSnapshot } from "../../state/edits.ts";
 import { type FileContent, revisionOf, stateText } from "./file.ts";
-import { noKey, sealed, withNullForSecrets } from "./secrets.ts";
+import { sealed } from "./secrets.ts";
 import type { Session } from "./session.ts";
 
 interface Start {
@@ -24,8 +23,6 @@ interface Start {
   readonly before: StoredState;
   readonly key: PassphraseKey | undefined;
 }
-
-const asJson = (snapshot: Snapshot) => toPulumiDeployment({ snapshot }, { showSecrets: true });
 
 /** Puts a state that could not be written somewhere else, since it may be the only record of new objects. */
 async function rescue(text: string): Promise<string> {
@@ -62,12 +59,6 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
     return sealed({ ...document, snapshot, carried, simulated: mode === "simulated" && !state.previewOnly }, key);
   }
 
-  const leavesAsItWas = ({ state: { snapshot }, entries, rename }: UpdateEnd) =>
-    (entries || rename) &&
-    snapshot.resources.length === before.snapshot.resources.length &&
-    deepEqual(asJson(snapshot), asJson(before.snapshot)) &&
-    !(key && hasOpenSecrets(base.document));
-
   /**
    * Another Stackstep would have taken our journal in. So while it is intact, only a program that ignores locks can
    * have changed the file, and then both versions are kept.
@@ -102,7 +93,8 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
       return revisionOf(base.digest, journalled);
     },
     async finish(end) {
-      const document = leavesAsItWas(end) ? undefined : await documentOf(end);
+      const unchanged = leavesAsItWas(end, before) && !(key && hasOpenSecrets(base.document));
+      const document = unchanged ? undefined : await documentOf(end);
       await save(document).catch(async (cause) => {
         if (needsRescue && document) warn(await rescue(stateText(document)));
         needsRescue = false;

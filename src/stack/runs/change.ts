@@ -1,10 +1,10 @@
 // Runs that change a stack: under its lock, after approval, journalled and entered in history.
 import type { ChangeOptions } from "../../api/operations.ts";
 import type { UpdateKind } from "../../api/stack.ts";
-import { labelOf } from "../../backend/errors.ts";
+import { KeptForLater, labelOf } from "../../backend/errors.ts";
 import type { StoredState, Update } from "../../backend/port.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
-import type { RunResult, UpdatePlan } from "../../model/run.ts";
+import type { ImportSpec, RunResult, UpdatePlan } from "../../model/run.ts";
 import { asUpperBound } from "../../plan/saved-plan.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { asWriter, mirror, type Writer } from "../writing.ts";
@@ -81,6 +81,7 @@ async function journalled(selection: Selection, writer: Writer, update: Update, 
     await journal.finish(end);
   } catch (error) {
     writer.crashed.check();
+    if (error instanceof KeptForLater) return failedBy(result, error);
     if (!journal.unsaved) return journal.failure ? result : failedBy(result, error, ". The run's journal is saved");
     open.unsaved = { stored, state: journal.state(), save: () => journal.finish(end) };
     return failedBy(result, error, ". Part of the state is only in memory: export the stack before you close it");
@@ -92,10 +93,11 @@ async function journalled(selection: Selection, writer: Writer, update: Update, 
   );
 }
 
-export function change(selection: Selection, task: Task, given: ChangeOptions): Promise<RunResult> {
+export function change(selection: Selection, asked: Task, given: ChangeOptions): Promise<RunResult> {
   const { approve, ...options } = given;
   // A program of the wrong form is refused before the lock is waited for.
-  yamlOf(task);
+  yamlOf(asked);
+  let task = asked;
   const label = labelOf(selection.options);
   return asWriter(selection, KINDS[task.kind], options, async (writer) => {
     const [settings, state] = await Promise.all([selection.stored.settings(), stateOf(selection)]);
@@ -123,6 +125,11 @@ export function change(selection: Selection, task: Task, given: ChangeOptions): 
       return succeeded(await journalled(selection, writer, update, run), writer);
     }
 
+    const orphans = (await selection.stored.orphans?.list()) ?? [];
+    if (orphans.length > 0) {
+      const adopt = (imports: readonly ImportSpec[]) => perform({ ...pass({}), task: { kind: "import", imports } });
+      task = await (await import("./orphans.ts")).settleOrphans(selection, orphans, task, adopt);
+    }
     if (approve) {
       // A preview cannot settle what an interrupted run left, and the plan would not survive its being settled later.
       if (snapshot.pending.length > 0) {

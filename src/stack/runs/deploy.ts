@@ -57,13 +57,17 @@ async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Pa
 }
 
 /** Even with none registered, no other provider may take over the resources of a dynamic one. */
-const withDynamic = (host: ProviderHost, registered: readonly DynamicProvider[]): ProviderHost => ({
+const withDynamic = (
+  host: ProviderHost,
+  registered: readonly DynamicProvider[],
+  { stored }: Selection,
+): ProviderHost => ({
   async load(plugin, run, log) {
     if (plugin.name !== "pulumi-nodejs") return host.load(plugin, run, log);
     const { withDynamicProviders } = await import("../../providers/dynamic/provider.ts");
     return withDynamicProviders(host, registered).load(plugin, run, log);
   },
-  collect: host.collect?.bind(host),
+  collect: async (id) => (await stored.collect?.(id)) ?? (await host.collect?.(id)) ?? { status: "unknown" },
   acknowledge: host.acknowledge?.bind(host),
 });
 
@@ -102,7 +106,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       snapshot,
       journal,
       options,
-      providers: withDynamic(backing.host, dynamicProviders),
+      providers: withDynamic(backing.host, dynamicProviders, selection),
       policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
       lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
       signal: cancel.signal,

@@ -6,7 +6,10 @@ import { type Selection, selectionOf, stateOf } from "../workspace.ts";
 
 export async function lookUpStack(from: Selection, name: string): Promise<Properties | undefined> {
   const { workspace, options } = from;
-  const stored = await workspace.backend.refer(name, options, options.passphrase);
+  const stored = await workspace.backend.refer(name, options, {
+    passphrase: options.passphrase,
+    unwrapKey: options.unwrapKey,
+  });
   if (!stored) return undefined;
   const state = await stateOf(selectionOf(workspace, stored, options));
   if (from.stored.mode === "real" && stored.mode === "simulated" && !state.previewOnly)

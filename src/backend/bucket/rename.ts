@@ -1,0 +1,59 @@
+// Moving a stack's files to a new name, and removing them. Until its checkpoint is there, no stack has the new name.
+import type { StackRef } from "../../api/stack.ts";
+import { alreadyExists } from "../errors.ts";
+import type { Settings } from "../port.ts";
+import { type Checkpoint, findCheckpoint } from "./checkpoint.ts";
+import { type StackKey, seal } from "./keys.ts";
+import { type Place, placeOf } from "./place.ts";
+import { inParallel, keysUnder, putIf, recordBytes, removeAll } from "./records.ts";
+import { readSettings } from "./settings.ts";
+
+/** All but the checkpoint, and the journals: their fences must outlive the stack. */
+async function sideFiles({ blobs, at }: Place): Promise<string[]> {
+  const [history, own] = await Promise.all([keysUnder(blobs, at.history), keysUnder(blobs, at.own)]);
+  return [at.tags, ...history, ...own.filter((key) => !key.startsWith(at.runs) && key !== at.probe)];
+}
+
+/** The checkpoint goes last, so that a removal that was cut short can be made again. */
+export async function removeFiles(place: Place): Promise<void> {
+  const { blobs, at } = place;
+  await removeAll(blobs, [...(await sideFiles(place)), at.probe]);
+  await removeAll(
+    blobs,
+    ["", ".gz", ".zst"].map((ending) => at.checkpoint + ending),
+  );
+}
+
+export async function freePlace({ bucket, context, keys }: Place, to: StackRef): Promise<Place> {
+  const place = placeOf(bucket, context, to, { passphrase: keys.passphrase });
+  if (await findCheckpoint(place)) throw alreadyExists(to);
+  return place;
+}
+
+export async function moveFiles(
+  from: Place,
+  to: Place,
+  content: { readonly checkpoint: Checkpoint; readonly bytes: Uint8Array; readonly key: StackKey | undefined },
+  changed: (settings: Settings) => Settings,
+): Promise<void> {
+  const { blobs } = from;
+  const settings = recordBytes({ settings: await seal(changed(await readSettings(from)), content.key) });
+  const prefixes = [
+    [`${from.at.history}${from.ref.stack}-`, `${to.at.history}${to.ref.stack}-`],
+    ...(["history", "own", "tags", "checkpoint"] as const).map((part) => [from.at[part], to.at[part]] as const),
+  ] as const;
+  function moved(key: string): string {
+    const [old = "", next = ""] = prefixes.find(([prefix]) => key.startsWith(prefix)) ?? [];
+    return next + key.slice(old.length);
+  }
+  await inParallel(await sideFiles(from), async (key) => {
+    const blob = key === from.at.settings ? undefined : await blobs.get(key);
+    if (blob) await blobs.put(moved(key), blob.bytes, { ifAbsent: true });
+  });
+  if (!(await putIf(blobs, moved(content.checkpoint.key), content.bytes, { ifAbsent: true })))
+    throw alreadyExists(to.ref);
+  await blobs.put(to.at.settings, settings);
+  // Two stacks must not hold the same objects for longer than need be.
+  await blobs.remove(content.checkpoint.key);
+  await removeFiles(from);
+}

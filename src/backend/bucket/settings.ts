@@ -1,0 +1,56 @@
+// A stack's config and tags, which the whole team shares.
+import { openConfigValue } from "../../formats/config-secrets.ts";
+import { deepEqual, type Properties } from "../../model/values.ts";
+import type { Settings, StackInfo } from "../port.ts";
+import { requireCheckpoint } from "./checkpoint.ts";
+import { historyFiles, readInfos } from "./history.ts";
+import { type Sealed, type StackKey, seal } from "./keys.ts";
+import type { Place } from "./place.ts";
+import { changeRecord, readRecord } from "./records.ts";
+
+type Tags = StackInfo["tags"];
+
+export interface SettingsRecord {
+  readonly settings: Sealed<Settings>;
+}
+
+/** Fails for a caller whose passphrase is no longer the stack's. */
+export const currentKey = async (place: Place): Promise<StackKey | undefined> =>
+  place.keys.current((await requireCheckpoint(place)).document.secretsProvider);
+
+/** Pulumi keeps config beside the program. Until someone sets some here, it is that of the stack's last update. */
+async function lastConfig(place: Place): Promise<Properties> {
+  const [info] = await readInfos(place, "config", (await historyFiles(place)).slice(-1));
+  const entries = Object.entries(info?.config ?? {});
+  const key = entries.length > 0 ? await currentKey(place) : undefined;
+  // `pulumi stack change-secrets-provider` leaves history's secrets under a key that is gone.
+  const opened = entries.map(async ([name, value]) => [
+    name,
+    key ? await openConfigValue(value, key.crypter).catch(() => undefined) : value,
+  ]);
+  return Object.fromEntries((await Promise.all(opened)).filter(([, value]) => value !== undefined));
+}
+
+const settingsIn = async (place: Place, record: SettingsRecord | undefined): Promise<Settings> =>
+  record ? place.keys.open(record.settings) : { config: await lastConfig(place) };
+
+export const readSettings = async (place: Place): Promise<Settings> =>
+  settingsIn(place, await readRecord<SettingsRecord>(place.blobs, place.at.settings));
+
+/** A connection holds one user's token, so it is left out. */
+export const changeSettings = (place: Place, change: (settings: Settings) => Settings): Promise<void> =>
+  changeRecord<SettingsRecord>(place.blobs, place.at.settings, async (record) => {
+    const key = await currentKey(place);
+    const old = await settingsIn(place, record);
+    const { connection: _, ...next } = change(old);
+    return deepEqual(next, old) ? undefined : { settings: await seal(next, key) };
+  });
+
+export const readTags = async ({ blobs, at }: Place): Promise<Tags> =>
+  (await readRecord<{ tags?: Tags }>(blobs, at.tags))?.tags ?? {};
+
+export const changeTags = (place: Place, change: (tags: Tags) => Tags): Promise<void> =>
+  changeRecord<{ tags?: Tags }>(place.blobs, place.at.tags, async (old) => {
+    await currentKey(place);
+    return { tags: change(old?.tags ?? {}) };
+  });

@@ -1,0 +1,144 @@
+// A stack in a bucket, behind the backend port.
+import { saltOf } from "../../formats/deployment-secrets.ts";
+import { replay } from "../../state/reducer.ts";
+import { changedMeanwhile, labelOf, noKey } from "../errors.ts";
+import type { Mode, StackInfo, StoredStack, StoredState } from "../port.ts";
+import { type Checkpoint, requireCheckpoint, stateIn } from "./checkpoint.ts";
+import { cloudRecords } from "./cloud.ts";
+import { readHistory, readUpdate, stateAfter } from "./history.ts";
+import { clearAway, JournalWriter, openCommits, readRuns } from "./journal.ts";
+import { collectOutcome, deliverOutcomes } from "./late-outcomes.ts";
+import { Lease, runningOn } from "./lease.ts";
+import { forgetOrphans, readOrphans } from "./orphans.ts";
+import type { Place } from "./place.ts";
+import { removeAll } from "./records.ts";
+import { changeSettings, changeTags, currentKey, readSettings, readTags } from "./settings.ts";
+import { takeOver } from "./take-over.ts";
+import { beginUpdate, type Holding, revisionOf } from "./update.ts";
+import { watchUpdates } from "./watch.ts";
+
+/** What the stacks of one engine's backend share. */
+export interface Shared {
+  /** Fails if the store cannot fence writers. */
+  checkStore(place: Place): Promise<void>;
+  /** Calls `work` again and again until it succeeds, or the engine closes. */
+  keepTrying(work: () => Promise<void>): void;
+  /** When each of this engine's own locks was taken. */
+  readonly ownLocks: Set<string>;
+}
+
+export const modeOf = ({ document }: Checkpoint): Mode => (document.simulated ? "simulated" : "real");
+
+/** The journal is read first, since a writer replaces the checkpoint before it clears the journal away. */
+async function readCurrent(place: Place) {
+  const runs = await readRuns(place);
+  const checkpoint = await requireCheckpoint(place);
+  const unsaved = runs.find(({ update }) => update?.start.base === checkpoint.digest)?.update;
+  return { checkpoint, commits: unsaved?.commits ?? [], hasJournal: runs.some(({ update }) => update) };
+}
+
+async function stateOf(
+  place: Place,
+  { checkpoint, commits }: Awaited<ReturnType<typeof readCurrent>>,
+): Promise<StoredState> {
+  const [state, { entries }] = [await stateIn(place, checkpoint.document), await openCommits(place, commits)];
+  const snapshot = entries.length > 0 ? replay(state.snapshot, entries) : state.snapshot;
+  return { ...state, snapshot, revision: revisionOf(checkpoint.digest, entries) };
+}
+
+export async function describe(place: Place, hasKey: boolean): Promise<StackInfo> {
+  const [current, tags, running, orphans] = await Promise.all([
+    readCurrent(place),
+    readTags(place),
+    runningOn(place),
+    readOrphans(place),
+  ]);
+  const { document, digest } = current.checkpoint;
+  const readable = hasKey || !document.secretsProvider;
+  const { snapshot, revision } = readable
+    ? await stateOf(place, current)
+    : { ...document, revision: revisionOf(digest) };
+  return {
+    ...place.ref,
+    id: labelOf(place.ref),
+    mode: modeOf(current.checkpoint),
+    resources: snapshot.resources.length,
+    pending: snapshot.pending.length,
+    revision,
+    tags,
+    hasPassphrase: saltOf(document.secretsProvider) !== undefined,
+    previewOnly: false,
+    updated: (document.carried?.deployment?.manifest as { time?: string } | undefined)?.time,
+    running,
+    ...(orphans.length > 0 && { orphans }),
+    outdated: current.hasJournal && (!readable || current.commits.length === 0),
+  };
+}
+
+export function storedStack(place: Place, mode: Mode, shared: Shared): StoredStack {
+  const load = async () => stateOf(place, await readCurrent(place));
+  let holding: Holding | undefined;
+  const collected: string[] = [];
+
+  async function release(held: Holding): Promise<void> {
+    held.released = true;
+    const finish = async () => {
+      await deliverOutcomes(place);
+      if (!held.unfinished) await clearAway(place, held.journal.keys);
+      if (!held.unfinished)
+        await removeAll(
+          place.blobs,
+          collected.splice(0).map((id) => place.at.lateOutcomes + id),
+        );
+      await held.lease.release(held.unfinished);
+    };
+    await finish().catch(() => {
+      held.lease.stopRenewing();
+      shared.keepTrying(finish);
+    });
+  }
+
+  return {
+    id: labelOf(place.ref),
+    mode,
+    confirm: async () => void (await currentKey(place)),
+    info: () => describe(place, true),
+    ownKey: async () => (await currentKey(place)) ?? Promise.reject(noKey()),
+
+    load: async (version) => (version === undefined ? undefined : await stateAfter(place, version)) ?? load(),
+    async lock(kind, options) {
+      await Promise.all([shared.checkStore(place), currentKey(place)]);
+      const lease = new Lease(place, kind);
+      const deadLocks = await lease.acquire(options);
+      const held: Holding = { lease, journal: new JournalWriter(place, lease), unfinished: false, released: false };
+      shared.ownLocks.add(lease.running.since);
+      try {
+        await deliverOutcomes(place);
+        await takeOver(place, deadLocks);
+      } catch (error) {
+        await release(held);
+        throw error;
+      }
+      holding = held;
+      return { running: lease.running, release: () => release(held) };
+    },
+    begin: async (start) =>
+      holding && !holding.unfinished ? beginUpdate(place, holding, start) : Promise.reject(changedMeanwhile()),
+    async collect(operation) {
+      const outcome = await collectOutcome(place, operation);
+      if (outcome) collected.push(operation);
+      return outcome;
+    },
+    orphans: { list: () => readOrphans(place), forget: (operations) => forgetOrphans(place, operations) },
+
+    settings: () => readSettings(place),
+    changeSettings: (change) => changeSettings(place, change),
+    changeTags: (change) => changeTags(place, change),
+
+    history: () => readHistory(place),
+    update: (version) => readUpdate(place, version),
+    watch: (onEvent, signal) => watchUpdates(place, onEvent, signal, (started) => shared.ownLocks.has(started)),
+
+    cloud: () => cloudRecords(place),
+  };
+}
