@@ -14,7 +14,7 @@ import { isStorable, META, ownerOf, STACKS } from "./layout.ts";
 import { Lease } from "./lease.ts";
 import { type Place, placeOf } from "./place.ts";
 import { inParallel, keysUnder, requireConditionalWrites } from "./records.ts";
-import { removeFiles } from "./rename.ts";
+import { removeFiles, removeSideFiles } from "./rename.ts";
 import { describe, modeOf, type Shared, storedStack } from "./stored-stack.ts";
 import { takeOver } from "./take-over.ts";
 
@@ -124,6 +124,8 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       const hasMeta = await ready();
       if (await findCheckpoint(place)) return undefined;
       await shared.checkStore(place);
+      // `pulumi stack rm` leaves our files of an earlier stack by this name.
+      await removeSideFiles(place);
       if (!hasMeta) await blobs.put(META, new TextEncoder().encode("version: 1\n"), { ifAbsent: true });
       const target = { ...place.ref, key: place.at.checkpoint, simulated: access.mode === "simulated" };
       const bytes = await checkpointBytes({ snapshot: EMPTY_SNAPSHOT }, target, await place.keys.current(undefined));
@@ -155,7 +157,8 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       const deadLocks = await lease.acquire({});
       try {
         check?.(await describeStack(ref));
-        await takeOver(place, deadLocks, true);
+        await takeOver(place, lease, deadLocks, true);
+        await lease.confirm(true);
         await removeFiles(place);
         opened.delete(labelOf(ref));
         return labelOf(ref);

@@ -77,8 +77,12 @@ export async function checkpointBytes(state: State, target: Target, key: StackKe
     { ...document, secretsProvider: key?.provider, simulated: target.simulated },
     { form: "checkpoint", time: new Date().toISOString() },
   );
-  if (!target.key.endsWith(".gz")) return new TextEncoder().encode(text);
-  return new Uint8Array(
-    await new Response(new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer(),
-  );
+  return bytesFor(target.key, text);
+}
+
+/** Compressed if the key says so. */
+export async function bytesFor(key: string, text: string): Promise<Uint8Array> {
+  if (!key.endsWith(".gz")) return new TextEncoder().encode(text);
+  const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
+  return new Uint8Array(await new Response(packed).arrayBuffer());
 }

@@ -2,13 +2,15 @@
 // when that is back, where anyone's recovery collects it.
 import type { JournalEntry } from "../../model/journal.ts";
 import type { Collected } from "../../ports/provider.ts";
+import { requireCheckpoint } from "./checkpoint.ts";
 import { type Sealed, type StackKey, seal } from "./keys.ts";
 import type { Place } from "./place.ts";
-import { recordBytes, recordIn } from "./records.ts";
+import { keysUnder, recordBytes, recordIn, removeAll } from "./records.ts";
 
 /** Only creates are kept, since recovery learns the outcome of any other call by reading its object. */
 export async function keepOutcomes(
   { at, context }: Place,
+  run: string,
   entries: readonly JournalEntry[],
   creating: ReadonlyMap<string, string>,
   key: StackKey | undefined,
@@ -23,13 +25,16 @@ export async function keepOutcomes(
       ? { status: "init-failed", object: { id, outputs }, reasons }
       : { status: "succeeded", id, outputs };
     const outcome = await seal<Collected>(put ? made : { status: "failed", message: "It made nothing" }, key);
-    await context.outbox.set(at.lateOutcomes + entry.settles, recordBytes({ outcome }));
+    await context.outbox.set(`${at.lateOutcomes}${run}/${entry.settles}`, recordBytes({ outcome }));
   }
 }
 
 export async function deliverOutcomes({ at, blobs, context }: Place): Promise<void> {
   for (const [key, bytes] of await context.outbox.under(at.lateOutcomes)) {
-    await blobs.put(key, bytes);
+    const [run, operation] = key.slice(at.lateOutcomes.length).split("/");
+    // Another bucket may have a stack of this name. Only the right one has the run's journal, or its fence.
+    if ((await keysUnder(blobs, `${at.runs}${run}/`)).length === 0) continue;
+    await blobs.put(at.lateOutcomes + operation, bytes);
     await context.outbox.set(key, undefined);
   }
 }
@@ -39,5 +44,19 @@ export async function collectOutcome({ at, blobs, keys }: Place, operation: stri
   const blob = await blobs.get(at.lateOutcomes + operation);
   return (
     blob && keys.open((await recordIn<{ outcome: Sealed<Collected> }>(blob.bytes, at.lateOutcomes + operation)).outcome)
+  );
+}
+
+/** For the lock's holder, once no journal is left: an outcome is needed only while its operation is pending. */
+export async function dropCollected(place: Place): Promise<void> {
+  const { blobs, at } = place;
+  const keys = await keysUnder(blobs, at.lateOutcomes);
+  if (keys.length === 0) return;
+  const needed = new Set(
+    (await requireCheckpoint(place)).document.snapshot.pending.map(({ id }) => at.lateOutcomes + id),
+  );
+  await removeAll(
+    blobs,
+    keys.filter((key) => !needed.has(key)),
   );
 }

@@ -2,11 +2,11 @@
 import { openConfigValue, sealConfigValue } from "../../formats/config-secrets.ts";
 import { hasCode } from "../../model/errors.ts";
 import { isObject, type Value } from "../../model/values.ts";
-import { checkpointBytes, documentIn, stateIn } from "./checkpoint.ts";
+import { bytesFor, checkpointBytes, documentIn, stateIn } from "./checkpoint.ts";
 import { checkpointKeyOf, historyFiles, type UpdateInfo } from "./history.ts";
 import { type Sealed, type StackKey, seal } from "./keys.ts";
 import type { Place } from "./place.ts";
-import { bytesOf, changeRecord, inParallel, jsonIn, keysUnder, removeAll } from "./records.ts";
+import { changeRecord, inParallel, jsonIn, keysUnder, removeAll } from "./records.ts";
 
 const isSealed = (field: unknown): field is Sealed<unknown> =>
   isObject(field) && ("ciphertext" in field || "plain" in field);
@@ -43,8 +43,11 @@ export async function encryptAgain(place: Place, key: StackKey): Promise<void> {
       const info = await jsonIn<UpdateInfo>(summary.bytes, file.key);
       const former = await keys.any(document.secretsProvider);
       const config = await openConfigValue(info.config as Value, former).catch(unlessUnreadable);
-      if (config && !file.key.endsWith(".gz"))
-        await blobs.put(file.key, bytesOf({ ...info, config: await sealConfigValue(config, key.crypter) }));
+      if (config)
+        await blobs.put(
+          file.key,
+          await bytesFor(file.key, JSON.stringify({ ...info, config: await sealConfigValue(config, key.crypter) })),
+        );
       await blobs.put(
         name,
         await checkpointBytes(

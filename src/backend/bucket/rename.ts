@@ -4,6 +4,7 @@ import { alreadyExists } from "../errors.ts";
 import type { Settings } from "../port.ts";
 import { type Checkpoint, findCheckpoint } from "./checkpoint.ts";
 import { type StackKey, seal } from "./keys.ts";
+import type { Lease } from "./lease.ts";
 import { type Place, placeOf } from "./place.ts";
 import { inParallel, keysUnder, putIf, recordBytes, removeAll } from "./records.ts";
 import { readSettings } from "./settings.ts";
@@ -13,6 +14,8 @@ async function sideFiles({ blobs, at }: Place): Promise<string[]> {
   const [history, own] = await Promise.all([keysUnder(blobs, at.history), keysUnder(blobs, at.own)]);
   return [at.tags, ...history, ...own.filter((key) => !key.startsWith(at.runs) && key !== at.probe)];
 }
+
+export const removeSideFiles = async (place: Place): Promise<void> => removeAll(place.blobs, await sideFiles(place));
 
 /** The checkpoint goes last, so that a removal that was cut short can be made again. */
 export async function removeFiles(place: Place): Promise<void> {
@@ -33,6 +36,7 @@ export async function freePlace({ bucket, context, keys }: Place, to: StackRef):
 export async function moveFiles(
   from: Place,
   to: Place,
+  lease: Lease,
   content: { readonly checkpoint: Checkpoint; readonly bytes: Uint8Array; readonly key: StackKey | undefined },
   changed: (settings: Settings) => Settings,
 ): Promise<void> {
@@ -46,13 +50,16 @@ export async function moveFiles(
     const [old = "", next = ""] = prefixes.find(([prefix]) => key.startsWith(prefix)) ?? [];
     return next + key.slice(old.length);
   }
+  await removeSideFiles(to);
   await inParallel(await sideFiles(from), async (key) => {
     const blob = key === from.at.settings ? undefined : await blobs.get(key);
     if (blob) await blobs.put(moved(key), blob.bytes, { ifAbsent: true });
   });
+  await lease.confirm();
+  await blobs.put(to.at.settings, settings);
   if (!(await putIf(blobs, moved(content.checkpoint.key), content.bytes, { ifAbsent: true })))
     throw alreadyExists(to.ref);
-  await blobs.put(to.at.settings, settings);
+  await lease.confirm();
   // Two stacks must not hold the same objects for longer than need be.
   await blobs.remove(content.checkpoint.key);
   await removeFiles(from);

@@ -1,5 +1,6 @@
 // A stack's config and tags, which the whole team shares.
 import { openConfigValue } from "../../formats/config-secrets.ts";
+import { hasCode, StackstepError } from "../../model/errors.ts";
 import { deepEqual, type Properties } from "../../model/values.ts";
 import type { Settings, StackInfo } from "../port.ts";
 import { requireCheckpoint } from "./checkpoint.ts";
@@ -31,8 +32,19 @@ async function lastConfig(place: Place): Promise<Properties> {
   return Object.fromEntries((await Promise.all(opened)).filter(([, value]) => value !== undefined));
 }
 
-const settingsIn = async (place: Place, record: SettingsRecord | undefined): Promise<Settings> =>
-  record ? place.keys.open(record.settings) : { config: await lastConfig(place) };
+async function settingsIn(place: Place, record: SettingsRecord | undefined): Promise<Settings> {
+  if (!record) return { config: await lastConfig(place) };
+  return place.keys.open(record.settings).catch(async (error) => {
+    await currentKey(place);
+    if (!hasCode(error, "wrong-passphrase") && !hasCode(error, "passphrase-required")) throw error;
+    const problem =
+      "The stack's config is under a key that the stack had before Pulumi changed it or made the stack again";
+    throw new StackstepError(
+      "conflict",
+      `${problem}. Remove ${place.at.settings} from the bucket, and set the config again`,
+    );
+  });
+}
 
 export const readSettings = async (place: Place): Promise<Settings> =>
   settingsIn(place, await readRecord<SettingsRecord>(place.blobs, place.at.settings));

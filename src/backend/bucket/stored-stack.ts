@@ -7,11 +7,10 @@ import { type Checkpoint, requireCheckpoint, stateIn } from "./checkpoint.ts";
 import { cloudRecords } from "./cloud.ts";
 import { readHistory, readUpdate, stateAfter } from "./history.ts";
 import { clearAway, JournalWriter, openCommits, readRuns } from "./journal.ts";
-import { collectOutcome, deliverOutcomes } from "./late-outcomes.ts";
+import { collectOutcome, deliverOutcomes, dropCollected } from "./late-outcomes.ts";
 import { Lease, runningOn } from "./lease.ts";
 import { forgetOrphans, readOrphans } from "./orphans.ts";
 import type { Place } from "./place.ts";
-import { removeAll } from "./records.ts";
 import { changeSettings, changeTags, currentKey, readSettings, readTags } from "./settings.ts";
 import { takeOver } from "./take-over.ts";
 import { beginUpdate, type Holding, revisionOf } from "./update.ts";
@@ -78,20 +77,15 @@ export async function describe(place: Place, hasKey: boolean): Promise<StackInfo
 export function storedStack(place: Place, mode: Mode, shared: Shared): StoredStack {
   const load = async () => stateOf(place, await readCurrent(place));
   let holding: Holding | undefined;
-  const collected: string[] = [];
 
   async function release(held: Holding): Promise<void> {
     held.released = true;
-    const finish = async () => {
-      await deliverOutcomes(place);
+    const letGo = async () => {
       if (!held.unfinished) await clearAway(place, held.journal.keys);
-      if (!held.unfinished)
-        await removeAll(
-          place.blobs,
-          collected.splice(0).map((id) => place.at.lateOutcomes + id),
-        );
       await held.lease.release(held.unfinished);
     };
+    // The outcomes go first, so that the next holder finds them.
+    const finish = () => deliverOutcomes(place).finally(letGo);
     await finish().catch(() => {
       held.lease.stopRenewing();
       shared.keepTrying(finish);
@@ -114,7 +108,8 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
       shared.ownLocks.add(lease.running.since);
       try {
         await deliverOutcomes(place);
-        await takeOver(place, deadLocks);
+        await takeOver(place, lease, deadLocks);
+        await dropCollected(place);
       } catch (error) {
         await release(held);
         throw error;
@@ -124,11 +119,7 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
     },
     begin: async (start) =>
       holding && !holding.unfinished ? beginUpdate(place, holding, start) : Promise.reject(changedMeanwhile()),
-    async collect(operation) {
-      const outcome = await collectOutcome(place, operation);
-      if (outcome) collected.push(operation);
-      return outcome;
-    },
+    collect: (operation) => collectOutcome(place, operation),
     orphans: { list: () => readOrphans(place), forget: (operations) => forgetOrphans(place, operations) },
 
     settings: () => readSettings(place),

@@ -4,7 +4,7 @@ import { replay } from "../../state/reducer.ts";
 import { type Checkpoint, checkpointBytes, requireCheckpoint, stateIn } from "./checkpoint.ts";
 import { enterInHistory, historyFiles } from "./history.ts";
 import { clearAway, type End, fence, openCommits, type Run, readRuns } from "./journal.ts";
-import { runOfLock } from "./lease.ts";
+import { type Lease, runOfLock } from "./lease.ts";
 import { recordOrphans } from "./orphans.ts";
 import type { Place } from "./place.ts";
 import { digestOf, putIf, removeAll } from "./records.ts";
@@ -37,8 +37,15 @@ async function fold(place: Place, run: Run, checkpoint: Checkpoint): Promise<boo
 }
 
 /** A run with no lock, as after `pulumi cancel`, is as dead as one whose lock has expired. With `discard`, none is folded. */
-export async function takeOver(place: Place, deadLocks: readonly string[], discard = false): Promise<void> {
-  let runs = await readRuns(place);
+export async function takeOver(
+  place: Place,
+  lease: Lease,
+  deadLocks: readonly string[],
+  discard = false,
+): Promise<void> {
+  // One who was frozen here and lost the lock would take its successor's run for a dead one.
+  const readAsHolder = () => readRuns(place).finally(() => lease.confirm());
+  let runs = await readAsHolder();
   const unfinished = runs.filter(({ keys }) => keys.length > 0).map(({ id }) => id);
   for (const id of new Set([...deadLocks.map(runOfLock), ...unfinished])) {
     for (;;) {
@@ -47,7 +54,7 @@ export async function takeOver(place: Place, deadLocks: readonly string[], disca
         await clearAway(place, run.keys);
         break;
       }
-      runs = await readRuns(place);
+      runs = await readAsHolder();
     }
   }
   await removeAll(place.blobs, deadLocks);

@@ -55,11 +55,13 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
   const before = { ...(await stateIn(place, document)), revision: revisionOf(base.digest) };
   if (!key && hasOpenSecrets(before)) throw noKey();
 
+  const configUnder = async (sealer: typeof key) =>
+    sealer ? ((await sealConfigValue(config, sealer.crypter)) as Properties) : config;
   const start: Start = {
     base: base.digest,
     stamp: nextStamp(files),
     summary: { ...summary, version: files.length + 1, author: bucket.user },
-    config: key ? ((await sealConfigValue(config, key.crypter)) as Properties) : config,
+    config: await configUnder(key),
     // A program's text may hold a secret.
     program: key && program && (await seal(packProgram(program), key)),
   };
@@ -68,6 +70,7 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
   const creating = new Map<string, string>();
   let begun = false;
   let refusedSecret = false;
+  let isRun = false;
   let changes = 0;
 
   async function append(
@@ -113,14 +116,14 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
     // Pulumi's writes have no condition, so one who has removed our lock could overwrite whatever we saved.
     await lease.confirm(true);
     if (passphrase !== undefined && next) await keys.handOver(next);
-    if (rename) await moveFiles(place, to, { checkpoint: base, bytes, key }, rename.settings);
+    if (rename) await moveFiles(place, to, lease, { checkpoint: base, bytes, key }, rename.settings);
     else if (!unchanged && !(await putIf(blobs, base.key, bytes, { ifMatch: base.etag }))) throw changedMeanwhile();
     if (passphrase !== undefined) keys.switchTo(passphrase);
 
     // The state is saved. If history cannot be, the journal stays, and the next run enters it.
     const entering = enterInHistory(
       to,
-      start,
+      next === key ? start : { ...start, config: await configUnder(next) },
       ending,
       { events, checkpoint: bytes, gzip: base.key.endsWith(".gz") },
       next,
@@ -135,11 +138,13 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
   return {
     before,
     async write(entries, more) {
+      isRun = true;
       for (const entry of entries)
         if (entry.kind === "intent" && entry.operation.type === "creating")
           creating.set(entry.operation.id, entry.operation.resource.urn);
       await append(entries, more).catch(async (error) => {
-        if (!hasCode(error, "passphrase-required")) await keepOutcomes(place, entries, creating, key).catch(() => {});
+        if (!hasCode(error, "passphrase-required"))
+          await keepOutcomes(place, lease.run, entries, creating, key).catch(() => {});
         throw error;
       });
       // This is the last step before the provider is called.
@@ -150,8 +155,8 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
     async finish(end) {
       if (holding.released) throw changedMeanwhile();
       await save(end).catch(async (error) => {
-        if (!end.entries || changes === 0) throw error;
-        await keepOutcomes(place, storable(end.entries), creating, key).catch(() => Promise.reject(error));
+        if (!end.entries || !isRun) throw error;
+        await keepOutcomes(place, lease.run, storable(end.entries), creating, key).catch(() => Promise.reject(error));
         const code = error instanceof StackstepError ? error.code : "storage-failed";
         throw new KeptForLater(code, `${messageOf(error)}. What this run did is kept, and the next run takes it up`, {
           cause: error,
