@@ -1,4 +1,5 @@
 // A config value's secrets as Pulumi writes them, in a stack's file and in its history: `{ secure: <ciphertext> }`.
+import { toGoJson } from "../model/json.ts";
 import { isObject, isSecret, reveal, secret, type Value } from "../model/values.ts";
 import { type Crypter, convertAll } from "../secrets/crypter.ts";
 
@@ -12,5 +13,5 @@ export const openConfigValue = (value: Value, crypter: Crypter) =>
 export const sealConfigValue = (value: Value, crypter: Crypter) =>
   convertAll(value, isSecret, (leaf) => {
     const plain = reveal(leaf);
-    return crypter.encrypt(typeof plain === "string" ? plain : JSON.stringify(plain)).then((secure) => ({ secure }));
+    return crypter.encrypt(typeof plain === "string" ? plain : toGoJson(plain)).then((secure) => ({ secure }));
   });

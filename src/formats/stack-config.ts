@@ -1,12 +1,14 @@
 // `Pulumi.<stack>.yaml`. This module imports the YAML parser, so load it only when it is needed.
-import { Document, isCollection, isMap, isScalar, type Node, parseDocument, visit, type YAMLMap } from "yaml";
-import { type ErrorCode, messageOf, StackstepError } from "../model/errors.ts";
-import { contains, deepEqual, MAX_DEPTH, own, type Properties, setOwn, type Value } from "../model/values.ts";
+import { type Document, isMap, YAMLMap } from "yaml";
+import { messageOf, StackstepError } from "../model/errors.ts";
+import { contains, deepEqual, isObject, own, type Properties, setOwn, type Value } from "../model/values.ts";
 import { hasSecrets } from "../secrets/crypter.ts";
 import type { PassphraseKey } from "../secrets/passphrase.ts";
 import { isSecure, openConfigValue, sealConfigValue } from "./config-secrets.ts";
 import { checkSize, MAX_CONFIG_BYTES } from "./limits.ts";
-import { decodeText, positionAt } from "./text.ts";
+import { decodeText } from "./text.ts";
+import { editedMap, nodeOf, writeTree } from "./yaml-edits.ts";
+import { readTree } from "./yaml-tree.ts";
 
 export interface StackConfigFile {
   readonly name: string;
@@ -26,64 +28,39 @@ export interface StackConfigFile {
 export const fullConfigKey = (key: string, project: string): string =>
   key.includes(":") ? key.replace(/^([^:]+):config:(?=[^:]+$)/, "$1:") : `${project}:${key}`;
 
-const keyText = (key: unknown) => String(isScalar(key) ? (key.source ?? key.value) : key);
+export const readStackConfig = (input: string | Uint8Array, project: string, name?: string): StackConfigFile =>
+  parseStackConfig(input, project, name).file;
 
-export function readStackConfig(
-  input: string | Uint8Array,
-  project: string,
-  name = "The stack's file",
-): StackConfigFile {
+function parseStackConfig(input: string | Uint8Array, project: string, name = "The stack's file") {
   checkSize(input.length, name, MAX_CONFIG_BYTES);
   const text = decodeText(input, name).replace(/\r\n?/g, "\n");
-  const refuse = (offset: number | undefined, cause: string, code: ErrorCode = "invalid-file"): never => {
-    const start = positionAt(text, offset ?? 0);
-    throw new StackstepError(code, `${name}:${start.line}:${start.column}: ${cause}`, {
-      range: { file: name, start, end: start },
-    });
-  };
-  const at = (node: unknown) => (node as Node | undefined)?.range?.[0];
-  const tooDeep = `values nest deeper than ${MAX_DEPTH} levels`;
-  const document = parseDocument(text, { prettyErrors: false, merge: true });
-  for (const { code, pos, message } of document.errors) {
-    if (code === "RESOURCE_EXHAUSTION") refuse(pos[0], tooDeep, "limit-exceeded");
-    refuse(pos[0], message);
-  }
+  const tree = readTree(text, name);
+  const { document, refuse } = tree;
   const root = document.contents;
-  if (root && !isMap(root)) refuse(at(root), "a map with the field `config` is expected");
-  if (document.has("runtime")) refuse(0, "this is a project's Pulumi.yaml, and not a stack's Pulumi.<stack>.yaml");
-  const config = document.get("config", true);
-  if (config && !isMap(config) && !(isScalar(config) && config.value === null)) {
-    refuse(at(config), "`config` must be a map of keys to values");
-  }
+  const sections = root ? tree.valueOf(root) : null;
+  if (root && !isMap(root)) refuse(root, "a map with the field `config` is expected");
+  const section = (key: string) => (isObject(sections) ? own(sections, key) : undefined);
+  if (section("runtime")) refuse(root, "this is a project's Pulumi.yaml, and not a stack's Pulumi.<stack>.yaml");
+  const config = tree.entriesOf(root).get("config")?.value;
+  if (!isObject(section("config") ?? {})) refuse(config, "`config` must be a map of keys to values");
 
   const values: Record<string, Value> = {};
-  for (const pair of isMap(config) ? config.items : []) {
-    const key = fullConfigKey(keyText(pair.key), project);
-    if (!/^[^:]+:[^:]+$/.test(key)) refuse(at(pair.key), `the key ${key} is not of the form <namespace>:<name>`);
-    if (Object.hasOwn(values, key)) refuse(at(pair.key), `${key} is given twice`);
-    const node = pair.value as Node | null;
-    visit(node, (_, child, path) => {
-      if (path.length > MAX_DEPTH && path.filter(isCollection).length > MAX_DEPTH)
-        refuse(at(child), tooDeep, "limit-exceeded");
-    });
-    let value: Value;
-    try {
-      value = JSON.parse(JSON.stringify(node?.toJS(document) ?? ""));
-    } catch (error) {
-      return refuse(at(node), `${key}: ${messageOf(error).split("\n")[0]}`);
-    }
-    // `1.10` and `007` mean the text that was typed, as they do to Pulumi.
-    const retyped = isScalar(node) && typeof node.value === "number" && String(value) !== node.source;
-    setOwn(values, key, retyped ? (node.source as string) : value);
+  for (const [written, pair] of tree.entriesOf(config)) {
+    const key = fullConfigKey(written, project);
+    if (!/^[^:]+:[^:]+$/.test(key)) refuse(pair.key, `the key ${key} is not of the form <namespace>:<name>`);
+    if (Object.hasOwn(values, key)) refuse(pair.key, `${key} is given twice`);
+    setOwn(values, key, tree.valueOf(pair.value) ?? "");
   }
 
   const field = (key: string) => {
-    const value = document.get(key) ?? "";
-    return typeof value === "string" ? value || undefined : refuse(at(document.get(key, true)), `${key} must be text`);
+    const value = section(key) ?? "";
+    return typeof value === "string" ? value || undefined : refuse(document.get(key, true), `${key} must be text`);
   };
-  const warnings = document.has("environment") ? [`${name} imports ESC environments, whose values are not read.`] : [];
+  const warnings = section("environment") ? [`${name} imports ESC environments, whose values are not read.`] : [];
+  warnings.push(...tree.warnings);
   const [salt, secretsProvider] = [field("encryptionsalt"), field("secretsprovider")];
-  return { name, text, values, salt, secretsProvider, hasSecrets: contains(values, isSecure), warnings };
+  const file = { name, text, values, salt, secretsProvider, hasSecrets: contains(values, isSecure), warnings };
+  return { file, tree, config };
 }
 
 /** The config with its secrets open. `unlock` is called, with the file's salt, only if there are secrets. */
@@ -123,41 +100,28 @@ export async function writeStackConfig(
 ): Promise<string> {
   if (!key && hasSecrets(config))
     throw new StackstepError("passphrase-required", "Writing a secret needs a passphrase");
-  const before = readStackConfig(original ?? "", project);
-  const document: Document = original?.trim() ? parseDocument(original, { merge: true }) : new Document({});
-  if (!isMap(document.contents)) document.contents = document.createNode({});
+  const { file: before, tree, config: node } = parseStackConfig(original ?? "", project);
   const sameKey = key !== undefined && key.salt === before.salt;
-  let changed = key !== undefined && !sameKey;
+  const old: Record<string, Value> = { ...before.values };
+  if (sameKey) {
+    for (const [name, value] of Object.entries(old)) {
+      old[name] = await openConfigValue(value, key.crypter).catch(() => value);
+    }
+  }
+  if (original && (sameKey || !key) && deepEqual(old, config)) return original;
+
+  const document: Document = tree.document;
+  if (!isMap(document.contents)) document.contents = new YAMLMap();
   if (key && !sameKey) {
     document.delete("secretsprovider");
     document.delete("encryptedkey");
-    document.set("encryptionsalt", key.salt);
+    document.set("encryptionsalt", nodeOf(key.salt));
   }
-  if (!isMap(document.get("config"))) document.set("config", document.createNode({}));
-  const map = document.get("config") as YAMLMap;
-  const spelled = new Map(map.items.map((pair) => [fullConfigKey(keyText(pair.key), project), pair]));
-  map.items = [...spelled].flatMap(([name, pair]) => (Object.hasOwn(config, name) ? [pair] : []));
-  changed ||= map.items.length < spelled.size;
-  for (const [name, value] of Object.entries(config)) {
-    const old = own(before.values, name);
-    const opened = old !== undefined && sameKey ? await openConfigValue(old, key.crypter).catch(() => undefined) : old;
-    if (deepEqual(opened, value)) continue;
-    changed = true;
-    const node = document.createNode(key ? await sealConfigValue(value, key.crypter) : value, {
-      aliasDuplicateObjects: false,
-    });
-    const pair = spelled.get(name);
-    if (pair) pair.value = node;
-    else map.items.push(document.createPair(name, node));
-  }
-  if (!changed && original) return original;
-  // Pulumi's parser reads `yes` and `on` as booleans, so strings are quoted by YAML 1.1's rules as well.
-  visit(map, {
-    Scalar(_, node) {
-      if (!node.range && typeof node.value === "string" && /^(y|n|yes|no|on|off|[\d.+-][\d_:.-]*)$/i.test(node.value)) {
-        node.type = "QUOTE_DOUBLE";
-      }
-    },
-  });
-  return document.toString({ lineWidth: 0 });
+  const written = (key ? await sealConfigValue(config, key.crypter) : config) as Properties;
+  const change = { old, next: config, written };
+  document.set(
+    "config",
+    editedMap(tree, node, change, (name) => fullConfigKey(name, project)),
+  );
+  return writeTree(tree);
 }

@@ -1,4 +1,6 @@
-import type { Value } from "./values.ts";
+// JSON that is read without quoting it in errors, and written as Pulumi writes it.
+import { compareNames } from "./tar.ts";
+import { isArray, type Value } from "./values.ts";
 
 /** `undefined` if the text is not JSON. The parser's message would quote the text, which may be a secret. */
 export function parseJson(text: string): Value | undefined {
@@ -7,4 +9,18 @@ export function parseJson(text: string): Value | undefined {
   } catch {
     return undefined;
   }
+}
+
+export const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+
+/** With sorted keys and Go's escapes, so that text made here equals Pulumi's. `replace` sees each part first. */
+export function toGoJson(given: Value, replace = (value: Value) => value): string {
+  const value = replace(given);
+  if (typeof value !== "object" || value === null) {
+    const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+    return JSON.stringify(value).replace(ESCAPED_BY_GO, escaped);
+  }
+  if (isArray(value)) return `[${value.map((item) => toGoJson(item, replace)).join(",")}]`;
+  const keys = Object.keys(value).sort(compareNames);
+  return `{${keys.map((key) => `${toGoJson(key)}:${toGoJson(value[key] ?? null, replace)}`).join(",")}}`;
 }

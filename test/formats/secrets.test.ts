@@ -91,7 +91,7 @@ describe("Pulumi.<stack>.yaml", () => {
     const original = `# ours\nenvironment: [shared]\n${fixture("Pulumi.dev.yaml")}  size: 1.10 # typed so\n`;
     const { "aws:region": _, ...next } = {
       ...config,
-      "shop:size": "1.10",
+      "shop:size": 1.1,
       "shop:flag": "no",
       "shop:new": secret("n3w"),
     };

@@ -1,6 +1,7 @@
 // A provider resource's inputs say which plugin it is. Pulumi keeps all but the version under `__internal`.
 import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
+import { toGoJson } from "../../model/json.ts";
 import type { ResourceState } from "../../model/resource.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import {
@@ -89,6 +90,6 @@ export function packageConfig(config: Properties, name: string): Properties {
 
 export function configText(value: Value): Value {
   const plain = reveal(value);
-  const text = typeof plain === "string" ? plain : JSON.stringify(plain);
+  const text = typeof plain === "string" ? plain : toGoJson(plain);
   return isSecret(value) || plain !== value ? secret(text) : text;
 }

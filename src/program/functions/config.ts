@@ -1,6 +1,7 @@
 // A stack's config, as a function program reads it.
 import { StackstepError } from "../../model/errors.ts";
-import { parseJson } from "../../model/json.ts";
+import { parseJson, toGoJson } from "../../model/json.ts";
+import { roundsNumbers } from "../../model/numbers.ts";
 import { containsSecret, own, type Properties, reveal, type Value } from "../../model/values.ts";
 import { secret } from "./output.ts";
 import type { Output } from "./output-types.ts";
@@ -21,8 +22,11 @@ export interface Config {
   requireSecretObject<T>(key: string): Output<T>;
 }
 
-const asText = (value: Value): string => (typeof value === "string" ? value : JSON.stringify(value));
-const parsed = (value: Value): unknown => (typeof value === "string" ? parseJson(value) : structuredClone(value));
+const asText = (value: Value): string => (typeof value === "string" ? value : toGoJson(value));
+function parsed(value: Value): unknown {
+  if (typeof value !== "string") return structuredClone(value);
+  return roundsNumbers(value) ? undefined : parseJson(value);
+}
 
 export function configOf(project: string, values: Properties): Config {
   const fullKey = (key: string) => (key.includes(":") ? key : `${project}:${key}`);
@@ -51,12 +55,12 @@ export function configOf(project: string, values: Properties): Config {
   const ofType = (type: string) => (value: Value) => (typeof parsed(value) === type ? parsed(value) : undefined);
 
   const get = getter("text", asText);
-  const getNumber = getter("a number", ofType("number")) as Config["getNumber"];
+  const getNumber = getter("a number that can be kept exact", ofType("number")) as Config["getNumber"];
   const getBoolean = getter("true or false", ofType("boolean")) as Config["getBoolean"];
-  const getObject = getter("JSON", parsed) as Config["getObject"];
+  const getObject = getter("JSON whose numbers can be kept exact", parsed) as Config["getObject"];
   const getSecret = getter("text", (value) => secret(asText(value)), true);
   const hidden = (value: Value) => (parsed(value) === undefined ? undefined : secret(parsed(value)));
-  const getSecretObject = getter("JSON", hidden, true) as Config["getSecretObject"];
+  const getSecretObject = getter("JSON whose numbers can be kept exact", hidden, true) as Config["getSecretObject"];
   return {
     get,
     getNumber,

@@ -1,5 +1,5 @@
+import { plainScalar } from "../../formats/yaml-scalars.ts";
 import type { Alias } from "../../model/goal.ts";
-import { plainScalar } from "./scalars.ts";
 import {
   type Entry,
   entriesOf,

@@ -1,4 +1,6 @@
 // The `config` section in its present and older forms, and a component's `inputs`.
+import { exactNumber } from "../../formats/yaml-scalars.ts";
+import { TOO_MANY_DIGITS } from "../../model/numbers.ts";
 import type { Value } from "../../model/values.ts";
 import type { TypeShape } from "../../ports/packages.ts";
 import { type Expression, type Reading, readExpression } from "./expressions.ts";
@@ -57,11 +59,15 @@ function readType(type: Node | undefined, items: Node | undefined, problems: Pro
 }
 
 /** A node as plain data. */
-function dataOf(node: Node): Value {
-  if (node.kind === "list") return node.items.map(dataOf);
-  if (node.kind === "scalar")
-    return typeof node.value === "number" && !Number.isFinite(node.value) ? node.text : node.value;
-  return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, dataOf(value)]));
+function dataOf(node: Node, problems: Problems): Value {
+  if (node.kind === "list") return node.items.map((item) => dataOf(item, problems));
+  if (node.kind === "map")
+    return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, dataOf(value, problems)]));
+  if (typeof node.value !== "number") return node.value;
+  const exact = exactNumber(node.text, node.value);
+  if (exact !== node.value && Number.isFinite(node.value))
+    problems.warn(node, `This has ${TOO_MANY_DIGITS}, so it is read as text`);
+  return exact;
 }
 
 const isConstant = (node: Node): boolean =>
@@ -81,10 +87,10 @@ export function readConfig(
   return readEntries(section, what, problems).map(({ key, value }) => {
     const declared = { kind: "config", name: key.text, key: key.text, at: key, problems } as const;
     if (isNothing(value)) return declared;
-    if (value.kind !== "map") return { ...declared, default: dataOf(value) };
+    if (value.kind !== "map") return { ...declared, default: dataOf(value, problems) };
     // A map with none of a declaration's fields can only be the value itself.
     const isData = value.entries.length > 0 && !Object.keys(CONFIG_FIELDS).some((field) => entryOf(value, field));
-    if (isData && key.text.includes(":")) return { ...declared, default: dataOf(value) };
+    if (isData && key.text.includes(":")) return { ...declared, default: dataOf(value, problems) };
     const fields = readFields(value, CONFIG_FIELDS, "a config declaration", problems, "warn");
     const type = readType(fields.type, fields.items, problems);
     const written = fields.default ?? fields.value;
@@ -96,7 +102,7 @@ export function readConfig(
       type,
       computed,
       // `default: 1.10` for a string keeps its last zero.
-      default: given && (type?.kind === "string" && given.kind === "scalar" ? given.text : dataOf(given)),
+      default: given && (type?.kind === "string" && given.kind === "scalar" ? given.text : dataOf(given, problems)),
       secret: readFlag(fields.secret, "`secret`", problems),
       description: textOf(fields.description),
     };

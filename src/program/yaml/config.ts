@@ -1,5 +1,6 @@
 // Gives each config declaration its value: the stack's, the default, or a placeholder.
 import { parseJson } from "../../model/json.ts";
+import { isExact, roundsNumbers, TOO_MANY_DIGITS } from "../../model/numbers.ts";
 import { formatPath } from "../../model/paths.ts";
 import {
   containsSecret,
@@ -28,7 +29,7 @@ export interface StackConfig {
   readonly values: Properties;
   /** The names of the project: the stack's first, then the program's own. */
   readonly projects: readonly string[];
-  readonly prompts: readonly ConfigDeclaration[];
+  readonly prompts: ReadonlyMap<string, ConfigDeclaration>;
   readonly placeholders: boolean;
 }
 
@@ -72,6 +73,17 @@ function coerce(value: Value, type: TypeShape): Value | undefined {
   }
 }
 
+/** Whether `coerce` would round a number that is written as text. */
+function wouldRound(value: Value, type: TypeShape): boolean {
+  if (isSecret(value)) return wouldRound(value.value, type);
+  if (isArray(value)) return type.kind === "array" && value.some((item) => wouldRound(item, type.element));
+  if (typeof value !== "string" || isUnknown(value)) return false;
+  if (type.kind === "integer" || type.kind === "number")
+    return Number.isFinite(Number(value)) && !isExact(value.trim());
+  const parsed = type.kind === "array" || type.kind === "map" ? parseJson(value) : undefined;
+  return typeof parsed === "object" && (roundsNumbers(value) || wouldRound(parsed, type));
+}
+
 /** With no declared type, text is read as its default or its use suggests or, as Pulumi does, by its look. */
 function guessType(declaration: ConfigDeclaration, usage: Usage, value: Value): TypeShape {
   const declared = configType(declaration);
@@ -87,7 +99,12 @@ function guessType(declaration: ConfigDeclaration, usage: Usage, value: Value): 
 /** The value as the declaration wants it, or `undefined` after reporting why it cannot be. */
 export function conform(declaration: ConfigDeclaration, value: Value, usage: Usage, what: string): Value | undefined {
   const { type, problems, at } = declaration;
-  const conformed = type ? coerce(value, type) : (coerce(value, guessType(declaration, usage, value)) ?? value);
+  const wanted = type ?? guessType(declaration, usage, value);
+  if (wouldRound(value, wanted)) {
+    problems.error(at, `${what} has ${TOO_MANY_DIGITS}: make it a string`, "invalid-argument");
+    return undefined;
+  }
+  const conformed = type ? coerce(value, type) : (coerce(value, wanted) ?? value);
   if (conformed === undefined) {
     problems.error(at, `${what} is not of the type ${nameOfType(type ?? ANY)}`, "invalid-argument");
     return undefined;
@@ -123,7 +140,7 @@ export function resolveConfig(
     return undefined;
   }
   problems.warn(at, `The config \`${fullKey}\` is missing, so a placeholder stands in for it`, "missing-config");
-  const prompt = config.prompts.find((other) => other.key === key);
+  const prompt = config.prompts.get(key);
   const suggested = prompt?.default === undefined ? undefined : coerce(prompt.default, declaration.type ?? ANY);
   const value = fillIn(
     suggested,

@@ -1,9 +1,11 @@
 // Reads the syntax tree's values as expressions.
+
+import type { Scalar } from "../../formats/yaml-scalars.ts";
+import { TOO_MANY_DIGITS } from "../../model/numbers.ts";
 import { SIGNATURE } from "../../model/values.ts";
 import { readEntries, readFields, readText, spelling } from "./fields.ts";
 import { type Reference, readInterpolation } from "./interpolation.ts";
 import type { Problems, Span } from "./problems.ts";
-import type { Scalar } from "./scalars.ts";
 import type { Entry, MapNode, Node, ScalarNode } from "./syntax.ts";
 import { readToken, readVersion, type Token } from "./tokens.ts";
 import { BUILTINS, INVOKE_FIELDS, INVOKE_OPTIONS } from "./vocabulary.ts";
@@ -86,6 +88,8 @@ export const readOptional = (node: Node | undefined, reading: Reading): Expressi
 function readScalar(node: ScalarNode, { text, problems }: Reading): Expression {
   const { value, start, end } = node;
   if (typeof value === "number" && !Number.isFinite(value)) problems.error(node, "A number must be finite");
+  else if (typeof value === "number" && !/^[^x]*[.e]/i.test(node.text) && !Number.isSafeInteger(value))
+    problems.error(node, `This integer has ${TOO_MANY_DIGITS}: put it in quotes`);
   if (typeof value !== "string" || !value.includes("$")) return literal(value, node);
   const parts = readInterpolation(node, text, problems);
   const only = parts[0] as string | Reference;

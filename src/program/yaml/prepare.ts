@@ -29,14 +29,15 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
   const { program } = project;
   const placeholders = !!source.placeholders && !!packages.standIn;
   const projects = program.name ? [info.project, program.name] : [info.project];
-  const config: StackConfig = { values: info.config, projects, prompts: program.prompts, placeholders };
+  const prompts = new Map(program.prompts.map((prompt) => [prompt.key, prompt]));
+  const config: StackConfig = { values: info.config, projects, prompts, placeholders };
   const scope = linkScope(program, {
     projects,
     // A stack may set config that the program never declares. A bare name that is like no other may be such a key.
     isConfig: ({ name, path }, isTypo) =>
       /^[\w.-]+:[\w.-]+$/.test(name) ||
       lookUp(config, name) !== undefined ||
-      program.prompts.some(({ key }) => key === name) ||
+      prompts.has(name) ||
       (placeholders && path.length === 0 && /^[\w-]+$/.test(name) && !isTypo()),
   });
   const { catalog, scopes } = await resolveTokens(project, packages);

@@ -1,11 +1,11 @@
 // YAML text to a small tree of plain data with offsets.
 import { Composer, type CST, isAlias, isMap, isSeq, type Pair, type ParsedNode, Parser } from "yaml";
+import { plainScalar, type Scalar, taggedScalar } from "../../formats/yaml-scalars.ts";
 import { MAX_DEPTH } from "../../model/values.ts";
 import { lexemesOf } from "./lexemes.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
 import { hidesPasteMistake, pasteMistakeIn } from "./paste-mistakes.ts";
 import type { Span, SyntaxFault } from "./problems.ts";
-import { plainScalar, type Scalar, taggedScalar } from "./scalars.ts";
 
 export interface ScalarNode extends Span {
   readonly kind: "scalar";

@@ -1,4 +1,5 @@
 // Values as text, written as Pulumi YAML writes them, so that a stack plans no change when it moves between the two.
+import { toGoJson } from "../../model/json.ts";
 import { compareNames } from "../../model/tar.ts";
 import { isArray, isResourceReference, type Properties, type Value } from "../../model/values.ts";
 
@@ -14,17 +15,8 @@ export function display(value: Value): string {
   return `map[${members.join(" ")}]`;
 }
 
-/** With sorted keys, and with the characters escaped that Go escapes. */
-export function toJson(value: Value): string {
-  if (typeof value !== "object" || value === null) {
-    const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    return JSON.stringify(value).replace(/[<>&\u2028\u2029]/g, escaped);
-  }
-  if (isArray(value)) return `[${value.map(toJson).join(",")}]`;
-  if (isResourceReference(value)) return toJson(display(value));
-  const members = sortedEntries(value).map(([key, member]) => `${toJson(key)}:${toJson(member)}`);
-  return `{${members.join(",")}}`;
-}
+export const toJson = (value: Value): string =>
+  toGoJson(value, (part) => (isResourceReference(part) ? display(part) : part));
 
 export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);
 

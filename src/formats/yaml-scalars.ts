@@ -1,4 +1,5 @@
 // Pulumi reads scalars as go-yaml does: YAML 1.2, with 1.1's octals, binaries and underscores. Dates stay text.
+import { isExact } from "../model/numbers.ts";
 
 export type Scalar = null | boolean | number | string;
 
@@ -42,4 +43,13 @@ export function taggedScalar(text: string, tag: string): Scalar | undefined {
     default:
       return text;
   }
+}
+
+/** The number that was read from `text`, or its digits as text if the number would differ from them. */
+export function exactNumber(text: string, number: number): number | string {
+  const written = text.replaceAll("_", "");
+  if (isExact(written, number)) return number;
+  const [, sign, digits] = /^([-+]?)(\d+|0[box].*)$/i.exec(written) ?? [];
+  if (!digits || !Number.isFinite(number)) return written;
+  return `${sign === "-" ? sign : ""}${BigInt(/^0[0-7]+$/.test(digits) ? `0o${digits}` : digits)}`;
 }
