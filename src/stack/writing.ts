@@ -101,8 +101,8 @@ export function asWriter<T>(
   });
 }
 
-/** Hands a state, or else the stored one, to the host's checkpoint hook. */
-export async function mirror(selection: Selection, given?: StoredState): Promise<void> {
+/** Hands a state, or else the stored one, to the host's checkpoint hook. `outcome` says what holds if that fails. */
+export async function mirror(selection: Selection, outcome: string, given?: StoredState): Promise<void> {
   const { onCheckpoint } = selection.options;
   if (!onCheckpoint) return;
   try {
@@ -110,9 +110,9 @@ export async function mirror(selection: Selection, given?: StoredState): Promise
     await onCheckpoint({ state: await exportState(selection, state, {}), revision: state.revision });
   } catch (cause) {
     if (hasCode(cause, "passphrase-required"))
-      throw new StackstepError(cause.code, "A stack with secrets and a checkpoint hook needs a passphrase");
+      throw new StackstepError(cause.code, `A stack with secrets and a checkpoint hook needs a passphrase. ${outcome}`);
     const code = cause instanceof StackstepError ? cause.code : "storage-failed";
-    const message = `The checkpoint hook failed: ${messageOf(cause)}. The engine's own copy of the state is safe`;
+    const message = `The checkpoint hook failed: ${messageOf(cause)}. ${outcome}`;
     throw new StackstepError(code, message, { cause });
   }
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { digestOf } from "../../src/node/disk/files.ts";
+import { digestOf, throughLinks } from "../../src/node/disk/files.ts";
 import { lockFile } from "../../src/node/state-file/lock.ts";
 import { boxes, chain, cli, countsOf, project, spawnCli } from "./support.ts";
 
@@ -143,6 +143,51 @@ it("a state that cannot be written goes to another folder, and its journal stays
   rmSync(dirname(rescued), { recursive: true });
   rmSync(site.state, { recursive: true });
   expect(countsOf((await run("up", "--json")).out)).toEqual({ same: 2 });
+});
+
+it("the rescue copy is accepted in the place of its state, but not over a later run's journal", async () => {
+  const { site, cloud, run } = await setUp(["a"]);
+  async function rescuedRun(name) {
+    const reached = cloud.hold(name);
+    const running = run("up");
+    const release = await reached;
+    rmSync(site.state, { force: true });
+    mkdirSync(site.state);
+    release();
+    const [, rescued] = /It is in (.*)\.$/m.exec((await running).err);
+    rmSync(site.state, { recursive: true });
+    copyFileSync(rescued, site.path(`${name}.json`));
+    rmSync(dirname(rescued), { recursive: true });
+  }
+  await rescuedRun("a");
+  copyFileSync(site.path("a.json"), site.state);
+  site.write("Pulumi.yaml", chain(["a", "b"]));
+  await rescuedRun("b");
+  copyFileSync(site.path("a.json"), site.state);
+  expect((await run("up")).err).toContain("has changed since a run on it was interrupted");
+  copyFileSync(site.path("b.json"), site.state);
+  expect(countsOf((await run("up", "--json")).out)).toEqual({ same: 3 });
+  expect([idsOf(site), site.stateFiles(), site.read("s.json").includes("rescues")]).toEqual([
+    ["a-1", "b-2"],
+    ["s.json"],
+    false,
+  ]);
+});
+
+it("every way to a state leads to one file, even before it exists", async () => {
+  const site = project({ "releases/1/keep": "" });
+  symlinkSync("releases/1", site.path("current"));
+  symlinkSync("../s.json", site.path("releases/1/s.json"));
+  symlinkSync("current/s.json", site.path("second"));
+  symlinkSync("second", site.path("first"));
+  symlinkSync("current/../s.json", site.path("upward"));
+  symlinkSync("releases/2", site.path("next"));
+  symlinkSync("absent/../loop", site.path("loop"));
+  const found = (way) => throughLinks(`${site.folder}/${way}`);
+  for (const way of ["current/s.json", "releases/1/s.json", "first", "upward", "current/../s.json", "next/../s.json"])
+    expect(await found(way), way).toBe(site.path("releases/s.json"));
+  expect(await found("next/new/s.json")).toBe(site.path("releases/2/new/s.json"));
+  await expect(found("loop")).rejects.toThrow("too many links");
 });
 
 it("a state is written through a link to it", async () => {

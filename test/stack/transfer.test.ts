@@ -107,3 +107,17 @@ test("a passphrase, given at any time, is then needed to open the stack but not 
   await stranger.removeStack(dev, { force: true });
   expect(browser.records.size).toBe(0);
 });
+
+test("an import names the objects that it forgets, and says that it was made if the hook then rejects", async () => {
+  const { stack, reopen } = await deployed(program({ a: {} }));
+  const earlier = await stack.export();
+  await stack.up({ program: chain });
+  const later = await stack.export();
+  expect((await stack.import(earlier)).warnings).toEqual([expect.stringMatching(/::b is forgotten/)]);
+  expect((await stack.import(later.replaceAll("::b", "::renamed"))).warnings).toEqual([]);
+  expect((await stack.import(later)).warnings).toEqual([]);
+
+  const mirrored = await reopen({ onCheckpoint: () => Promise.reject(new Error("offline")) });
+  expect((await failure(mirrored.import(earlier))).message).toMatch(/offline.*was replaced.*::b is forgotten/);
+  expect(await namesIn(stack)).toEqual(["a"]);
+});

@@ -1,7 +1,7 @@
 // Reading and writing files so that a crash, a link or a huge file does no harm.
 import { createHash, randomUUID } from "node:crypto";
 import { open, readFile, readlink, realpath, rename, rm, stat } from "node:fs/promises";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, normalize, relative, resolve, sep } from "node:path";
 import { checkSize, MAX_FILE_BYTES } from "../../formats/limits.ts";
 import { StackstepError } from "../../model/errors.ts";
 
@@ -35,11 +35,26 @@ export function isInside(root: string, path: string): boolean {
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
 
+/** As on Linux. */
+const MOST_LINKS = 40;
+
 /** Where a path leads, even if nothing is there yet. All the names of one state then share its lock and journal. */
-export async function throughLinks(path: string): Promise<string> {
-  const target = await readlink(path).catch(() => undefined);
-  if (target === undefined) return path;
-  return (await ifPresent(realpath(path))) ?? resolve(dirname(path), target);
+export async function throughLinks(given: string): Promise<string> {
+  let links = 0;
+  // `..` after a link starts from where the link leads, so no path is tidied before its folder is known.
+  async function follow(path: string): Promise<string> {
+    const real = await ifPresent(realpath(path));
+    if (real !== undefined || dirname(path) === path) return real ?? path;
+    const folder = await follow(dirname(path));
+    const place = join(folder, basename(path));
+    const target = await readlink(place).catch(() => undefined);
+    if (target === undefined) return place;
+    if (++links > MOST_LINKS) throw new StackstepError("invalid-argument", `${given} leads through too many links`);
+    return follow(isAbsolute(target) ? target : folder + sep + target);
+  }
+  const found = await follow(given);
+  // Messages should name the file as its user did.
+  return found === resolve(given) ? normalize(given) : found;
 }
 
 /** Makes a new, renamed or removed name durable. Windows cannot open a folder, and needs no such step. */

@@ -159,7 +159,7 @@ function backendOn(
 export async function stateFile(path: string, options: StateFileOptions = {}): Promise<StackBackend> {
   if (typeof path !== "string" || !path) throw new StackstepError("invalid-argument", "A state file needs a path");
   const { onWarning: warn = (message: string) => process.emitWarning(message) } = options;
-  const real = await throughLinks(resolve(path));
+  const real = resolve(await throughLinks(path));
   return defineBackend((context) => {
     const setup: Setup = {
       file: fileOnDisk(real, warn),

@@ -2,10 +2,13 @@
 // the true state is always the file with the journal replayed over it.
 import { copyFile, rm, stat } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { type ReadDeployment, readDeployment, writeDeployment } from "../../formats/deployment.ts";
+import { type ReadDeployment, readDeployment, toPulumiDeployment, writeDeployment } from "../../formats/deployment.ts";
 import { isGzip, unpacked } from "../../formats/gzip.ts";
+import { checkSize } from "../../formats/limits.ts";
+import { decodeText } from "../../formats/text.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { JournalEntry } from "../../model/journal.ts";
+import { parseJson } from "../../model/json.ts";
 import { EMPTY_SNAPSHOT } from "../../model/resource.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
 import { replay } from "../../state/reducer.ts";
@@ -29,9 +32,10 @@ export interface StateFile {
   /** The file alone, without its journal. */
   readBase(): Promise<FileContent>;
   read(unlock: Unlock): Promise<FileContent>;
+  /** `run` is what a rescue copy names the journal by. */
   startJournal(
     base: FileContent,
-    simulated: boolean,
+    header: { readonly simulated: boolean; readonly run: string },
     key: PassphraseKey | undefined,
   ): LogWriter<readonly JournalEntry[]>;
   /** Puts `document` in the place of the file and its journal, or with none only drops the journal. */
@@ -50,8 +54,14 @@ export const journalPath = (path: string) => `${path}.journal`;
 export const revisionOf = (digest: string, entries = 0): string => `${digest.slice(0, 16)}.${entries}`;
 
 /** Secrets that are open in `document` are written as plaintext, as a file that came with such secrets needs. */
-export const stateText = (document: ReadDeployment): string =>
+const stateText = (document: ReadDeployment): string =>
   writeDeployment(document, { form: document.form, showSecrets: true, time: new Date().toISOString() });
+
+/** A full disk takes no note that a journal is done with, so the copy itself names the run whose journal it includes. */
+export function rescueText(document: ReadDeployment, run: string): string {
+  const json = toPulumiDeployment(document, { form: document.form, showSecrets: true, time: new Date().toISOString() });
+  return `${JSON.stringify({ ...json, stackstep: { version: 1, ...(json.stackstep as object), rescues: run } })}\n`;
+}
 
 export function fileOnDisk(path: string, warn: (message: string) => void): StateFile {
   const journalFile = journalPath(path);
@@ -69,18 +79,27 @@ export function fileOnDisk(path: string, warn: (message: string) => void): State
     return parsed;
   }
 
+  async function replacesJournal({ digest }: FileContent, run: unknown): Promise<boolean> {
+    if ((await readIfPresent(successorFile))?.toString() === digest) return true;
+    const bytes = await readIfPresent(path);
+    if (!bytes || digestOf(bytes) !== digest || typeof run !== "string") return false;
+    const json = parseJson(decodeText(await unpacked(bytes, path), path)) as { stackstep?: { rescues?: string } };
+    return json?.stackstep?.rescues === run;
+  }
+
   async function readOnce(unlock: Unlock): Promise<FileContent | undefined> {
     const log = await readLog<JournalEntry[]>(journalFile, "journal", unlock);
     const base = await readBase();
     if (!log) return base;
     if (log.header.base !== base.digest)
-      return (await readIfPresent(successorFile))?.toString() === base.digest ? { ...base, journal: [] } : undefined;
+      return (await replacesJournal(base, log.header.run)) ? { ...base, journal: [] } : undefined;
     const journal = log.commits.flat();
     const replayed = { snapshot: replay(base.document.snapshot, journal), simulated: log.header.simulated === true };
     return { ...base, exists: true, journal, document: await sealed({ ...base.document, ...replayed }, log.key) };
   }
 
   async function write({ digest, gzip }: FileContent, text: string): Promise<void> {
+    checkSize(Buffer.byteLength(text), "The new state");
     const bytes = gzip ? gzipSync(text) : text;
     const present = await readIfPresent(path);
     if (present && digestOf(present) !== digest) {
@@ -105,7 +124,7 @@ export function fileOnDisk(path: string, warn: (message: string) => void): State
           `Or remove ${journalFile}, which forgets whatever that run made.`,
       );
     },
-    startJournal: ({ digest }, simulated, key) => createLog(journalFile, "journal", { base: digest, simulated }, key),
+    startJournal: ({ digest }, header, key) => createLog(journalFile, "journal", { base: digest, ...header }, key),
     async save(base, document) {
       if (document) await write(base, stateText(document));
       await rm(journalFile, { force: true });

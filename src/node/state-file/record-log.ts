@@ -33,7 +33,9 @@ export async function readLog<T>(path: string, kind: LogKind, unlock: Unlock) {
   }
   if (header.version !== VERSION) throw new StackstepError("newer-format", `A newer Stackstep wrote ${path}`);
   const key = typeof header.salt === "string" ? await unlock(header.salt, path) : undefined;
-  const parsed = await Promise.all(lines.map((line) => parse(line, key?.crypter).catch(() => undefined)));
+  const parsed: unknown[] = [];
+  // One at a time, so that a large log is never in memory as text all at once.
+  for (const line of lines) parsed.push(await parse(line, key?.crypter).catch(() => undefined));
   // A loss of power can leave zeros in the commit that was being written.
   if (parsed.at(-1) === undefined && lines.at(-1)?.includes(0)) parsed.pop();
   const damaged = parsed.indexOf(undefined);

@@ -11,7 +11,7 @@ import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import { hasOpenSecrets } from "../../secrets/crypter.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
 import { moveSnapshot } from "../../state/edits.ts";
-import { type FileContent, revisionOf, stateText } from "./file.ts";
+import { type FileContent, rescueText, revisionOf } from "./file.ts";
 import { sealed } from "./secrets.ts";
 import type { Session } from "./session.ts";
 
@@ -29,14 +29,15 @@ async function rescue(text: string): Promise<string> {
   try {
     const path = join(await mkdtemp(join(tmpdir(), "stackstep-")), "state.json");
     await writeFile(path, text, { mode: 0o600, flush: true });
-    return `The new state needed another place. It is in ${path}.`;
+    return `The new state needed another place, until it can be copied over the old one. It is in ${path}.`;
   } catch {
     return `The new state could be written nowhere, so here it is:\n${text}`;
   }
 }
 
 export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode, base, before, key }: Start): Update {
-  const journal = file.startJournal(base, mode === "simulated", key);
+  const run = crypto.randomUUID();
+  const journal = file.startJournal(base, { simulated: mode === "simulated", run }, key);
   const cannotStore = (data: unknown) => !key && secrets === "sealed" && hasOpenSecrets(data);
   let journalled = 0;
   let needsRescue = false;
@@ -96,7 +97,7 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
       const unchanged = leavesAsItWas(end, before) && !(key && hasOpenSecrets(base.document));
       const document = unchanged ? undefined : await documentOf(end);
       await save(document).catch(async (cause) => {
-        if (needsRescue && document) warn(await rescue(stateText(document)));
+        if (needsRescue && document) warn(await rescue(rescueText(document, run)));
         needsRescue = false;
         const message = `The new state could not be written to ${file.path}: ${messageOf(cause)}`;
         throw new StackstepError(hasCode(cause, "conflict") ? "conflict" : "storage-failed", message, { cause });

@@ -24,6 +24,7 @@ const KINDS: Record<Task["kind"], UpdateKind> = {
 
 /** An export is as large as the stack, so one is made each time the journal has grown by this share of it. */
 const MIRROR_SHARE = 1 / 4;
+const STATE_IS_SAFE = "The engine's own copy of the state is safe";
 
 /** Resolves to the plan that the host approved. */
 async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOptions): Promise<UpdatePlan | undefined> {
@@ -44,7 +45,7 @@ function mirroring(selection: Selection, writer: Writer, before: StoredState, cu
     const state = current();
     if (state.revision === mirrored) return;
     [due, mirrored] = [state.snapshot.resources.length * MIRROR_SHARE, state.revision];
-    await writer.crashed.race(mirror(selection, state));
+    await writer.crashed.race(mirror(selection, STATE_IS_SAFE, state));
   };
 }
 
@@ -87,7 +88,7 @@ async function journalled(selection: Selection, writer: Writer, update: Update, 
     return failedBy(result, error, ". Part of the state is only in memory: export the stack before you close it");
   }
   if (journal.failure) return result;
-  return mirror(selection).then(
+  return mirror(selection, STATE_IS_SAFE).then(
     () => result,
     (error) => failedBy(result, error),
   );

@@ -1,19 +1,24 @@
 // The journal of a run: group commits, and what becomes of entries once a commit has failed.
 import type { UpdateSummary } from "../../api/stack.ts";
 import type { StoredState, Update } from "../../backend/port.ts";
+import { MB } from "../../formats/limits.ts";
 import { hasCode } from "../../model/errors.ts";
 import type { EngineEvent } from "../../model/events.ts";
 import type { JournalEntry } from "../../model/journal.ts";
 import { nextTask } from "../../model/next-task.ts";
 import type { Journal } from "../../ports/journal.ts";
 import { Reducer } from "../../state/reducer.ts";
+import { Capacity } from "./capacity.ts";
 
 /** Events wait this long for company, and so this is how far behind a watching tab can be. No step waits for them. */
 const EVENT_DELAY_MS = 100;
 const MOST_WAITING_EVENTS = 1000;
+/** A backend makes one text of a commit, and a text's length has a limit. */
+const MOST_COMMIT_BYTES = 16 * MB;
 
 class Batch {
   readonly entries: JournalEntry[] = [];
+  bytes = 0;
   settle: (error?: unknown) => void = () => {};
   readonly durable = new Promise<void>((resolve, reject) => {
     this.settle = (error) => (error ? reject(error) : resolve());
@@ -27,9 +32,10 @@ class Batch {
 export class GroupJournal implements Journal {
   readonly #update: Update;
   readonly #reducer: Reducer;
+  readonly #capacity: Capacity;
   readonly #afterCommit: ((entries: number) => Promise<void>) | undefined;
   #revision: string;
-  #batch = new Batch();
+  readonly #batches: Batch[] = [];
   #events: EngineEvent[] = [];
   #eventTimer: ReturnType<typeof setTimeout> | undefined;
   #eventsDue = false;
@@ -43,6 +49,7 @@ export class GroupJournal implements Journal {
   constructor(update: Update, afterCommit?: (entries: number) => Promise<void>) {
     this.#update = update;
     this.#reducer = new Reducer(update.before.snapshot);
+    this.#capacity = new Capacity(update.before.snapshot);
     this.#revision = update.before.revision;
     this.#afterCommit = afterCommit;
   }
@@ -63,9 +70,16 @@ export class GroupJournal implements Journal {
   }
 
   append(entry: JournalEntry): Promise<void> {
-    this.#batch.entries.push(entry);
+    const { journalBytes } = this.#capacity;
+    const admitted = this.#capacity.admit(entry);
+    this.#failure ??= this.#capacity.exceeded;
+    const last = this.#batches.at(-1);
+    const batch = last && last.bytes < MOST_COMMIT_BYTES ? last : new Batch();
+    if (batch !== last) this.#batches.push(batch);
+    if (admitted) batch.entries.push(admitted);
+    batch.bytes += this.#capacity.journalBytes - journalBytes;
     this.#flushing ??= this.#flush();
-    return this.#batch.durable;
+    return batch.durable;
   }
 
   addEvent(event: EngineEvent): void {
@@ -91,13 +105,12 @@ export class GroupJournal implements Journal {
     do {
       // Steps that the last commit set free add their entries first, so that all of them share the next.
       await nextTask();
-      const batch = this.#batch;
+      const batch = this.#batches.shift() ?? new Batch();
       const events = this.#eventsDue;
-      this.#batch = new Batch();
       this.#eventsDue = false;
       await this.#commit(batch.entries, events);
       batch.settle(this.#failure);
-    } while (this.#batch.entries.length > 0 || this.#eventsDue);
+    } while (this.#batches.length > 0 || this.#eventsDue);
     this.#flushing = undefined;
   }
 

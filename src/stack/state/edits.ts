@@ -49,7 +49,7 @@ export async function editState(selection: Selection, edit: StateEdit): Promise<
   await asWriter(selection, "edit", {}, async (writer) => {
     const message = `${EDIT_WORDS[edit.kind]} ${edit.urn}${"name" in edit ? ` to ${edit.name}` : ""}`;
     await writer.record(message, (before) => changeTo(applyEdit(before.snapshot, edit), before));
-    await mirror(selection);
+    await mirror(selection, "The edit was made all the same");
   });
 }
 
@@ -63,7 +63,7 @@ export async function repairState(selection: Selection, apply: boolean): Promise
     const proposal = await propose();
     if (proposal.fixes.length === 0) return proposal;
     await writer.record("Repaired the state", (before) => changeTo(repair(before.snapshot).snapshot, before));
-    await mirror(selection);
+    await mirror(selection, "The repair was made all the same");
     return proposal;
   });
 }
@@ -80,6 +80,6 @@ export function restoreState(selection: Selection, version: number): Promise<voi
       const kept = creates.map((create) => ({ ...create, key: undefined }));
       return { state: { ...earlier, snapshot: { resources, pending: [...pending, ...kept] } } };
     });
-    await mirror(selection);
+    await mirror(selection, "The state was restored all the same");
   });
 }

@@ -7,15 +7,17 @@ import { openDeployment } from "../../formats/deployment-secrets.ts";
 import { unpacked } from "../../formats/gzip.ts";
 import { checkSize } from "../../formats/limits.ts";
 import { StackstepError } from "../../model/errors.ts";
-import { isEmpty } from "../../model/resource.ts";
+import { isEmpty, type ResourceState, type Snapshot } from "../../model/resource.ts";
+import { isProviderType, packageOf } from "../../model/urn.ts";
 import { hasSealedSecrets } from "../../secrets/crypter.ts";
 import { stackOf } from "../../state/edits.ts";
 import { checkIntegrity } from "../../state/integrity.ts";
+import { storedBytes } from "../runs/capacity.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { asWriter, mirror } from "../writing.ts";
 
 const NAME = "The state";
-const LISTED_FAULTS = 20;
+const LISTED = 20;
 
 export async function contentOf(file: string | Uint8Array | Blob, name: string): Promise<string | Uint8Array> {
   if (typeof file === "string" || ArrayBuffer.isView(file)) return file;
@@ -27,9 +29,9 @@ export async function contentOf(file: string | Uint8Array | Blob, name: string):
 
 function warningsFor({ snapshot, previewOnly, sealed }: State, { options }: Selection): string[] {
   const faults = checkIntegrity(snapshot.resources).map((fault) => fault.message);
-  const warnings = faults.slice(0, LISTED_FAULTS);
+  const warnings = faults.slice(0, LISTED);
   const warn = (applies: unknown, warning: string) => applies && warnings.push(warning);
-  warn(faults.length > LISTED_FAULTS, `${faults.length - LISTED_FAULTS} more integrity faults are not listed.`);
+  warn(faults.length > LISTED, `${faults.length - LISTED} more integrity faults are not listed.`);
   warn(faults.length, "The state fails the integrity check. It is kept as it is, and must be repaired before any run.");
   const source = labelOf(stackOf(snapshot) ?? options);
   warn(
@@ -63,23 +65,40 @@ async function stateIn(selection: Selection, content: string | Uint8Array, optio
   return { state, warnings: [...document.warnings, ...warningsFor(state, selection)] };
 }
 
+const hasObject = ({ custom, type, external, pendingReplacement }: ResourceState) =>
+  custom && !isProviderType(type) && !external && !pendingReplacement;
+
+/** An object is known by its package and ID, since its name and type may have changed. */
+const objectOf = ({ type, id }: ResourceState) => `${packageOf(type)} ${id}`;
+
+function forgottenBy(next: Snapshot, { snapshot: old, previewOnly }: State): string[] {
+  const urns = new Set([...next.resources, ...next.pending.map(({ resource }) => resource)].map(({ urn }) => urn));
+  const creates = old.pending.filter(({ type, resource }) => type === "creating" && !urns.has(resource.urn));
+  const objects = new Set(next.resources.filter(hasObject).map(objectOf));
+  // A copy that can only be previewed is not the record of its objects.
+  const live = previewOnly ? [] : old.resources.filter((each) => hasObject(each) && !objects.has(objectOf(each)));
+  return [
+    ...creates.map(({ resource }) => `The interrupted create of ${resource.urn} is forgotten. Its object may exist.`),
+    ...live.slice(0, LISTED).map(({ urn }) => `The object of ${urn} is forgotten, and was not deleted.`),
+    ...(live.length > LISTED ? [`${live.length - LISTED} more objects are forgotten.`] : []),
+  ];
+}
+
 export async function importState(selection: Selection, file: string | Uint8Array | Blob, options: ImportOptions) {
   const { state, warnings } = await stateIn(selection, await contentOf(file, NAME), options);
-  const { resources, pending } = state.snapshot;
-  const kept = new Set([...resources, ...pending.map(({ resource }) => resource)].map(({ urn }) => urn));
+  checkSize(storedBytes(state.snapshot), "With its secrets encrypted, the state");
   await asWriter(selection, "import", { replacing: true }, async (writer) => {
     const revision = options.revision === undefined ? undefined : (await stateOf(selection)).revision;
     if (options.revision !== revision) {
       const message = `The stack ${labelOf(selection.options)} is at revision ${revision}, and not ${options.revision}`;
       throw new StackstepError("conflict", message);
     }
-    await writer.record(`Imported a state of ${resources.length} resources`, (before) => {
-      for (const { type, resource } of before.snapshot.pending)
-        if (type === "creating" && !kept.has(resource.urn))
-          warnings.push(`The interrupted create of ${resource.urn} is forgotten. Its object may exist.`);
+    await writer.record(`Imported a state of ${state.snapshot.resources.length} resources`, (before) => {
+      for (const warning of forgottenBy(state.snapshot, selection.open.unsaved?.state ?? before))
+        warnings.push(warning);
       return { state };
     });
-    await mirror(selection);
+    await mirror(selection, ["The state was replaced all the same.", ...warnings].join(" "));
   });
   return { warnings };
 }
