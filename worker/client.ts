@@ -1,5 +1,5 @@
 // The engine on the page: the same API as the bare engine's, with every call sent to a worker.
-import type { Engine, EngineOptions, StackOptions } from "../src/api/engine.ts";
+import type { Engine, EngineOptions, GatewayEndpoint, StackOptions } from "../src/api/engine.ts";
 import type { YamlProgram } from "../src/api/operations.ts";
 import type { Stack } from "../src/api/stack.ts";
 import { messageOf, StackstepError } from "../src/model/errors.ts";
@@ -9,6 +9,8 @@ import { frequent, lasting } from "./calls/peer.ts";
 import { spawnWorker } from "./spawn.ts";
 
 export interface OpenOptions extends EngineOptions {
+  /** A gateway that has a backend. Stacks are then the team's, in its bucket. */
+  readonly backend?: GatewayEndpoint | undefined;
   /** A worker of your own that calls `serveEngine`, in place of the package's. Closing the engine ends it. */
   readonly worker?: Worker | MessagePort | undefined;
 }
@@ -52,7 +54,7 @@ function startWorker(): Worker {
 export async function openEngine({ worker, ...options }: OpenOptions = {}): Promise<Engine> {
   if (worker && "start" in worker) worker.start();
   const { peer, end } = await attach(worker ?? startWorker());
-  const engine = (await peer.callRoot(options).catch(async (error) => {
+  const engine = (await peer.callRoot(lasting(options)).catch(async (error) => {
     await end();
     throw error;
   })) as Engine;

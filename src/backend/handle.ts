@@ -18,5 +18,8 @@ export function defineBackend(open: (context: BackendContext) => Backend): Stack
 export function openBackend(handle: StackBackend, context: BackendContext): Backend {
   const open = openers.get(handle);
   if (open) return open(context);
-  throw new StackstepError("invalid-argument", "backend must be made by a function such as stateFile");
+  throw new StackstepError(
+    "invalid-argument",
+    "backend must be a gateway's { url }, a URL, or made by a function such as stateFile",
+  );
 }

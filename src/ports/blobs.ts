@@ -35,6 +35,8 @@ export interface BlobStore {
 /** Decrypts the data key of a stack under a KMS or Vault key. `url` is its secrets provider's, such as `awskms://alias/x`. */
 export type UnwrapKey = (key: { readonly url: string; readonly encryptedKey: Uint8Array }) => Promise<Uint8Array>;
 
+type StackName = { readonly project: string; readonly stack: string };
+
 /** A team's bucket, as one user reaches it. */
 export interface Bucket {
   readonly blobs: BlobStore;
@@ -42,7 +44,9 @@ export interface Bucket {
   readonly user: string;
   /** The machine or site that the user works from. */
   readonly host: string;
-  readonly unwrapKey?: UnwrapKey | undefined;
+  readonly unwrapKey?: ((key: Parameters<UnwrapKey>[0], stack: StackName) => Promise<Uint8Array>) | undefined;
+  /** Fails unless the user may remove, rename or encrypt the stack anew. It is asked first, so that none stops halfway. */
+  readonly requireAdministrator?: ((stack: StackName) => Promise<void>) | undefined;
   /** How long a lock outlives its holder's last sign of life. 30 if absent. */
   readonly leaseSeconds?: number | undefined;
 }

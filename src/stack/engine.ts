@@ -1,5 +1,5 @@
 // The bare engine: the whole public API, the same in a worker and in Node.
-import type { Engine, EngineOptions } from "../api/engine.ts";
+import type { Engine, EngineOptions, GatewayEndpoint } from "../api/engine.ts";
 import type { StackBackend } from "../backend/handle.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { ProviderHost } from "../ports/provider.ts";
@@ -11,7 +11,7 @@ import { closedError } from "../store/errors.ts";
 import { keyringOf } from "../store/keyring.ts";
 import { outboxIn } from "../store/outbox.ts";
 import { joinNamespace } from "../store/wipe.ts";
-import { backendFor } from "./backends.ts";
+import { backendFor, gatewayIn } from "./backends.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Schemas } from "./providers/schemas.ts";
 import { stackOf } from "./stack.ts";
@@ -22,15 +22,18 @@ import { saveUnsaved } from "./writing.ts";
 export interface BareEngineOptions extends EngineOptions {
   /** Serves the providers of real stacks, but for those that a stack's connection serves. */
   readonly host?: ProviderHost | undefined;
-  /** Keeps the stacks. `storage` then holds only drafts and schemas, and is "memory" if absent. */
-  readonly backend?: StackBackend | undefined;
+  /**
+   * Keeps the stacks: a gateway's bucket, or in Node a bucket's URL. `storage` then holds only drafts, schemas and what
+   * could not be sent yet. It is "memory" if absent, but for a gateway's bucket in a browser.
+   */
+  readonly backend?: StackBackend | GatewayEndpoint | string | undefined;
 }
 
 const DEFAULT_HISTORY_LIMIT = 100;
 
 const sources = () => import("./providers/schema-sources.ts");
 
-function checkOptions({ namespace, storage, historyLimit, schemaOrigins }: BareEngineOptions): void {
+function checkOptions({ namespace, storage, historyLimit, schemaOrigins, backend }: BareEngineOptions): void {
   const check = (valid: boolean, message: string) => {
     if (!valid) throw new StackstepError("invalid-argument", message);
   };
@@ -38,13 +41,15 @@ function checkOptions({ namespace, storage, historyLimit, schemaOrigins }: BareE
   check([undefined, "indexeddb", "memory"].includes(storage), 'storage must be "indexeddb" or "memory"');
   check(historyLimit === undefined || Math.floor(historyLimit) === historyLimit, "historyLimit must be a whole number");
   check(historyLimit === undefined || historyLimit >= 1, "historyLimit must be at least 1");
+  check(backend !== "", "backend must not be empty");
   check(schemaOrigins === undefined || Array.isArray(schemaOrigins), "schemaOrigins must be a list of URLs");
 }
 
 export async function createEngine(options: BareEngineOptions = {}): Promise<Engine> {
   checkOptions(options);
   requireSecureContext();
-  const { backend, namespace = "", storage = backend ? "memory" : "indexeddb" } = options;
+  const isLasting = !options.backend || (gatewayIn(options.backend) && globalThis.indexedDB);
+  const { namespace = "", storage = isLasting ? "indexeddb" : "memory" } = options;
   return engineOn(storage === "memory" ? memoryDatabase() : await indexedDbDatabase(namespace), {
     ...options,
     storage,
@@ -77,7 +82,15 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
   const backend = options.backend
     ? backendFor(options.backend, { keys, historyLimit, outbox: outboxIn(database.store) })
     : databaseBackend(database, keyring, historyLimit);
-  const workspace: Workspace = { backend, host, keys, schemas, lifetime, stacks: new Map() };
+  const workspace: Workspace = {
+    backend,
+    gateway: gatewayIn(options.backend),
+    host,
+    keys,
+    schemas,
+    lifetime,
+    stacks: new Map(),
+  };
   const namespace = joinNamespace(database, () => closeAfter(async () => {}));
   const call = <T>(work: () => Promise<T>) => lifetime.track(work);
   let closing: Promise<void> | undefined;

@@ -1,5 +1,5 @@
 // What the parts of an engine share.
-import type { Connection, StackOptions } from "../api/engine.ts";
+import type { Connection, GatewayEndpoint, StackOptions } from "../api/engine.ts";
 import type { StackRef } from "../api/stack.ts";
 import { noSuchStack } from "../backend/errors.ts";
 import type { Backend, CloudRecords, StoredStack, StoredState } from "../backend/port.ts";
@@ -12,6 +12,8 @@ import type { Schemas } from "./providers/schemas.ts";
 
 export interface Workspace {
   readonly backend: Backend;
+  /** The one that the backend is behind, if any. */
+  readonly gateway: GatewayEndpoint | undefined;
   readonly host: ProviderHost | undefined;
   readonly keys: PassphraseKeys;
   readonly schemas: Schemas;

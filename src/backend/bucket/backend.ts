@@ -2,6 +2,7 @@
 import type { StackRef } from "../../api/stack.ts";
 import { decodeText } from "../../formats/text.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
+import { once } from "../../model/once.ts";
 import { EMPTY_SNAPSHOT, outputsOf } from "../../model/resource.ts";
 import type { Bucket } from "../../ports/blobs.ts";
 import { hasSealedSecrets } from "../../secrets/crypter.ts";
@@ -10,7 +11,7 @@ import type { Access, Backend, BackendContext, StackInfo } from "../port.ts";
 import { referredStacks } from "../references.ts";
 import { checkpointBytes, findCheckpoint } from "./checkpoint.ts";
 import { deliverOutcomes } from "./late-outcomes.ts";
-import { isStorable, META, ownerOf, STACKS } from "./layout.ts";
+import { isStorable, META, META_TEXT, ownerOf, STACKS } from "./layout.ts";
 import { Lease } from "./lease.ts";
 import { type Place, placeOf } from "./place.ts";
 import { inParallel, keysUnder, requireConditionalWrites } from "./records.ts";
@@ -21,7 +22,7 @@ import { takeOver } from "./take-over.ts";
 const RETRY_MS = 2000;
 
 /** Resolves to whether the bucket has its `meta.yaml` yet. */
-async function checkLayout({ blobs }: Bucket): Promise<boolean> {
+export async function checkLayout({ blobs }: Bucket): Promise<boolean> {
   const meta = await blobs.get(META);
   const version = meta && Number(/^\W*version\W+(\d+)/m.exec(decodeText(meta.bytes, META))?.[1]);
   if (Number.isNaN(version))
@@ -40,18 +41,6 @@ async function checkLayout({ blobs }: Bucket): Promise<boolean> {
       "The bucket has Pulumi's older layout, with no projects. Run `pulumi state upgrade` on it",
     );
   return meta !== undefined;
-}
-
-/** Keeps the answer of `work`, and asks again after a failure. */
-function once<A extends unknown[], T>(work: (...args: A) => Promise<T>): (...args: A) => Promise<T> {
-  let answer: Promise<T> | undefined;
-  return (...args) => {
-    answer ??= work(...args).catch((error) => {
-      answer = undefined;
-      throw error;
-    });
-    return answer;
-  };
 }
 
 export function bucketBackend(bucket: Bucket, context: BackendContext): Backend {
@@ -126,7 +115,7 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       await shared.checkStore(place);
       // `pulumi stack rm` leaves our files of an earlier stack by this name.
       await removeSideFiles(place);
-      if (!hasMeta) await blobs.put(META, new TextEncoder().encode("version: 1\n"), { ifAbsent: true });
+      if (!hasMeta) await blobs.put(META, new TextEncoder().encode(META_TEXT), { ifAbsent: true });
       const target = { ...place.ref, key: place.at.checkpoint, simulated: access.mode === "simulated" };
       const bytes = await checkpointBytes({ snapshot: EMPTY_SNAPSHOT }, target, await place.keys.current(undefined));
       return (await blobs.put(target.key, bytes, { ifAbsent: true })) ? open(ref, access) : undefined;
@@ -152,6 +141,7 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       const place = placeOf(bucket, context, ref, {});
       if (!(await keysUnder(blobs, place.at.checkpoint)).some((key) => ownerOf(key)?.stack === ref.stack))
         throw noSuchStack(ref);
+      await bucket.requireAdministrator?.(place.ref);
       await shared.checkStore(place);
       const lease = new Lease(place, "edit");
       const deadLocks = await lease.acquire({});

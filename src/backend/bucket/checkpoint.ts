@@ -2,10 +2,12 @@
 import { type ReadDeployment, readDeployment, writeDeployment } from "../../formats/deployment.ts";
 import { unpacked } from "../../formats/gzip.ts";
 import { StackstepError } from "../../model/errors.ts";
+import type { BlobStore, ListedBlob } from "../../ports/blobs.ts";
 import { hasSealedSecrets, openSecrets, openSnapshot, sealSecrets } from "../../secrets/crypter.ts";
 import { stackGone } from "../errors.ts";
 import type { State } from "../port.ts";
 import type { StackKey } from "./keys.ts";
+import type { Layout } from "./layout.ts";
 import type { Place } from "./place.ts";
 import { digestOf } from "./records.ts";
 
@@ -26,10 +28,14 @@ export async function documentIn(bytes: Uint8Array, key: string): Promise<ReadDe
 }
 
 /** Where there is a plain one and a compressed one, Pulumi takes the newer. */
-export async function findCheckpoint({ blobs, at, read }: Place): Promise<Checkpoint | undefined> {
+export async function newestCheckpoint(blobs: BlobStore, at: Layout): Promise<ListedBlob[]> {
   const names = ["", ".gz", ".zst"].map((ending) => at.checkpoint + ending);
   const listed = (await blobs.list(at.checkpoint)).blobs.filter(({ key }) => names.includes(key));
-  const newest = listed.sort((a, b) => a.modified - b.modified).slice(-1);
+  return listed.sort((a, b) => a.modified - b.modified).slice(-1);
+}
+
+export async function findCheckpoint({ blobs, at, read }: Place): Promise<Checkpoint | undefined> {
+  const newest = await newestCheckpoint(blobs, at);
   const [checkpoint] = await read("checkpoint", newest, async (bytes, { key, etag }) => {
     return { key, etag, digest: await digestOf(bytes), document: await documentIn(bytes, key) };
   });

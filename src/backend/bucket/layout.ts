@@ -3,6 +3,7 @@ import type { StackRef } from "../../api/stack.ts";
 import { StackstepError } from "../../model/errors.ts";
 
 export const META = ".pulumi/meta.yaml";
+export const META_TEXT = "version: 1\n";
 export const STACKS = ".pulumi/stacks/";
 /** Pulumi's rule for both names. It keeps a name within one part of a key. */
 const NAME = /^(?!\.\.?$)[\w.-]{1,100}$/;
@@ -33,6 +34,7 @@ export function layoutOf(ref: StackRef) {
     cloud: `${own}cloud/`,
     orphans: `${own}orphans`,
     lateOutcomes: `${own}late-outcomes/`,
+    calls: `${own}calls/`,
     formerKeys: `${own}former-keys/`,
     probe: `${own}probe`,
   };

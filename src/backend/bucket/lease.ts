@@ -69,6 +69,12 @@ function lockedBy({ ref }: Place, { key, file }: Lock): StackstepError {
   return new StackstepError("locked", `The stack ${labelOf(ref)} is locked: ${what}`);
 }
 
+/** Who holds this lock file, or `undefined` if it has been given up. */
+export async function holderIn(bytes: Uint8Array, key: string): Promise<string | undefined> {
+  const { username = "", stackstep } = await jsonIn<LockFile>(bytes, key).catch((): LockFile => ({}));
+  return stackstep?.seconds === 0 ? undefined : username;
+}
+
 const givenUp = (file: LockFile) => bytesOf({ ...file, stackstep: { ...file.stackstep, seconds: 0 } });
 
 export const runOfLock = (key: string): string => key.slice(key.lastIndexOf("/") + 1).replace(/\.json$/, "");

@@ -29,7 +29,8 @@ export function placeOf(bucket: Bucket, context: BackendContext, { project, stac
   const { blobs } = bucket;
   const ref = { project, stack };
   const at = layoutOf(ref);
-  const unwrapKey = access.unwrapKey ?? bucket.unwrapKey;
+  const { unwrapKey: ofBucket } = bucket;
+  const unwrapKey = access.unwrapKey ?? (ofBucket && ((key) => ofBucket(key, ref)));
   const source = {
     blobs,
     formerKeys: at.formerKeys,

@@ -95,6 +95,8 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
   async function save(end: UpdateEnd): Promise<void> {
     const { status, counts, entries, rename, passphrase } = end;
     refuseUnshareable(place, end);
+    if (rename || passphrase !== undefined) await bucket.requireAdministrator?.(place.ref);
+    if (rename) await bucket.requireAdministrator?.(rename.to);
     if (!key && !entries && hasOpenSecrets(end.state) && passphrase === undefined) throw noKey();
     const next = passphrase === undefined ? key : await keys.fresh(passphrase);
     const to = rename ? await freePlace(place, rename.to) : place;

@@ -4,17 +4,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Code, ConnectError, createContextKey, createContextValues } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { VERSIONS, versionProblem } from "../../rpc/gateway/methods.ts";
+import { Bucket as BucketService } from "../../rpc/gen/stackstep/gateway/v1/bucket_pb.ts";
 import { Gateway as GatewayService } from "../../rpc/gen/stackstep/gateway/v1/gateway_pb.ts";
 import { MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
 import { createLauncher } from "../plugins/launcher.ts";
 import { originCheck, refuse, sendJson } from "./access.ts";
+import { bucketOpener, type OpenBucket } from "./bucket/open.ts";
+import { bucketService, MAX_BATCH_BYTES } from "./bucket/service.ts";
 import { checkOptions, type GatewayOptions } from "./options.ts";
+import { permissionsOf } from "./permissions.ts";
 import { createExchanges } from "./session/exchanges.ts";
 import { createOperations } from "./session/operations.ts";
 import { createSession } from "./session/session.ts";
 
 export interface MountOptions extends GatewayOptions {
-  /** Asked on every request. Gives the caller's name, or `undefined` to refuse. Each name has its own sessions and outcomes. */
+  /** Asked on every request. Gives the caller's name, or `undefined` to refuse. Locks, history and `authorize` get that name. */
   authenticate(request: IncomingMessage): Promise<string | undefined> | string | undefined;
   /** What the request's path starts with, such as `/gateway`. */
   readonly basePath?: string | undefined;
@@ -34,7 +38,9 @@ const LAST_CALL_MS = 2000;
 const caller = createContextKey("");
 
 /** A gateway for a host's own server. The host answers for the interface, the Host header and TLS. */
-export function createGateway(options: MountOptions): Gateway {
+export const createGateway = (options: MountOptions): Gateway => gatewayOn(options, bucketOpener(options));
+
+export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gateway {
   checkOptions(options);
   const { leaseSeconds = 60, retentionSeconds = 24 * 3600 } = options.limits ?? {};
   const leaseMs = Math.ceil(leaseSeconds * 1000);
@@ -60,6 +66,9 @@ export function createGateway(options: MountOptions): Gateway {
     return { user, exchanges, lease, end };
   }
 
+  const bucket = bucketService(openBucket, ({ values }) =>
+    permissionsOf(values.get(caller), options.authorize?.bind(options)),
+  );
   const users = new WeakMap<object, string>();
   const basePath = options.basePath?.replace(/\/$/, "") ?? "";
   const rpc = connectNodeAdapter({
@@ -71,7 +80,7 @@ export function createGateway(options: MountOptions): Gateway {
     // One frame of the greatest size, with its envelope.
     readMaxBytes: MAX_MESSAGE_BYTES + 64 * 1024,
     routes: (router) =>
-      router.service(GatewayService, {
+      router.service(BucketService, bucket, { readMaxBytes: MAX_BATCH_BYTES }).service(GatewayService, {
         open({ oldestVersion, newestVersion }, { values }) {
           const client = { oldest: oldestVersion || 1, newest: newestVersion || 1 };
           const problem = versionProblem(client, VERSIONS);
@@ -105,7 +114,8 @@ export function createGateway(options: MountOptions): Gateway {
   const checkOrigin = originCheck(options.origins);
   return {
     handle(request, response) {
-      if (!request.url?.startsWith(`${basePath}/${GatewayService.typeName}/`)) return false;
+      const isFor = ({ typeName }: { typeName: string }) => request.url?.startsWith(`${basePath}/${typeName}/`);
+      if (![GatewayService, BucketService].some(isFor)) return false;
       if (checkOrigin(request, response)) {
         admit(request, response).catch(() =>
           sendJson(response, 503, { code: "unavailable", message: "its host could not check the sign-in" }),

@@ -1,19 +1,27 @@
 // What an operator can set, and its checks.
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { StackRef } from "../../api/stack.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { checkPluginName, pluginAt } from "../plugins/find.ts";
 import type { Limits } from "../plugins/launcher.ts";
 import { readNodeProject, sdkCommand } from "../plugins/node-sdk.ts";
+import type { StackAction } from "./permissions.ts";
 
 export interface GatewayLimits extends Limits {
   /** How long a session outlives its client's last request, and a client keeps trying to reconnect. 60 if absent. */
   readonly leaseSeconds?: number | undefined;
   /** How long the outcome of a changing call waits to be collected. 24 hours if absent. */
   readonly retentionSeconds?: number | undefined;
+  /** How long the lock on a stack in the backend outlives its holder's last sign of life. 30 if absent. */
+  readonly lockSeconds?: number | undefined;
 }
 
 export interface GatewayOptions {
+  /** The bucket that keeps the team's stacks, as `pulumi login` takes it: `file://` or `s3://`. */
+  readonly backend?: string | undefined;
+  /** Whether a user may do this to a stack. Only `true` allows, and no action implies another. All may do all if absent. */
+  authorize?(user: string, stack: StackRef, action: StackAction): Promise<boolean> | boolean;
   /**
    * The installed plugins that may run, by name; none if absent. `*` stands for all but those that exist to run their
    * caller's code, such as `pulumi-nodejs` and `command`.
@@ -40,6 +48,8 @@ const MAX_LIMIT = 2_000_000;
 
 /** Finds the operator's mistakes at start-up, and not in the middle of someone's run. */
 export function checkOptions(options: GatewayOptions): void {
+  if (options.backend !== undefined && !/^\w+:\/\//.test(options.backend))
+    throw new StackstepError("invalid-argument", "backend must be a URL that begins with file:// or s3://");
   for (const name of options.allow ?? []) if (name !== "*") checkPluginName(name);
   for (const [name, path] of Object.entries(options.plugins ?? {})) {
     checkPluginName(name);

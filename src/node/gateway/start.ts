@@ -2,7 +2,8 @@
 import { StackstepError } from "../../model/errors.ts";
 import { readNodeProject } from "../plugins/node-sdk.ts";
 import { originCheck, tokenCheck } from "./access.ts";
-import { createGateway } from "./gateway.ts";
+import { bucketOpener, shownUrl } from "./bucket/open.ts";
+import { gatewayOn } from "./gateway.ts";
 import { createLinks, randomToken } from "./links.ts";
 import { listenOnLoopback, type RunningServer } from "./listen.ts";
 import type { GatewayOptions } from "./options.ts";
@@ -13,6 +14,8 @@ export interface StartOptions extends GatewayOptions {
   readonly port?: number | undefined;
   /** At least 16 characters. Random if absent. */
   readonly token?: string | undefined;
+  /** The name of whoever has the token, for locks, history and `authorize`. With a backend, this process's user if absent. */
+  readonly user?: string | undefined;
   /** The folder of the site to serve. The package's playground if absent. */
   readonly site?: string | undefined;
   /** A Pulumi YAML program for the playground to start with. */
@@ -35,12 +38,17 @@ export async function startGateway(options: StartOptions = {}): Promise<RunningG
   }
   const hasToken = tokenCheck(token);
   const checkOrigin = originCheck(options.origins);
-  const gateway = createGateway({
-    ...options,
-    authenticate: (request) => (hasToken(request) ? "operator" : undefined),
-  });
+  const openBucket = bucketOpener(options);
+  // A wrong URL or a missing bucket is the operator's to hear of, and at once.
+  const bucket = options.backend === undefined ? undefined : await openBucket();
+  const backend = options.backend && shownUrl(options.backend, options.env);
+  const user = options.user || (bucket?.user ?? "operator");
+  const gateway = gatewayOn(
+    { ...options, authenticate: (request) => (hasToken(request) ? user : undefined) },
+    openBucket,
+  );
   const project = program === undefined ? undefined : readNodeProject(program, "Pulumi").name;
-  const links = createLinks({ token, program: program !== undefined, project, yaml });
+  const links = createLinks({ token, program: program !== undefined, project, yaml, backend, user: backend && user });
 
   const server = await listenOnLoopback(options.port ?? 0, (request, response) => {
     if (gateway.handle(request, response)) return;

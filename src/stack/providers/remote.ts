@@ -1,5 +1,6 @@
 // A real stack's providers, for one run. The RPC code is loaded only for a stack that has a connection.
 
+import type { Connection } from "../../api/engine.ts";
 import { labelOf } from "../../backend/errors.ts";
 import type { Settings } from "../../backend/port.ts";
 import { StackstepError } from "../../model/errors.ts";
@@ -35,7 +36,10 @@ function hosted({ workspace, options }: Selection): Remote {
 /** A package that has no URL of its own goes to the gateway, or else to the engine's host. */
 export async function connectRemote(selection: Selection, settings: Settings): Promise<Remote> {
   const { workspace, open, options } = selection;
-  const connection = options.connection ?? open.connection ?? settings.connection;
+  // A shared stack stores no connection, and the gateway that keeps it has plugins too.
+  const fallback: Connection | undefined =
+    workspace.gateway && !workspace.host ? { gateway: workspace.gateway } : undefined;
+  const connection = options.connection ?? open.connection ?? settings.connection ?? fallback;
   const local = hosted(selection);
   if (!connection) return local;
   const remote = (await import("../../rpc/connect.ts")).connect(connection);

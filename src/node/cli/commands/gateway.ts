@@ -4,6 +4,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { decodeText, StackstepError } from "../../../entries/common.ts";
 import { type StartOptions, startGateway } from "../../../entries/gateway.ts";
 import { readInput } from "../../disk/files.ts";
+import { shownUrl } from "../../gateway/bucket/open.ts";
 import { LINK_MINUTES, randomToken } from "../../gateway/links.ts";
 import { RUN_CALLERS_CODE } from "../../plugins/find.ts";
 import { TOKEN_VARIABLE } from "../../plugins/launcher.ts";
@@ -21,6 +22,9 @@ const FLAGS = {
       "and is the default when there is no --allow and no --plugin",
   },
   plugin: { value: "NAME=PATH", many: true, help: "Allow this plugin: an executable, a Node script or a folder" },
+  backend: { value: "URL", help: "Serve the stacks in this bucket: file://FOLDER or s3://BUCKET/PREFIX" },
+  user: { value: "NAME", help: "Your name in the backend's locks and history. Your login name if absent" },
+  "lock-seconds": { value: "N", help: "How long a dead run's lock lasts. 30 if absent" },
   program: { value: "DIR", help: "Host the Node program in DIR" },
   "policy-pack": { value: "DIR", many: true, help: "Apply the policy pack in DIR to every preview and update" },
   "allow-read": { value: "DIR", many: true, help: "Let a client's assets name files in DIR" },
@@ -47,10 +51,11 @@ function nameAndPath(flag: string): [string, string] {
   throw new StackstepError("invalid-argument", `--plugin takes NAME=PATH, not "${flag}"`);
 }
 
-function describe({ allow = [], plugins = {}, program, policyPacks = [] }: StartOptions): string[] {
+function describe({ allow = [], plugins = {}, program, policyPacks = [], backend }: StartOptions): string[] {
   const installed = allow.map((name) => (name === "*" ? "any installed one that runs no caller's code" : name));
   return [
     `Plugins: ${[...Object.keys(plugins), ...installed].join(", ")}`,
+    ...(backend ? [`Backend: ${shownUrl(backend)}`] : []),
     ...(program ? [`Program: ${program}`] : []),
     ...policyPacks.map((folder) => `Policy pack: ${folder}`),
   ];
@@ -79,6 +84,8 @@ export const gateway = defineCommand(
       port: numberFlag("port", flags.port, 0, 65535) ?? 7450,
       allow: flags.allow ?? (flags.plugin ? [] : ["*"]),
       plugins: Object.fromEntries((flags.plugin ?? []).map(nameAndPath)),
+      backend: flags.backend,
+      user: flags.user,
       program: flags.program,
       policyPacks: flags["policy-pack"],
       allowRead: flags["allow-read"],
@@ -86,6 +93,7 @@ export const gateway = defineCommand(
       token: flags["token-file"] ? await tokenIn(flags["token-file"]) : terminal.env[TOKEN_VARIABLE] || undefined,
       yaml: flags.yaml && (await readText(flags.yaml)),
       limits: {
+        lockSeconds: numberFlag("lock-seconds", flags["lock-seconds"], 1, 86_400),
         processes: numberFlag("max-processes", flags["max-processes"], 1, 10_000),
         callSeconds: numberFlag("call-timeout", flags["call-timeout"], 1, 86_400),
       },
