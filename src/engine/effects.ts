@@ -10,7 +10,14 @@ import { diffResource } from "../plan/diff.ts";
 import type { Removal, Step } from "../plan/steps.ts";
 import { sameRecord } from "../state/records.ts";
 import { randomUuid, timestamp } from "./environment.ts";
-import { createdInstance, madeInstance, refreshedInstance, succession, updatedInstance } from "./instances.ts";
+import {
+  createdInstance,
+  madeInstance,
+  readRequest,
+  refreshedInstance,
+  succession,
+  updatedInstance,
+} from "./instances.ts";
 import { drive } from "./oracle.ts";
 import type { PolicyNeeds } from "./policies.ts";
 import { restoreSecrets, withSecretOutputs } from "./providers/conversions.ts";
@@ -101,7 +108,11 @@ async function read(run: EffectNeeds, old: Instance | undefined, next: Instance)
 }
 
 async function adopt(run: EffectNeeds, old: Instance | undefined, next: Instance): Promise<Effect> {
-  const found = await run.providers.find(next, { urn: next.urn, id: next.id ?? "" });
+  const found = await run.providers.find(next, {
+    urn: next.urn,
+    id: next.id ?? "",
+    timeout: next.customTimeouts?.read,
+  });
   if (!found.inputs)
     throw new StackstepError("unsupported", "The provider gave no inputs for the object, so it cannot import it");
   // What the program marks as secret must not be recorded in the clear, even until the next step.
@@ -123,7 +134,7 @@ async function reread(run: EffectNeeds, old: Instance): Promise<Effect> {
     found: run.operation.kind === "refresh" ? found : { ...found, op: "refresh" },
   });
   if (!isCloudObject(old) || old.pendingReplacement) return effect(old, { op: "same" });
-  const answer = await (await run.providers.session(old.provider)).read({ ...old, id: old.id ?? "" });
+  const answer = await (await run.providers.session(old.provider)).read(readRequest(old));
   if (!answer) return effect(undefined, { op: "delete" });
   const next = refreshedInstance(run, old, answer);
   if (next.initErrors) {

@@ -61,7 +61,7 @@ const SECONDS: Readonly<Record<string, number>> = { ns: 1e-9, us: 1e-6, µs: 1e-
 const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
 
 function timeouts(options: TimeoutOptions | undefined): CustomTimeouts | undefined {
-  const given = (["create", "update", "delete"] as const).flatMap((name) => {
+  const given = (["create", "update", "delete", "read"] as const).flatMap((name) => {
     const text = options?.[name];
     if (!text || text === "0") return [];
     if (typeof text !== "string" || text.replace(DURATION_PART, "") !== "")
@@ -85,14 +85,15 @@ export function dependenciesOf(request: Registration, inputs: Properties) {
   return { dependencies, propertyDependencies };
 }
 
-/** `parent` is the state that the parent was registered with. */
-export function goalOf(
-  request: Registration,
-  urn: string,
-  inputs: Properties,
-  provider: string | undefined,
-  parent: ResourceState | undefined,
-): Goal {
+/** `parent` is the state that the parent was registered with. An option that the child sets wins, even if false. */
+export const withInherited = (request: Registration, parent: ResourceState | undefined): Registration => ({
+  ...request,
+  protect: request.protect ?? parent?.protect,
+  retainOnDelete: request.retainOnDelete ?? parent?.retainOnDelete,
+  deletedWith: request.deletedWith || parent?.deletedWith,
+});
+
+export function goalOf(request: Registration, urn: string, inputs: Properties, provider: string | undefined): Goal {
   const { type, custom = false, aliases, deleteBeforeReplace, reads, source, replacementTrigger } = request;
   const { dependencies, propertyDependencies } = dependenciesOf(request, inputs);
   for (const alias of aliases ?? []) urns([alias.urn, alias.parent].filter((text) => text) as string[]);
@@ -109,7 +110,7 @@ export function goalOf(
     propertyDependencies: withoutEmpty(propertyDependencies),
     protect: request.protect,
     retainOnDelete: request.retainOnDelete,
-    deletedWith: urns(request.deletedWith ? [request.deletedWith] : [])[0] ?? parent?.deletedWith,
+    deletedWith: urns(request.deletedWith ? [request.deletedWith] : [])[0],
     replaceWith: urns(request.replaceWith),
     replacementTrigger:
       replacementTrigger === undefined

@@ -1,8 +1,9 @@
 // How a provider's answer becomes an instance, and takes the place of the old one.
 import type { Edit } from "../model/journal.ts";
-import type { Instance } from "../model/resource.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
 import { isProviderType } from "../model/urn.ts";
 import { deepEqual } from "../model/values.ts";
+import type { ReadObjectRequest } from "../ports/provider.ts";
 import { compact } from "../state/records.ts";
 import { timestamp } from "./environment.ts";
 import { withSecretOutputs } from "./providers/conversions.ts";
@@ -29,6 +30,10 @@ export function madeInstance(run: MakingNeeds, next: Instance, { id, outputs, in
 export function createdInstance(run: MakingNeeds, next: Instance, made: Made): Instance {
   const now = timestamp(run.environment);
   return madeInstance(run, { ...next, created: now, modified: now }, made);
+}
+
+export function readRequest({ urn, id = "", inputs, outputs, customTimeouts }: ResourceState): ReadObjectRequest {
+  return { urn, id, inputs, outputs, timeout: customTimeouts?.read };
 }
 
 export function refreshedInstance(run: MakingNeeds, old: Instance, found: Made): Instance {

@@ -16,7 +16,7 @@ import type { Visit } from "../plan/ledger.ts";
 import type { Monitor, RunInfo } from "../ports/program.ts";
 import { forEachLink, type Linked } from "../state/links.ts";
 import type { Registrar } from "./deployer.ts";
-import { checkProperties, checkToken, dependenciesOf, goalOf, readGoalOf, urnOf } from "./goals.ts";
+import { checkProperties, checkToken, dependenciesOf, goalOf, readGoalOf, urnOf, withInherited } from "./goals.ts";
 import { stoppedError } from "./outcome.ts";
 import { ProviderChooser } from "./provider-choice.ts";
 import { downgrade, STORED, withOutputDependencies, withoutUnknowns } from "./providers/conversions.ts";
@@ -91,8 +91,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     if (request.remote)
       return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
 
-    const parent = ledger.visits.get(request.parent ?? "")?.goal.state;
-    const goal = goalOf({ ...request, custom: request.custom || isProvider }, urn, inputs, provider, parent);
+    const goal = goalOf({ ...request, custom: request.custom || isProvider }, urn, inputs, provider);
     checkLinks(goal.state);
     const visit = await registrar.deploy(goal);
     if (visit.failed && request.supportsResultReporting === false)
@@ -131,7 +130,9 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     supportsFeature: async (id) => FEATURES.includes(id),
     registerPackage: async (plugin) => chooser.registerPackage(plugin),
     registerResource: (request) =>
-      declare(request, Boolean(request.custom || request.remote), (urn) => register(request, urn)),
+      declare(request, Boolean(request.custom || request.remote), (urn) =>
+        register(withInherited(request, ledger.visits.get(request.parent ?? "")?.goal.state), urn),
+      ),
 
     readResource: (request) =>
       declare(request, true, async (urn) => {

@@ -6,7 +6,7 @@ import type { RecoveryDecision } from "../model/run.ts";
 import type { Ledger } from "../plan/ledger.ts";
 import type { Collected } from "../ports/provider.ts";
 import { mapLinks } from "../state/links.ts";
-import { createdInstance, refreshedInstance, succession, updatedInstance } from "./instances.ts";
+import { createdInstance, readRequest, refreshedInstance, succession, updatedInstance } from "./instances.ts";
 import { restoreSecrets } from "./providers/conversions.ts";
 import type { Made } from "./providers/session.ts";
 import type { Run } from "./run.ts";
@@ -88,8 +88,11 @@ async function settle(
   if (operation.type === "creating") {
     if (made?.id) return adopted(run, operation, old, made);
     if (decision?.action !== "adopt") return decision && { edits: [], note: "the operation is dropped" };
-    const { urn, inputs } = operation.resource;
-    const found = await run.providers.find(operation.resource, { urn, id: decision.id, inputs, outputs: inputs });
+    const { resource } = operation;
+    const found = await run.providers.find(
+      resource,
+      readRequest({ ...resource, id: decision.id, outputs: resource.inputs }),
+    );
     return adopted(run, operation, old, withSecrets(found, operation));
   }
 
@@ -99,7 +102,7 @@ async function settle(
     const updated = updatedInstance(run, old, intended(run.ledger, operation, old.key), { ...made, id: old.id ?? "" });
     return { edits: succession(run, old, updated), note: "the update had finished, and is now recorded" };
   }
-  const found = await (await run.providers.session(old.provider)).read({ ...old, id: old.id ?? "" });
+  const found = await (await run.providers.session(old.provider)).read(readRequest(old));
   if (!found) return deleted(run.ledger, old);
   return {
     edits: [{ kind: "amend", resource: refreshedInstance(run, old, withSecrets(found, operation)) }],

@@ -14,7 +14,7 @@ export async function refresh(run: StepNeeds & Pick<Run, "slots" | "pacer">): Pr
   const alone = run.operation.kind === "refresh";
   for (const diagnostic of alone ? unknownUrns(ledger, ledger.targets) : []) outcome.report(diagnostic);
   if (outcome.failed) return;
-  const targeted = ledger.targets.given ? listedInState(ledger, ledger.targets, alone && targetDependents) : undefined;
+  const targeted = ledger.targets.given ? listedInState(ledger, ledger.targets, targetDependents) : undefined;
   const excluded = listedInState(ledger, ledger.exclude, excludeDependents);
 
   const chosen = ledger.olds.resources.filter(({ urn }) => (targeted?.has(urn) ?? true) && !excluded.has(urn));

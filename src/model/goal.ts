@@ -43,6 +43,7 @@ export interface TimeoutOptions {
   readonly create?: string | undefined;
   readonly update?: string | undefined;
   readonly delete?: string | undefined;
+  readonly read?: string | undefined;
 }
 
 interface Declaration extends ProviderChoice, Accepts {

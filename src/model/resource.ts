@@ -7,6 +7,7 @@ export interface CustomTimeouts {
   readonly create?: number | undefined;
   readonly update?: number | undefined;
   readonly delete?: number | undefined;
+  readonly read?: number | undefined;
 }
 
 /** One resource as the state records it, with the field names of Pulumi's deployment format. */

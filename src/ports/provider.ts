@@ -75,6 +75,8 @@ export interface ReadObjectRequest {
   /** Absent for an import, and for a program's read. */
   readonly inputs?: Properties | undefined;
   readonly outputs?: Properties | undefined;
+  /** Seconds, from `customTimeouts.read`. */
+  readonly timeout?: number | undefined;
 }
 
 export interface CloudObject {

@@ -8,13 +8,19 @@ import { ScriptedStack } from "./scripted/stack.ts";
 
 const viaJson = (value) => JSON.parse(JSON.stringify(value));
 
+/** The recorded engine passed neither option on to children. Today's does, unless the child says `false`. */
+const inTodaysWords = (run) => ({
+  ...run,
+  program: run.program?.map((entry) => ({ protect: false, retainOnDelete: false, ...entry })),
+});
+
 /** `differences` are from Pulumi; `faults` break our own invariants. */
 export async function playCase({ runs }) {
   const stack = new ScriptedStack();
   const providerIds = new Map();
   const differences = Array.isArray(runs) && runs.length > 0 ? [] : ["the case has no runs"];
   const faults = [];
-  for (const [index, run] of (differences.length > 0 ? [] : runs).entries()) {
+  for (const [index, run] of (differences.length > 0 ? [] : runs.map(inTodaysWords)).entries()) {
     const label = (text) => `run ${index + 1} (${run.op}): ${text}`;
     const twin = stack.fork();
     const outcome = await stack.run(run);
