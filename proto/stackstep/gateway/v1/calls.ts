@@ -1,5 +1,6 @@
 // Version 1 of the calls in a Frame. A call's JSON is the list of its arguments, and an answer's is its result, the empty
-// text for none, or a Failure. Released clients and gateways speak this, so it never changes: a change is a new version.
+// text for none, or a Failure. Released clients and gateways speak this, so it gains only optional fields that an
+// older peer may ignore. Any other change is a new version.
 
 /** In Pulumi's wire form for secrets, unknowns, assets and references. */
 type Value = null | boolean | number | string | Value[] | Properties;
@@ -51,7 +52,13 @@ export interface ProviderCalls {
   check(request: CheckRequest): CheckResult;
   diff(request: DiffRequest): DiffResult;
   create(request: Change & { inputs: Properties; preview: boolean }): CloudObject;
-  read(request: { urn: string; id: string; inputs?: Properties; outputs?: Properties }): CloudObject | undefined;
+  read(request: {
+    urn: string;
+    id: string;
+    inputs?: Properties;
+    outputs?: Properties;
+    timeout?: number;
+  }): CloudObject | undefined;
   update(request: Change & DiffRequest & { preview: boolean }): { outputs: Properties };
   delete(request: Change & { id: string; oldInputs: Properties; oldOutputs: Properties }): void;
   invoke(request: { token: string; args: Properties; preview: boolean }): InvokeResult;
@@ -192,7 +199,7 @@ interface Registration extends Declaration {
   hideDiffs?: string[];
   aliases?: Alias[];
   import?: string;
-  customTimeouts?: { create?: string; update?: string; delete?: string };
+  customTimeouts?: { create?: string; update?: string; delete?: string; read?: string };
   retainOnDelete?: boolean;
   deletedWith?: string;
   supportsPartialValues?: boolean;
@@ -218,7 +225,7 @@ interface PolicyResource extends PolicySubject {
     deleteBeforeReplace?: boolean;
     additionalSecretOutputs: string[];
     aliases: string[];
-    customTimeouts: { create?: number; update?: number; delete?: number };
+    customTimeouts: { create?: number; update?: number; delete?: number; read?: number };
     parent?: string;
   };
   provider?: PolicySubject;
