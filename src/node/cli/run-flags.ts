@@ -53,6 +53,14 @@ export async function addSchemas(engine: Engine, flags: RunFlags): Promise<void>
   }
 }
 
+async function findConfigFile(program: ProgramOnDisk, stack: string, terminal: Terminal) {
+  const names = ["yaml", "yml", "json"].map((extension) => `Pulumi.${stack}.${extension}`);
+  const found = await firstPresent(program.stackConfigDir, names);
+  const stray = !found && (await firstPresent(program.path, names));
+  if (stray) warn(terminal, `${stray} is not read, as \`stackConfigDir\` names ${program.stackConfigDir}.`);
+  return found;
+}
+
 /** The flags override the stack's file, which overrides the program's own values. */
 export async function addConfig(
   stack: Stack,
@@ -62,10 +70,9 @@ export async function addConfig(
   terminal: Terminal,
 ): Promise<void> {
   // A key with a second colon cannot be a stack's. An update takes it from the program itself.
-  for (const [key, value] of Object.entries(program ? projectConfigOf(program.yaml) : {}))
-    if (/^[^:]+:[^:]+$/.test(key)) await stack.setConfig(key, value);
-  const names = ["yaml", "yml", "json"].map((extension) => `Pulumi.${stack.stack}.${extension}`);
-  const name = flags["config-file"] ?? (program && (await firstPresent(program.path, names)));
+  const defaults = Object.entries(program ? projectConfigOf(program.yaml) : {});
+  await Promise.all(defaults.map(([key, value]) => /^[^:]+:[^:]+$/.test(key) && stack.setConfig(key, value)));
+  const name = flags["config-file"] ?? (program && (await findConfigFile(program, stack.stack, terminal)));
   if (name) {
     const { warnings } = await stack
       .importConfig(await readInput(name), { name, passphrase: passphrase ?? "" })
@@ -75,9 +82,10 @@ export async function addConfig(
       });
     for (const warning of warnings) warn(terminal, warning);
   }
-  for (const flag of ["config", "secret"] as const)
-    for (const [key, value] of pairsOf(flag, "KEY=VALUE", flags[flag]))
-      await stack.setConfig(key, value, { secret: flag === "secret" });
+  for (const flag of ["config", "secret"] as const) {
+    const pairs = pairsOf(flag, "KEY=VALUE", flags[flag]);
+    await Promise.all(pairs.map(([key, value]) => stack.setConfig(key, value, { secret: flag === "secret" })));
+  }
 }
 
 export async function operationOptions(stack: Stack, flags: RunFlags): Promise<OperationOptions> {

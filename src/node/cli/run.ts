@@ -93,7 +93,7 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
 
   const providers = simulated ? { mode: "simulated" as const } : { connection: connectionOf(flags, terminal) };
   const references = Object.fromEntries(pairsOf("stack-reference", "NAME=FILE", flags["stack-reference"]));
-  const host = await pluginsOf(flags, program?.path ?? ".");
+  const host = await pluginsOf(flags, program?.main ?? ".");
   return terminal.interruptible((signal) => {
     signal.onabort = () =>
       say(terminal, "\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.");

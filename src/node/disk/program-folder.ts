@@ -1,8 +1,9 @@
 // A Pulumi YAML program on disk, and the files that it may read.
 import { readdir, realpath, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { ProgramFolder, YamlProgram } from "../../api/operations.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { type Folder, projectSettingsOf } from "../../program/yaml/program.ts";
 import { ifPresent, isInside, readIfPresent, readInput } from "./files.ts";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
@@ -10,6 +11,12 @@ const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 export interface ProgramOnDisk extends YamlProgram {
   /** Of the folder that holds it. */
   readonly path: string;
+  /** Where its plugins run, which is where its assets' paths start. */
+  readonly main: string;
+  /** Where Pulumi.<stack>.yaml is. */
+  readonly stackConfigDir: string;
+  /** The project asks for a refresh before every update and destroy. */
+  readonly refresh: boolean;
 }
 
 export async function firstPresent(folder: string, names: readonly string[]): Promise<string | undefined> {
@@ -50,26 +57,32 @@ export async function openProgramFolder(given: string, alsoReadable: readonly st
     throw new StackstepError("unauthorized", `${path} is outside the program's folder. ${remedy}`);
   }
 
-  async function filesUnder(path: string, above: readonly string[]): Promise<string[]> {
+  /** As in Pulumi's archives, a link to a file counts, and a link to a folder does not. */
+  async function filesUnder(path: string): Promise<string[]> {
     const files: string[][] = [];
-    for (const name of (await readdir(resolve(folder, path))).sort()) {
-      const found = await locate(join(path, name));
-      if (found?.status.isFile()) files.push([name]);
-      if (!found?.status.isDirectory() || above.includes(found.real)) continue;
-      files.push((await filesUnder(join(path, name), [...above, found.real])).map((file) => `${name}/${file}`));
+    for (const entry of await readdir(resolve(folder, path), { withFileTypes: true })) {
+      const { name } = entry;
+      if (entry.isDirectory()) files.push((await filesUnder(join(path, name))).map((file) => `${name}/${file}`));
+      else if ((await ifPresent(stat(resolve(folder, path, name))))?.isFile()) files.push([name]);
     }
-    return files.flat();
+    return files.flat().sort();
   }
 
-  const files: ProgramFolder = {
+  const files: ProgramFolder & Folder = {
+    holdsStackConfig: true,
     async readFile(path) {
       const found = await locate(path);
       return found?.status.isFile() ? readIfPresent(found.real) : undefined;
     },
     async listFolder(path) {
       const found = await locate(path);
-      return found?.status.isDirectory() ? filesUnder(path, [found.real]) : undefined;
+      return found?.status.isDirectory() ? filesUnder(path) : undefined;
     },
   };
-  return { yaml, fileName, folder: files, path: folder };
+  const { main, stackConfigDir, refresh } = projectSettingsOf(yaml);
+  const within = (path: string) => (isAbsolute(path) ? path : join(folder, path));
+  // An update reports a missing `main`. A destroy has no use for it.
+  const hasMain = (await ifPresent(stat(within(main))))?.isDirectory();
+  const places = { path: folder, main: hasMain ? within(main) : folder, stackConfigDir: within(stackConfigDir) };
+  return { yaml, fileName, folder: files, refresh, ...places };
 }

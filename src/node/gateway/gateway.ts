@@ -8,6 +8,7 @@ import { Bucket as BucketService } from "../../rpc/gen/stackstep/gateway/v1/buck
 import { Gateway as GatewayService } from "../../rpc/gen/stackstep/gateway/v1/gateway_pb.ts";
 import { MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
 import { createLauncher } from "../plugins/launcher.ts";
+import { workingFolder } from "../plugins/node-sdk.ts";
 import { originCheck, refuse, sendJson } from "./access.ts";
 import { bucketOpener, type OpenBucket } from "./bucket/open.ts";
 import { bucketService, MAX_BATCH_BYTES } from "./bucket/service.ts";
@@ -45,7 +46,10 @@ export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gatewa
   const { leaseSeconds = 60, retentionSeconds = 24 * 3600 } = options.limits ?? {};
   const leaseMs = Math.ceil(leaseSeconds * 1000);
   const holdMs = Math.min(HOLD_MS, Math.ceil(leaseMs / 4));
-  const launcher = createLauncher({ ...options, cwd: options.cwd ?? options.program });
+  const launcher = createLauncher({
+    ...options,
+    cwd: options.cwd ?? (options.program && workingFolder(options.program)),
+  });
   const operations = createOperations(retentionSeconds * 1000);
   const sessions = new Map<string, ReturnType<typeof open>>();
   const ending = new Set<Promise<void>>();

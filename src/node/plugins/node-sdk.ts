@@ -1,14 +1,15 @@
 // Starts the entry points of a project's own @pulumi/pulumi, as Pulumi's Node language host does.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
-import { parse } from "yaml";
+import { dirname, join, resolve } from "node:path";
 import { decodeText } from "../../formats/text.ts";
-import { messageOf, StackstepError } from "../../model/errors.ts";
+import { readTree } from "../../formats/yaml-tree.ts";
+import { StackstepError } from "../../model/errors.ts";
 import { isObject, type Properties } from "../../model/values.ts";
 import type { Command } from "./process.ts";
 
 export interface NodeProject {
+  readonly text: string;
   readonly name: string | undefined;
   readonly main: string;
   readonly options: Properties;
@@ -20,12 +21,9 @@ export interface NodeProject {
 export function readNodeProject(folder: string, kind: "Pulumi" | "PulumiPolicy" | "PulumiPlugin"): NodeProject {
   const file = [".yaml", ".yml"].map((extension) => join(folder, kind + extension)).find((path) => existsSync(path));
   if (!file) throw new StackstepError("not-found", `There is no ${kind}.yaml in ${folder}`);
-  let document: unknown;
-  try {
-    document = parse(decodeText(readFileSync(file), file));
-  } catch (cause) {
-    throw new StackstepError("invalid-file", `${file}: ${messageOf(cause)}`, { cause });
-  }
+  const text = decodeText(readFileSync(file), file);
+  const tree = readTree(text, file);
+  const document = tree.valueOf(tree.document.contents);
   const { name, main, runtime, config }: Properties = isObject(document) ? document : {};
   const language = isObject(runtime) ? runtime.name : runtime;
   if (language !== "nodejs") {
@@ -34,12 +32,21 @@ export function readNodeProject(folder: string, kind: "Pulumi" | "PulumiPolicy" 
   const options = isObject(runtime) && isObject(runtime.options) ? runtime.options : {};
   const words = String(options.nodeargs ?? "").match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return {
+    text,
     name: typeof name === "string" ? name : undefined,
     main: typeof main === "string" && main ? main : ".",
     options,
     nodeArgs: words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")),
     config: isObject(config) ? config : {},
   };
+}
+
+/** Where a project's program and its plugins run: the folder that `main` names, or the one that holds that file. */
+export function workingFolder(project: string): string {
+  const main = resolve(project, readNodeProject(project, "Pulumi").main);
+  const folder = [main, dirname(main)].find((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (!folder) throw new StackstepError("not-found", `The project's \`main\`, ${main}, does not exist`);
+  return folder;
 }
 
 function resolveFrom(file: string, id: string): string | undefined {

@@ -3,12 +3,13 @@ import { resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
 import { isObject, type Properties, secret, setOwn, type Value } from "../../model/values.ts";
 import type { Program } from "../../ports/program.ts";
+import { checkNodeProject } from "../../program/yaml/project.ts";
 import { routeMonitor } from "../../rpc/monitor/service.ts";
 import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
 import { serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
 import { withFileHashes } from "./local-assets.ts";
-import { readNodeProject, sdkCommand } from "./node-sdk.ts";
+import { readNodeProject, sdkCommand, workingFolder } from "./node-sdk.ts";
 import { runEnvironment, wireRunInfo } from "./run-info.ts";
 
 /** The values and defaults under `config` in Pulumi.yaml, by full key. */
@@ -26,15 +27,17 @@ function projectConfig(declared: Properties, project: string): Properties {
 export function nodeProgram(launcher: Launcher, directory: string): Program {
   const folder = resolve(directory);
   return async (monitor, run, signal) => {
-    const { main, options, nodeArgs, config } = readNodeProject(folder, "Pulumi");
+    const { text, main, options, nodeArgs, config } = readNodeProject(folder, "Pulumi");
+    const cwd = workingFolder(folder);
     let reported = false;
     const log: Log = (diagnostic) => {
       reported ||= diagnostic.severity === "error";
       monitor.log(diagnostic);
     };
+    if (!checkNodeProject(text, log)) return;
     const server = await serveGrpc((router) => {
       routeEngine(router, log);
-      routeMonitor(router, monitor, { hashAssets: (values) => withFileHashes(values, folder) });
+      routeMonitor(router, monitor, { hashAssets: (values) => withFileHashes(values, cwd) });
     });
     try {
       const env = {
@@ -45,12 +48,12 @@ export function nodeProgram(launcher: Launcher, directory: string): Program {
         ...(typeof options.tsconfig === "string" && { PULUMI_NODEJS_TSCONFIG_PATH: options.tsconfig }),
       };
       const command = sdkCommand(
-        folder,
+        cwd,
         "run",
-        ["--monitor", server.address, "--engine", server.address, main],
+        ["--monitor", server.address, "--engine", server.address, resolve(folder, main)],
         nodeArgs,
       );
-      const child = launcher.start({ what: "program", cwd: folder, env }, command, outputLogger("program", log));
+      const child = launcher.start({ what: "program", cwd, env }, command, outputLogger("program", log));
       if (signal.aborted) void child.stop();
       signal.addEventListener("abort", child.stop);
       const { status, how } = await child.exited;

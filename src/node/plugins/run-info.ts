@@ -1,4 +1,5 @@
 // A run's name and config, in the forms that Pulumi's SDKs read.
+import { toGoJson } from "../../model/json.ts";
 import { containsSecret, mapValues, reveal } from "../../model/values.ts";
 import type { RunInfo } from "../../ports/program.ts";
 
@@ -12,7 +13,7 @@ export function wireRunInfo({ organization, project, stack, config, preview, par
     stack,
     dryRun: preview,
     parallel: Math.min(parallel || Infinity, 2 ** 31 - 1),
-    config: mapValues(reveal(config), (value) => (typeof value === "string" ? value : JSON.stringify(value))),
+    config: mapValues(reveal(config), (value) => (typeof value === "string" ? value : toGoJson(value))),
     configSecretKeys: Object.keys(config).filter((key) => containsSecret(config[key])),
   };
 }

@@ -1,5 +1,6 @@
 // The files that a program may read.
 import { cleanPath } from "../../model/assets.ts";
+import { cached } from "../../model/cached.ts";
 
 /**
  * The files that a program may name. Paths are clean and slash-separated, and relative to the program unless it wrote
@@ -12,10 +13,15 @@ export interface Folder {
   listFolder?(path: string): Promise<readonly string[] | undefined>;
   /** The files are on no disk, so a real provider must be sent their contents. */
   readonly virtual?: boolean | undefined;
+  /** The host reads the stack's config from these files, so `stackConfigDir` has its effect. */
+  readonly holdsStackConfig?: boolean | undefined;
 }
 
-export function virtualFolder(files: Readonly<Record<string, string | Uint8Array>> = {}): Required<Folder> {
+export function virtualFolder(
+  files: Readonly<Record<string, string | Uint8Array>> = {},
+): Folder & Required<Pick<Folder, "listFolder">> {
   const byPath = new Map(Object.entries(files).map(([path, contents]) => [cleanPath(path), contents]));
+  let byFolder: Map<string, string[]> | undefined;
   return {
     virtual: true,
     async readFile(path) {
@@ -23,12 +29,20 @@ export function virtualFolder(files: Readonly<Record<string, string | Uint8Array
       return typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
     },
     async listFolder(path) {
-      const folder = cleanPath(path);
-      const prefix = folder === "." ? "" : `${folder}/`;
-      const names = [...byPath.keys()].filter((name) => name.startsWith(prefix));
-      return names.length > 0 ? names.map((name) => name.slice(prefix.length)) : undefined;
+      byFolder ??= namesByFolder(byPath.keys());
+      return byFolder.get(cleanPath(path));
     },
   };
+}
+
+function namesByFolder(paths: Iterable<string>): Map<string, string[]> {
+  const folders = new Map<string, string[]>();
+  for (const path of paths) {
+    cached(folders, ".", (): string[] => []).push(path);
+    for (const { index } of path.matchAll(/\//g))
+      cached(folders, path.slice(0, index), (): string[] => []).push(path.slice(index + 1));
+  }
+  return folders;
 }
 
 export const joinPath = (folder: string, path: string): string =>

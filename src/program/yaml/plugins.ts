@@ -34,7 +34,9 @@ export async function declaredPlugins(files: Folder, root: Node, main: string): 
   const plugins = new Map<string, PluginSpec>();
   for (const { key, value } of entriesOf(fieldOf(root, "packages"))) {
     const [name, version = textOf(fieldOf(value, "version"))] = sourceOf(value).split("@");
-    if (name === key.text && version) plugins.set(name, { name, version: withoutV(version) });
+    const pluginDownloadURL = textOf(fieldOf(value, "pluginDownloadURL"));
+    if (name !== key.text || fieldOf(value, "parameters") || !(version || pluginDownloadURL)) continue;
+    plugins.set(name, { name, version: version && withoutV(version), pluginDownloadURL });
   }
   const sdks = joinPath(main, "sdks");
   for (const path of (await lookFor(files.listFolder?.(sdks))) ?? []) {

@@ -10,7 +10,7 @@ import { runScope } from "./run-scope.ts";
 
 export { type Folder, virtualFolder } from "./folder.ts";
 export type { YamlSource } from "./prepare.ts";
-export { projectConfigOf, projectNameOf } from "./project.ts";
+export { projectConfigOf, projectNameOf, projectSettingsOf } from "./project.ts";
 export { forgetParsed } from "./reparse.ts";
 
 /** Its problems are logged with their places, which fails the run. Those that need no provider come before any step. */

@@ -1,11 +1,14 @@
 // What surrounds a program: its project file, a `Main.yaml` beside it, component plugins and package declarations.
 import type { PluginSpec } from "../../model/goal.ts";
+import type { Diagnostic } from "../../model/source.ts";
 import { type Properties, secret, setOwn, type Value } from "../../model/values.ts";
 import { type Folder, joinPath, lookFor } from "./folder.ts";
 import { declaredPlugins, namedPlugins, sourceOf } from "./plugins.ts";
-import type { Report } from "./problems.ts";
-import { entriesOf, entryOf, fieldOf, itemsOf, type Node, textOf } from "./syntax.ts";
+import { Report } from "./problems.ts";
+import { checkProjectKeys, hasOwnProgram, isLocal, type ProjectSettings, settingsOf } from "./project-keys.ts";
+import { entriesOf, entryOf, fieldOf, itemsOf, type Node, parseSyntax, textOf } from "./syntax.ts";
 import { type Body, loadTemplate, mergeConfig, peekTemplate, type Template } from "./template.ts";
+import { PROJECT_KEYS } from "./vocabulary.ts";
 
 export interface Component {
   /** `<package>:index:<Name>`. */
@@ -23,6 +26,8 @@ export interface Project {
 }
 
 export const projectNameOf = (yaml: string | Uint8Array): string | undefined => peekTemplate(yaml).name || undefined;
+
+export const projectSettingsOf = (yaml: string | Uint8Array): ProjectSettings => settingsOf(peekTemplate(yaml).root);
 
 /** The values that a program's `config` gives to providers, such as `aws:region`. A stack's own config overrides them. */
 export function projectConfigOf(yaml: string | Uint8Array): Properties {
@@ -57,9 +62,12 @@ export async function loadProject(
   const { root } = project;
   let program: Template | undefined = project;
   let main = ".";
-  if (!["resources", "variables", "outputs"].some((section) => entryOf(root, section))) {
-    const named = fieldOf(root, "main");
-    const folder = joinPath(".", textOf(named) ?? ".");
+  const named = fieldOf(root, "main");
+  if (hasOwnProgram(root)) {
+    if (named && joinPath(".", textOf(named) ?? ".") !== ".")
+      project.problems.warn(named, "`main` is not followed: this file holds a program of its own", "unsupported");
+  } else {
+    const folder = settingsOf(root).main;
     for (const name of entryOf(root, "runtime") ? ["Main.json", "Main.yaml"] : []) {
       const bytes = await lookFor(source.readFile(joinPath(folder, name)));
       if (!bytes) continue;
@@ -71,14 +79,47 @@ export async function loadProject(
       break;
     }
     if (named && program === project) {
-      project.problems.error(named, `There is no Main.yaml or Main.json in \`${folder}\``, "not-found");
+      const hint = /^(\.\.|\/)/.test(folder) ? ", or it needs --allow-read" : "";
+      project.problems.error(named, `There is no Main.yaml or Main.json in \`${folder}\`${hint}`, "not-found");
     }
   }
   const components = [componentsOf(program, program.name ?? projectName)];
-  for (const path of localPackages(root)) components.push(await loadPlugin(source, joinPath(".", path), report));
-  const named = namedPlugins([program, ...components.flat().map(({ body }) => body)]);
-  const plugins = new Map([...named, ...(await declaredPlugins(source, root, main))]);
+  const loaded = new Set<string>();
+  for (const path of localPackages(root)) {
+    const found = await loadPlugin(source, joinPath(".", path), report);
+    if (found.length > 0) loaded.add(path);
+    components.push(found);
+  }
+  const declared = await declaredPlugins(source, root, main);
+  const plugins = new Map([...namedPlugins([program, ...components.flat().map(({ body }) => body)]), ...declared]);
+  checkProjectKeys(root, project.problems, {
+    stackConfigDir: !!source.holdsStackConfig,
+    refresh: true,
+    runtimeOptions: ["compiler"],
+    folder: (path) => loaded.has(path),
+    package: (name) => declared.has(name),
+  });
   return { program, main, components: components.flat(), plugins };
+}
+
+/** Reports the keys of a Node project's file that a gateway does not follow. False if there is an error. */
+export function checkNodeProject(text: string, log: (diagnostic: Diagnostic) => void): boolean {
+  const report = new Report(log);
+  const problems = report.file(text, "Pulumi.yaml");
+  const { root } = parseSyntax(text);
+  for (const { key } of entriesOf(root)) {
+    if (!PROJECT_KEYS.includes(key.text)) problems.warn(key, `\`${key.text}\` is not a key of a Node project`);
+  }
+  checkProjectKeys(root, problems, {
+    stackConfigDir: false,
+    refresh: false,
+    runtimeOptions: ["typescript", "tsconfig", "nodeargs", "packagemanager"],
+    folder: () => false,
+    // A Node program's generated SDKs name their own packages.
+    package: () => true,
+  });
+  report.release();
+  return report.errors === 0;
 }
 
 export const componentsOf = ({ components }: Template, name: string): Component[] =>
@@ -88,7 +129,7 @@ function localPackages(root: Node): Set<string> {
   const sources = entriesOf(fieldOf(root, "packages")).map(({ value }) => sourceOf(value));
   const providers = itemsOf(fieldOf(fieldOf(root, "plugins"), "providers"));
   const paths = providers.flatMap((provider) => textOf(fieldOf(provider, "path")) ?? []);
-  return new Set([...sources.filter((source) => source.startsWith(".")), ...paths]);
+  return new Set([...sources.filter(isLocal), ...paths]);
 }
 
 /** The components in the `.yaml` files of a folder, if it is a plugin that is written in YAML. */

@@ -94,8 +94,10 @@ function checkSections(root: Node, problems: Problems): void {
 function readTemplate(root: Node, reading: Reading): Template {
   const { problems } = reading;
   checkSections(root, problems);
+  // In a project file, text there is the older spelling of `stackConfigDir`.
+  const namesFolder = entryOf(root, "runtime") && textOf(fieldOf(root, "config")) !== undefined;
   const config = readConfig(
-    fieldOf(root, "config"),
+    namesFolder ? undefined : fieldOf(root, "config"),
     "`config`",
     problems,
     entryOf(root, "runtime") ? undefined : reading,

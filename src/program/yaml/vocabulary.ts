@@ -11,10 +11,16 @@ export const SECTIONS = {
   components: "Reusable groups of resources, with inputs and outputs.",
 };
 
+/** The keys of a project file in any language. */
+export const PROJECT_KEYS = [
+  ...["name", "runtime", "description", "config", "main", "template", "packages", "plugins", "options", "backend"],
+  ...["stackConfigDir", "author", "website", "license", "requiredPulumiVersion", "$schema"],
+];
+
 /** Fields of a project file that editors do not offer. */
 export const OTHER_SECTIONS = [
-  ...["configuration", "pulumi", "main", "template", "packages", "plugins", "options", "backend", "stackConfigDir"],
-  ...["author", "website", "license", "namespace", "version", "requiredPulumiVersion", "$schema"],
+  ...PROJECT_KEYS.filter((key) => !Object.hasOwn(SECTIONS, key)),
+  ...["configuration", "pulumi", "namespace", "version"],
 ];
 
 export const COMPONENT_FIELDS = {

@@ -44,16 +44,19 @@ export function yamlOf(task: Task): YamlProgram | undefined {
 }
 
 async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
-  const { yamlProgram, virtualFolder, projectConfigOf, forgetParsed } = await import("../../program/yaml/program.ts");
+  const { yamlProgram, virtualFolder, projectConfigOf, projectSettingsOf, forgetParsed } = await import(
+    "../../program/yaml/program.ts"
+  );
   const { yaml, fileName, files, folder = virtualFolder(files ?? {}) } = source;
   // Spreading leaves out the methods of a class.
   const [readFile, listFolder] = [(path: string) => folder.readFile(path), (path: string) => folder.listFolder(path)];
   const run = yamlProgram({ ...folder, readFile, listFolder, yaml, fileName, placeholders }, packages);
   const config = projectConfigOf(yaml);
+  const { refresh } = projectSettingsOf(yaml);
   ended.onStop(forgetParsed);
   // Nobody waits for a cancelled preview, so it may still parse after the engine has ended.
   const program: Program = (...args) => run(...args).finally(() => ended.onStop(forgetParsed));
-  return { program, config };
+  return { program, refresh, config };
 }
 
 /** Even with none registered, no other provider may take over the resources of a dynamic one. */
@@ -84,7 +87,9 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
   const placeholders = Boolean(simulation && yaml?.placeholders);
 
-  async function programOf(source: ProgramSource): Promise<{ program: Program; config?: Properties }> {
+  async function programOf(
+    source: ProgramSource,
+  ): Promise<{ program: Program; refresh?: boolean; config?: Properties }> {
     const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
@@ -94,7 +99,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
 
   if (!preview) selection.open.runs++;
   try {
-    const { program, config: defaults } = task.kind === "update" ? await programOf(task.program) : {};
+    const { program, refresh, config: defaults } = task.kind === "update" ? await programOf(task.program) : {};
     const config = { ...defaults, ...settings.config };
     const parallel = options.parallel ?? DEFAULT_PARALLEL;
     const info = { organization: "organization", project, stack, config, preview, parallel };
@@ -105,7 +110,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       program,
       snapshot,
       journal,
-      options,
+      options: { ...options, refresh: options.refresh ?? refresh },
       providers: withDynamic(backing.host, dynamicProviders, selection),
       policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
       lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),

@@ -66,7 +66,7 @@ export const destroy = operation(
     about: "Deletes every resource in the state.",
     flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.change, ...FLAGS.previewOnly },
   },
-  (stack, options) => stack.destroy(options),
+  (stack, options, { program }) => stack.destroy({ ...options, refresh: options.refresh ?? program?.refresh }),
 );
 
 export const importObject = operation(
