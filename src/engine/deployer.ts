@@ -42,7 +42,7 @@ export class Deployer implements Registrar {
 
   async deploy(goal: Goal): Promise<Visit> {
     const { ledger, environment, reporter, guard, writer } = this.#run;
-    reporter.redactor.learn(goal.state.inputs);
+    reporter.redactor.learn([goal.state.inputs, goal.state.replacementTrigger]);
     const visit = identify(ledger, goal);
     const skip = planSkip(ledger, visit);
     if (skip) await this.#executor.execute(visit, skip);

@@ -21,8 +21,8 @@ export function updatedInstance(run: MakingNeeds, old: Instance, next: Instance,
 }
 
 export function madeInstance(run: MakingNeeds, next: Instance, { id, outputs, initErrors }: Made): Instance {
-  const result = withSecretOutputs({ ...next, id, outputs });
   const { redactor } = run.reporter;
+  const result = withSecretOutputs({ ...next, id, outputs }, redactor);
   redactor.learn(result.outputs);
   return compact({ ...result, initErrors: initErrors?.map((message) => redactor.scrub(message)) });
 }

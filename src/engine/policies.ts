@@ -26,6 +26,7 @@ export async function applyPolicies(
       if (diagnostic) report(run, pack, { policy, level: "advisory", message: diagnostic }, urn);
       if (diagnostic || !properties) continue;
       const after = answeredProperties("Remediate", properties);
+      run.reporter.redactor.learn(after);
       run.reporter.emit({ kind: "policy-remediation", ...origin(pack, policy, urn), before: inputs, after });
       inputs = properties;
     }

@@ -10,7 +10,7 @@ import { blind, mapValues, type Properties, reveal } from "../model/values.ts";
 import { findRenames } from "../plan/renames.ts";
 import type { Step } from "../plan/steps.ts";
 import type { Environment } from "../ports/environment.ts";
-import { Redactor, redactEvent } from "../secrets/redactor.ts";
+import { idHoldsSecret, Redactor, redactEvent } from "../secrets/redactor.ts";
 import { configText } from "./providers/plugin-inputs.ts";
 
 interface ReporterOptions {
@@ -28,6 +28,8 @@ export class Reporter {
   readonly #log = createChangeLog();
   readonly #created: ResourceState[] = [];
   readonly #removed: ResourceState[] = [];
+  /** The URNs of the resources that were warned of for their IDs. */
+  readonly #exposed = new Set<string>();
   #config: Properties = {};
   #sequence = 0;
   #ended = false;
@@ -40,7 +42,7 @@ export class Reporter {
     if (this.#ended) return;
     this.#ended = body.kind === "cancel";
     const event = {
-      ...(this.#options.showSecrets ? body : redactEvent(body, this.#config)),
+      ...(this.#options.showSecrets ? body : redactEvent(body, this.#config, this.redactor)),
       sequence: this.#sequence++,
       timestamp: Math.floor(this.#options.environment.now() / 1000),
     };
@@ -72,12 +74,21 @@ export class Reporter {
   }
 
   end(step: StepReport): void {
+    this.#checkId(step.new);
     this.emit({ kind: "resource-outputs", step, planning: this.#options.preview });
   }
 
   fail(step: StepReport, status: number): void {
+    this.#checkId(step.new);
     const steps = Object.values(this.counts).reduce((sum, count) => sum + count, 0);
     this.emit({ kind: "operation-failed", step, status, steps });
+  }
+
+  #checkId(state: ResourceState | undefined): void {
+    if (!state || this.#exposed.has(state.urn) || !idHoldsSecret(state, this.redactor)) return;
+    this.#exposed.add(state.urn);
+    const message = `The ID of ${state.urn} contains a secret. An ID is not encrypted, so the state and whatever uses the ID show it`;
+    this.diagnostic({ severity: "warning", urn: state.urn, message });
   }
 
   count(op: StepOp, urn: string): void {

@@ -62,7 +62,7 @@ export function openRun(request: DeploymentRequest): Omit<Run, "ledger"> & { nex
 
   const parts = {
     ...{ operation, info, environment, host, policies, outcome, reporter, recorder },
-    providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference)),
+    providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor),
     slots: new Limiter(parallel),
     pacer: new Pacer(),
     guard: options.plan && new PlanGuard(readPlan(options.plan)),

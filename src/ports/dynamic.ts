@@ -19,7 +19,8 @@ export type DynamicAnswer =
   | { readonly status: "answered"; readonly result: Properties }
   /** The provider has no such method. */
   | { readonly status: "absent" }
-  | { readonly status: "failed"; readonly message: string }
+  /** With `unknown`, a changing call may have taken effect. */
+  | { readonly status: "failed"; readonly message: string; readonly unknown?: boolean | undefined }
   /** The object exists, but did not become healthy. */
   | {
       readonly status: "unhealthy";

@@ -15,4 +15,6 @@ export const KNOWN_DIFFERENCES = [
       "replacing them. The recording shows the harm: an object made in one region is deleted in another, and so is lost",
     cases: ["provider-default-replace-interrupted"],
   },
+  { reason: "a secret that a provider reads back unmarked stays a secret", cases: ["random-0085"] },
+  { reason: "an event's property path ends where a secret begins, as its keys are secret", cases: ["ignore-secret"] },
 ];

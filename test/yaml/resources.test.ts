@@ -180,7 +180,7 @@ test("an invoke's secrets make its result secret, and stay out of its errors", a
   v: { fn::invoke: { function: x:get, arguments: { key: { fn::secret: hunter2 } }, return: a } }
 resources: { r: { type: x:y:Z, properties: { p: "\${v}" } } }`;
   const { r, invokes } = await requestsOf(yaml);
-  expect([r.inputs.p, invokes[0].args]).toEqual([secret("A"), { key: "hunter2" }]);
+  expect([r.inputs.p, invokes[0].args]).toEqual([secret("A"), { key: secret("hunter2") }]);
   const failed = await requestsOf(yaml, { invoke: () => Promise.reject(new Error("bad key hunter2")) });
   expect([failed.logs, failed.r]).toEqual([["`x:index:get` failed: bad key [secret]"], undefined]);
   const empty = await requestsOf(yaml, { invoke: async () => ({ outputs: {} }) });

@@ -19,20 +19,6 @@ function cloneable(value: unknown): unknown {
   return isBinary(value) ? value : mapValues({ ...value }, cloneable);
 }
 
-function cloneWith<T, R>(clone: (value: T) => R, value: T): R {
-  try {
-    return clone(value);
-  } catch {
-    return clone(cloneable(value) as T);
-  }
-}
-
-/** A caller may change its arguments before their batch leaves, but to copy large ones at once would make a long task. */
-export const copyIfSmall = (parts: SizedPart[]): SizedPart[] =>
-  parts.reduce((total, [, size]) => total + size, 0) > MAX_SIZE
-    ? parts
-    : cloneWith(structuredClone<SizedPart[]>, parts);
-
 async function inSlices<T>(items: readonly T[], handle: (item: T) => void): Promise<void> {
   let start = performance.now();
   for (const item of items) {
@@ -54,7 +40,14 @@ export function openChannel(port: MessagePort, receive: (part: Part) => void, on
   let room = 0;
   let soon: Promise<void> | undefined;
   let later: ReturnType<typeof setTimeout> | undefined;
-  const post = (batch: Part[]) => cloneWith((value) => port.postMessage(value), batch);
+
+  function post(batch: Part[]): void {
+    try {
+      port.postMessage(batch);
+    } catch {
+      port.postMessage(cloneable(batch));
+    }
+  }
 
   function flush(): void {
     const ready = batches;

@@ -1,14 +1,15 @@
 // Splits a value into parts that are quick to clone, and joins them again, so that a large one makes no long task.
 import { StackstepError } from "../../src/model/errors.ts";
-import { MAX_DEPTH, setOwn } from "../../src/model/values.ts";
+import { MAX_DEPTH, mapValues, setOwn } from "../../src/model/values.ts";
 import { decodeError, encodeError } from "../../src/rpc/calls/errors.ts";
 
 type Key = string | number;
 type Fields = Record<string, unknown>;
+type Method = (...args: never[]) => unknown;
 type Container = Fields | unknown[] | string;
 
 /** What stays on its own side, and crosses as a reference. */
-export type Shared = ((...args: never[]) => unknown) | AbortSignal;
+export type Shared = Method | AbortSignal;
 
 export type Part =
   | readonly [kind: "value" | "reference", key: Key, value: unknown]
@@ -23,18 +24,46 @@ export const MAX_SIZE = 5000;
 const CHARACTERS_PER_VALUE = 256;
 const MAX_TEXT = (MAX_SIZE - 1) * CHARACTERS_PER_VALUE;
 
+const CLONED = [ArrayBuffer, Date, Map, Set, RegExp];
+
 const isShared = (value: unknown): value is Shared => typeof value === "function" || value instanceof AbortSignal;
 export const isBinary = (value: object) => ArrayBuffer.isView(value) || value instanceof Blob;
+
+/** Twice the limit, so that the engine reports the merely deep with its place. */
+function checkDepth(depth: number): void {
+  if (depth <= 2 * MAX_DEPTH) return;
+  throw new StackstepError(
+    "limit-exceeded",
+    `A value contains itself, or is nested more than ${MAX_DEPTH} levels deep`,
+  );
+}
+
+/**
+ * The value as it is now, since its owner may change it before it has crossed. Texts are shared, which makes this far
+ * quicker than a clone. `bind` ties a function to the object that held it.
+ */
+export function copy<T>(root: T, bind: (method: Method, holder: unknown) => Method): T {
+  function visit(holder: unknown, value: unknown, depth: number): unknown {
+    if (typeof value === "function") return bind(value as Method, holder);
+    if (typeof value !== "object" || value === null) return value;
+    checkDepth(depth);
+    if (Array.isArray(value)) return value.map((item) => visit(value, item, depth + 1));
+    if (Object.getPrototypeOf(value) !== Object.prototype) {
+      if (value instanceof Error || value instanceof Blob || isShared(value)) return value;
+      if (ArrayBuffer.isView(value) || CLONED.some((type) => value instanceof type)) return structuredClone(value);
+      // What belongs to the platform, such as a key, has no fields to copy.
+      if (Symbol.toStringTag in value) return value;
+    }
+    return mapValues(value as Fields, (field) => visit(value, field, depth + 1));
+  }
+  return visit(undefined, root, 0) as T;
+}
 
 /** Stops counting past `limit`. What holds a function, a signal or an error cannot be cloned whole, and is infinite. */
 function sizeOf(value: unknown, limit: number, depth: number): number {
   if (typeof value === "string") return 1 + value.length / CHARACTERS_PER_VALUE;
   if (typeof value !== "object" || value === null) return typeof value === "function" ? Infinity : 1;
-  // Twice the limit, so that the engine reports the merely deep with its place.
-  if (depth > 2 * MAX_DEPTH) {
-    const message = `A value contains itself, or is nested more than ${MAX_DEPTH} levels deep`;
-    throw new StackstepError("limit-exceeded", message);
-  }
+  checkDepth(depth);
   let size = 1;
   if (Array.isArray(value)) {
     for (let i = 0; i < value.length && size <= limit; i++) size += sizeOf(value[i], limit - size, depth + 1);
@@ -52,29 +81,29 @@ function sizeOf(value: unknown, limit: number, depth: number): number {
 }
 
 /** What is small enough is one part, and is not copied. */
-export function split(root: unknown, referenceTo: (shared: Shared, holder: unknown) => unknown): SizedPart[] {
+export function split(root: unknown, referenceTo: (shared: Shared) => unknown): SizedPart[] {
   const parts: SizedPart[] = [];
   const add = (part: Part, size = 1) => void parts.push([part, size]);
 
-  function visit(holder: unknown, key: Key, value: unknown, depth: number): undefined {
+  function visit(key: Key, value: unknown, depth: number): undefined {
     const size = sizeOf(value, MAX_SIZE, depth);
     if (size <= MAX_SIZE) return add(["value", key, value], size);
-    if (isShared(value)) return add(["reference", key, referenceTo(value, holder)]);
+    if (isShared(value)) return add(["reference", key, referenceTo(value)]);
 
     if (typeof value === "string") {
       add(["open", ""]);
       for (let at = 0; at < value.length; at += MAX_TEXT) add(["value", 0, value.slice(at, at + MAX_TEXT)], MAX_SIZE);
     } else if (Array.isArray(value)) {
       add(["open", []]);
-      for (let i = 0; i < value.length; i++) visit(value, i, value[i], depth + 1);
+      for (let i = 0; i < value.length; i++) visit(i, value[i], depth + 1);
     } else {
       const fields = value instanceof Error ? encodeError(value) : (value as Fields);
       add(["open", {}]);
-      for (const name of Object.keys(fields)) visit(value, name, fields[name], depth + 1);
+      for (const name of Object.keys(fields)) visit(name, fields[name], depth + 1);
     }
     add(["close", key, value instanceof Error]);
   }
-  visit(undefined, 0, root, 0);
+  visit(0, root, 0);
   return parts;
 }
 

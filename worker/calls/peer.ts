@@ -3,8 +3,8 @@
 import { type Endpoint, expose, wrap } from "comlink";
 import { StackstepError } from "../../src/model/errors.ts";
 import { createHandles } from "../../src/rpc/calls/handles.ts";
-import { copyIfSmall, openChannel, type Timing } from "./channel.ts";
-import { joiner, type Shared, split } from "./parts.ts";
+import { openChannel, type Timing } from "./channel.ts";
+import { copy, joiner, type Shared, split } from "./parts.ts";
 
 type Callable = (...args: unknown[]) => unknown;
 /** Comlink would keep neither the class nor the fields of an error that is thrown. */
@@ -37,6 +37,14 @@ export function lasting<T extends object>(argument: T): T {
   return argument;
 }
 
+/** Arguments and results are taken as they are at this moment, whatever their size. */
+export const taken = <T>(value: T): T =>
+  copy(value, (method, holder) => {
+    const bound = method.bind(holder);
+    kinds.set(bound, kinds.get(method) ?? "function");
+    return bound;
+  });
+
 const ROOT = 0;
 
 /** Shows an error as uncaught without unwinding the caller. */
@@ -58,19 +66,17 @@ export function connectPeer(port: MessagePort, root?: (...args: never[]) => unkn
 
   /** `cleanUps` collects what ends the message's references. Without it they last. */
   function send(message: Message, timing: Timing, onError = report, cleanUps?: (() => void)[]): void {
-    const refer = (shared: Shared, holder: unknown) => referenceTo(shared, holder, cleanUps);
+    const refer = (shared: Shared) => referenceTo(shared, cleanUps);
     try {
-      if (failure) return;
-      const parts = split(message, refer);
-      post(message[0] === "call" ? copyIfSmall(parts) : parts, timing);
+      if (!failure) post(split(message, refer), timing);
     } catch (error) {
       onError(error);
     }
   }
 
-  function referenceTo(shared: Shared, holder: unknown, cleanUps?: (() => void)[]): Reference {
+  function referenceTo(shared: Shared, cleanUps?: (() => void)[]): Reference {
     if (typeof shared === "function") {
-      const handle = functions.add((shared as Callable).bind(holder));
+      const handle = functions.add(shared as Callable);
       cleanUps?.push(() => functions.remove(handle));
       return { handle, kind: kinds.get(shared) ?? "function", lasts: !cleanUps };
     }
@@ -115,7 +121,7 @@ export function connectPeer(port: MessagePort, root?: (...args: never[]) => unkn
       waiting.add(reject);
       cleanUps.push(() => waiting.delete(reject));
       sendCall = (message) => send(["call", message], timing, reject, lasts ? undefined : cleanUps);
-      callOtherSide(handle, args).then(resolve, reject);
+      callOtherSide(handle, taken(args)).then(resolve, reject);
     }).finally(() => {
       for (const cleanUp of cleanUps) cleanUp();
     });
@@ -125,7 +131,9 @@ export function connectPeer(port: MessagePort, root?: (...args: never[]) => unkn
 
   async function answer(handle: number, args: unknown[]): Promise<Outcome> {
     try {
-      return { value: await functions.get(handle)(...args) };
+      const result = functions.get(handle)(...args);
+      const isLater = typeof (result as PromiseLike<unknown> | undefined)?.then === "function";
+      return { value: taken(isLater ? await result : result) };
     } catch (error) {
       return { error };
     }

@@ -1,24 +1,26 @@
-// Values for callers and providers that do not understand every special kind.
+// Values for callers and providers that do not understand every special kind, or do not keep secrets marked.
 import type { ResourceState } from "../../model/resource.ts";
 import {
   contains,
-  containsSecret,
   containsUnknown,
+  deepEqual,
   isArray,
+  isMarkedSecret,
   isOrdinary,
   isOutputValue,
   isPlainObject,
   isResourceReference,
   isSecret,
   mapChildren,
-  mapValues,
   own,
   type Properties,
+  reveal,
   secret,
   UNKNOWN,
   type Value,
 } from "../../model/values.ts";
 import type { Capabilities } from "../../ports/provider.ts";
+import { Redactor, sweep } from "../../secrets/redactor.ts";
 
 /** Puts a plainer value in the place of each special one that is not accepted. */
 export function downgrade(properties: Properties, accepts: Capabilities): Properties {
@@ -57,21 +59,51 @@ export function withOutputDependencies(
   return all;
 }
 
-/** Marks again what was secret in `source`, after it passed through something that dropped the marks. */
-export function restoreSecrets(properties: Properties, source: Properties | undefined): Properties {
-  if (!source || !containsSecret(source)) return properties;
-  return mapValues(properties, (value, key) => {
-    const original = own(source, key);
-    if (isPlainObject(value) && isPlainObject(original)) return restoreSecrets(value, original);
-    return containsSecret(original) ? secret(value) : value;
+function countSecrets(value: Value | undefined): number {
+  if (typeof value !== "object" || value === null) return 0;
+  return isMarkedSecret(value) ? 1 : Object.values(value).reduce<number>((sum, child) => sum + countSecrets(child), 0);
+}
+
+/** Marks in `value` what is secret at the same place in `original`. */
+function markLike(value: Value, original: Value | undefined): Value {
+  if (value === null || value === original || isMarkedSecret(value)) return value;
+  if (isPlainObject(value) && isPlainObject(original))
+    return mapChildren(value, (child, key) => markLike(child, own(original, key as string)));
+  // Items may move, so a list that has lost any of its marks is secret as a whole.
+  const kept = isMarkedSecret(original) ? 0 : countSecrets(value);
+  return kept < countSecrets(original) ? secret(value) : value;
+}
+
+/**
+ * The one rule for what comes back from a provider, whatever it claims to accept. A value is secret if it is at the
+ * place of a secret in `sent`, or if it holds a secret of `sent`, of `earlier` or of the run.
+ */
+export function restoreSecrets(
+  answer: Properties,
+  sent: Properties | undefined,
+  redactor = new Redactor(),
+  earlier: readonly (Properties | undefined)[] = [],
+): Properties {
+  const finds = redactor.finder([sent, ...earlier], sent);
+  if (!finds) return answer;
+  return mapChildren(answer, (value, key) => sweep(markLike(value, own(sent, key as string)), finds, secret));
+}
+
+/** Marks what is secret at the same place in `olds`. With `unchanged`, only what still has the old value. */
+export function withOldMarks(answer: Properties, olds: Properties | undefined, unchanged = false): Properties {
+  if (isOrdinary(olds)) return answer;
+  return mapChildren(answer, (value, key) => {
+    const old = own(olds, key as string) ?? null;
+    return unchanged && !deepEqual(reveal(old), reveal(value)) ? value : markLike(value, old);
   });
 }
 
-/** An output is secret if the program says so, or if the input of the same name is. */
-export function withSecretOutputs<T extends ResourceState>(resource: T): T {
-  const { inputs, outputs, additionalSecretOutputs } = resource;
-  const needsMark = (key: string) =>
-    !isSecret(outputs[key]) && (isSecret(own(inputs, key)) || additionalSecretOutputs?.includes(key));
-  if (!Object.keys(outputs).some(needsMark)) return resource;
-  return { ...resource, outputs: mapValues(outputs, (value, key) => (needsMark(key) ? secret(value) : value)) };
+/** An output is secret if the program says so, or if it shows a secret of the inputs. */
+export function withSecretOutputs<T extends ResourceState>(resource: T, redactor?: Redactor): T {
+  const { inputs, custom, additionalSecretOutputs } = resource;
+  const restored = custom ? restoreSecrets(resource.outputs, inputs, redactor) : resource.outputs;
+  const outputs = mapChildren(restored, (value, key) =>
+    isSecret(own(inputs, key as string)) || additionalSecretOutputs?.includes(key as string) ? secret(value) : value,
+  );
+  return outputs === resource.outputs ? resource : { ...resource, outputs };
 }

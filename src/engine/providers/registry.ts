@@ -6,6 +6,7 @@ import type { ResourceState } from "../../model/resource.ts";
 import { providerReference } from "../../model/urn.ts";
 import { containsUnknown, type Properties, UNKNOWN } from "../../model/values.ts";
 import type { CheckResult, DiffResult, Provider, ReadObjectRequest } from "../../ports/provider.ts";
+import type { Redactor } from "../../secrets/redactor.ts";
 import { answeredDiff, answeredProperties } from "./answers.ts";
 import { downgrade, restoreSecrets } from "./conversions.ts";
 import { configOf, pluginOf } from "./plugin-inputs.ts";
@@ -22,6 +23,7 @@ export const referenceTo = (provider: ResourceState): string => providerReferenc
 export class ProviderRegistry {
   readonly #loadPlugin: (plugin: PluginSpec) => Promise<Provider>;
   readonly #findOld: (reference: string) => ResourceState | undefined;
+  readonly #redactor: Redactor;
   /** By reference. */
   readonly #entries = new Map<string, Entry>();
   /** By URN: plugins that have checked a configuration, and wait for their resource's step. */
@@ -32,7 +34,9 @@ export class ProviderRegistry {
   constructor(
     load: (plugin: PluginSpec) => Promise<Provider>,
     findOld: (reference: string) => ResourceState | undefined,
+    redactor: Redactor,
   ) {
+    this.#redactor = redactor;
     this.#loadPlugin = load;
     this.#findOld = findOld;
   }
@@ -76,7 +80,8 @@ export class ProviderRegistry {
     if (!result) return { inputs: news };
     // A plugin need not return the keys that choose it.
     const { version, __internal } = news;
-    const inputs = restoreSecrets(answeredProperties("CheckConfig", result.inputs), news);
+    const inputs = restoreSecrets(answeredProperties("CheckConfig", result.inputs), news, this.#redactor, [olds]);
+    this.#redactor.learn(inputs);
     return {
       failures: result.failures,
       inputs: { ...inputs, ...(version && { version }), ...(__internal && { __internal }) },
@@ -130,10 +135,12 @@ export class ProviderRegistry {
   async #configure(entry: Entry): Promise<ProviderSession> {
     const plugin = await this.#plugin(entry);
     const { urn, id, inputs } = entry.state;
-    if (containsUnknown(inputs)) return new ProviderSession(plugin, undefined);
+    this.#redactor.learnConfiguration(inputs);
+    if (containsUnknown(inputs)) return new ProviderSession(plugin, undefined, this.#redactor);
     return new ProviderSession(
       plugin,
       (await plugin.configure({ urn, id: id || UNKNOWN, args: configOf(inputs) })) ?? {},
+      this.#redactor,
     );
   }
 }

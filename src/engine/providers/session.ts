@@ -2,7 +2,14 @@
 import { hasCode, StackstepError } from "../../model/errors.ts";
 import type { CallResult, InvokeResult, Registration } from "../../model/goal.ts";
 import type { ResourceState } from "../../model/resource.ts";
-import { containsSecret, containsUnknown, mapValues, type Properties, secret } from "../../model/values.ts";
+import {
+  containsSecret,
+  containsUnknown,
+  mapChildren,
+  mapValues,
+  type Properties,
+  secret,
+} from "../../model/values.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import {
   type Capabilities,
@@ -16,8 +23,10 @@ import {
   type ProviderCallRequest,
   type ReadObjectRequest,
 } from "../../ports/provider.ts";
+import { type Redactor, sweep } from "../../secrets/redactor.ts";
+import { valueFault } from "../value-fault.ts";
 import { answeredDiff, answeredProperties, malformed } from "./answers.ts";
-import { downgrade, restoreSecrets, withoutUnknowns } from "./conversions.ts";
+import { downgrade, restoreSecrets, withOldMarks, withoutUnknowns } from "./conversions.ts";
 
 /** What a changing call or a read left behind. With `initErrors` the object exists and is unhealthy. */
 export interface Made extends CloudObject {
@@ -31,8 +40,11 @@ export class ProviderSession {
   readonly #provider: Provider;
   /** Absent while the configuration is unknown. */
   readonly #accepts: Capabilities | undefined;
+  /** Learns all that is sent and received, since the provider may quote it at any time. */
+  readonly #redactor: Redactor;
 
-  constructor(provider: Provider, accepts: Capabilities | undefined) {
+  constructor(provider: Provider, accepts: Capabilities | undefined, redactor: Redactor) {
+    this.#redactor = redactor;
     this.#provider = provider;
     this.#accepts = accepts;
   }
@@ -45,7 +57,7 @@ export class ProviderSession {
       news: this.#send(request.news),
     });
     if (!result) throw malformed("Check", "it is empty");
-    return { failures: result.failures, inputs: this.#receive("Check", result.inputs, request.news) };
+    return { failures: result.failures, inputs: this.#receive("Check", result.inputs, request.news, [request.olds]) };
   }
 
   /** A string says why there is no diff. */
@@ -83,7 +95,10 @@ export class ProviderSession {
     const made = await orUnhealthy(
       this.#provider.update({ ...request, timeout: resource.customTimeouts?.update ?? 0 }),
     );
-    return this.#made("Update", { ...made, id }, resource.inputs, preview);
+    const result = this.#made("Update", { ...made, id }, resource.inputs, preview, [old.inputs, old.outputs]);
+    // Whether an output that has an input of its name is still secret is for that input to say.
+    const generated = Object.entries(old.outputs).filter(([key]) => !Object.hasOwn(resource.inputs, key));
+    return { ...result, outputs: withOldMarks(result.outputs, Object.fromEntries(generated), true) };
   }
 
   delete(old: ResourceState, operationId: string): Promise<void> {
@@ -104,8 +119,8 @@ export class ProviderSession {
     return {
       id: found.id || id,
       initErrors: found.initErrors,
-      inputs: found.inputs && this.#receive("Read", found.inputs, inputs),
-      outputs: this.#receive("Read", found.outputs, outputs),
+      inputs: found.inputs && this.#receive("Read", found.inputs, inputs, [outputs]),
+      outputs: withOldMarks(this.#receive("Read", found.outputs, inputs, [outputs]), outputs),
     };
   }
 
@@ -113,18 +128,15 @@ export class ProviderSession {
     if (!this.#accepts) return { outputs: {}, unknown: true };
     if (!this.#provider.invoke) throw unimplemented("functions");
     const result = await this.#provider.invoke({ token, args: this.#send(args), preview });
-    const outputs = answeredProperties("Invoke", result?.outputs);
-    // The provider cannot say which results come from a secret, so all of them may.
-    const tainted = !this.#accepts.acceptSecrets && containsSecret(args);
-    return { ...result, outputs: tainted ? mapValues(outputs, secret) : outputs };
+    return { ...result, outputs: this.#computed("Invoke", result?.outputs, args) };
   }
 
   async call(request: ProviderCallRequest, monitor: Monitor, run: RunInfo): Promise<CallResult> {
     if (!this.#accepts) return { outputs: {}, unknown: true };
     if (!this.#provider.call) throw unimplemented("methods");
     const args = downgrade(request.args, { ...this.#accepts, acceptSecrets: true, acceptResources: true });
-    const result = await this.#provider.call({ ...request, args }, monitor, run);
-    return { ...result, outputs: answeredProperties("Call", result?.outputs) };
+    const result = await this.#provider.call({ ...request, args }, this.#guarded(monitor, args), run);
+    return { ...result, outputs: this.#computed("Call", result?.outputs, args) };
   }
 
   async construct(request: Registration, monitor: Monitor, run: RunInfo): Promise<ConstructResult> {
@@ -138,11 +150,11 @@ export class ProviderSession {
       throw new StackstepError("provider-failed", "A provider that constructs components must accept secrets");
     const result = await this.#provider.construct(
       { ...request, inputs: downgrade(request.inputs ?? {}, this.#accepts) },
-      monitor,
+      this.#guarded(monitor, request.inputs ?? {}, request.type),
       run,
     );
     if (!result?.urn) throw malformed("Construct", "it has no URN");
-    return { ...result, outputs: answeredProperties("Construct", result.outputs) };
+    return { ...result, outputs: this.#receive("Construct", result.outputs, request.inputs) };
   }
 
   #change({ urn, ignoreChanges = [] }: ResourceState, old: ResourceState, news: Properties) {
@@ -151,10 +163,16 @@ export class ProviderSession {
   }
 
   /** The object exists whatever is wrong with its outputs, so a fault in them makes it unhealthy and does not lose it. */
-  #made(method: string, made: Partial<Made> & { id: string }, inputs: Properties, preview: boolean): Made {
+  #made(
+    method: string,
+    made: Partial<Made> & { id: string },
+    inputs: Properties,
+    preview: boolean,
+    earlier?: readonly Properties[],
+  ): Made {
     const { id, initErrors } = made;
     try {
-      const outputs = this.#receive(method, made.outputs, inputs);
+      const outputs = this.#receive(method, made.outputs, inputs, earlier);
       const unknown = preview ? [] : Object.keys(outputs).filter((key) => containsUnknown(outputs[key]));
       if (unknown.length === 0) return { id, outputs, initErrors };
       const { message } = malformed(method, `${unknown.join(", ")} is unknown`);
@@ -165,13 +183,48 @@ export class ProviderSession {
   }
 
   #send(properties: Properties): Properties {
+    this.#redactor.learn(properties);
     const accepts = this.#accepts ?? {};
     return accepts.acceptSecrets && accepts.acceptResources ? properties : downgrade(properties, accepts);
   }
 
-  #receive(method: string, answer: unknown, sent: Properties | undefined): Properties {
-    const properties = answeredProperties(method, answer);
-    return this.#accepts?.acceptSecrets ? properties : restoreSecrets(properties, sent);
+  #receive(
+    method: string,
+    answer: unknown,
+    sent: Properties | undefined,
+    earlier?: readonly (Properties | undefined)[],
+  ) {
+    const properties = restoreSecrets(answeredProperties(method, answer), sent, this.#redactor, earlier);
+    this.#redactor.learn(properties);
+    return properties;
+  }
+
+  /** A provider that takes no secrets cannot say which of a function's results come from one, so all of them may. */
+  #computed(method: string, answer: unknown, args: Properties): Properties {
+    const outputs = this.#receive(method, answer, args);
+    return !this.#accepts?.acceptSecrets && containsSecret(args) ? mapValues(outputs, secret) : outputs;
+  }
+
+  /** What a provider registers while it serves a call comes back from it too. `type` is that of the component itself. */
+  #guarded(monitor: Monitor, sent: Properties, type?: string): Monitor {
+    this.#redactor.learn(sent);
+    const finds = this.#redactor.finder([sent], sent);
+    if (!finds) return monitor;
+    // What is malformed is left for the monitor to refuse.
+    const marked = <T extends Properties | undefined>(given: T): T =>
+      given && !valueFault(given) ? mapChildren(given, (value) => sweep(value, finds, secret)) : given;
+    const declared = <T extends Pick<Registration, "type" | "inputs">>(request: T): T => {
+      const inputs = marked(request.inputs);
+      return { ...request, inputs: inputs && request.type === type ? withOldMarks(inputs, sent) : inputs };
+    };
+    return {
+      ...monitor,
+      registerResource: (request) => monitor.registerResource(declared(request)),
+      readResource: (request) => monitor.readResource(declared(request)),
+      registerResourceOutputs: (urn, outputs) => monitor.registerResourceOutputs(urn, marked(outputs)),
+      invoke: (request) => monitor.invoke({ ...request, args: marked(request.args) }),
+      call: (request) => monitor.call({ ...request, args: marked(request.args) }),
+    };
   }
 }
 

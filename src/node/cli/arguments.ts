@@ -24,8 +24,12 @@ export interface Command {
 
 /** The command was typed wrongly. The exit status is 2. */
 export class UsageError extends StackstepError {
-  constructor(message: string) {
+  /** What to print under the message. */
+  readonly lines: readonly string[];
+
+  constructor(message: string, lines: readonly string[] = []) {
     super("invalid-argument", message);
+    this.lines = lines;
   }
 }
 
@@ -49,7 +53,9 @@ function helpOf({ name, operands, about, flags }: CommandSpec<FlagTable>): strin
     const usage = `  --${flag}${value ? ` ${value}` : ""}${many ? "..." : ""}`;
     return usage.padEnd(HELP_COLUMN) + help.replaceAll("\n", "\n".padEnd(HELP_COLUMN + 1));
   });
-  return [["Usage: stackstep", name, ...operands, "[options]"].join(" "), "", about, "", ...rows];
+  return [["Usage: stackstep", name, ...operands, "[options]"].join(" "), "", about, "", ...rows].flatMap((text) =>
+    text.split("\n"),
+  );
 }
 
 export function defineCommand<const T extends FlagTable>(
@@ -107,7 +113,7 @@ export function defineGroup(name: string, commands: Readonly<Record<string, Comm
     }
     const command = Object.hasOwn(commands, chosen) && commands[chosen];
     if (command) return command(args, terminal);
-    throw new UsageError([chosen ? `There is no command "${chosen}".` : "A command is missing.", ...help].join("\n"));
+    throw new UsageError(chosen ? `There is no command "${chosen}".` : "A command is missing.", help);
   };
 }
 

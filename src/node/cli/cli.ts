@@ -28,7 +28,7 @@ const stackstep = defineGroup("", {
 /** Only a bug needs its stack. */
 function errorText(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
-  if (error instanceof StackstepError) return [error.message, ...remedyFor(error.code)].join("\n");
+  if (error instanceof StackstepError) return error.message;
   return "syscall" in error ? error.message : (error.stack ?? error.message);
 }
 
@@ -38,6 +38,8 @@ export async function runCli(args: readonly string[], terminal: Terminal): Promi
     return await stackstep(args, terminal);
   } catch (error) {
     say(terminal, `error: ${errorText(error)}`);
+    if (error instanceof UsageError) for (const line of error.lines) say(terminal, line);
+    if (error instanceof StackstepError) for (const remedy of remedyFor(error.code)) say(terminal, remedy);
     return error instanceof UsageError ? 2 : 1;
   }
 }

@@ -5,7 +5,7 @@ import { readInput, throughLinks } from "../disk/files.ts";
 import { type CommandOptions, requireState, stateFileForCommand } from "../state-file/backend.ts";
 import { lockFile } from "../state-file/lock.ts";
 import { UsageError } from "./arguments.ts";
-import { type Terminal, warn } from "./terminal.ts";
+import { printable, type Terminal, warn } from "./terminal.ts";
 
 export interface StateUse extends Pick<CommandOptions, "keepSealed" | "references"> {
   /** With none, the stack starts from nothing. */
@@ -58,7 +58,10 @@ export function urnFinder(stack: Stack): (text: string) => Promise<string> {
     reading ??= stack.snapshot();
     const urns = [...new Set((await reading).resources.map(({ urn }) => urn).filter((urn) => nameIn(urn) === text))];
     if (urns.length > 1)
-      throw new UsageError([`Several resources are named ${text}. Give one URN:`, ...urns].join("\n  "));
+      throw new UsageError(
+        `Several resources are named ${text}. Give one URN:`,
+        urns.map((urn) => `  ${printable(urn)}`),
+      );
     if (urns[0]) return urns[0];
     throw new StackstepError("not-found", `The state has no resource named ${text}. Any other needs its whole URN.`);
   };

@@ -96,7 +96,7 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
   const host = await pluginsOf(flags, program?.main ?? ".");
   return terminal.interruptible((signal) => {
     signal.onabort = () =>
-      say(terminal, "\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.");
+      terminal.err("\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.\n");
     const write = preview ? undefined : { command, wait: flags.wait, signal };
     return withState(terminal, { path, write, mayBeNew: fromNothing, references, host }, async (engine, passphrase) => {
       try {

@@ -6,18 +6,36 @@ export interface Terminal {
   err(text: string): void;
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly color: boolean;
+  /** Whether `err` is a screen, on which lines can be redrawn. */
+  readonly live?: boolean;
   /** Runs `work` with a signal that Ctrl-C aborts. A second Ctrl-C exits at once. */
   interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
 }
 
-/** Names and messages come from users and providers, and must not steer the terminal. */
-export const printable = (text: string): string =>
-  text.replace(/[^\P{Cc}\n\t]/gu, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`);
+/** Controls, line breaks, and the marks that reorder a line. A tab only moves along its line. */
+const STEERING = /[^\P{Cc}\t]|[\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-export const say = (terminal: Terminal, message: string): void => terminal.err(`${printable(message)}\n`);
+const hex = (char: string, digits: number) => char.charCodeAt(0).toString(16).padStart(digits, "0");
+
+/** Names and messages come from users and providers, and must neither steer the terminal nor start a line. */
+export const printable = (text: string): string =>
+  text.replace(STEERING, (char) =>
+    char === "\n" ? "\\n" : char < "\u0100" ? `\\x${hex(char, 2)}` : `\\u${hex(char, 4)}`,
+  );
+
+/** A message may have several lines. Those after its first are marked, so that none can pass for one of ours. */
+export function say(terminal: Terminal, message: string): void {
+  terminal.err(`${message.trimEnd().split(/\r?\n/).map(printable).join("\n  | ")}\n`);
+}
 export const warn = (terminal: Terminal, message: string): void => say(terminal, `warning: ${message}`);
+
+/** Each item is one line, whatever it holds. */
 export const print = (terminal: Terminal, lines: readonly string[]): void =>
   terminal.out(lines.map((line) => `${printable(line)}\n`).join(""));
+
+/** The same JSON, with escapes for the steering characters that `JSON.stringify` leaves as they are. */
+export const printJson = (terminal: Terminal, json: string): void =>
+  terminal.out(`${json.trimEnd().replace(STEERING, (char) => (char < " " ? char : `\\u${hex(char, 4)}`))}\n`);
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
@@ -55,6 +73,7 @@ export function processTerminal(): Terminal {
     err: (text) => void stderr.write(text),
     env,
     color: stdout.isTTY === true && stdout.hasColors(),
+    live: stderr.isTTY === true && env.TERM !== "dumb",
     interruptible,
   };
 }

@@ -13,7 +13,8 @@ export interface DynamicConfig {
 
 /**
  * To report an object that exists but is unhealthy, `create` or `update` throws an error with its `id`, and with
- * `properties` and `reasons` if there are any. Any other error means that nothing changed.
+ * `properties` and `reasons` if there are any. A `fetch` that fails, or an error with the code "outcome-unknown", leaves
+ * a changing call pending. Any other error means that nothing changed.
  */
 export interface DynamicMethods<Inputs, Outputs> {
   /** Called once in each run, before any other method. */

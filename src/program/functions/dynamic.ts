@@ -20,6 +20,23 @@ function asData(value: unknown): Properties | undefined {
   }
 }
 
+/** `fetch` rejects with a plain `TypeError`, so only its words tell a lost request or body from a bug. */
+const NETWORK_FAILURE =
+  /^(fetch failed|terminated|failed to fetch|load failed|network ?error|the network connection|the internet connection|error in (body|input) stream|content-length header of network)/i;
+
+/** Whether the error, or one that caused it, leaves open if the call changed anything. */
+function isOutcomeUnknown(error: unknown): boolean {
+  const chain = new Set([error]);
+  for (const each of chain) {
+    const { name, code, cause } = (each ?? {}) as { name?: unknown; code?: unknown; cause?: unknown };
+    if (code === "outcome-unknown" || name === "AbortError" || name === "TimeoutError" || name === "NetworkError")
+      return true;
+    if (name === "TypeError" && NETWORK_FAILURE.test(messageOf(each))) return true;
+    chain.add(cause);
+  }
+  return false;
+}
+
 async function answer(methods: Methods, method: DynamicMethod, args: readonly Value[]): Promise<DynamicAnswer> {
   if (typeof methods[method] !== "function") return { status: "absent" };
   const isMaking = method === "create" || method === "update";
@@ -33,10 +50,10 @@ async function answer(methods: Methods, method: DynamicMethod, args: readonly Va
     const outputs = method === "update" ? (args[1] as Properties) : {};
     return isMaking && id
       ? { status: "unhealthy", id: String(id), outputs, reasons: [message] }
-      : { status: "failed", message };
+      : { status: "failed", message, unknown: true };
   } catch (error) {
     const { id, properties, reasons } = (error ?? {}) as { id?: unknown; properties?: unknown; reasons?: unknown };
-    if (!isMaking || !id) return { status: "failed", message: messageOf(error) };
+    if (!isMaking || !id) return { status: "failed", message: messageOf(error), unknown: isOutcomeUnknown(error) };
     const listed = Array.isArray(reasons) && reasons.length > 0 ? reasons.map(String) : [messageOf(error)];
     return { status: "unhealthy", id: String(id), outputs: asData(properties) ?? {}, reasons: listed };
   }

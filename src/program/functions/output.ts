@@ -1,7 +1,8 @@
 // Outputs: values that arrive later, and carry whether they are known, whether they are secret, and where they are from.
-import { StackstepError } from "../../model/errors.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
 import { formatPath, type PropertyPath } from "../../model/paths.ts";
-import { MAX_DEPTH, mapValues, own, setOwn } from "../../model/values.ts";
+import { secret as asSecret, MAX_DEPTH, mapChildren, mapValues, own, setOwn, type Value } from "../../model/values.ts";
+import { Redactor } from "../../secrets/redactor.ts";
 import { type Dependency, nodes } from "./node.ts";
 import type { Output, Unwrap } from "./output-types.ts";
 import { track, type Work } from "./work.ts";
@@ -41,6 +42,19 @@ export function fieldOf(from: Resolution, key: string | number): Resolution {
   return { ...from, value: found === undefined ? inner([]) : found, invented: found === undefined, standIn: inner };
 }
 
+/** The engine hides only the secrets that it was given, and one that a callback quotes may never have reached it. */
+function withoutSecret(error: unknown, value: unknown): unknown {
+  const redactor = new Redactor();
+  redactor.learn(asSecret(plainData(value)));
+  const message = redactor.scrub(messageOf(error));
+  if (message === messageOf(error)) return error;
+  return new StackstepError(error instanceof StackstepError ? error.code : "program-failed", message);
+}
+
+/** Leaves out resources and instances of classes, which may hold anything. */
+const plainData = (value: unknown): Value =>
+  isContainer(value) ? mapChildren(value as Value, plainData) : Object(value) === value ? null : (value as Value);
+
 export class OutputCell<T> implements Output<T> {
   readonly resolution: Promise<Resolution>;
   readonly work: Work | undefined;
@@ -54,8 +68,12 @@ export class OutputCell<T> implements Output<T> {
   apply<U>(callback: (value: T) => U): Output<Unwrap<U>> {
     const applied = this.resolution.then(async (from) => {
       if (!from.known) return from;
-      const result = await resolveDeep(callback(from.value as T));
-      return merged(result.value, [from, result]);
+      try {
+        const result = await resolveDeep(callback(from.value as T));
+        return merged(result.value, [from, result]);
+      } catch (error) {
+        throw from.secret ? withoutSecret(error, from.value) : error;
+      }
     });
     return new OutputCell(applied, this.work);
   }

@@ -21,13 +21,15 @@ type Reads = NonNullable<Resolution["reads"]>;
 interface Sources {
   /** Who the value is for, in an error. */
   readonly owner: string;
+  /** Where a secret begins. Its keys are part of it, so an error names no place further in. */
+  readonly secretAt?: PropertyPath;
   readonly dependencies: Set<Dependency>;
   readonly reads: Set<Reads[number]>;
 }
 
-function unsupported(value: unknown, path: PropertyPath, { owner }: Sources): StackstepError {
+function unsupported(value: unknown, path: PropertyPath, { owner, secretAt }: Sources): StackstepError {
   const kind = typeof value === "number" ? String(value) : `a ${(value as object).constructor?.name ?? typeof value}`;
-  const message = `${owner}: ${formatPath(path)} is ${kind}, and a property holds only JSON, outputs, assets and resources`;
+  const message = `${owner}: ${formatPath(secretAt ?? path)} ${secretAt ? "holds" : "is"} ${kind}, and a property holds only JSON, outputs, assets and resources`;
   return new StackstepError("invalid-program", message);
 }
 
@@ -38,7 +40,8 @@ async function toWire(value: unknown, path: PropertyPath, sources: Sources): Pro
     const resolution = await value.resolution;
     for (const dependency of resolution.dependencies) sources.dependencies.add(dependency);
     for (const read of resolution.reads ?? []) sources.reads.add(read);
-    const inner = resolution.known ? await toWire(resolution.value, path, sources) : UNKNOWN;
+    const within = resolution.secret ? { secretAt: path, ...sources } : sources;
+    const inner = resolution.known ? await toWire(resolution.value, path, within) : UNKNOWN;
     return resolution.secret && inner !== undefined ? secret(reveal(inner)) : inner;
   }
   const node = nodes.get(value as object);

@@ -1,4 +1,4 @@
-import { type Properties, secret, setOwn, type Value } from "../../model/values.ts";
+import { isObject, isSecret, type Properties, secret, setOwn, type Value } from "../../model/values.ts";
 import { access, kindOfValue, outputOf } from "./access.ts";
 import { callBuiltin } from "./builtins.ts";
 import type { Expression, Interpolation, MapExpression } from "./expressions.ts";
@@ -6,6 +6,7 @@ import { computeFrom, constant, derive, type Evaluated, type Frame, fail, settle
 import type { Reference } from "./interpolation.ts";
 import { invoke } from "./invoke.ts";
 import { measure } from "./measure.ts";
+import { keyedBySecret } from "./properties.ts";
 import { display } from "./text-forms.ts";
 
 /** Every declaration that the expression refers to already has its value in the frame. */
@@ -70,5 +71,7 @@ async function evaluateMap(map: MapExpression, frame: Frame): Promise<Evaluated>
   };
   const keys = parts.slice(0, members.length);
   if (members.every(({ key }) => key.kind === "literal")) return derive(build(valuesOf(keys)), parts);
-  return derive((await computeFrom(keys, map, frame, build)).value, parts);
+  const { value } = await computeFrom(keys, map, frame, build);
+  if (isSecret(value) && isObject(value.value)) keyedBySecret.add(value.value);
+  return derive(value, parts);
 }

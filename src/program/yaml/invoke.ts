@@ -2,7 +2,16 @@
 import { contentHash } from "../../model/assets.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
-import { isPlainObject, own, type Properties, secret, UNKNOWN, type Value } from "../../model/values.ts";
+import {
+  isPlainObject,
+  isSecret,
+  mapValues,
+  own,
+  type Properties,
+  secret,
+  UNKNOWN,
+  type Value,
+} from "../../model/values.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import { kindOfValue, referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
@@ -10,7 +19,7 @@ import type { Invoke } from "./expressions.ts";
 import { Abandoned, computeFrom, derive, type Evaluated, type Frame, fail, settle } from "./frame.ts";
 import { measure } from "./measure.ts";
 import { place } from "./placement.ts";
-import { withoutNulls } from "./properties.ts";
+import { refuseSecretKeys, withoutNulls } from "./properties.ts";
 import { fillIn } from "./stand-ins.ts";
 import type { Declaration } from "./template.ts";
 import { toJson, utf8 } from "./text-forms.ts";
@@ -26,13 +35,16 @@ export async function invoke(expression: Invoke, frame: Frame, variable?: Declar
 
   const result = await computeFrom([args], expression, frame, async ([given = null]) => {
     if (dependsOn.some(({ id }) => id === "")) return UNKNOWN;
+    refuseSecretKeys(args.value, "An argument", expression.args, frame);
     const values = withoutNulls(given ?? {});
     if (!isPlainObject(values))
       return fail(frame, expression.args, `The arguments must be a map, not ${kindOfValue(values)}`);
     if (run.report.errors > 0 && !run.info.preview) throw new Abandoned();
     let answer: InvokeResult;
     try {
-      answer = await run.monitor.invoke({ token: member.token, args: values, ...choice });
+      // The engine opens them for a provider that takes no secrets, and hides them in what it logs.
+      const marked = isSecret(args.value) ? mapValues(values, secret) : (withoutNulls(args.value ?? {}) as Properties);
+      answer = await run.monitor.invoke({ token: member.token, args: marked, ...choice });
     } catch (error) {
       if (hasCode(error, "cancelled")) throw error;
       const code = error instanceof StackstepError ? error.code : "provider-failed";
@@ -48,7 +60,7 @@ export async function invoke(expression: Invoke, frame: Frame, variable?: Declar
       );
     }
     if (answer.unknown) return UNKNOWN;
-    const value = await resultOf(expression, member, values, answer.outputs, frame);
+    const value = await resultOf(expression, member, values, answer.outputs, frame, measure(args.value).secret);
     return measure(answer.outputs).secret ? secret(value) : value;
   });
   return { ...derive(result.value, [result, ...dependsOn.map(referenceTo)]), simulated: !!run.standIn };
@@ -68,6 +80,7 @@ async function resultOf(
   args: Properties,
   given: Properties,
   frame: Frame,
+  fromSecret: boolean,
 ): Promise<Value> {
   const { standIn, usages } = frame.run;
   const { token, shape } = member;
@@ -84,6 +97,6 @@ async function resultOf(
   if (!field) return result;
   const value = own(result as Properties, field.name);
   if (value !== undefined || own(shape?.outputs, field.name)) return value ?? null;
-  const hint = frame.scope.body.problems.suggest(field.name, Object.keys(given));
+  const hint = fromSecret ? "" : frame.scope.body.problems.suggest(field.name, Object.keys(given));
   return fail(frame, field, `The result of \`${token}\` has no field \`${field.name}\`${hint}`);
 }

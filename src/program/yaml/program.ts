@@ -12,6 +12,7 @@ export { type Folder, virtualFolder } from "./folder.ts";
 export type { YamlSource } from "./prepare.ts";
 export { projectConfigOf, projectNameOf, projectSettingsOf } from "./project.ts";
 export { forgetParsed } from "./reparse.ts";
+export { withDeclaredSecrets } from "./secret-config.ts";
 
 /** Its problems are logged with their places, which fails the run. Those that need no provider come before any step. */
 export function yamlProgram(source: YamlSource, packages: Packages): Program {

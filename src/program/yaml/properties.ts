@@ -26,12 +26,21 @@ export function withoutNulls(value: Value): Value {
   return kept;
 }
 
+/** The maps that have a key that was computed from a secret. */
+export const keyedBySecret = new WeakSet<object>();
+
+/** Only values can be marked, so the names at the top of a resource's properties are always in the clear. */
+export function refuseSecretKeys(map: Value, what: string, at: Expression, frame: Frame): void {
+  if (isSecret(map) && keyedBySecret.has(map.value as object)) fail(frame, at, `${what}'s name cannot be a secret`);
+}
+
 async function evaluateEach(expression: Expression, shape: MemberShape | undefined, frame: Frame) {
   if (expression.kind === "map" && expression.members.every(({ key }) => literalText(key) !== undefined)) {
     const values = await settle(expression.members.map(({ value }) => frame.run.evaluate(value, frame)));
     return expression.members.map(({ key }, i) => [literalText(key) as string, values[i] as Evaluated] as const);
   }
   const whole = await frame.run.evaluate(expression, frame);
+  refuseSecretKeys(whole.value, "A property", expression, frame);
   const bag = isSecret(whole.value) ? whole.value.value : (whole.value ?? {});
   const member = (value: Value) => ({ ...whole, value: isSecret(whole.value) ? secret(value) : value });
   if (isPlainObject(bag)) return Object.entries(bag).map(([key, value]) => [key, member(value)] as const);

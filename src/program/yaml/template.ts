@@ -118,13 +118,15 @@ function readTemplate(root: Node, reading: Reading): Template {
   };
 }
 
-/** Where both declare a name, the first counts. */
+/** Where both declare a name, the first counts, but it is secret if either says so. */
 export function mergeConfig(
   first: readonly ConfigDeclaration[],
   second: readonly ConfigDeclaration[],
 ): ConfigDeclaration[] {
   const names = new Set(first.map(({ name }) => name));
-  return [...first, ...second.filter(({ name }) => !names.has(name))];
+  const secrets = new Set(second.flatMap(({ name, secret }) => (secret ? name : [])));
+  const marked = first.map((each) => (secrets.has(each.name) ? { ...each, secret: true } : each));
+  return [...marked, ...second.filter(({ name }) => !names.has(name))];
 }
 
 function readBody(node: Node, config: readonly ConfigDeclaration[], reading: Reading): Body {

@@ -86,7 +86,8 @@ function checkerOf(types: Types, problems: Problems) {
       if (type.kind !== "enum" || type.values.some((value) => String(value) === String(from.value))) return [];
       const values = type.values.map(String);
       const list = `${values.slice(0, 12).join(", ")}${values.length > 12 ? ", …" : ""}`;
-      const message = () => `${label} must be one of ${list}${problems.suggest(String(from.value), values)}`;
+      const hint = () => (types.secrets.has(from) ? "" : problems.suggest(String(from.value), values));
+      const message = () => `${label} must be one of ${list}${hint()}`;
       return [{ at: from, message }];
     }
     if (type.kind !== "array" && type.kind !== "map") return checkFields(from as MapExpression, to, label, depth);
@@ -105,6 +106,7 @@ function checkerOf(types: Types, problems: Problems) {
       if (name === undefined) return [];
       const field = own(fields, name);
       if (field) return check(value, typed(field.type, to.schema), `\`${name}\``, depth + 1);
+      if (types.secrets.has(from)) return [{ at: key, isStray: true, message: () => `${label} has no such property` }];
       const hint = problems.suggest(name, Object.keys(fields));
       meant.add(hint.split("`")[1] ?? "");
       return [{ at: key, isStray: true, message: () => `${label} has no property \`${name}\`${hint}` }];

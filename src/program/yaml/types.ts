@@ -89,6 +89,8 @@ export function nameOfType(type: TypeShape): string {
 }
 
 export class Types {
+  /** What the program spells out inside `fn::secret`, which no message may quote or hint at. */
+  readonly secrets = new Set<Described>();
   private readonly declared = new Map<Declaration, Described>();
   private readonly described = new Map<Expression, Described>();
   private readonly resources = new Map<MemberShape, PropertyShapes>();
@@ -110,6 +112,7 @@ export class Types {
     if (described) return described;
     // A variable that reaches into itself is a cycle, which is reported elsewhere.
     this.described.set(expression, UNTYPED);
+    if (expression.kind === "call" && expression.name === "fn::secret") this.hide(expression.args[0]);
     if (expression.kind === "interpolation") described = typed(STRING);
     else if (expression.kind === "reference") described = this.reference(expression);
     else if (expression.kind === "invoke") described = this.invoke(expression);
@@ -125,6 +128,14 @@ export class Types {
   isUndeclared(expression: Expression): expression is Reference {
     const declaration = expression.kind === "reference" ? this.scope.names.get(expression.name) : undefined;
     return declaration?.kind === "config" && !!declaration.implicit;
+  }
+
+  private hide(expression: Expression): void {
+    const described = this.of(expression);
+    if (described.kind === "typed" || this.secrets.has(described)) return;
+    this.secrets.add(described);
+    if (described.kind === "list") for (const item of described.items) this.hide(item);
+    if (described.kind === "map") for (const { value } of described.members) this.hide(value);
   }
 
   private declare(declaration: Declaration): Described {
@@ -170,6 +181,7 @@ export class Types {
       return UNTYPED;
     };
     const missing = (names: readonly string[], what = "field") => {
+      if (this.secrets.has(from)) return fail(`has no ${what} \`${key}\``);
       const others = names.length > 0 && names.length <= 8 ? `, only ${names.join(", ")}` : "";
       return fail(`has no ${what} \`${key}\`${problems.suggest(String(key), names, others)}`);
     };

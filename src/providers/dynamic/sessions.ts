@@ -33,10 +33,15 @@ export function dynamicSessions(registered: readonly DynamicProvider[], run: Run
       if (setUp.status === "failed") {
         return { status: "failed", message: `Configuring "${provider.name}" failed: ${setUp.message}` };
       }
-      return provider.handle({ session: id, method, args }).catch((cause) => {
+      const answer = await provider.handle({ session: id, method, args }).catch((cause) => {
         const code = CHANGING.includes(method) ? "outcome-unknown" : "provider-unreachable";
         throw new StackstepError(code, `The dynamic provider "${provider.name}" did not answer: ${messageOf(cause)}`);
       });
+      if (answer.status !== "failed" || !answer.unknown || !CHANGING.includes(method)) return answer;
+      throw new StackstepError(
+        "outcome-unknown",
+        `It is not known whether the ${method} took effect: ${answer.message}`,
+      );
     },
     async close(): Promise<void> {
       const open = [...sessions.values()];

@@ -44,19 +44,21 @@ export function yamlOf(task: Task): YamlProgram | undefined {
 }
 
 async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
-  const { yamlProgram, virtualFolder, projectConfigOf, projectSettingsOf, forgetParsed } = await import(
-    "../../program/yaml/program.ts"
-  );
+  const { yamlProgram, virtualFolder, projectConfigOf, projectSettingsOf, withDeclaredSecrets, forgetParsed } =
+    await import("../../program/yaml/program.ts");
   const { yaml, fileName, files, folder = virtualFolder(files ?? {}) } = source;
   // Spreading leaves out the methods of a class.
   const [readFile, listFolder] = [(path: string) => folder.readFile(path), (path: string) => folder.listFolder(path)];
-  const run = yamlProgram({ ...folder, readFile, listFolder, yaml, fileName, placeholders }, packages);
+  const whole = { ...folder, readFile, listFolder, yaml, fileName, placeholders };
+  const run = yamlProgram(whole, packages);
   const config = projectConfigOf(yaml);
   const { refresh } = projectSettingsOf(yaml);
   ended.onStop(forgetParsed);
   // Nobody waits for a cancelled preview, so it may still parse after the engine has ended.
   const program: Program = (...args) => run(...args).finally(() => ended.onStop(forgetParsed));
-  return { program, refresh, config };
+  const markSecrets = (values: Properties, project: string) =>
+    withDeclaredSecrets(values, whole, project, packages).finally(() => ended.onStop(forgetParsed));
+  return { program, refresh, config, markSecrets };
 }
 
 /** Even with none registered, no other provider may take over the resources of a dynamic one. */
@@ -87,9 +89,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
   const placeholders = Boolean(simulation && yaml?.placeholders);
 
-  async function programOf(
-    source: ProgramSource,
-  ): Promise<{ program: Program; refresh?: boolean; config?: Properties }> {
+  async function programOf(source: ProgramSource): Promise<Partial<Awaited<ReturnType<typeof loadYaml>>>> {
     const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
@@ -99,8 +99,19 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
 
   if (!preview) selection.open.runs++;
   try {
-    const { program, refresh, config: defaults } = task.kind === "update" ? await programOf(task.program) : {};
-    const config = { ...defaults, ...settings.config };
+    const {
+      program,
+      refresh,
+      config: defaults,
+      markSecrets,
+    } = task.kind === "update" ? await programOf(task.program) : {};
+    const given = { ...defaults, ...settings.config };
+    // A run that is cancelled meanwhile does nothing, and shows no config.
+    const config = markSecrets
+      ? await cancel.stopper
+          .race(markSecrets(given, project))
+          .catch((error) => (cancel.signal.aborted ? {} : Promise.reject(error)))
+      : given;
     const parallel = options.parallel ?? DEFAULT_PARALLEL;
     const info = { organization: "organization", project, stack, config, preview, parallel };
     const hosted = program && (await cancel.stopper.race(remote?.policies(info)));

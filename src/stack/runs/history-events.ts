@@ -7,7 +7,8 @@ import { redactEvent } from "../../secrets/redactor.ts";
 /** For a run that showed its secrets. Its messages were not scrubbed, so none of them can be kept. */
 export function withoutSecrets(event: EngineEvent, config: Properties): EngineEvent {
   if ("message" in event) return { ...event, message: "(The message is not kept, as the run showed secrets.)" };
-  return redactEvent(event, config);
+  // The program may have declared secret what the stack keeps in the clear.
+  return event.kind === "prelude" ? { ...event, config: {} } : redactEvent(event, config);
 }
 
 function changedNothing({ op, old, new: next, diffs, reason }: StepReport): boolean {

@@ -10,7 +10,7 @@ import {
 import { readInput } from "../../disk/files.ts";
 import { defineCommand } from "../arguments.ts";
 import { printPlan } from "../output/plan.ts";
-import { plural, print, say } from "../terminal.ts";
+import { plural, print, printJson, say } from "../terminal.ts";
 
 export const events = defineCommand(
   {
@@ -26,7 +26,7 @@ export const events = defineCommand(
     const showSecrets = flags["show-secrets"];
     const log = await parseEventLog(await readInput(name), { name, strict: flags.json });
     if (flags.json) {
-      for (const event of log.events) terminal.out(`${JSON.stringify(toPulumiEvent(event, { showSecrets }))}\n`);
+      for (const event of log.events) printJson(terminal, JSON.stringify(toPulumiEvent(event, { showSecrets })));
       return 0;
     }
     for (const notice of log.notices) say(terminal, `notice: ${notice}`);

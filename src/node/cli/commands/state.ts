@@ -11,7 +11,7 @@ import { defineCommand, defineGroup, UsageError } from "../arguments.ts";
 import { FLAGS } from "../flags.ts";
 import { asUsageError, type StateUse, urnFinder, withState } from "../open-state.ts";
 import { pendingLines } from "../output/diagnostics.ts";
-import { plural, print, type Terminal, warn } from "../terminal.ts";
+import { plural, print, printJson, type Terminal, warn } from "../terminal.ts";
 
 const { wait } = FLAGS.stack;
 
@@ -62,7 +62,7 @@ const convert = defineCommand(
     return read(path, once, async (stack) => {
       const text = await stack.export({ showSecrets: true, keepSealed: true });
       for (const warning of (await stack.import(text, { keepSealed: true })).warnings) warn(once, warning);
-      terminal.out(text);
+      printJson(terminal, text);
       return 0;
     });
   },
@@ -77,10 +77,11 @@ const list = defineCommand(
   },
   async ([path = ""], _, terminal) => {
     const { resources } = await read(path, terminal, (stack) => stack.snapshot());
+    const cell = (text = "") => text.replaceAll("\t", "\\t");
     const marks = ["protect", "taint", "external", "delete", "pendingReplacement"] as const;
     print(
       terminal,
-      resources.map((each) => [each.urn, each.id, marks.filter((mark) => each[mark])].join("\t").trimEnd()),
+      resources.map((each) => [cell(each.urn), cell(each.id), marks.filter((mark) => each[mark])].join("\t").trimEnd()),
     );
     return 0;
   },
@@ -97,7 +98,10 @@ const outputs = defineCommand(
     const shown = await read(path, terminal, (stack) => stack.outputs({ showSecrets }), { keepSealed: !showSecrets });
     const plain = (value: unknown): unknown =>
       isSecret(value) ? plain(value.value) : isSealedSecret(value) ? "[secret]" : value;
-    terminal.out(`${JSON.stringify(shown, (_, value) => plain(value), 2)}\n`);
+    printJson(
+      terminal,
+      JSON.stringify(shown, (_, value) => plain(value), 2),
+    );
     return 0;
   },
 );
@@ -180,7 +184,7 @@ const repair = defineCommand(
       if (remaining.length > 0)
         throw new StackstepError(
           "integrity",
-          ["A repair cannot mend these, so edit the file:", ...remaining].join("\n  "),
+          ["A repair cannot mend these, so edit the file:", ...remaining].join("\n"),
         );
       if (fixes.length === 0) return ["The state needs no repair."];
       if (apply) await stack.repair({ apply });

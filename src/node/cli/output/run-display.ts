@@ -2,7 +2,7 @@
 import type { EngineEvent, PendingOperation, RunResult, StackRef } from "../../../entries/common.ts";
 import { describeEvent, describePlan, describeValue, toPulumiEvent } from "../../../entries/tools.ts";
 import type { RunFlags } from "../flags.ts";
-import { print, say, type Terminal } from "../terminal.ts";
+import { print, printJson, say, type Terminal } from "../terminal.ts";
 import { pendingLines, remedyFor } from "./diagnostics.ts";
 import { printPlan } from "./plan.ts";
 
@@ -30,7 +30,7 @@ export function runDisplay(
     onEvent(event) {
       if (event.kind === "policy-violation" || (event.kind === "diagnostic" && event.severity === "error"))
         errorsShown.push(event.message);
-      if (flags.json) terminal.out(`${JSON.stringify(toPulumiEvent(event, { showSecrets: flags["show-secrets"] }))}\n`);
+      if (flags.json) printJson(terminal, JSON.stringify(toPulumiEvent(event, { showSecrets: flags["show-secrets"] })));
       const line = describeEvent(event, { progress: progress && !flags.json });
       if (line) say(terminal, line);
     },
@@ -47,7 +47,7 @@ export function runDisplay(
       if (unsettled) {
         const remedy =
           "Settle a create with `stackstep recover --adopt RESOURCE=ID` if it made an object, or else `--drop RESOURCE`.";
-        say(terminal, [...pendingLines(pending), remedy].join("\n"));
+        for (const line of [...pendingLines(pending), remedy]) say(terminal, line);
       }
       const ok = status === "succeeded" && !unexpected && !(command === "recover" && unsettled);
       if (flags.json) return ok;
