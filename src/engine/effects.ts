@@ -21,6 +21,7 @@ import {
 import { drive } from "./oracle.ts";
 import type { PolicyNeeds } from "./policies.ts";
 import { restoreSecrets, withSecretOutputs } from "./providers/conversions.ts";
+import { configOf } from "./providers/plugin-inputs.ts";
 import type { Made, ProviderSession } from "./providers/session.ts";
 import type { Run } from "./run.ts";
 
@@ -82,14 +83,15 @@ export function keep(run: EffectNeeds, old: Instance | undefined, next: Instance
 async function create(run: EffectNeeds, old: Instance | undefined, next: Instance, change: Change): Promise<Effect> {
   let made: Made = { id: "", outputs: {} };
   if (isCloudObject(next)) made = await change("creating", (session, operationId) => session.create(next, operationId));
-  else if (next.custom) made = { id: run.info.preview ? UNKNOWN : randomUuid(run.environment), outputs: next.inputs };
+  else if (next.custom)
+    made = { id: run.info.preview ? UNKNOWN : randomUuid(run.environment), outputs: configOf(next.inputs) };
   const result = createdInstance(run, next, made);
   if (isProviderType(next.type)) run.providers.register(result);
   return { result, edits: succession(run, old, result), initErrors: result.initErrors };
 }
 
 async function update(run: EffectNeeds, old: Instance, next: Instance, change: Change): Promise<Effect> {
-  let made: Made = { id: old.id ?? "", outputs: next.custom ? next.inputs : {} };
+  let made: Made = { id: old.id ?? "", outputs: next.custom ? configOf(next.inputs) : {} };
   if (isCloudObject(next))
     made = await change("updating", (session, operationId) => session.update(next, old, operationId));
   const result = updatedInstance(run, old, next, made);

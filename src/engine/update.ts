@@ -1,6 +1,6 @@
 // The last phase of an update or a destroy: the program, if one is given, and then the deletes.
 import { planDeletes } from "../plan/deletes.ts";
-import { planCarried, unknownUrns } from "../plan/targeting.ts";
+import { planCarried, planViews, unknownUrns } from "../plan/targeting.ts";
 import type { Program } from "../ports/program.ts";
 import { runDeletes } from "./delete-runner.ts";
 import { Deployer } from "./deployer.ts";
@@ -16,7 +16,7 @@ export async function update(run: Run, program?: Program, cancel?: AbortSignal):
 
   const deployer = new Deployer(run);
   const root = program && (await runProgram(run, program, deployer, cancel));
-  for (const carried of planCarried(ledger)) {
+  for (const carried of [...planCarried(ledger), ...planViews(ledger)]) {
     reporter.begin(carried);
     reporter.count("same", carried.urn);
     reporter.end(carried);

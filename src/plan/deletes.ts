@@ -1,7 +1,7 @@
 // What is deleted once the program has ended?
 import type { Reason } from "../model/reasons.ts";
 import type { Instance } from "../model/resource.ts";
-import { linkedUrns } from "../state/links.ts";
+import { linkedUrns, ownerOf } from "../state/links.ts";
 import type { Ledger } from "./ledger.ts";
 import { ask, type Planning, problem, refuseOrReport } from "./questions.ts";
 import { type Removal, removal, step } from "./steps.ts";
@@ -18,17 +18,20 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
   const inScope = scopeOf(ledger);
   const isLeftOver = ({ key }: Instance) => (claims.has(key) ? current(key)?.delete : current(key));
   const candidates = ledger.olds.resources.filter((old) => inScope(old) && !spared.has(old.key) && isLeftOver(old));
-  const leaving = withoutNeeded(ledger, candidates, current);
+  const leaving = withoutLastingViews(ledger, withoutNeeded(ledger, candidates, current));
 
   const isOutside = ({ urn }: Instance) => targets.given && !targets.has(urn);
   const advice = "depends on a target and would be deleted, but is not a target; add it, or include dependents";
   const describe = ({ urn }: Instance) => problem("not-targeted", urn, `${urn} ${advice}`);
-  if (!scope.options.targetDependents) yield* refuseOrReport(scope.preview, leaving.filter(isOutside).map(describe));
+  if (!scope.options.targetDependents)
+    yield* refuseOrReport(scope.preview, leaving.filter((old) => isOutside(old) && !ownerOf(old)).map(describe));
 
   const going = new Set(leaving.map(({ urn }) => urn));
+  const goingKeys = new Set<number | undefined>(leaving.map(({ key }) => key));
   const steps = leaving.map((old): Removal => {
     const now = current(old.key);
-    const withAnother = going.has(old.deletedWith ?? "");
+    // Not by URN: what was made in a replacement does not go when the replaced object does.
+    const withAnother = goingKeys.has(ledger.olds.usedBy(old, old.deletedWith ?? "")?.key);
     if (now?.delete) {
       const reason: Reason = (!old.delete && claims.get(old.key)?.reason) || { kind: "pending-delete" };
       return removal({ ...old, delete: true }, "after-replacement", reason, withAnother);
@@ -54,6 +57,15 @@ function scopeOf(ledger: Ledger): (old: Instance) => boolean {
   return (old) => !excluded.has(old.urn) && !needed.has(old.key);
 }
 
+/** No program registers a view. It goes with the object that it shows a part of, and not before. */
+function withoutLastingViews({ olds, claims }: Ledger, leaving: Instance[]): Instance[] {
+  const going = new Set(leaving.map(({ key }) => key));
+  return leaving.filter((old) => {
+    const owner = olds.usedBy(old, ownerOf(old) ?? "");
+    return !owner || going.has(owner.key) || claims.get(owner.key)?.fate === "replace";
+  });
+}
+
 /** A replaced provider stays for as long as a resource that was left out of the run uses it. */
 function withoutNeeded(ledger: Ledger, leaving: Instance[], current: Remains["current"]): Instance[] {
   const { olds, targets, exclude } = ledger;
@@ -72,16 +84,13 @@ function withoutNeeded(ledger: Ledger, leaving: Instance[], current: Remains["cu
 
 /** The object of an interrupted create can be adopted only while its provider and parent are in the state. */
 function* withoutNeedsOfUnsettled({ olds, unsettled, scope }: Ledger, steps: Removal[]): Planning<Removal[]> {
-  let allowed = steps;
+  const going = new Set(steps.map(({ old }) => old.key));
+  const needed = new Set<number>();
   for (const [urn, { resource }] of unsettled) {
-    const needed = new Set<number>();
-    olds.addNeeds(needed, resource);
-    const rest = allowed.filter(({ old }) => !needed.has(old.key));
-    if (rest.length === allowed.length) continue;
+    if (!olds.addNeeds(needed, resource).some((key) => going.has(key))) continue;
     const message = `An earlier run was interrupted while creating ${urn}, so what it needs is not deleted; adopt it by its ID, or drop the operation`;
     const severity = scope.preview ? "warning" : "error";
     yield* ask("report", { severity, code: "pending-operation", urn, message });
-    allowed = rest;
   }
-  return allowed;
+  return steps.filter(({ old }) => !needed.has(old.key));
 }

@@ -1,6 +1,7 @@
 // How does a resource differ from its old state, and does that replace it?
 import { differences, sameValue } from "../model/diff.ts";
-import { formatPath, parsePath, parsePathOrKey, pathContains } from "../model/paths.ts";
+import { coveredAt, pathTree } from "../model/path-tree.ts";
+import { formatPath, parsePath, parsePathOrKey } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { DiffKind, PropertyDiff } from "../model/steps.ts";
 import { isProviderType } from "../model/urn.ts";
@@ -25,7 +26,9 @@ export function* diffResource(resource: ResourceState, old: ResourceState, news:
     return { changes: "some" };
   }
   if (answer.changes !== "unknown") return answer;
-  if (isProviderType(resource.type)) return { ...answer, changes: sameValue(old.inputs, news) ? "none" : "some" };
+  // `__internal` says which plugin serves a provider, and is no part of its configuration.
+  const isSame = () => sameValue({ ...old.inputs, __internal: null }, { ...news, __internal: null });
+  if (isProviderType(resource.type)) return { ...answer, changes: isSame() ? "none" : "some" };
   return { ...answer, ...diffInputs(old.inputs, ignoreChanges(news, old.inputs, resource.ignoreChanges).inputs) };
 }
 
@@ -47,8 +50,8 @@ export function withReplaceOnChanges(
   unhealthy = false,
 ): DiffResult {
   if (patterns.length === 0 || (diff.changes !== "some" && !unhealthy)) return diff;
-  const paths = patterns.map(parsePath);
-  const covered = (text: string) => paths.some((path) => pathContains(path, parsePathOrKey(text)));
+  const tree = pathTree(patterns.map(parsePath));
+  const covered = (text: string) => coveredAt(tree, parsePathOrKey(text)) !== undefined;
   const keys = new Set([...(diff.replaces ?? []), ...(diff.diffs ?? []).filter(covered)]);
   const detailedDiff =
     diff.detailedDiff &&

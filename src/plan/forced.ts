@@ -21,7 +21,7 @@ export function requestedReplacement(ledger: Ledger, urn: string, old: Instance)
 }
 
 export function* forcedReplacement(ledger: Ledger, state: ResourceState, old: Instance): Planning<Forced | undefined> {
-  return changedTrigger(state, old) ?? replacedWith(ledger, state) ?? (yield* changedProvider(ledger, state, old));
+  return changedTrigger(state, old) ?? replacedWith(ledger, state, old) ?? (yield* changedProvider(ledger, state, old));
 }
 
 /** Adding or removing a trigger replaces nothing. */
@@ -40,7 +40,7 @@ function changedTrigger(state: ResourceState, old: Instance): Forced | undefined
   };
 }
 
-function replacedWith(ledger: Ledger, state: ResourceState): Forced | undefined {
+function replacedWith(ledger: Ledger, state: ResourceState, old: Instance): Forced | undefined {
   for (const [key, urns] of [
     ["replaceWith", state.replaceWith],
     ["deletedWith", state.deletedWith && [state.deletedWith]],
@@ -49,6 +49,9 @@ function replacedWith(ledger: Ledger, state: ResourceState): Forced | undefined 
       const other = ledger.visits.get(urn);
       if (other?.fate === "replace")
         return { keys: [key], reason: { kind: "replaced-with", urn, uncertain: other.reason?.uncertain } };
+      // An earlier run replaced the other one and did not get here, or this one would stand before the replaced half.
+      if (other?.old && ledger.olds.position(old) < Infinity && ledger.olds.usedBy(old, other.old.urn)?.delete)
+        return { keys: [key], reason: { kind: "replaced-with", urn } };
     }
   }
   return undefined;

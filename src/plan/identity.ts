@@ -2,6 +2,7 @@
 import type { Alias } from "../model/goal.ts";
 import { formatUrn, makeUrn, nameOf, parseUrn } from "../model/urn.ts";
 import type { Ledger, Visit } from "./ledger.ts";
+import { formerNames, leftBehind } from "./left-behind.ts";
 import { problem, Refusal } from "./questions.ts";
 import type { Goal } from "./steps.ts";
 
@@ -16,15 +17,17 @@ export function identify(ledger: Ledger, goal: Goal): Visit {
   if (heir && heir !== urn) throw refuse(`${urn} is registered, but ${heir} has claimed that URN as an alias`);
   if (ledger.visits.has(urn)) throw refuse(`Duplicate resource URN ${urn}; give one of them another name`);
 
-  for (const alias of old ? [] : aliasUrns(ledger, goal)) {
+  const aliases = aliasUrns(ledger, goal);
+  for (const alias of old ? [] : aliases) {
     old = ledger.olds.live(alias);
     if (!old) continue;
     const rival = ledger.claims.get(old.key)?.goal.state.urn;
     if (rival) throw refuse(`The alias ${alias} of ${urn} is already taken by ${rival}`);
     break;
   }
+  old ??= leftBehind(ledger, goal, aliases);
 
-  const visit: Visit = { goal, old };
+  const visit: Visit = { goal, old, aliases, formerNames: formerNames(ledger, goal, aliases) };
   ledger.visits.set(urn, visit);
   if (old) ledger.claims.set(old.key, visit);
   return visit;

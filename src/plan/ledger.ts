@@ -14,6 +14,9 @@ export interface Visit {
   readonly goal: Goal;
   /** The instance that it continues, found by URN or by alias. */
   readonly old: Instance | undefined;
+  /** As URNs, with those that it inherits. */
+  readonly aliases: readonly string[];
+  readonly formerNames: readonly string[];
   /** Absent until it is planned. */
   fate?: Fate;
   /** Why its last step was chosen. Only other reasons read this. */

@@ -1,7 +1,7 @@
 // The snapshot that a run plans against, indexed.
 import { addTo } from "../graph/order.ts";
 import type { Instance, Snapshot } from "../model/resource.ts";
-import { isProviderType, providerReference } from "../model/urn.ts";
+import { isProviderType, nameOf, providerReference } from "../model/urn.ts";
 import { forEachLink, type Linked, linkedUrns } from "../state/links.ts";
 
 export class OldState {
@@ -10,6 +10,7 @@ export class OldState {
   readonly #instances = new Map<string, Instance[]>();
   readonly #providers = new Map<string, Instance>();
   #users: Map<string, Instance[]> | undefined;
+  #names: { readonly owners: Map<string, Instance[]>; readonly sorted: readonly string[] } | undefined;
 
   constructor(snapshot: Snapshot) {
     this.resources = snapshot.resources;
@@ -28,6 +29,35 @@ export class OldState {
 
   live(urn: string): Instance | undefined {
     return this.#instances.get(urn)?.find((resource) => !resource.delete);
+  }
+
+  /** The instance of a URN that a resource was recorded with: the last one before it. */
+  usedBy(resource: Instance, urn: string): Instance | undefined {
+    return this.instances(urn).findLast((instance) => this.position(instance) < this.position(resource));
+  }
+
+  named(name: string): readonly Instance[] {
+    return this.#byName().owners.get(name) ?? [];
+  }
+
+  hasNameStarting(prefix: string): boolean {
+    const { sorted } = this.#byName();
+    let [low, high] = [0, sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((sorted[middle] as string) < prefix) low = middle + 1;
+      else high = middle;
+    }
+    return sorted[low]?.startsWith(prefix) ?? false;
+  }
+
+  #byName() {
+    if (!this.#names) {
+      const owners = new Map<string, Instance[]>();
+      for (const resource of this.resources) addTo(owners, nameOf(resource.urn), resource);
+      this.#names = { owners, sorted: [...owners.keys()].sort() };
+    }
+    return this.#names;
   }
 
   provider(reference: string): Instance | undefined {
@@ -59,13 +89,16 @@ export class OldState {
     return needed;
   }
 
-  /** Adds all that the resource needs, directly or not. What `found` holds already is not walked again. */
-  addNeeds(found: Set<number>, resource: Linked, position?: number): void {
+  /** Adds all that the resource needs, directly or not. What `found` holds already is not walked again, nor returned. */
+  addNeeds(found: Set<number>, resource: Linked, position?: number): number[] {
+    const added: number[] = [];
     const queue = this.needs(resource, position);
     for (const needed of queue) {
       if (found.has(needed.key)) continue;
       found.add(needed.key);
+      added.push(needed.key);
       for (const next of this.needs(needed, this.position(needed))) queue.push(next);
     }
+    return added;
   }
 }

@@ -7,7 +7,6 @@ import { diffReason } from "./causes.ts";
 import { check, planInputs } from "./check.ts";
 import { diffResource, replaces, withReplaceOnChanges } from "./diff.ts";
 import { forcedReplacement, requestedReplacement } from "./forced.ts";
-import { aliasUrns } from "./identity.ts";
 import type { Ledger, Visit } from "./ledger.ts";
 import { ask, type Planning, problem, Refusal, refuseOrWarn } from "./questions.ts";
 import { createAgain, createFirst, guardReplacement, isGone, planReplacement } from "./replacement.ts";
@@ -119,10 +118,10 @@ export function planSkip(ledger: Ledger, visit: Visit): Chain | undefined {
   return { steps: [step({ op: "same", old, new: ledger.newInstance(goal), reason, source: goal.source })] };
 }
 
-function* guardUnsettled(ledger: Ledger, { goal, old }: Visit, { steps }: Chain): Planning<void> {
+function* guardUnsettled(ledger: Ledger, { goal, old, aliases }: Visit, { steps }: Chain): Planning<void> {
   if (ledger.unsettled.size === 0 || !steps.some(({ op }) => op === "create" || op === "create-replacement")) return;
   const { urn } = goal.state;
-  const former = [old?.urn, ...aliasUrns(ledger, goal)];
+  const former = [old?.urn, ...aliases];
   if (![urn, ...former].some((name) => name && ledger.unsettled.has(name))) return;
   const message = `An earlier run was interrupted while creating ${urn}, so the object may exist; adopt it by its ID, or drop the operation`;
   yield* refuseOrWarn(ledger.scope.preview, problem("pending-operation", urn, message));

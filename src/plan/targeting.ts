@@ -1,11 +1,11 @@
 // Is a resource part of a run that has targets or exclusions?
 import { reachable } from "../graph/order.ts";
-import type { Instance } from "../model/resource.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
-import { isProviderType, STACK_TYPE } from "../model/urn.ts";
-import { linkedUrns } from "../state/links.ts";
+import { isProviderType, providerUrnOf, STACK_TYPE } from "../model/urn.ts";
+import { linkedUrns, ownerOf } from "../state/links.ts";
 import type { Ledger, Visit } from "./ledger.ts";
-import { type Planning, problem, refuseOrReport } from "./questions.ts";
+import { type Planning, problem, Refusal, refuseOrReport } from "./questions.ts";
 import { type Goal, type Step, step } from "./steps.ts";
 import type { UrnSet } from "./urn-set.ts";
 
@@ -23,13 +23,31 @@ export function isIncluded(ledger: Ledger, visit: Visit): boolean {
   return isProviderType(state.type) || state.type === STACK_TYPE || listed === targets.given;
 }
 
-/** Refuses a resource that needs others whose creation was skipped. */
-export function* guardNeeds({ targets, exclude, visits, scope }: Ledger, { state }: Goal): Planning<void> {
+/** Refuses a resource that needs others whose creation was skipped, or that would come to lie within itself. */
+export function* guardNeeds(ledger: Ledger, { state }: Goal): Planning<void> {
+  const { targets, exclude, visits, scope } = ledger;
   if (!targets.given && !exclude.given) return;
+  if (wouldHoldItself(ledger, state)) {
+    const message = `${state.urn} cannot move under a resource that is left out of this run and still lies under it; target both`;
+    throw new Refusal([problem("not-targeted", state.urn, message)]);
+  }
   const skipped = [...linkedUrns(state)].filter((urn) => visits.get(urn)?.fate === "skipped-create");
   const message = (urn: string) => `${state.urn} needs ${urn}, which does not exist yet and is left out of this run`;
   const problems = skipped.map((urn) => problem("not-targeted", state.urn, message(urn)));
   yield* refuseOrReport(scope.preview, problems);
+}
+
+/** A resource that is left out keeps its old parent and provider, and neither link can be cut. */
+function wouldHoldItself({ olds, claims, visits }: Ledger, state: ResourceState): boolean {
+  const visit = visits.get(state.urn);
+  if (!visit?.old || (visit.old.parent === state.parent && visit.old.provider === state.provider)) return false;
+  const holders = ({ parent, provider }: ResourceState) =>
+    [parent ?? "", providerUrnOf(provider ?? "")].flatMap((urn) => {
+      const old = olds.live(urn);
+      const holder = visits.get(urn) ?? claims.get(old?.key ?? -1);
+      return (holder?.fate === "untargeted" ? holder.old : holder?.goal.state) ?? old ?? [];
+    });
+  return reachable(holders(state), holders).has(state);
 }
 
 /** The errors for listed URNs that name nothing in the state or, so far, in the program. */
@@ -44,6 +62,15 @@ export function listedInState(ledger: Ledger, list: UrnSet, dependents: boolean 
   const { olds } = ledger;
   const listed = olds.resources.filter(({ urn }) => list.has(urn)).map(({ urn }) => urn);
   return dependents ? reachable(listed, (urn) => olds.users(urn).map((user) => user.urn)) : new Set(listed);
+}
+
+/** The views of the resources that keep their objects. */
+export function planViews({ olds, claims }: Ledger): Step[] {
+  return olds.resources.flatMap((old) => {
+    const fate = claims.get(olds.usedBy(old, ownerOf(old) ?? "")?.key ?? -1)?.fate;
+    const stays = (fate === "same" || fate === "update" || fate === "untargeted") && !claims.has(old.key);
+    return stays ? step({ op: "same", old, new: old, reason: { kind: "unchanged" } }) : [];
+  });
 }
 
 /** Spares what untargeted resources need, even if it has left the program. */

@@ -20,6 +20,10 @@ export function forEachLink(resource: Linked, visit: (urn: string, kind: LinkKin
   for (const urn of resource.replaceWith ?? []) visit(urn, "replaceWith");
 }
 
+/** For a view, which a provider records of a part of one of its resources: the URN of that resource. */
+export const ownerOf = ({ extra }: ResourceState): string | undefined =>
+  typeof extra?.viewOf === "string" ? extra.viewOf : undefined;
+
 export function linkedUrns(resource: Linked): Set<string> {
   const urns = new Set<string>();
   forEachLink(resource, (urn) => urns.add(urn));

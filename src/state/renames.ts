@@ -1,7 +1,7 @@
 // Gives aliased resources their new URNs, in their records and in every link.
 import type { ResourceState, Snapshot } from "../model/resource.ts";
 import { makeUrn, parseUrn } from "../model/urn.ts";
-import { mapLinks } from "./links.ts";
+import { mapLinks, ownerOf } from "./links.ts";
 
 /** Applies the aliases of a run. A URN holds its ancestors' types, so the children of a renamed parent follow it. */
 export function withRenames({ resources, pending }: Snapshot, aliases: ReadonlyMap<string, string>): Snapshot {
@@ -20,7 +20,8 @@ export function withRenames({ resources, pending }: Snapshot, aliases: ReadonlyM
 
   const rename = (urn: string) => renames.get(urn) ?? urn;
   const renamed = <T extends ResourceState>(resource: T): T => {
-    const linked = mapLinks(resource, rename);
+    const owner = renames.get(ownerOf(resource) ?? "");
+    const linked = mapLinks(owner ? { ...resource, extra: { ...resource.extra, viewOf: owner } } : resource, rename);
     return renames.has(resource.urn) ? { ...linked, urn: rename(resource.urn) } : linked;
   };
   return {

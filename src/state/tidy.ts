@@ -2,7 +2,8 @@
 import { stableOrder } from "../graph/order.ts";
 import type { Instance } from "../model/resource.ts";
 import { isProviderType, providerReference } from "../model/urn.ts";
-import { forEachLink, mapLinks } from "./links.ts";
+import { deepEqual } from "../model/values.ts";
+import { forEachLink, type Linked, mapLinks } from "./links.ts";
 
 /**
  * Puts each resource after what it uses, and cuts links that cannot be kept. The engine's laws allow only these cases:
@@ -34,7 +35,7 @@ export function orderByLinks(resources: readonly Instance[]): number[] | undefin
   // A provider is found by its reference, and everything else by the first instance with its URN.
   const first = new Map<string, number>();
   let orderly = true;
-  const targets = (resource: Instance, visit: (position: number | undefined) => void) =>
+  const targets = (resource: Linked, visit: (position: number | undefined) => void) =>
     forEachLink(resource, (urn, kind) => visit(first.get(kind === "provider" ? (resource.provider as string) : urn)));
   for (const [position, resource] of resources.entries()) {
     targets(resource, (target) => {
@@ -45,9 +46,18 @@ export function orderByLinks(resources: readonly Instance[]): number[] | undefin
   }
   if (orderly) return undefined;
 
-  return stableOrder(resources.length, (position) => {
-    const needed: number[] = [];
-    targets(resources[position] as Instance, (target) => target === undefined || needed.push(target));
-    return needed;
-  });
+  const reorder = (order: readonly number[], linksOf = (resource: Linked) => resource): number[] => {
+    const places = new Map(order.map((position, place) => [position, place]));
+    const sorted = stableOrder(order.length, (place) => {
+      const needed: number[] = [];
+      const resource = linksOf(resources[order[place] as number] as Instance);
+      targets(resource, (target) => target === undefined || needed.push(places.get(target) as number));
+      return needed;
+    });
+    return sorted.map((place) => order[place] as number);
+  };
+  const byHolders = (order: number[]) => reorder(order, ({ parent, provider }) => ({ parent, provider }));
+  const order = reorder([...resources.keys()]);
+  // A circle may have been opened at a parent or a provider. Entered from that end, it opens at another link.
+  return deepEqual(byHolders(order), order) ? order : byHolders(reorder(order));
 }

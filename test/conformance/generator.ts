@@ -118,7 +118,8 @@ class Author {
       if (this.may("tags", 40)) entry.inputs.tags = { x: 1, y: 1 };
       for (let count = this.draw(3); count > 0; count--) this.toggle(entry, earlier);
     }
-    if (this.may("parent", 25)) entry.parent = this.pick(earlier.filter(({ type }) => type !== PROVIDER))?.name;
+    if (this.may("parent", 35)) entry.parent = this.pick(earlier.filter(({ type }) => type !== PROVIDER))?.name;
+    if (entry.parent && this.may("prefix", 50)) entry.name = `${entry.parent}-${entry.name}`;
     this.program.splice(at, 0, entry);
   }
 
@@ -157,6 +158,10 @@ class Author {
         ["replacementTrigger", this.draw(3)],
         ["hideDiffs", ["tags"]],
       ]),
+      this.pick([
+        ["deletedWith", other],
+        ["replaceWith", other && [other]],
+      ]),
     ]);
     if (this.without.includes(option)) return;
     const holder = option === "exclusive" ? entry.inputs : entry;
@@ -171,6 +176,7 @@ class Author {
     if (this.may("remove", 12)) return this.remove(entry);
     if (this.may("rename", 12) && entry.kind !== "read") return this.rename(entry);
     if (this.may("reparent", 5) && entry.kind !== "read") return this.reparent(entry, earlier);
+    if (entry.kind === "component" && this.may("retype", 25)) return this.retype(entry);
     if (this.may("config", 3)) this.config[`test:${this.pick(["region", "label"])}`] = `c${this.draw(3)}`;
     else if (entry.type === PROVIDER) this.editProvider(entry, earlier);
     else if (entry.kind === "component") entry.inputs = { value: this.value(earlier) };
@@ -205,7 +211,23 @@ class Author {
     const former = entry.name;
     entry.name = `r${++this.names}`;
     if (this.may("alias", 80)) entry.aliases = [...(entry.aliases ?? []), { name: former }];
+    this.passName(entry, former);
+  }
+
+  /** Children that are named after their parent take its new name, and need no alias. */
+  passName(entry, former) {
     for (const user of this.program) this.relink(user, former, entry.name);
+    for (const child of this.program) {
+      const { parent, name } = child;
+      if (parent !== entry.name || !name.startsWith(`${former}-`)) continue;
+      child.name = entry.name + name.slice(former.length);
+      this.passName(child, name);
+    }
+  }
+
+  retype(entry) {
+    if (this.may("alias", 80)) entry.aliases = [...(entry.aliases ?? []), { type: entry.type }];
+    entry.type = `my:index:Kind${++this.names}`;
   }
 
   reparent(entry, earlier) {

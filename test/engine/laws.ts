@@ -15,7 +15,7 @@ export const trials = fc.record({
 });
 
 /** Holds each provider call back, before and after it works, for a drawn number of turns. */
-function delayed(cloud, delays) {
+export function delayed(cloud, delays) {
   let next = 0;
   const wait = async () => {
     for (let turns = delays[next++ % delays.length] ** 2; turns > 0; turns--) await undefined;
@@ -79,12 +79,12 @@ function lostObjects(owed, { cloud, snapshot }, { calls, events, preview }) {
  * Excluded from the laws that compare two runs: a resource that no longer uses a former dependency is swept up by that
  * one's cascade only if it happens to be registered later. Pulumi has the same race.
  */
-function hasDetachedDependent(snapshot, { program = [] }) {
-  const names = (entry) => [
-    entry.name,
-    ...(entry.aliases ?? []).map((alias) => alias.name ?? alias.urn.split("::").at(-1)),
-  ];
-  const entryOf = (urn) => program.find((entry) => names(entry).includes(urn.split("::")[3]));
+export function hasDetachedDependent(snapshot, { program = [] }) {
+  // A name may begin with its parent's, and ends in a number of its own.
+  const numberOf = (name) => /\d+$/.exec(name)?.[0];
+  const numbers = ({ name, aliases = [] }) => [name, ...aliases.map((alias) => alias.name ?? alias.urn)].map(numberOf);
+  const entryOf = (urn) =>
+    program.find((entry) => numbers(entry).includes(/::(?:r[r\d-]*-)?r(\d+)(::|$)/.exec(urn)?.[1] ?? "none"));
   return snapshot.resources.some((old) => {
     const user = entryOf(old.urn);
     const used = [...(old.dependencies ?? []), old.provider, old.deletedWith, ...(old.replaceWith ?? [])]

@@ -1,0 +1,190 @@
+// The law that a run which breaks at any point, and is tried again, ends where an unbroken one would.
+import fc from "fast-check";
+import { StackstepError } from "../../src/model/errors.ts";
+import { isDefaultProvider, isProviderType, nameOf } from "../../src/model/urn.ts";
+import { reveal } from "../../src/model/values.ts";
+import { InitFailedError } from "../../src/ports/provider.ts";
+import { checkIntegrity } from "../../src/state/integrity.ts";
+import { replay } from "../../src/state/reducer.ts";
+import { scenarios } from "../conformance/generator.ts";
+import { ScriptedStack } from "../conformance/scripted/stack.ts";
+import { delayed, hasDetachedDependent } from "./laws.ts";
+
+/** After a crash the host knows what became of each call, or else a person looks at the cloud and decides. */
+export const BREAKS = ["error", "unhealthy", "lost-answer", "cancel", "crash-collected", "crash-decided"];
+
+/** A series of runs, each with one way and place to break it. */
+export const retryTrials = fc.record({
+  scenario: scenarios(),
+  delays: fc.array(fc.nat(4), { minLength: 1, maxLength: 12 }),
+  concurrently: fc.boolean(),
+  breaks: fc.array(fc.record({ how: fc.constantFrom(...BREAKS), at: fc.noBias(fc.nat(9999)) }), {
+    minLength: 6,
+    maxLength: 6,
+  }),
+});
+
+/** One verdict for each run that would succeed unbroken: its `faults`, or the name under which it is `excluded`. */
+export async function retryVerdicts({ scenario, delays, concurrently, breaks }) {
+  const stack = new ScriptedStack();
+  const verdicts = [];
+  const play = (on, run, trouble) => playOn(on, run, { delays, concurrently }, trouble);
+  for (const [index, run] of scenario.runs.filter(({ op }) => op !== "preview").entries()) {
+    stack.cloud.begin(run);
+    const start = stack.fork();
+    // Failures that the scenario draws are left standing, so later runs start from half-done states too.
+    const unbroken = await play(stack, run);
+    if (unbroken.status !== "succeeded" || run.op === "refresh") continue;
+    const { how, at } = breaks[index % breaks.length];
+    const again = { ...run, cloud: undefined, fail: undefined };
+    const retried = start.fork();
+    const moments = unbroken.moments.filter(({ kind }) => WHERE[how].includes(kind));
+    if (moments.length === 0) continue;
+    const moment = moments[at % moments.length];
+    const first = await play(retried, again, { how, ...moment });
+    if (how === "crash-decided") await decide(retried, first.answers);
+    const last = await play(retried, withoutDone(again, start, retried), { collected: first.answers });
+
+    const faults =
+      last.status === "succeeded"
+        ? differences(ending(stack, [unbroken]), ending(retried, [first, last]))
+        : [`the retry failed: ${last.diagnostics.find(({ severity }) => severity === "error")?.message}`];
+    const facts = { start, run, concurrently, how, unbroken, first, last, faults };
+    const broken = [first, last].flatMap(({ snapshot }) => checkIntegrity(snapshot.resources));
+    const isExcused = faults.length > 0 && broken.length === 0;
+    const excluded = isExcused && Object.keys(EXCLUSIONS).find((name) => EXCLUSIONS[name](facts));
+    faults.push(...broken.map(({ message }) => message));
+    const label = (fault) => `run ${index + 1} (${run.op}), ${how} at ${moment.kind} ${moment.count}: ${fault}`;
+    verdicts.push(excluded ? { how, excluded, faults: [] } : { how, faults: faults.map(label), facts });
+  }
+  return verdicts;
+}
+
+const CHANGES = ["create", "update", "delete"];
+const ANYWHERE = ["entry", "check", "diff", "read", ...CHANGES];
+const WHERE = {
+  error: ["check", "diff", "read", "checkConfig", ...CHANGES],
+  unhealthy: ["create", "update"],
+  "lost-answer": CHANGES,
+  cancel: ANYWHERE,
+  "crash-collected": ANYWHERE,
+  "crash-decided": ANYWHERE,
+};
+
+/** Plays a run, and breaks it at the `count`th moment of a `kind`: a journal entry, or a call of that method. */
+async function playOn(stack, run, { delays, concurrently }, { how, kind, count, collected } = {}) {
+  const [moments, entries, counts, answers] = [[], [], {}, new Map()];
+  const cancel = new AbortController();
+  let crashed = false;
+  const reached = (now) => {
+    counts[now] = (counts[now] ?? 0) + 1;
+    moments.push({ kind: now, count: counts[now] });
+    const isDue = now === kind && counts[now] === count;
+    if (isDue && how === "cancel") cancel.abort();
+    crashed ||= isDue && how.startsWith("crash");
+    return isDue;
+  };
+  const troubled = (name, method) => async (request) => {
+    if (crashed) throw new Error("crashed");
+    const isDue = reached(name);
+    if (isDue && how === "error") throw new Error("broken");
+    const { operationId, id } = request;
+    // A provider does nothing for an update that has happened already.
+    const isRepeated =
+      name === "update" && JSON.stringify(stack.cloud.objects.get(id)?.inputs) === JSON.stringify(request.news);
+    const result = isRepeated ? { outputs: stack.cloud.outputs(id) } : await method(request);
+    if (operationId) answers.set(operationId, { status: "succeeded", id, ...result });
+    if (isDue && how === "unhealthy") throw new InitFailedError({ id, ...result }, ["not healthy"]);
+    if (isDue && how === "lost-answer") throw new StackstepError("outcome-unknown", "no answer");
+    return result;
+  };
+  const load = async (plugin) => {
+    const methods = Object.entries(await stack.cloud.host().load(plugin));
+    return Object.fromEntries(methods.map(([name, method]) => [name, troubled(name, method)]));
+  };
+  const providers = {
+    ...delayed({ host: () => ({ load }) }, delays),
+    collect: async (id) => collected?.get(id) ?? { status: "failed", message: "never ran" },
+  };
+  const append = async (entry) => {
+    if (!crashed) reached("entry");
+    if (crashed) throw new Error("crashed");
+    entries.push(entry);
+  };
+  const overrides = { concurrently, providers, journal: { append }, signal: cancel.signal };
+  const outcome = await stack.run({ ...run, options: { ...run.options, parallel: 32 } }, overrides);
+  if (crashed) stack.snapshot = replay(outcome.before, entries);
+  return { ...outcome, snapshot: stack.snapshot, moments, answers };
+}
+
+/** An object that was made is adopted by its ID, and the engine reads those that were being updated or deleted. */
+async function decide(stack, answers) {
+  const creates = stack.snapshot.pending.filter(({ type }) => type === "creating");
+  const decisions = creates.map(({ id: operation }) =>
+    answers.has(operation)
+      ? { operation, action: "adopt", id: answers.get(operation).id }
+      : { operation, action: "drop" },
+  );
+  await stack.run({ op: "recover", operation: { decisions } });
+  for (const { id, type } of stack.snapshot.pending) throw new Error(`${type} ${id} is still pending`);
+}
+
+/** Each run replaces what its `replace` list names, so the retry lists only what has no new object yet. */
+function withoutDone(run, start, { snapshot, cloud }) {
+  const isDone = (glob) => {
+    const name = glob.slice("**::".length);
+    const live = snapshot.resources.find((it) => nameOf(it.urn) === name && !it.delete);
+    const isNew = live && !start.snapshot.resources.some(({ key, id }) => (id ? id === live.id : key === live.key));
+    return isNew || cloud.created.get(name) !== start.cloud.created.get(name);
+  };
+  const replace = run.options?.replace?.filter((glob) => !isDone(glob));
+  return { ...run, options: { ...run.options, replace } };
+}
+
+/** Every object that exists, with its properties and its record, and every record that has no object. */
+function ending({ cloud, snapshot }, runs) {
+  const plain = (inputs) => JSON.stringify(Object.entries(reveal(inputs)).sort());
+  const regions = new Map(snapshot.resources.map(({ urn, id, inputs }) => [`${urn}::${id}`, reveal(inputs).region]));
+  // A resource with no version follows the newest provider in the state, so any second run may change default providers.
+  const lines = snapshot.resources
+    .filter(({ urn }) => !isDefaultProvider(urn))
+    .map(({ urn, type, id, provider, ...flags }) => {
+      const marks = ["delete", "pendingReplacement", "external", "protect", "retainOnDelete"].filter((it) => flags[it]);
+      return `records ${urn} as ${isProviderType(type) ? "" : id} ${marks} in ${regions.get(provider)}`;
+    });
+  // The scripted cloud does not know that an object goes with its `deletedWith` resource.
+  const steps = runs.flatMap(({ events }) => events.flatMap(({ step }) => step ?? []));
+  const contained = new Set(steps.flatMap(({ reason, old }) => (reason?.kept === "deletedWith" ? old.id : [])));
+  for (const [id, { inputs }] of cloud.objects) if (!contained.has(id)) lines.push(`has ${id} with ${plain(inputs)}`);
+  for (const { type, resource } of snapshot.pending) lines.push(`is ${type} ${resource.urn}`);
+  return lines;
+}
+
+const differences = (unbroken, retried) => [
+  ...unbroken.filter((line) => !retried.includes(line)).map((line) => `only the unbroken run ${line}`),
+  ...retried.filter((line) => !unbroken.includes(line)).map((line) => `only the retry ${line}`),
+];
+
+/** Asked only of a case that ends differently. */
+export const EXCLUSIONS = {
+  "cascade race": ({ start, run, concurrently }) => concurrently && hasDetachedDependent(start.snapshot, run),
+  /** `replaceOnChanges: ["*"]` asks for an unhealthy object to be replaced. */
+  "replaced when unhealthy": ({ how, last }) =>
+    how === "unhealthy" && last.changes.some(({ op, reason }) => op === "replace" && reason.kind === "init-errors"),
+  /** As in Pulumi, a run with targets can leave a replaced object, marked, to the next run. A retry is one. */
+  "left to the next run": ({ run, unbroken, faults }) => {
+    const marked = unbroken.snapshot.resources.filter((it) => it.delete);
+    const isAbout = (fault) =>
+      marked.some(({ urn, id }) => fault.includes(` ${id} `) || fault.includes(`${urn} as  delete`));
+    return run.options?.targets && faults.every((fault) => fault.startsWith("only the unbroken") && isAbout(fault));
+  },
+  /** As in Pulumi, a replacement lacks a policy's remediation, which the next run puts in. */
+  "remediated later": ({ run, faults }) =>
+    run.policies?.[0].level === "remediate" && faults.every((fault) => / has \S+ with /.test(fault)),
+  /** As in Pulumi, the next run refuses to leave a resource out once a newer default provider has displaced its own. */
+  "default provider displaced": ({ start, first, faults }) =>
+    faults[0].includes("no longer has its provider") &&
+    first.snapshot.resources.some(
+      ({ urn }) => isDefaultProvider(urn) && !start.snapshot.resources.some((it) => it.urn === urn),
+    ),
+};
