@@ -23,6 +23,8 @@ function forWorker(argument: Record<string, unknown> | undefined): unknown {
     ...(typeof onEvent === "function" && { onEvent: frequent("listener", onEvent as () => void) }),
     ...(Array.isArray(policies) && { policies: policies.map(membersOf) }),
     ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
+    ...(typeof program === "function" &&
+      "programInfo" in program && { programInfo: argument?.programInfo ?? program.programInfo }),
     ...(typeof folder?.readFile === "function" && { program: { ...(program as object), folder: membersOf(folder) } }),
   };
   return Object.keys(changes).length > 0 ? { ...argument, ...changes } : argument;

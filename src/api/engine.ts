@@ -44,19 +44,26 @@ export interface StackOptions extends StackRef {
   readonly mode?: "simulated" | "real" | undefined;
   /** Stored encrypted with the stack, except for header functions. */
   readonly connection?: Connection | undefined;
-  /** Made by `defineDynamicProvider`. They make real objects, so a simulated stack refuses them. */
+  /** Made by `defineDynamicProvider`. With `mode: "simulated"` they are not called, and their resources are simulated. */
   readonly dynamicProviders?: readonly DynamicProvider[] | undefined;
   /** Protects the stack from now on, and is needed to open it again. */
   readonly passphrase?: string | undefined;
   /** For a stack in a shared backend that is under a KMS or Vault key: decrypts its data key. */
   readonly unwrapKey?: UnwrapKey | undefined;
   /**
-   * Awaited at each checkpoint and at the end of each change, with the stack as `export` gives it. If it rejects,
-   * the run stops.
+   * Awaited now and then during a run, and at the end of each change, with the stack as `export` gives it. If it
+   * rejects, the run stops. It lags: objects are made before it hears of them, so it is a backup, and no way to share a
+   * stack. A shared `backend` records each call first (docs/teams.md).
    */
   readonly onCheckpoint?:
     | ((checkpoint: { readonly state: string; readonly revision: string }) => Promise<void> | void)
     | undefined;
+}
+
+export interface MoveOptions extends Pick<StackOptions, "unwrapKey"> {
+  readonly to: "backend" | "indexeddb";
+  /** The stack's own. One that has none gets it in its new place. */
+  readonly passphrase?: string | undefined;
 }
 
 export interface Engine {
@@ -69,6 +76,11 @@ export interface Engine {
   renameStack(from: StackRef, to: StackRef): Promise<void>;
   /** Refuses a stack that has resources, unless forced. */
   removeStack(stack: StackRef, options?: { readonly force?: boolean }): Promise<void>;
+  /**
+   * Moves a stack between this engine's `backend` and its namespace's IndexedDB, with its config, tags and simulated
+   * cloud, and without its history. A move that was cut short is finished by making it again.
+   */
+  moveStack(stack: StackRef, options: MoveOptions): Promise<void>;
 
   /**
    * Caches a package's schema for the simulation and for programs. With `override` it is not stored, and this engine

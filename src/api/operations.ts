@@ -1,7 +1,7 @@
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
 import type { DeploymentOptions, RunResult } from "../model/run.ts";
-import type { Properties } from "../model/values.ts";
+import type { Properties, Value } from "../model/values.ts";
 import type { PolicyPack } from "../ports/policy.ts";
 import type { Program } from "../ports/program.ts";
 
@@ -48,6 +48,10 @@ export interface OperationOptions extends DeploymentOptions {
   /** Wait for another tab's run to end, in place of failing with "locked". */
   readonly wait?: boolean | undefined;
   readonly message?: string | undefined;
+  /** Over the stack's config, with keys and values as `setConfig` takes them. It is stored once the run is approved. */
+  readonly config?: Readonly<Record<string, Value | undefined>> | undefined;
+  /** `false` keeps `config` to this run. */
+  readonly storeConfig?: boolean | undefined;
   /** Makes the run a preview of itself, which changes nothing. */
   readonly previewOnly?: boolean | undefined;
   /** Seals the secrets of a saved plan even with `showSecrets`. */
@@ -62,10 +66,20 @@ export interface ChangeOptions extends OperationOptions {
    * "declined". Pending operations that need no decision are settled before the preview.
    */
   readonly approve?: ((preview: RunResult) => Promise<boolean> | boolean) | undefined;
+  /** `approve` is not asked if no resource, output or stored config would change. */
+  readonly approveChangesOnly?: boolean | undefined;
+}
+
+/** What history calls a program whose text it cannot keep. */
+export interface ProgramInfo {
+  readonly name: string;
+  readonly version?: string | undefined;
 }
 
 export interface ProgramOptions {
   readonly program: ProgramSource;
+  /** In place of what was given to `defineProgram`. */
+  readonly programInfo?: ProgramInfo | undefined;
   /** The policy packs that the stack's gateway hosts always apply as well. */
   readonly policies?: readonly PolicyPack[] | undefined;
 }

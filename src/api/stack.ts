@@ -4,7 +4,14 @@ import type { Snapshot } from "../model/resource.ts";
 import type { ImportSpec, RecoveryDecision, RunResult } from "../model/run.ts";
 import type { Properties, Value } from "../model/values.ts";
 import type { SimulatedCloud } from "./cloud.ts";
-import type { ChangeOptions, OperationOptions, PreviewOptions, UpOptions, YamlProgram } from "./operations.ts";
+import type {
+  ChangeOptions,
+  OperationOptions,
+  PreviewOptions,
+  ProgramInfo,
+  UpOptions,
+  YamlProgram,
+} from "./operations.ts";
 
 export interface StackRef {
   readonly project: string;
@@ -53,6 +60,7 @@ export interface UpdateSummary {
   readonly ended?: string | undefined;
   readonly message?: string | undefined;
   readonly counts: ChangeCounts;
+  readonly programInfo?: ProgramInfo | undefined;
   /** On a shared backend. */
   readonly author?: string | undefined;
 }
@@ -141,6 +149,8 @@ export interface Stack extends StackRef {
   edit(edit: StateEdit): Promise<void>;
   /** Reports what a repair would change, and makes it only with `apply`. */
   repair(options?: { readonly apply?: boolean }): Promise<Repair>;
+  /** Keeps the config and history. This handle goes on, and any other must be selected again with the new one. */
+  changePassphrase(passphrase: string): Promise<void>;
 
   /** Newest first. */
   history(): Promise<UpdateSummary[]>;

@@ -40,8 +40,8 @@ export interface Backend {
   open(ref: StackRef, access: Access): Promise<StoredStack | undefined>;
   /** The stack that a stack reference in `from` means by `name`. */
   refer(name: string, from: StackRef, access: Access): Promise<StoredStack | undefined>;
-  /** `check` is called under the stack's lock, and throws to keep the stack. Resolves to the stack's ID. */
-  remove(ref: StackRef, check?: (info: StackInfo) => void): Promise<string>;
+  /** `check` is awaited under the stack's lock, and throws to keep the stack. Resolves to the stack's ID. */
+  remove(ref: StackRef, check?: (info: StackInfo) => void | Promise<void>): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -136,7 +136,7 @@ export interface Settings {
 }
 
 export interface UpdateStart {
-  readonly summary: Pick<UpdateSummary, "kind" | "started" | "message">;
+  readonly summary: Pick<UpdateSummary, "kind" | "started" | "message" | "programInfo">;
   readonly program?: YamlProgram | undefined;
   /** The state is about to be replaced, so the backend may pass over one that is damaged. */
   readonly replacing?: boolean | undefined;

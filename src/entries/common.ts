@@ -6,6 +6,7 @@ export type {
   Engine,
   EngineOptions,
   GatewayEndpoint,
+  MoveOptions,
   ProviderEndpoint,
   StackOptions,
 } from "../api/engine.ts";
@@ -15,6 +16,7 @@ export type {
   OperationOptions,
   PreviewOptions,
   ProgramFolder,
+  ProgramInfo,
   /** @deprecated Use `UpOptions` or `PreviewOptions`. */
   ProgramOptions,
   ProgramSource,

@@ -28,7 +28,7 @@ export async function currentSettings({ stored }: Selection): Promise<Settings> 
 
 type Edits<T> = Map<string, T | undefined>;
 
-function withEdits<T>(object: Readonly<Record<string, T>>, edits: Edits<T>): Record<string, T> {
+export function withEdits<T>(object: Readonly<Record<string, T>>, edits: Edits<T>): Record<string, T> {
   const copy = { ...object };
   for (const [key, value] of edits) {
     if (value === undefined) delete copy[key];

@@ -79,9 +79,10 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
   const keyring = keyringOf(database, keys);
   const schemas = new Schemas(database.store);
   const drafts = draftsIn(database, keyring);
+  const local = databaseBackend(database, keyring, historyLimit);
   const backend = options.backend
     ? backendFor(options.backend, { keys, historyLimit, outbox: outboxIn(database.store) })
-    : databaseBackend(database, keyring, historyLimit);
+    : local;
   const workspace: Workspace = {
     backend,
     gateway: gatewayIn(options.backend),
@@ -105,7 +106,7 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
     workspace.stacks.clear();
     schemas.forget();
     keyring.forget();
-    await Promise.all([backend.close(), namespace.leave()]);
+    await Promise.all([backend.close(), local.close(), namespace.leave()]);
   }
   function closeAfter(last: () => Promise<void>): Promise<void> {
     closing ??= lifetime.ended
@@ -121,6 +122,11 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
     listStacks: (project) => call(async () => (await backend.list(project)).map((info) => summarize(workspace, info))),
     renameStack: (from, to) => call(() => renameStack(workspace, from, to)),
     removeStack: (stack, options) => call(() => removeStack(workspace, stack, options?.force === true)),
+    moveStack: (stack, move) =>
+      call(async () => {
+        const lasting = backend === local || options.storage === "memory" ? undefined : local;
+        return (await import("./move.ts")).moveStack(workspace, lasting, { ...stack }, { ...move });
+      }),
 
     addSchema: (source, options) =>
       call(async () => {

@@ -44,7 +44,16 @@ export function stackOf(selection: Selection): Stack {
       const given = { destroy: false, ...options, previewOnly: true };
       return given.destroy ? stack.destroy(given) : stack.up(given as UpOptions);
     },
-    up: (options) => run(() => ({ kind: "update", program: options?.program, policies: options?.policies }), options),
+    up: (options) =>
+      run(
+        () => ({
+          kind: "update",
+          program: options?.program,
+          policies: options?.policies,
+          programInfo: options?.programInfo,
+        }),
+        options,
+      ),
     refresh: (options) => run(() => ({ kind: "refresh" }), options),
     destroy: (options) => run(() => ({ kind: "destroy" }), options),
     importResources: (imports, options) =>
@@ -78,6 +87,8 @@ export function stackOf(selection: Selection): Stack {
       call(async () => (await import("./state/import.ts")).importState(selection, file, options ?? {})),
     edit: (edit) => call(async () => (await edits()).editState(selection, edit)),
     repair: (options) => read(async () => (await edits()).repairState(selection, options?.apply === true)),
+    changePassphrase: (next) =>
+      call(async () => (await import("./state/passphrase.ts")).changePassphrase(selection, next)),
 
     history: () => read(() => stored.history()),
     getUpdate: (version) => read(() => stored.update(version)),

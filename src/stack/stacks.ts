@@ -34,7 +34,7 @@ function wantedMode(options: StackOptions): Mode | undefined {
   const { mode, connection, dynamicProviders } = options;
   if (![undefined, null, "real", "simulated"].includes(mode))
     throw new StackstepError("invalid-argument", 'The mode of a stack is "simulated" or "real"');
-  if (!connection && !dynamicProviders?.length) return mode ?? undefined;
+  if (!connection && (mode === "simulated" || !dynamicProviders?.length)) return mode ?? undefined;
   requireMode(options, mode ?? "real", "real");
   return "real";
 }

@@ -9,13 +9,13 @@ import { exportState } from "./state/export.ts";
 import { Stopper } from "./stopper.ts";
 import type { OpenStack, Selection } from "./workspace.ts";
 
-export type StateChange = Pick<UpdateEnd, "state" | "entries" | "rename">;
+export type StateChange = Pick<UpdateEnd, "state" | "entries" | "rename" | "passphrase">;
 
 export interface Writer extends Cancellation {
   /** Stopped when the writer must end as a dead tab would. */
   readonly crashed: Stopper;
   /** Begins the next update, from the stored state. */
-  begin(kind: UpdateKind, message?: string, program?: UpdateStart["program"]): Promise<Update>;
+  begin(summary: Omit<UpdateStart["summary"], "started">, program?: UpdateStart["program"]): Promise<Update>;
   /** An update that calls no provider, in one commit. */
   record(message: string, change: (before: StoredState) => StateChange, kind?: UpdateKind): Promise<void>;
 }
@@ -65,8 +65,8 @@ export function asWriter<T>(
       return written;
     }
 
-    const begin: Writer["begin"] = async (kind, message, program) => {
-      const summary = { kind, started: lock.running.since, message };
+    const begin: Writer["begin"] = async (given, program) => {
+      const summary = { ...given, started: lock.running.since };
       const update = await unlessCrashed(() => stored.begin({ summary, program, replacing }));
       return {
         before: update.before,
@@ -75,7 +75,7 @@ export function asWriter<T>(
       };
     };
     const record: Writer["record"] = async (message, change, kind = lockedFor) => {
-      const update = await begin(kind, message);
+      const update = await begin({ kind, message });
       await update.finish({ ...change(update.before), events: announcement(message), status: "succeeded", counts: {} });
       open.unsaved = undefined;
     };

@@ -27,25 +27,35 @@ export function databaseBackend(database: Database, keyring: Keyring, historyLim
   const { store, locks } = database;
   /** The stacks whose keys this engine holds, by ID. */
   const opened = new Map<string, StackRecords>();
-  const handle = (records: StackRecords, entry: CatalogEntry) => storedStack(records, entry, historyLimit, describe);
+  const handle = (records: StackRecords, entry: CatalogEntry, passphrase: string | undefined) =>
+    storedStack(records, entry, passphrase, { historyLimit, describe, keyring });
+  const isOpened = ({ id, keyChanges }: CatalogEntry) => opened.has(id) && opened.get(id)?.keyChanges === keyChanges;
 
-  async function withKey(id: string, hex: string): Promise<StackRecords> {
+  async function withKey({ id, keyChanges }: CatalogEntry, hex: string): Promise<StackRecords> {
     const key = await importKey(hex);
     const layout = stackLayout(id);
-    const records = opened.get(id) ?? { ...database, id, layout, cipher: cipherOf(key), crypter: keyCrypter(key) };
+    const records: StackRecords = opened.get(id) ?? {
+      ...database,
+      id,
+      layout,
+      cipher: cipherOf(key),
+      crypter: keyCrypter(key),
+    };
+    records.keyChanges = keyChanges;
     opened.set(id, records);
     return records;
   }
 
   const reopen = async (entry: CatalogEntry, passphrase?: string) =>
-    opened.get(entry.id) ?? withKey(entry.id, await keyring.unwrap(entry.key, passphrase, labelOf(entry)));
+    (isOpened(entry) && opened.get(entry.id)) ||
+    withKey(entry, await keyring.unwrap(entry.key, passphrase, labelOf(entry)));
 
   async function describe(entry: CatalogEntry, held?: readonly string[]): Promise<StackInfo> {
     const { id, project, stack, mode, tags } = entry;
     const running = runningIn(held ?? (await locks.held()), id);
     const head = await readHead({ store, id });
     const hasPassphrase = entry.key.salt !== undefined;
-    const outdated = head.open && hasPassphrase && !opened.has(id);
+    const outdated = head.open && hasPassphrase && !isOpened(entry);
     // The head lags behind an update that has not ended, so the journal is read where its key is at hand.
     const { revision, resources, pending, previewOnly } =
       head.open && !outdated ? headFields((await newestState(await reopen(entry))).state) : head;
@@ -68,11 +78,11 @@ export function databaseBackend(database: Database, keyring: Keyring, historyLim
     const entry = await findEntry(database, ref);
     if (!entry) return undefined;
     requireMode(entry, entry.mode, mode);
-    if (again) return handle(await reopen(entry, passphrase), entry);
+    if (again) return handle(await reopen(entry, passphrase), entry, passphrase);
     const hex = await keyring.unwrap(entry.key, passphrase, labelOf(entry));
-    const records = await withKey(entry.id, hex);
+    const records = await withKey(entry, hex);
     const asItIs = passphrase === undefined || entry.key.salt !== undefined;
-    return handle(records, asItIs ? entry : await protect(records, entry, hex, passphrase));
+    return handle(records, asItIs ? entry : await protect(records, entry, hex, passphrase), passphrase);
   };
 
   return {
@@ -86,9 +96,9 @@ export function databaseBackend(database: Database, keyring: Keyring, historyLim
       const entry = { id, project, stack, mode, tags: {}, key: await keyring.wrap(hex, passphrase) };
       return withCatalog(database, async () => {
         if (await findEntry(database, entry)) return undefined;
-        const records = await withKey(id, hex);
+        const records = await withKey(entry, hex);
         await store.commit(await newStackWrites(records, entry));
-        return handle(records, entry);
+        return handle(records, entry, passphrase);
       });
     },
     open,
@@ -104,7 +114,7 @@ export function databaseBackend(database: Database, keyring: Keyring, historyLim
       if (!entry) throw noSuchStack(ref);
       const { release } = await lockStack(locks, entry, "edit", {});
       try {
-        check?.(await describe(entry));
+        await check?.(await describe(entry));
         await withCatalog(database, async () => {
           if ((await findEntry(database, ref))?.id !== entry.id)
             throw new StackstepError("conflict", `The stack ${labelOf(ref)} has just been renamed`);

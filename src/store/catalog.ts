@@ -16,6 +16,8 @@ export interface CatalogEntry extends StackRef {
   readonly mode: Mode;
   readonly tags: Readonly<Record<string, string>>;
   readonly key: WrappedKey;
+  /** How often its passphrase has been changed. A handle from before a change is refused. */
+  readonly keyChanges?: number | undefined;
 }
 
 /** Held for the moment that it takes to read, change and write an entry or a stack's settings. */

@@ -23,6 +23,8 @@ export interface StackRecords extends Database {
   readonly cipher: Cipher;
   /** Seals what is handed out, under the same key. */
   readonly crypter: Crypter;
+  /** As the catalog counted them when this engine last gave the right passphrase. */
+  keyChanges?: number | undefined;
   /** The newest state that this engine has read or written. */
   cached?: LoggedState | undefined;
 }

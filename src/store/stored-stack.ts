@@ -1,23 +1,53 @@
 // One stack of a database, behind the backend port.
-import type { StackInfo, StoredStack } from "../backend/port.ts";
+import { labelOf } from "../backend/errors.ts";
+import type { StackInfo, StoredStack, UpdateEnd } from "../backend/port.ts";
+import { StackstepError } from "../model/errors.ts";
 import { EMPTY_SNAPSHOT } from "../model/resource.ts";
 import { type CatalogEntry, currentEntry, entryWrite, readSettings, settingsWrite, withCatalog } from "./catalog.ts";
 import { cloudRecords } from "./cloud-records.ts";
 import { readHistory, readUpdate } from "./history.ts";
+import type { Keyring } from "./keyring.ts";
 import { newestState, readHead, type StackRecords, stateAfter } from "./state-log.ts";
 import type { Write } from "./store.ts";
-import { updateLog } from "./update-log.ts";
+import { type EntryChange, updateLog } from "./update-log.ts";
 import { watchRuns } from "./watch.ts";
 import { lockStack } from "./writer-lock.ts";
 
+interface Shared {
+  readonly historyLimit: number;
+  readonly keyring: Keyring;
+  describe(entry: CatalogEntry): Promise<StackInfo>;
+}
+
 export function storedStack(
   records: StackRecords,
-  entry: CatalogEntry,
-  historyLimit: number,
-  describe: (entry: CatalogEntry) => Promise<StackInfo>,
+  opened: CatalogEntry,
+  openedWith: string | undefined,
+  { historyLimit, keyring, describe }: Shared,
 ): StoredStack {
+  let [entry, passphrase] = [opened, openedWith];
+  const outdated = () =>
+    new StackstepError("wrong-passphrase", `The passphrase of the stack ${labelOf(entry)} has been changed`);
+
+  async function current(): Promise<CatalogEntry> {
+    const now = await currentEntry(records, entry);
+    if (now.keyChanges !== entry.keyChanges) throw outdated();
+    return now;
+  }
+
+  /** The stack's own key stays, so one commit changes the passphrase of all its records. */
+  async function finishUnder(next: string, finish: (change: EntryChange) => Promise<void>): Promise<void> {
+    const key = await keyring.wrap(await keyring.unwrap(entry.key, passphrase, labelOf(entry)), next);
+    const changed = { key, keyChanges: (entry.keyChanges ?? 0) + 1 };
+    await finish((now) => {
+      if (now.key.ciphertext !== entry.key.ciphertext) throw outdated();
+      return { ...now, ...changed };
+    });
+    [entry, passphrase, records.keyChanges] = [{ ...entry, ...changed }, next, changed.keyChanges];
+  }
+
   const change = (write: (current: CatalogEntry) => Promise<Write> | Write) =>
-    withCatalog(records, async () => records.store.commit([await write(await currentEntry(records, entry))]));
+    withCatalog(records, async () => records.store.commit([await write(await current())]));
 
   async function asIfEmpty() {
     const head = await readHead(records);
@@ -27,9 +57,11 @@ export function storedStack(
   return {
     id: entry.id,
     mode: entry.mode,
-    salt: entry.key.salt,
-    confirm: async () => void (await currentEntry(records, entry)),
-    info: async () => describe(await currentEntry(records, entry)),
+    get salt() {
+      return entry.key.salt;
+    },
+    confirm: async () => void (await current()),
+    info: async () => describe(await current()),
     ownKey: async () => ({ crypter: records.crypter }),
 
     load: async (version) =>
@@ -38,8 +70,14 @@ export function storedStack(
         : stateAfter(records, await readHead(records), version),
     lock: (kind, options) => lockStack(records.locks, entry, kind, options),
     async begin(start) {
+      await current();
       const base = await newestState(records).catch((error) => (start.replacing ? asIfEmpty() : Promise.reject(error)));
-      return updateLog(records, { ...start, ...base, ref: entry, historyLimit });
+      const log = updateLog(records, { ...start, ...base, ref: entry, historyLimit });
+      const finish = (end: UpdateEnd) =>
+        end.passphrase === undefined
+          ? log.finish(end)
+          : finishUnder(end.passphrase, (change) => log.finish(end, change));
+      return { ...log, finish };
     },
 
     settings: () => readSettings(records),

@@ -2,10 +2,18 @@
 import type { StackRef, UpdateSummary } from "../api/stack.ts";
 import { alreadyExists, changedMeanwhile } from "../backend/errors.ts";
 import { packProgram } from "../backend/history.ts";
-import type { Update, UpdateEnd, UpdateStart } from "../backend/port.ts";
+import type { UpdateEnd, UpdateStart } from "../backend/port.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
-import { currentEntry, entryWrite, findEntry, readSettings, settingsWrite, withCatalog } from "./catalog.ts";
+import {
+  type CatalogEntry,
+  currentEntry,
+  entryWrite,
+  findEntry,
+  readSettings,
+  settingsWrite,
+  withCatalog,
+} from "./catalog.ts";
 import { prune } from "./history.ts";
 import { partKey, stackKey } from "./layout.ts";
 import {
@@ -33,7 +41,9 @@ interface Start extends UpdateStart {
   readonly historyLimit: number;
 }
 
-export function updateLog(records: StackRecords, start: Start): Update {
+export type EntryChange = (entry: CatalogEntry) => CatalogEntry;
+
+export function updateLog(records: StackRecords, start: Start) {
   const { id, store, channel, cipher, layout } = records;
   const { head, state: before, program, historyLimit } = start;
   const version = head.version + 1;
@@ -52,15 +62,17 @@ export function updateLog(records: StackRecords, start: Start): Update {
     return written.revision;
   }
 
-  async function finish(end: UpdateEnd): Promise<void> {
+  async function finish(end: UpdateEnd, change?: EntryChange): Promise<void> {
     const newest = (await readHead(records)).version;
     if (newest !== (begun ? version : version - 1)) throw changedMeanwhile();
     const { rename } = end;
     // Space may be short, so a second try writes only what recovery needs.
-    if (!rename) return save(end, []).catch(() => save({ ...end, events: [] }, [], false));
+    if (!rename && !change) return save(end, []).catch(() => save({ ...end, events: [] }, [], false));
     await withCatalog(records, async () => {
+      const found = await currentEntry(records, start.ref);
+      const entry = change?.(found) ?? found;
+      if (!rename) return save(end, [entryWrite(entry)]);
       if (await findEntry(records, rename.to)) throw alreadyExists(rename.to);
-      const entry = await currentEntry(records, start.ref);
       await save(end, [
         { remove: only(stackKey(entry.project, entry.stack)) },
         entryWrite({ ...entry, project: rename.to.project, stack: rename.to.stack }),

@@ -255,11 +255,47 @@ describe.each(Object.entries(places))("the backend contract: %s", (_, makePlace)
     expect([(await renamed.settings()).config, (await renamed.info()).tags]).toEqual([{ moved: 1 }, { team: "web" }]);
   });
 
+  test("a new passphrase opens all that the old one did, and the old one can neither open nor write", async () => {
+    const { stack, connect } = await setUp({ ...access, mode: "simulated" });
+    const word = { word: secret("sesame") };
+    await add(stack, "a", word, { program: { yaml: "name: shop" } });
+    await stack.changeSettings(() => ({ config: word }));
+    const cloud = stack.cloud();
+    await cloud.load();
+    await cloud.write(new Map([["a", word]]));
+    const earlier = await connect();
+    const stale = await earlier.open(dev, { passphrase: "right" });
+    async function change(handle, passphrase) {
+      const update = await begin(handle);
+      await update.finish({ entries: undefined, passphrase }).finally(update.lock.release);
+    }
+    await change(stack, "next");
+    await add(stack, "b", word);
+
+    const later = await (await connect()).open(dev, { passphrase: "next" });
+    expect([namesIn(await later.load()), (await later.load(1)).snapshot.resources[0].inputs]).toEqual([
+      ["a", "b"],
+      word,
+    ]);
+    expect(await later.update(1)).toMatchObject({ program: { yaml: "name: shop" }, events: [said("a")] });
+    expect([(await later.settings()).config, [...(await later.cloud().load())]]).toEqual([word, [["a", word]]]);
+    for (const attempt of [
+      async () => (await connect()).open(dev, { passphrase: "right" }),
+      () => earlier.open(dev, { passphrase: "right", again: true }),
+      () => stale.confirm(),
+      () => stale.changeSettings(() => ({ config: {} })),
+      () => stale.changeTags(() => ({ team: "old" })),
+      () => change(stale, "right"),
+    ])
+      expect(await codeOf(attempt()), String(attempt)).toBe("wrong-passphrase");
+    expect(await earlier.list()).toMatchObject([{ resources: 2, hasPassphrase: true }]);
+  });
+
   test("a removal can be refused, waits for no writer, and leaves nothing for a successor", async () => {
     const { backend, stack } = await setUp();
     await add(stack, "a");
     await stack.changeSettings(() => ({ config: { size: 1 } }));
-    const refuse = ({ resources }) => {
+    const refuse = async ({ resources }) => {
       throw new Error(`It has ${resources}`);
     };
     await expect(backend.remove(dev, refuse)).rejects.toThrow("It has 1");

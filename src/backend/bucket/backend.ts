@@ -146,7 +146,7 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       const lease = new Lease(place, "edit");
       const deadLocks = await lease.acquire({});
       try {
-        check?.(await describeStack(ref));
+        await check?.(await describeStack(ref));
         await takeOver(place, lease, deadLocks, true);
         await lease.confirm(true);
         await removeFiles(place);

@@ -11,7 +11,7 @@ import { ifPresent, throughLinks } from "../disk/files.ts";
 import { cloudPath } from "./cloud-file.ts";
 import { fileInMemory, fileOnDisk, journalPath } from "./file.ts";
 import { lockFile } from "./lock.ts";
-import { unlockWith } from "./secrets.ts";
+import { formerKeyPath, unlockFor } from "./new-key.ts";
 import type { Entry, Session } from "./session.ts";
 import { recordsInFolder, recordsInMemory, sideFolder } from "./side-records.ts";
 import { entryOf, infoOf, storedStack } from "./stored-stack.ts";
@@ -40,7 +40,7 @@ export async function requireState(path: string): Promise<void> {
     : new StackstepError("not-found", `There is no state in ${path}`);
 }
 
-type Setup = Omit<Session, "unlock" | "hasPassphrase">;
+type Setup = Omit<Session, "unlock" | "keys" | "passphrase">;
 
 function setupForCommand(
   path: string | undefined,
@@ -66,25 +66,25 @@ function backendOn(
 ): Backend {
   const { file, side, warn } = setup;
   let lastPassphrase = given;
-  const sessionWith = (passphrase = given, base = setup): Session => ({
-    ...base,
-    unlock: unlockWith(keys, passphrase),
-    hasPassphrase: passphrase !== undefined,
-  });
+  function sessionWith(passphrase = given, base = setup): Session {
+    const session = { ...base, keys, passphrase };
+    return Object.assign(session, { unlock: unlockFor(session) });
+  }
 
   /** Fails here, and not at the first use, if the state cannot be read or its secrets cannot be opened. */
   async function opened(session: Session, ref: StackRef, mode: Entry["mode"]) {
     const stack = storedStack(session, { project: ref.project, stack: ref.stack }, mode);
     await stack.load();
     // A command needs its passphrase only for what it opens, but a host's config and history are under it too.
-    if (session.user === "host" && session.hasPassphrase) await stack.ownKey();
+    if (session.user === "host" && session.passphrase !== undefined) await stack.ownKey();
     return stack;
   }
 
   async function describe() {
     const session = sessionWith(lastPassphrase);
     const content = await file.read(session.unlock).catch(async (error) => {
-      const base = hasCode(error, "passphrase-required") && (await file.readBase());
+      const lacksKey = hasCode(error, "passphrase-required") || hasCode(error, "wrong-passphrase");
+      const base = lacksKey && (await file.readBase());
       if (base && (await entryOf(session, base))) return { ...base, outdated: true };
       throw error;
     });
@@ -141,8 +141,9 @@ function backendOn(
       try {
         const info = await describe();
         if (!info || labelOf(info) !== labelOf(ref)) throw noSuchStack(ref);
-        check?.(info);
-        for (const path of [journalPath(file.path), file.path, cloudPath(file.path)]) await rm(path, { force: true });
+        await check?.(info);
+        for (const path of [journalPath(file.path), file.path, cloudPath(file.path), formerKeyPath(file.path)])
+          await rm(path, { force: true });
         await rm(sideFolder(file.path), { force: true, recursive: true });
         return info.id;
       } finally {

@@ -45,13 +45,14 @@ export async function withHistory(
   session: Session,
   update: Update,
   start: UpdateStart,
-  key: PassphraseKey | undefined,
+  firstKey: PassphraseKey | undefined,
   savedState: () => Promise<StoredState>,
 ): Promise<Update> {
   const { side, historyLimit, warn } = session;
   const earlier = await readHistory(session);
   const version = (earlier[0]?.version ?? 0) + 1;
   const events: EngineEvent[] = [];
+  let key = firstKey;
   let entered: Promise<void> | undefined;
 
   async function enter(more: Pick<UpdateSummary, "status" | "counts" | "ended">): Promise<void> {
@@ -73,6 +74,7 @@ export async function withHistory(
     async finish(end) {
       await update.finish(end);
       try {
+        if (end.passphrase !== undefined) key = await session.keys.derive(end.passphrase);
         // A program's text may hold a secret.
         const program = key && start.program && packProgram(start.program);
         const details: Details = { program, events: events.concat(end.events), state: await savedState() };

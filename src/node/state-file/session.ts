@@ -1,6 +1,7 @@
 // What the parts of the state file's backend share.
 import type { StackRef } from "../../api/stack.ts";
 import type { Mode, StackInfo, StoredStack } from "../../backend/port.ts";
+import type { PassphraseKeys } from "../../secrets/keys.ts";
 import type { StateFile } from "./file.ts";
 import type { Unlock } from "./secrets.ts";
 import type { SideRecords } from "./side-records.ts";
@@ -11,7 +12,9 @@ export interface Session {
   readonly side: SideRecords;
   readonly lock: StoredStack["lock"];
   readonly unlock: Unlock;
-  readonly hasPassphrase: boolean;
+  readonly keys: PassphraseKeys;
+  /** It follows a change that this caller makes. */
+  passphrase: string | undefined;
   /** "sealed" opens secrets and writes them sealed, "unwritten" only opens them, and "untouched" does neither. */
   readonly secrets: "sealed" | "unwritten" | "untouched";
   /** A command keeps its config in memory and no history, and its stack cannot be renamed under it. */

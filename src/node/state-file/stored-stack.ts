@@ -13,6 +13,7 @@ import { cloudFile, cloudPath } from "./cloud-file.ts";
 import { type FileContent, revisionOf } from "./file.ts";
 import { readHistory, readUpdate, stateAfter, withHistory } from "./history.ts";
 import { runningOn } from "./lock.ts";
+import { changeKey, finishChangeOfKey } from "./new-key.ts";
 import type { Entry, Session } from "./session.ts";
 import { fileUpdate } from "./update.ts";
 
@@ -45,6 +46,7 @@ export async function infoOf({ file }: Session, entry: Entry, content: FileConte
 export function storedStack(session: Session, ref: StackRef, mode: Mode): StoredStack {
   const { file, side, unlock, secrets, warn } = session;
   const read = () => file.read(unlock);
+  const hasPassphrase = () => session.passphrase !== undefined;
   const states = new WeakMap<FileContent, Promise<StoredState>>();
   let warned = false;
 
@@ -71,6 +73,9 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     const content = await read();
     const entry = await entryOf(session, content);
     if (entry ? labelOf(entry) !== labelOf(ref) : !content.exists) throw stackGone(ref);
+    // Another caller may have changed the passphrase.
+    const salt = saltOf(content.document.secretsProvider);
+    if (salt && session.user === "host" && hasPassphrase()) await unlock(salt, file.path);
     return { entry: { tags: {}, ...entry, project: ref.project, stack: ref.stack, mode }, content };
   }
 
@@ -78,9 +83,8 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
 
   /** Pulumi expects a stack's state and its config file to share one salt. */
   async function ownKey() {
-    if (!session.hasPassphrase && mode === "real") throw noKey();
-    if (!session.hasPassphrase && !warned)
-      warn("No passphrase is set, so secrets are stored under the empty passphrase.");
+    if (!hasPassphrase() && mode === "real") throw noKey();
+    if (!hasPassphrase() && !warned) warn("No passphrase is set, so secrets are stored under the empty passphrase.");
     warned = true;
     const salt = saltOf((await file.readBase()).document.secretsProvider);
     if (salt) return unlock(salt, file.path);
@@ -91,7 +95,7 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
 
   /** The key to write with. A real stack with no passphrase has none. */
   const writeKey = async () =>
-    secrets === "sealed" && (session.hasPassphrase || mode === "simulated") ? ownKey() : undefined;
+    secrets === "sealed" && (hasPassphrase() || mode === "simulated") ? ownKey() : undefined;
 
   /** A connection may hold a token, and is given again with each `selectStack`, so it is left out. */
   async function changeSettings(change: (settings: Settings) => Settings): Promise<void> {
@@ -112,7 +116,13 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     }
     const [before, key] = [await stateIn(base), await writeKey()];
     if (!key && secrets === "sealed" && !start.replacing && hasOpenSecrets(before)) throw noKey();
-    const update = fileUpdate(session, { ref, mode, base, before, key });
+    if (key) await finishChangeOfKey(session, key);
+    const plain = fileUpdate(session, { ref, mode, base, before, key });
+    const update: Update = {
+      ...plain,
+      finish: (end) =>
+        end.passphrase === undefined ? plain.finish(end) : changeKey(session, end.passphrase, () => plain.finish(end)),
+    };
     return keepingName(session.user === "host" ? await withHistory(session, update, start, key, load) : update);
   }
 

@@ -35,7 +35,10 @@ async function rescue(text: string): Promise<string> {
   }
 }
 
-export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode, base, before, key }: Start): Update {
+export function fileUpdate(
+  { file, keys, unlock, secrets, warn }: Session,
+  { ref, mode, base, before, key }: Start,
+): Update {
   const run = crypto.randomUUID();
   const journal = file.startJournal(base, { simulated: mode === "simulated", run }, key);
   const cannotStore = (data: unknown) => !key && secrets === "sealed" && hasOpenSecrets(data);
@@ -44,7 +47,7 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
   let refusedSecret = false;
 
   /** A file holds one stack, so an imported state takes its name and its passphrase. */
-  async function documentOf({ state, entries, rename }: UpdateEnd): Promise<ReadDeployment> {
+  async function documentOf({ state, entries, rename, passphrase }: UpdateEnd): Promise<ReadDeployment> {
     if (state.sealed && secrets === "sealed")
       throw new StackstepError("unsupported", `${file.path} cannot carry secrets unopened. Give their passphrase`);
     if (!entries && cannotStore(state)) throw noKey();
@@ -57,7 +60,9 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
     const { document } = base;
     const rest = state.carried?.rest;
     const carried = document.form === "checkpoint" ? { ...rest, checkpoint: document.carried?.checkpoint } : rest;
-    return sealed({ ...document, snapshot, carried, simulated: mode === "simulated" && !state.previewOnly }, key);
+    const next = { ...document, snapshot, carried, simulated: mode === "simulated" && !state.previewOnly };
+    if (passphrase === undefined) return sealed(next, key);
+    return sealed({ ...next, secretsProvider: undefined }, await keys.derive(passphrase));
   }
 
   /**
@@ -94,7 +99,8 @@ export function fileUpdate({ file, unlock, secrets, warn }: Session, { ref, mode
       return revisionOf(base.digest, journalled);
     },
     async finish(end) {
-      const unchanged = leavesAsItWas(end, before) && !(key && hasOpenSecrets(base.document));
+      const unchanged =
+        end.passphrase === undefined && leavesAsItWas(end, before) && !(key && hasOpenSecrets(base.document));
       const document = unchanged ? undefined : await documentOf(end);
       await save(document).catch(async (cause) => {
         if (needsRescue && document) warn(await rescue(rescueText(document, run)));

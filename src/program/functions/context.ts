@@ -1,12 +1,14 @@
 // Builds the context through which a function program declares resources.
+
+import type { Registered } from "../../model/goal.ts";
 import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
-import { own } from "../../model/values.ts";
+import { mapValues, own } from "../../model/values.ts";
 import { DYNAMIC_PACKAGE, PROVIDER_KEY } from "../../providers/dynamic/reference.ts";
 import { configOf } from "./config.ts";
 import type { ProgramContext } from "./context-types.ts";
 import { providerProperty } from "./dynamic.ts";
 import { call, invoke } from "./invoke.ts";
-import type { ResourceNode } from "./node.ts";
+import { nodes, type ResourceNode } from "./node.ts";
 import { misuse } from "./options.ts";
 import { isPromise, OutputCell, resolveDeep } from "./output.ts";
 import { type Declaration, declare, describe, propertyOf, resourceObject } from "./resource.ts";
@@ -14,9 +16,21 @@ import type { Run } from "./run.ts";
 import { stackReference } from "./stack-reference.ts";
 import { serialize } from "./wire.ts";
 
+/** `undefined` unless it is a component. Only its provider's answer says which outputs a remote one has. */
+async function outputsOfComponent(given: unknown): Promise<object | undefined> {
+  const node = nodes.get(given as object);
+  if (node?.kind !== "remote") return node?.kind === "component" ? { ...(given as object) } : undefined;
+  const { outputs } = (await node.identity) as Registered;
+  return mapValues(outputs, (_, key) => (given as Record<string, unknown>)[key]);
+}
+
 /** Records the outputs of the stack or of a component, once all of them have arrived. */
 export async function registerOutputs(run: Run, node: ResourceNode, outputs: unknown, owner: string): Promise<void> {
-  const { values } = await serialize(outputs ?? {}, `The outputs of ${owner}`, 0);
+  const { values } = await serialize(
+    (await outputsOfComponent(outputs)) ?? outputs ?? {},
+    `The outputs of ${owner}`,
+    0,
+  );
   await run.monitor.registerResourceOutputs((await node.identity).urn, values);
 }
 
@@ -69,8 +83,11 @@ export function contextOf(run: Run, parent: ResourceNode): ProgramContext {
         throw misuse(owner, "a component's function cannot be async. Pass promises as inputs, or await them before it");
       }
       run.work.track(registerOutputs(run, node, outputs, owner));
-      return resourceObject(run, node, (key) =>
-        key === "urn" ? propertyOf(run, node, key) : resolveDeep(own(outputs, key)),
+      return resourceObject(
+        run,
+        node,
+        (key) => (key === "urn" ? propertyOf(run, node, key) : resolveDeep(own(outputs, key))),
+        Object.keys(outputs ?? {}),
       );
     },
 

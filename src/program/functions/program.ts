@@ -1,3 +1,4 @@
+import type { ProgramInfo } from "../../api/operations.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { STACK_TYPE } from "../../model/urn.ts";
 import type { Program } from "../../ports/program.ts";
@@ -11,8 +12,12 @@ import { running, Work } from "./work.ts";
 type StackOutputs = Readonly<Record<string, unknown>> | void;
 
 /** Makes a program of a function. What the function returns are the stack's outputs; if it throws, the run fails. */
-export function defineProgram(body: (context: ProgramContext) => StackOutputs | Promise<StackOutputs>): Program {
-  return async (monitor, info, signal) => {
+export function defineProgram(
+  body: (context: ProgramContext) => StackOutputs | Promise<StackOutputs>,
+  /** What history calls it. */
+  programInfo?: ProgramInfo,
+): Program {
+  const program: Program = async (monitor, info, signal) => {
     const identity = await monitor.registerResource({ type: STACK_TYPE, name: `${info.project}-${info.stack}` });
     const work = new Work();
     const run: Run = { monitor, info, signal, work, lacksSchema: new Map(), declared: 0, ended: false };
@@ -44,4 +49,5 @@ export function defineProgram(body: (context: ProgramContext) => StackOutputs | 
       signal.removeEventListener("abort", cancel);
     }
   };
+  return Object.assign(program, programInfo && { programInfo });
 }

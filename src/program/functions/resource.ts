@@ -134,19 +134,21 @@ export async function propertyOf(run: Run, node: DeclaredNode, key: string): Pro
   return { ...fromWire(run.info.preview && !settled ? UNKNOWN : undefined, dependencies), reads };
 }
 
-/** The object that the program holds: each of its properties is an output, made when first read. */
-export function resourceObject<T>(run: Run, node: ResourceNode, resolve: (key: string) => Promise<Resolution>): T {
+/** The object that the program holds: each of its properties is an output, made when first read. Spreading gives `keys`. */
+export function resourceObject<T>(
+  run: Run,
+  node: ResourceNode,
+  resolve: (key: string) => Promise<Resolution>,
+  keys: readonly string[] = [],
+): T {
   const outputs = new Map<string, Output<unknown>>();
-  const resource = new Proxy(
-    {},
-    {
-      get(_, key) {
-        // With no `then`, a resource can be awaited, and returned from an async function.
-        if (typeof key !== "string" || key === "then" || key === "toJSON") return undefined;
-        return cached(outputs, key, () => new OutputCell(resolve(key), run.work));
-      },
+  const resource = new Proxy(Object.fromEntries(keys.map((key) => [key, undefined])), {
+    get(_, key) {
+      // With no `then`, a resource can be awaited, and returned from an async function.
+      if (typeof key !== "string" || key === "then" || key === "toJSON") return undefined;
+      return cached(outputs, key, () => new OutputCell(resolve(key), run.work));
     },
-  );
+  });
   nodes.set(resource, node);
   return resource as T;
 }

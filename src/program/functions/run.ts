@@ -3,7 +3,6 @@ import { nextTask } from "../../model/next-task.ts";
 import type { PropertyPath } from "../../model/paths.ts";
 import { packageOf } from "../../model/urn.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
-import { DYNAMIC_PACKAGE } from "../../providers/dynamic/reference.ts";
 import { STAND_IN_FEATURE, standIn } from "../../providers/simulation/plausible.ts";
 import { misuse } from "./options.ts";
 import type { Resolution } from "./output.ts";
@@ -43,7 +42,7 @@ function shapeOf(path: PropertyPath): "string" | "number" | "list" {
 /** Makes up what the provider left out of an answer, but only under a simulation that has no schema for it. */
 export async function standInsFor(run: Run, token: string, owner: string): Promise<Resolution["standIn"]> {
   const name = packageOf(token);
-  if (name === "pulumi" || name === DYNAMIC_PACKAGE) return undefined;
+  if (name === "pulumi") return undefined;
   if (!run.lacksSchema.has(name)) run.lacksSchema.set(name, run.monitor.supportsFeature(STAND_IN_FEATURE + name));
   return (await run.lacksSchema.get(name)) ? (path) => standIn(token, owner, path, shapeOf(path)) : undefined;
 }

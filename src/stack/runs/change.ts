@@ -1,10 +1,12 @@
 // Runs that change a stack: under its lock, after approval, journalled and entered in history.
-import type { ChangeOptions } from "../../api/operations.ts";
+import type { ChangeOptions, ProgramInfo } from "../../api/operations.ts";
 import type { UpdateKind } from "../../api/stack.ts";
 import { KeptForLater, labelOf } from "../../backend/errors.ts";
 import type { StoredState, Update } from "../../backend/port.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
+import { outputsOf, type Snapshot } from "../../model/resource.ts";
 import type { ImportSpec, RunResult, UpdatePlan } from "../../model/run.ts";
+import { blind, deepEqual } from "../../model/values.ts";
 import { asUpperBound } from "../../plan/saved-plan.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { asWriter, mirror, type Writer } from "../writing.ts";
@@ -13,6 +15,7 @@ import { eventKeeper, withoutSecrets } from "./history-events.ts";
 import { GroupJournal } from "./journal.ts";
 import { openPlan } from "./plans.ts";
 import { runnableSnapshot, shownResult, succeeded } from "./preview.ts";
+import { runConfig } from "./run-config.ts";
 
 const KINDS: Record<Task["kind"], UpdateKind> = {
   update: "update",
@@ -26,12 +29,18 @@ const KINDS: Record<Task["kind"], UpdateKind> = {
 const MIRROR_SHARE = 1 / 4;
 const STATE_IS_SAFE = "The engine's own copy of the state is safe";
 
+const changesNothing = ({ changes, counts, outputs }: RunResult, before: Snapshot) =>
+  changes.every(({ op }) => op === "same" || op === "read" || op === "refresh") &&
+  Object.entries(counts).every(([op, count]) => op === "same" || !count) &&
+  deepEqual(blind(outputs), blind(outputsOf(before)));
+
 /** Resolves to the plan that the host approved. */
 async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOptions): Promise<UpdatePlan | undefined> {
   const { stopper } = pass.cancel;
   const preview = await stopper.race(deploy(selection, pass));
   const shown = succeeded(await shownResult(selection, preview, options), pass.cancel);
-  if (!(await stopper.race(options.approve?.(shown))))
+  const needless = options.approveChangesOnly && changesNothing(preview, pass.snapshot);
+  if (!needless && !(await stopper.race(options.approve?.(shown))))
     throw new StackstepError("declined", "The plan was not approved, so none of it was carried out");
   return preview.plan && asUpperBound(preview.plan);
 }
@@ -94,14 +103,28 @@ async function journalled(selection: Selection, writer: Writer, update: Update, 
   );
 }
 
+function programInfoOf(task: Task): ProgramInfo | undefined {
+  if (task.kind !== "update") return undefined;
+  const { programInfo, gateway } = task.program as { programInfo?: ProgramInfo; gateway?: unknown };
+  const info = task.programInfo ?? programInfo ?? (typeof gateway === "string" ? { name: gateway } : undefined);
+  if (info === undefined) return undefined;
+  const { name, version } = info;
+  if (name && typeof name === "string" && typeof (version ?? "") === "string") return { name, version };
+  throw new StackstepError("invalid-argument", "A program's name, and its version if it has one, must be text");
+}
+
 export function change(selection: Selection, asked: Task, given: ChangeOptions): Promise<RunResult> {
   const { approve, ...options } = given;
   // A program of the wrong form is refused before the lock is waited for.
   yamlOf(asked);
+  const programInfo = programInfoOf(asked);
+  const withOwnConfig = runConfig(selection, options);
   let task = asked;
   const label = labelOf(selection.options);
   return asWriter(selection, KINDS[task.kind], options, async (writer) => {
-    const [settings, state] = await Promise.all([selection.stored.settings(), stateOf(selection)]);
+    const [stored, state] = await Promise.all([selection.stored.settings(), stateOf(selection)]);
+    const settings = withOwnConfig(stored);
+    const storesConfig = options.storeConfig !== false && !deepEqual(settings.config, stored.config);
     if (state.previewOnly) {
       const message = `The state of ${label} was made by real providers, so the simulation can only preview against it`;
       throw new StackstepError("wrong-mode", `${message}. A real stack can change it`);
@@ -122,7 +145,11 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
       if (misnamed)
         await writer.record(`Moved the state to ${label}`, () => ({ state: { ...state, snapshot } }), "edit");
       misnamed = false;
-      const update = await writer.begin(KINDS[run.task.kind], run.options.message, yamlOf(run.task));
+      const summary = { kind: KINDS[run.task.kind], message: run.options.message };
+      const update = await writer.begin(
+        { ...summary, ...(run.task === asked && programInfo && { programInfo }) },
+        yamlOf(run.task),
+      );
       return succeeded(await journalled(selection, writer, update, run), writer);
     }
 
@@ -134,11 +161,23 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
     if (approve) {
       // A preview cannot settle what an interrupted run left, and the plan would not survive its being settled later.
       if (snapshot.pending.length > 0) {
-        await perform({ ...pass({}), task: { kind: "recover", decisions: [] }, options: { inspect: options.inspect } });
+        await perform({
+          ...pass({}),
+          settings: stored,
+          task: { kind: "recover", decisions: [] },
+          options: { inspect: options.inspect },
+        });
         snapshot = (await stateOf(selection)).snapshot;
       }
-      plan = await approvedPlan(selection, pass({ onEvent: undefined, savePlan: true }), given);
+      const approveChangesOnly = given.approveChangesOnly && !storesConfig;
+      plan = await approvedPlan(selection, pass({ onEvent: undefined, savePlan: true }), {
+        ...given,
+        approveChangesOnly,
+      });
     }
+    writer.stopper.check();
+    // Before the run, since one that fails midway has still made objects with it.
+    if (storesConfig) await selection.stored.changeSettings(withOwnConfig);
     return perform(pass({ savePlan: false }));
   });
 }

@@ -61,14 +61,14 @@ async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Pa
   return { program, refresh, config, markSecrets };
 }
 
-/** Even with none registered, no other provider may take over the resources of a dynamic one. */
+/** Even with none registered, only the simulation may stand in for a dynamic provider. */
 const withDynamic = (
   host: ProviderHost,
   registered: readonly DynamicProvider[],
   { stored }: Selection,
 ): ProviderHost => ({
   async load(plugin, run, log) {
-    if (plugin.name !== "pulumi-nodejs") return host.load(plugin, run, log);
+    if (plugin.name !== "pulumi-nodejs" || stored.mode === "simulated") return host.load(plugin, run, log);
     const { withDynamicProviders } = await import("../../providers/dynamic/provider.ts");
     return withDynamicProviders(host, registered).load(plugin, run, log);
   },

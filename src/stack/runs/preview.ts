@@ -12,6 +12,7 @@ import type { Cancellation } from "../lifetime.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { deploy, type Task } from "./deploy.ts";
 import { openPlan, sealPlan } from "./plans.ts";
+import { runConfig } from "./run-config.ts";
 
 /** The snapshot that a run starts from. An imported one may still bear the name of another stack. */
 export async function runnableSnapshot({ options }: Selection, { snapshot, sealed }: State): Promise<Snapshot> {
@@ -54,7 +55,8 @@ const CANCELLED: RunResult = {
 export function preview(selection: Selection, task: Task, options: OperationOptions): Promise<RunResult> {
   return selection.workspace.lifetime.cancellable(options.signal, async (cancel) => {
     async function run(): Promise<RunResult> {
-      const [settings, state] = await Promise.all([currentSettings(selection), stateOf(selection)]);
+      const withOwnConfig = runConfig(selection, options);
+      const [settings, state] = await Promise.all([currentSettings(selection).then(withOwnConfig), stateOf(selection)]);
       const snapshot = await runnableSnapshot(selection, state);
       const plan = await openPlan(selection, options.plan);
       cancel.stopper.check();

@@ -78,7 +78,10 @@ export function restoreState(selection: Selection, version: number): Promise<voi
       // An interrupted create may have made an object, and going back does not unmake it.
       const creates = before.snapshot.pending.filter(({ id, type }) => type === "creating" && !known.has(id));
       const kept = creates.map((create) => ({ ...create, key: undefined }));
-      return { state: { ...earlier, snapshot: { resources, pending: [...pending, ...kept] } } };
+      // Nor does it bring back a former passphrase.
+      const { secretsProvider } = (earlier.sealed || before.sealed ? earlier : before).carried ?? {};
+      const carried = earlier.carried && { ...earlier.carried, secretsProvider };
+      return { state: { ...earlier, carried, snapshot: { resources, pending: [...pending, ...kept] } } };
     });
     await mirror(selection, "The state was restored all the same");
   });
