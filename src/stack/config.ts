@@ -117,7 +117,9 @@ export async function exportConfig(selection: Selection, passphrase: string | un
   const { writeStackConfig } = await import("../formats/stack-config.ts");
   const { config, configFile } = await currentSettings(selection);
   const needsKey = hasSecrets(config);
-  const key = needsKey || !configFile ? await fileKey(selection, passphrase, configFile?.salt) : undefined;
+  // Even with no secret, a file's salt says which passphrase Pulumi will ask for.
+  const namesKey = needsKey || !configFile || (passphrase !== undefined && configFile.salt !== undefined);
+  const key = namesKey ? await fileKey(selection, passphrase, configFile?.salt) : undefined;
   if (needsKey && !key) throw passphraseRequired(selection);
   return writeStackConfig(config, { project: selection.options.project, key, original: configFile?.text });
 }

@@ -99,10 +99,11 @@ export function defineCommand<const T extends FlagTable>(
 /** A command whose first argument picks one of `commands`. `name` is empty for `stackstep` itself. */
 export function defineGroup(name: string, commands: Readonly<Record<string, Command>>): Command {
   const typed = `stackstep ${name}`.trim();
+  const width = Math.max(...Object.keys(commands).map(({ length }) => length)) + 2;
   const help = [
     `Usage: ${typed} COMMAND [arguments]`,
     "",
-    ...Object.entries(commands).map(([name, { summary = "" }]) => `  ${name.padEnd(11)}${summary}`),
+    ...Object.entries(commands).map(([name, { summary = "" }]) => `  ${name.padEnd(width)}${summary}`),
     "",
     `${typed} COMMAND --help lists a command's options.`,
   ];

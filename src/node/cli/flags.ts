@@ -4,10 +4,15 @@ import type { FlagTable, FlagValues } from "./arguments.ts";
 export const FLAGS = {
   stack: {
     state: { value: "FILE", help: "The stack's state, as `pulumi stack export` writes it" },
-    stack: { value: "NAME", help: "The stack's name. The state's if absent, or else dev" },
+    backend: { value: "URL", help: "A team's backend, in place of --state: file://, s3://, or a gateway's" },
+    stack: {
+      value: "NAME",
+      help: "The stack's name. The state's if absent, or else dev. With --backend, also PROJECT/STACK",
+    },
     config: { value: "KEY=VALUE", many: true, help: "A config value" },
     secret: { value: "KEY=VALUE", many: true, help: "A config value that is a secret" },
     "config-file": { value: "FILE", help: "Read it in place of the Pulumi.<stack>.yaml beside the program" },
+    "save-config": { help: "With --backend: store that file's values in the team's config" },
     json: { help: "Print Pulumi's JSON engine events, one a line" },
     "show-secrets": { help: "Print secrets in the clear" },
     parallel: { value: "N", help: "The most provider calls at once. 32 if absent" },

@@ -16,9 +16,9 @@ export interface StateUse extends Pick<CommandOptions, "keepSealed" | "reference
   readonly host?: ProviderHost | undefined;
 }
 
-async function passphraseOf({ env }: Terminal): Promise<string | undefined> {
-  const file = env.PULUMI_CONFIG_PASSPHRASE_FILE;
-  return env.PULUMI_CONFIG_PASSPHRASE ?? (file ? decodeText(await readInput(file), file).trim() : undefined);
+export async function passphraseOf({ env }: Terminal, name = "PULUMI_CONFIG_PASSPHRASE"): Promise<string | undefined> {
+  const file = env[`${name}_FILE`];
+  return env[name] ?? (file ? decodeText(await readInput(file), file).trim() : undefined);
 }
 
 export async function withState<T>(
@@ -67,10 +67,13 @@ export function urnFinder(stack: Stack): (text: string) => Promise<string> {
   };
 }
 
-/** The ID of the pending operation that `text` names, by its ID or by its resource. */
+/** The ID of the pending operation, or the orphan's, that `text` names, by its ID or by its resource. */
 export async function findOperation(stack: Stack, text: string): Promise<string> {
-  const { pending } = await stack.snapshot();
-  const [match, second] = pending.filter(({ id, resource: { urn } }) => [id, urn, nameIn(urn)].includes(text));
+  const [{ pending }, { orphans = [] }] = [await stack.snapshot(), await stack.info()];
+  const [match, second] = [
+    ...pending.map(({ id, resource: { urn } }) => ({ id, urn })),
+    ...orphans.map(({ operation: id, urn }) => ({ id, urn })),
+  ].filter(({ id, urn }) => [id, urn, nameIn(urn)].includes(text));
   if (second) throw new UsageError(`Several operations are pending on ${text}. Give an operation's ID.`);
   if (match) return match.id;
   throw new StackstepError("not-found", `No operation is pending on ${text}`);

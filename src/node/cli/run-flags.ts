@@ -61,7 +61,11 @@ async function findConfigFile(program: ProgramOnDisk, stack: string, terminal: T
   return found;
 }
 
-/** The flags override the stack's file, which overrides the program's own values. */
+/** The program's own values. A key with a second colon cannot be a stack's: an update takes it from the program. */
+export const defaultsOf = (program: ProgramOnDisk | undefined) =>
+  Object.entries(program ? projectConfigOf(program.yaml) : {}).filter(([key]) => /^[^:]+:[^:]+$/.test(key));
+
+/** The flags override the stack's file. */
 export async function addConfig(
   stack: Stack,
   flags: RunFlags,
@@ -69,9 +73,6 @@ export async function addConfig(
   passphrase: string | undefined,
   terminal: Terminal,
 ): Promise<void> {
-  // A key with a second colon cannot be a stack's. An update takes it from the program itself.
-  const defaults = Object.entries(program ? projectConfigOf(program.yaml) : {});
-  await Promise.all(defaults.map(([key, value]) => /^[^:]+:[^:]+$/.test(key) && stack.setConfig(key, value)));
   const name = flags["config-file"] ?? (program && (await findConfigFile(program, stack.stack, terminal)));
   if (name) {
     const { warnings } = await stack

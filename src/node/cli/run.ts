@@ -14,9 +14,19 @@ import { writePlanFile } from "../disk/plan-file.ts";
 import type { ProgramOnDisk } from "../disk/program-folder.ts";
 import { pairsOf, UsageError } from "./arguments.ts";
 import type { RunFlags } from "./flags.ts";
+import { stackNamed } from "./open-backend.ts";
 import { asUsageError, withState } from "./open-state.ts";
 import { runDisplay } from "./output/run-display.ts";
-import { addConfig, addSchemas, connectionOf, isSimulated, operationOptions, pluginsOf } from "./run-flags.ts";
+import {
+  addConfig,
+  addSchemas,
+  connectionOf,
+  defaultsOf,
+  isSimulated,
+  operationOptions,
+  pluginsOf,
+} from "./run-flags.ts";
+import { checkBackendFlags, withSharedStack } from "./shared-stack.ts";
 import { plural, say, type Terminal, warn } from "./terminal.ts";
 
 export interface RunSpec {
@@ -28,6 +38,9 @@ export interface RunSpec {
   run(stack: Stack, options: OperationOptions): Promise<RunResult>;
 }
 
+const folderNameOf = (program: ProgramOnDisk | undefined) =>
+  basename(resolve(program?.path ?? ".")).replace(/[^\w.-]/g, "-");
+
 /** An update with another stack's state would delete all that is in it, so only a preview may pair the two. */
 async function selectStack(
   engine: Engine,
@@ -37,8 +50,7 @@ async function selectStack(
   terminal: Terminal,
 ): Promise<Stack> {
   const [held] = await engine.listStacks();
-  const folderName = basename(resolve(program?.path ?? ".")).replace(/[^\w.-]/g, "-");
-  const project = (program && projectNameOf(program.yaml)) ?? held?.project ?? folderName;
+  const project = (program && projectNameOf(program.yaml)) ?? held?.project ?? folderNameOf(program);
   const stack = flags.stack ?? held?.stack ?? "dev";
   if (held && (held.project !== project || held.stack !== stack)) {
     const problem = `${flags.state} is the state of ${held.project}/${held.stack}, and not of ${project}/${stack}.`;
@@ -51,26 +63,30 @@ async function selectStack(
   return engine.selectStack({ ...options, project, stack }).catch(asUsageError);
 }
 
-async function requireIntegrity(stack: Stack, { state, repair }: RunFlags, terminal: Terminal): Promise<void> {
+async function requireIntegrity(
+  stack: Stack,
+  { state = "--backend URL", backend, repair }: RunFlags,
+  terminal: Terminal,
+): Promise<void> {
   const proposal = await stack.repair();
   const faults = repair ? proposal.remaining : proposal.faults;
   if (faults.length > 0) {
     const remedy = repair
       ? "A repair cannot mend that."
       : `\`stackstep state repair ${state}\` shows what a repair would change, and --repair makes it.`;
-    const message = `${state} fails the integrity check with ${plural(faults.length, "fault")}. The first:`;
+    const message = `${backend ? "The state" : state} fails the integrity check with ${plural(faults.length, "fault")}. The first:`;
     throw new StackstepError("integrity", `${message} ${faults[0]}. ${remedy}`);
   }
   if (proposal.fixes.length > 0) await stack.repair({ apply: true });
   for (const fix of proposal.fixes) say(terminal, `repair: ${fix}`);
 }
 
-async function runOn(stack: Stack, spec: RunSpec, flags: RunFlags, terminal: Terminal, signal: AbortSignal) {
+async function runOn(stack: Stack, spec: RunSpec, flags: RunFlags, terminal: Terminal, more: OperationOptions) {
   const { command, preview } = spec;
   const options = await operationOptions(stack, flags);
   const display = runDisplay(terminal, { ...stack, command, flags, progress: !preview && stack.mode === "real" });
   const result = await spec
-    .run(stack, { ...options, previewOnly: preview, signal, onEvent: display.onEvent })
+    .run(stack, { ...options, ...more, previewOnly: preview, wait: flags.wait, onEvent: display.onEvent })
     .catch((error) => (error instanceof RunError ? error.result : Promise.reject(error)));
   if (flags["save-plan"] && result.plan) await writePlanFile(flags["save-plan"], result.plan);
   // A state that can no longer be read has failed the run already, and must not keep its result from being shown.
@@ -81,15 +97,19 @@ async function runOn(stack: Stack, spec: RunSpec, flags: RunFlags, terminal: Ter
 export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Terminal): Promise<number> {
   const { command, preview, program, fromNothing } = spec;
   const simulated = isSimulated(flags);
-  const path = flags.state;
-  if (path === undefined && (!fromNothing || !(simulated || preview)))
-    throw new UsageError(`${command} needs --state FILE${fromNothing ? ", to record what real providers make" : ""}`);
+  const { state: path, backend: url } = flags;
+  checkBackendFlags(flags, preview);
+  const isSaved = (path ?? url) !== undefined;
+  if (!isSaved && (!fromNothing || !(simulated || preview)))
+    throw new UsageError(
+      `${command} needs --state FILE or --backend URL${fromNothing ? ", to record what real providers make" : ""}`,
+    );
   if (simulated)
     say(
       terminal,
       "Using the simulated cloud: nothing real is read or changed. Real providers need --plugins or --provider.",
     );
-  if (path === undefined && !preview) warn(terminal, "There is no --state FILE, so nothing is saved.");
+  if (!isSaved && !preview) warn(terminal, "There is no --state FILE, so nothing is saved.");
 
   const providers = simulated ? { mode: "simulated" as const } : { connection: connectionOf(flags, terminal) };
   const references = Object.fromEntries(pairsOf("stack-reference", "NAME=FILE", flags["stack-reference"]));
@@ -97,6 +117,16 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
   return terminal.interruptible((signal) => {
     signal.onabort = () =>
       terminal.err("\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.\n");
+    async function perform(engine: Engine, stack: Stack, config?: OperationOptions): Promise<number> {
+      await addSchemas(engine, flags);
+      await requireIntegrity(stack, flags, terminal);
+      return runOn(stack, spec, flags, terminal, { ...config, signal });
+    }
+    if (url !== undefined) {
+      const project = program && (projectNameOf(program.yaml) ?? folderNameOf(program));
+      const options = { ...stackNamed(flags.stack, project), ...providers };
+      return withSharedStack(terminal, { ...spec, url, options, host }, flags, perform).finally(() => host?.close());
+    }
     const write = preview ? undefined : { command, wait: flags.wait, signal };
     return withState(terminal, { path, write, mayBeNew: fromNothing, references, host }, async (engine, passphrase) => {
       try {
@@ -105,10 +135,9 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
           const problem = `${path} was made by real providers, so the simulation can only preview against it`;
           throw new StackstepError("wrong-mode", `${problem}. Give them with --plugins, --provider or --gateway.`);
         }
+        await Promise.all(defaultsOf(program).map(([key, value]) => stack.setConfig(key, value)));
         await addConfig(stack, flags, program, passphrase, terminal);
-        await addSchemas(engine, flags);
-        await requireIntegrity(stack, flags, terminal);
-        return await runOn(stack, spec, flags, terminal, signal);
+        return await perform(engine, stack);
       } finally {
         // No plugin may still be changing objects when the lock is freed.
         await host?.close();

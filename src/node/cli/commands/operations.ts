@@ -1,7 +1,7 @@
 // The commands that run the engine.
 import type { OperationOptions, RecoveryDecision, RunResult, Stack } from "../../../entries/common.ts";
 import { openProgramFolder, type ProgramOnDisk } from "../../disk/program-folder.ts";
-import { defineCommand, type FlagTable, type FlagValues, pairsOf } from "../arguments.ts";
+import { defineCommand, type FlagTable, type FlagValues, pairsOf, UsageError } from "../arguments.ts";
 import { FLAGS, type RunFlags } from "../flags.ts";
 import { findOperation, urnFinder } from "../open-state.ts";
 import { runOperation } from "../run.ts";
@@ -10,6 +10,12 @@ interface Given<T extends FlagTable> {
   readonly operands: readonly string[];
   readonly flags: FlagValues<T>;
   readonly program: ProgramOnDisk | undefined;
+}
+
+function adoptions(given: readonly string[] | undefined) {
+  const pairs = pairsOf("adopt", "RESOURCE=ID", given);
+  if (pairs.some(([, id]) => !id)) throw new UsageError("--adopt takes RESOURCE=ID");
+  return pairs;
 }
 
 /** Each takes the program's file after its own operands. Only an update runs it. */
@@ -23,7 +29,9 @@ function operation<const T extends FlagTable>(
     : "FILE, the program or its folder, is read only for the project's name and the stack's config.";
   const spec = { name, operands: [...operands, "[FILE]"], about: `${about}\n${fileHelp}`, flags };
   return defineCommand(spec, async (given, values, terminal) => {
-    const common = values as RunFlags;
+    const common = values as RunFlags & { readonly adopt?: string[] };
+    // A malformed one is refused before the lock is taken, or a repair made.
+    adoptions(common.adopt);
     const file = given[operands.length] ?? (isUpdate ? "." : undefined);
     const program = file === undefined ? undefined : await openProgramFolder(file, common["allow-read"] ?? []);
     const preview = name === "preview" || common["preview-only"] === true;
@@ -102,7 +110,7 @@ export const recover = operation(
   },
   async (stack, options, { flags }) => {
     const decisions: RecoveryDecision[] = [];
-    for (const [text, id] of pairsOf("adopt", "RESOURCE=ID", flags.adopt))
+    for (const [text, id] of adoptions(flags.adopt))
       decisions.push({ operation: await findOperation(stack, text), action: "adopt", id });
     for (const text of flags.drop ?? [])
       decisions.push({ operation: await findOperation(stack, text), action: "drop" });

@@ -1,42 +1,19 @@
-// The commands on a state file that call no provider. They leave its secrets as they are, and so need no passphrase.
-import {
-  type Engine,
-  isSealedSecret,
-  isSecret,
-  type Stack,
-  StackstepError,
-  type StateEdit,
-} from "../../../entries/common.ts";
-import { defineCommand, defineGroup, UsageError } from "../arguments.ts";
+// The commands on a state that call no provider. They leave a file's secrets as they are, and so need no passphrase.
+import { isSealedSecret, isSecret, type Stack, StackstepError, type StateEdit } from "../../../entries/common.ts";
+import { defineGroup, UsageError } from "../arguments.ts";
 import { FLAGS } from "../flags.ts";
-import { asUsageError, type StateUse, urnFinder, withState } from "../open-state.ts";
+import { asUsageError, urnFinder } from "../open-state.ts";
 import { pendingLines } from "../output/diagnostics.ts";
+import { change, read, stateCommand, type Work } from "../state-target.ts";
 import { plural, print, printJson, type Terminal, warn } from "../terminal.ts";
+import { changePassphrase } from "./passphrase.ts";
 
 const { wait } = FLAGS.stack;
 
-type Work<T> = (stack: Stack, engine: Engine) => Promise<T>;
-
-/** A state with no resources names no stack, and any name will do for it. */
-const read = <T>(path: string, terminal: Terminal, work: Work<T>, use?: Omit<StateUse, "path">): Promise<T> =>
-  withState(terminal, { path, keepSealed: true, ...use }, async (engine) => {
-    const [{ project, stack } = { project: "project", stack: "dev" }] = await engine.listStacks();
-    return work(await engine.selectStack({ project, stack }), engine);
-  });
-
-/** `work` resolves to the lines that say what it did. */
-async function change(path: string, wait: boolean | undefined, terminal: Terminal, work: Work<readonly string[]>) {
-  print(
-    terminal,
-    await terminal.interruptible((signal) => read(path, terminal, work, { write: { command: "state", wait, signal } })),
-  );
-  return 0;
-}
-
-const check = defineCommand(
-  { name: "state check", operands: ["FILE"], about: "Counts the resources, or lists each integrity fault.", flags: {} },
-  ([path = ""], _, terminal) =>
-    read(path, terminal, async (stack) => {
+const check = stateCommand(
+  { name: "check", about: "Counts the resources, or lists each integrity fault.", flags: {} },
+  (target, _, __, terminal) =>
+    read(target, terminal, async (stack) => {
       const [{ resources, pending }, { faults }] = [await stack.snapshot(), await stack.repair()];
       const count = `${resources.length} resource${resources.length === 1 ? "" : "s"}`;
       const verdict =
@@ -48,18 +25,23 @@ const check = defineCommand(
     }),
 );
 
-const convert = defineCommand(
+const convert = stateCommand(
   {
-    name: "state convert",
-    operands: ["FILE"],
+    name: "convert",
     about: "Imports a state of any version, and prints its export. Secrets stay as they came.",
     flags: {},
   },
-  ([path = ""], _, terminal) => {
+  (target, _, __, terminal) => {
+    // A backend's secrets are open once it is, and it must not be written to.
+    if ("url" in target)
+      return read(target, terminal, async (stack) => {
+        printJson(terminal, await stack.export());
+        return 0;
+      });
     // The import repeats the warnings of the reading.
     const said = new Set<string>();
     const once: Terminal = { ...terminal, err: (text) => said.has(text) || (said.add(text) && terminal.err(text)) };
-    return read(path, once, async (stack) => {
+    return read(target, once, async (stack) => {
       const text = await stack.export({ showSecrets: true, keepSealed: true });
       for (const warning of (await stack.import(text, { keepSealed: true })).warnings) warn(once, warning);
       printJson(terminal, text);
@@ -68,15 +50,14 @@ const convert = defineCommand(
   },
 );
 
-const list = defineCommand(
+const list = stateCommand(
   {
-    name: "state list",
-    operands: ["FILE"],
+    name: "list",
     about: "Prints each resource's URN, ID and marks, with tabs between.",
     flags: {},
   },
-  async ([path = ""], _, terminal) => {
-    const { resources } = await read(path, terminal, (stack) => stack.snapshot());
+  async (target, _, __, terminal) => {
+    const { resources } = await read(target, terminal, (stack) => stack.snapshot());
     const cell = (text = "") => text.replaceAll("\t", "\\t");
     const marks = ["protect", "taint", "external", "delete", "pendingReplacement"] as const;
     print(
@@ -87,15 +68,14 @@ const list = defineCommand(
   },
 );
 
-const outputs = defineCommand(
+const outputs = stateCommand(
   {
-    name: "state outputs",
-    operands: ["FILE"],
+    name: "outputs",
     about: "Prints the stack's outputs as JSON.",
     flags: { "show-secrets": FLAGS.stack["show-secrets"] },
   },
-  async ([path = ""], { "show-secrets": showSecrets }, terminal) => {
-    const shown = await read(path, terminal, (stack) => stack.outputs({ showSecrets }), { keepSealed: !showSecrets });
+  async (target, _, { "show-secrets": showSecrets }, terminal) => {
+    const shown = await read(target, terminal, (stack) => stack.outputs({ showSecrets }), { keepSealed: !showSecrets });
     const plain = (value: unknown): unknown =>
       isSecret(value) ? plain(value.value) : isSealedSecret(value) ? "[secret]" : value;
     printJson(
@@ -114,23 +94,21 @@ async function edit(stack: Stack, text: string, editOf: (urn: string) => StateEd
 }
 
 const marking = (kind: "protect" | "unprotect" | "taint" | "untaint", about: string) =>
-  defineCommand(
-    { name: `state ${kind}`, operands: ["FILE", "RESOURCE"], about, flags: { wait } },
-    ([path = "", text = ""], flags, terminal) =>
-      change(path, flags.wait, terminal, async (stack) => [
-        `${await edit(stack, text, (urn) => ({ kind, urn }))} is ${kind}ed.`,
-      ]),
+  stateCommand({ name: kind, operands: ["RESOURCE"], about, flags: { wait } }, (target, [text = ""], flags, terminal) =>
+    change(target, flags, terminal, async (stack) => [
+      `${await edit(stack, text, (urn) => ({ kind, urn }))} is ${kind}ed.`,
+    ]),
   );
 
-const forget = defineCommand(
+const forget = stateCommand(
   {
-    name: "state delete",
-    operands: ["FILE", "RESOURCE"],
+    name: "delete",
+    operands: ["RESOURCE"],
     about: "Forgets a resource, and leaves its object alone.",
     flags: { dependents: { help: "Also forget what needs it" }, force: { help: "Even if it is protected" }, wait },
   },
-  ([path = "", text = ""], { dependents, force, wait }, terminal) =>
-    change(path, wait, terminal, async (stack) => {
+  (target, [text = ""], { dependents, force, wait }, terminal) =>
+    change(target, { wait }, terminal, async (stack) => {
       const urns = async () => (await stack.snapshot()).resources.map(({ urn }) => urn);
       const before = await urns();
       await edit(stack, text, (urn) => ({ kind: "delete", urn, dependents, force }));
@@ -139,31 +117,32 @@ const forget = defineCommand(
     }),
 );
 
-const rename = defineCommand(
+const rename = stateCommand(
   {
-    name: "state rename",
-    operands: ["FILE", "RESOURCE", "NAME"],
+    name: "rename",
+    operands: ["RESOURCE", "NAME"],
     about: "Gives a resource a new name.",
     flags: { wait },
   },
-  ([path = "", text = "", name = ""], flags, terminal) =>
-    change(path, flags.wait, terminal, async (stack) => [
+  (target, [text = "", name = ""], flags, terminal) =>
+    change(target, flags, terminal, async (stack) => [
       `${await edit(stack, text, (urn) => ({ kind: "rename", urn, name }))} is now named ${name}.`,
     ]),
 );
 
-const move = defineCommand(
+const move = stateCommand(
   {
-    name: "state move",
-    operands: ["FILE", "STACK"],
+    name: "move",
+    operands: ["STACK"],
     about: "Renames the stack to STACK or PROJECT/STACK.",
     flags: { wait },
   },
-  ([path = "", name = ""], flags, terminal) =>
-    change(path, flags.wait, terminal, async (from, engine) => {
+  (target, [name = ""], flags, terminal) =>
+    change(target, flags, terminal, async (from, engine) => {
       const slash = name.lastIndexOf("/");
       const { resources, pending } = await from.info();
-      if (slash < 0 && resources + pending === 0) throw new UsageError(`${path} names no project. Give PROJECT/STACK`);
+      if ("path" in target && slash < 0 && resources + pending === 0)
+        throw new UsageError(`${target.path} names no project. Give PROJECT/STACK`);
       const to = { project: slash < 0 ? from.project : name.slice(0, slash), stack: name.slice(slash + 1) };
       if (to.project !== from.project || to.stack !== from.stack)
         await engine.renameStack(from, to).catch(asUsageError);
@@ -171,14 +150,13 @@ const move = defineCommand(
     }),
 );
 
-const repair = defineCommand(
+const repair = stateCommand(
   {
-    name: "state repair",
-    operands: ["FILE"],
+    name: "repair",
     about: "Shows what a repair would change.",
     flags: { apply: { help: "Make the repair" }, wait },
   },
-  async ([path = ""], { apply, wait }, terminal) => {
+  async (target, _, { apply, wait }, terminal) => {
     const work: Work<string[]> = async (stack) => {
       const { fixes, remaining } = await stack.repair();
       if (remaining.length > 0)
@@ -190,8 +168,8 @@ const repair = defineCommand(
       if (apply) await stack.repair({ apply });
       return [...fixes, apply ? "The state is repaired." : "Nothing was changed. --apply makes this repair."];
     };
-    if (apply) return change(path, wait, terminal, work);
-    print(terminal, await read(path, terminal, work));
+    if (apply) return change(target, { wait }, terminal, work);
+    print(terminal, await read(target, terminal, work));
     return 0;
   },
 );
@@ -209,4 +187,5 @@ export const state = defineGroup("state", {
   delete: forget,
   rename,
   move,
+  "change-passphrase": changePassphrase,
 });
