@@ -57,6 +57,13 @@ it("streams a run's events in order, all before its result", async () => {
   expect(events.at(-1).kind).toBe("cancel");
 });
 
+it("brings a function program's name, and a run's own config, to the worker", async () => {
+  const stack = await openStack();
+  const program = defineProgram(({ config }) => ({ size: config.get("size") }), { name: "site", version: "2" });
+  expect((await stack.up({ program, config: { size: "large" } })).outputs).toEqual({ size: "large" });
+  expect(await stack.history()).toMatchObject([{ programInfo: { name: "site", version: "2" } }]);
+});
+
 it("runs a function program on the page", async () => {
   const result = await (await openStack()).up({ program: buckets("a", "b") });
   expect(created(result).sort()).toEqual(["a", "b"]);
