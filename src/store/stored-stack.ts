@@ -1,7 +1,7 @@
 // One stack of a database, behind the backend port.
 import { labelOf } from "../backend/errors.ts";
 import type { StackInfo, StoredStack, UpdateEnd } from "../backend/port.ts";
-import { StackstepError } from "../model/errors.ts";
+import { hasCode, StackstepError } from "../model/errors.ts";
 import { EMPTY_SNAPSHOT } from "../model/resource.ts";
 import { type CatalogEntry, currentEntry, entryWrite, readSettings, settingsWrite, withCatalog } from "./catalog.ts";
 import { cloudRecords } from "./cloud-records.ts";
@@ -34,6 +34,13 @@ export function storedStack(
     if (now.keyChanges !== entry.keyChanges) throw outdated();
     return now;
   }
+
+  /** A watcher follows a stack through a rename. */
+  const requireSamePassphrase = () =>
+    current().then(
+      () => {},
+      (error) => (hasCode(error, "not-found") ? undefined : Promise.reject(error)),
+    );
 
   /** The stack's own key stays, so one commit changes the passphrase of all its records. */
   async function finishUnder(next: string, finish: (change: EntryChange) => Promise<void>): Promise<void> {
@@ -86,7 +93,7 @@ export function storedStack(
 
     history: () => readHistory(records),
     update: (version) => readUpdate(records, version),
-    watch: (onEvent, signal, isOwn) => watchRuns(records, onEvent, signal, isOwn),
+    watch: (onEvent, signal, isOwn) => watchRuns(records, onEvent, signal, isOwn, requireSamePassphrase),
 
     cloud: () => cloudRecords(records),
   };

@@ -13,6 +13,8 @@ export async function watchRuns(
   onEvent: (event: EngineEvent) => void,
   signal: AbortSignal,
   isOwn: () => boolean,
+  /** Rejects once the watcher may read no more. */
+  confirm: () => Promise<void>,
 ): Promise<void> {
   /** The updates being followed, oldest first, with how far each has been read. */
   const following = new Map<number, { parts: number; last?: EngineEvent }>();
@@ -29,6 +31,7 @@ export async function watchRuns(
   async function catchUp(version: number, position: { parts: number; last?: EngineEvent }): Promise<boolean> {
     const summary = await readSummary(records, version);
     const parts = await readEvents(records, version, position.parts);
+    await confirm();
     position.parts += parts.length;
     for (const event of parts.flat()) {
       if (signal.aborted) return true;

@@ -94,7 +94,9 @@ test("after a change of passphrase its handle goes on, and its files open with t
   await stack.importConfig(`# A note\n${await stack.exportConfig()}`);
   await stack.import(await stack.export());
   const [other, before] = [await engine.selectStack({ ...dev, passphrase: "old" }), await stack.export()];
+  const watching = codeOf((await reopen({ passphrase: "old" })).watch(() => {}, new AbortController().signal));
   await stack.changePassphrase("new");
+  expect(await watching).toBe("wrong-passphrase");
   await stack.restore(1);
 
   const saltIn = (state) => JSON.parse(state).deployment.secrets_providers.state.salt;
