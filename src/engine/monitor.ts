@@ -58,6 +58,22 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     }
   }
 
+  const abandoners = new Set<(error: Error) => void>();
+  outcome.signal.addEventListener("abort", () => {
+    for (const abandon of abandoners) abandon(stoppedError());
+  });
+
+  /** A plugin may never answer once the monitor refuses its calls. The steps that it began are waited for anyway. */
+  function untilStopped<T>(call: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      outcome.throwIfStopped();
+      abandoners.add(reject);
+      call()
+        .then(resolve, reject)
+        .finally(() => abandoners.delete(reject));
+    });
+  }
+
   /** A fault in a declaration fails the run, whatever the program does with the rejection. */
   function declare<T>(
     request: Registration | ReadRequest,
@@ -115,7 +131,13 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
   }
 
   async function construct(request: Registration, provider: string): Promise<Registered> {
-    const result = await (await run.providers.session(provider)).construct(request, monitor, info);
+    if (containsUnknown(run.providers.stateOf(provider)?.inputs)) {
+      // The provider cannot be asked yet, so the component is empty and its outputs are unknown.
+      const empty = { ...request, remote: false, custom: false, inputs: {}, propertyDependencies: {} };
+      return { ...(await monitor.registerResource(empty)), settled: false };
+    }
+    const session = await run.providers.session(provider);
+    const result = await untilStopped(() => session.construct(request, monitor, info));
     const propertyDependencies = outputDependencies(result);
     return { urn: result.urn, id: "", outputs: shownTo(request, result.outputs), settled: true, propertyDependencies };
   }
@@ -173,7 +195,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
         const argDependencies = mapValues(args, (value, key) =>
           withOutputDependencies(own(request.argDependencies, key), value),
         );
-        const result = await session.call({ token, args, argDependencies }, monitor, info);
+        const result = await untilStopped(() => session.call({ token, args, argDependencies }, monitor, info));
         redactor.learn(result.outputs);
         return { ...result, outputs: shownTo(request, result.outputs), outputDependencies: outputDependencies(result) };
       }),

@@ -63,7 +63,7 @@ export class Reporter {
 
   diagnostic(diagnostic: Diagnostic): void {
     const safe = { ...diagnostic, message: this.text(diagnostic.message) };
-    if (safe.severity !== "debug") this.diagnostics.push(safe);
+    if (safe.severity !== "debug" && !safe.ephemeral) this.diagnostics.push(safe);
     this.emit({ kind: "diagnostic", ...safe });
   }
 

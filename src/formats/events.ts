@@ -62,6 +62,7 @@ const PAYLOADS: { readonly [K in Kind]: readonly [string, Codec<Body<K>>] } = {
         message,
         color,
         severity: oneOf(["debug", "info", "info#err", "warning", "error"]),
+        ephemeral: optional(flag),
       }),
       record<Partial<Body<"diagnostic">>>({
         code: optional(text as Codec<ErrorCode>),

@@ -28,5 +28,7 @@ export interface Diagnostic {
   readonly message: string;
   readonly code?: ErrorCode | undefined;
   readonly urn?: string | undefined;
+  /** The resource's present status, which its next one replaces. It is an event, and not in a run's result. */
+  readonly ephemeral?: boolean | undefined;
   readonly range?: SourceRange | undefined;
 }

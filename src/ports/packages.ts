@@ -1,4 +1,5 @@
 // What programs and editors may know of packages: their schemas and, under simulation, stand-in values.
+import type { PluginSpec } from "../model/goal.ts";
 import type { PropertyPath } from "../model/paths.ts";
 import type { Value } from "../model/values.ts";
 
@@ -50,8 +51,8 @@ export interface PackageSchema {
 }
 
 export interface Packages {
-  /** `undefined` if the package has no schema. */
-  schema(name: string, version?: string): Promise<PackageSchema | undefined>;
+  /** `undefined` if the package has no schema. `base` is given for a package that a plugin serves once it has parameters. */
+  schema(name: string, version?: string, base?: PluginSpec): Promise<PackageSchema | undefined>;
   /**
    * Present only under simulation: a plausible value for an output or invoke result that a program reads and the
    * provider did not give. The same arguments give the same value. `owner` is the object's ID, or a digest of the

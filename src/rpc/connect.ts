@@ -7,10 +7,10 @@ import type { PolicyPack } from "../ports/policy.ts";
 import type { Program, RunInfo } from "../ports/program.ts";
 import type { Provider, ProviderHost } from "../ports/provider.ts";
 import { gatewayClient } from "./gateway/client.ts";
+import { checkedUrl } from "./http.ts";
 import { openProvider, schemaOf } from "./provider/client.ts";
 import { endpointSend } from "./provider/endpoint.ts";
 import { takeTurns } from "./provider/turns.ts";
-import type { Send } from "./wire.ts";
 
 export interface Remote {
   readonly host: ProviderHost;
@@ -18,7 +18,7 @@ export interface Remote {
   policies(run: RunInfo): Promise<PolicyPack[]>;
   /** The program that the gateway hosts. */
   readonly program: Program;
-  schema(name: string, version?: string): Promise<string | undefined>;
+  schema(name: string, version?: string, base?: PluginSpec): Promise<string | undefined>;
   /** Ends the gateway's session, and the processes that it started. */
   close(): Promise<void>;
 }
@@ -26,19 +26,20 @@ export interface Remote {
 /** Serves one run. Nothing is sent until something is needed. */
 export function connect(connection: Connection): Remote {
   const gateway = connection.gateway && gatewayClient(connection.gateway);
-  const instancesOf = new Map<string, () => Send>();
 
   function direct(plugin: PluginSpec): Promise<Provider> | undefined {
     const name = plugin.parameterization?.name ?? plugin.name;
     const endpoint = own(connection.providers, name);
     if (!endpoint) return undefined;
-    const instance = instancesOf.get(name) ?? takeTurns(endpointSend(name, endpoint));
-    instancesOf.set(name, instance);
+    const send = takeTurns(
+      `${name} at ${checkedUrl(endpoint.url, `the provider ${name}`)}`,
+      endpointSend(name, endpoint),
+    );
     const needsGateway = async (): Promise<never> => {
       const why = "must call back to the engine, which takes a gateway, and this one is connected by its URL";
       throw new StackstepError("unsupported", `Components and methods of the provider ${name} ${why}`);
     };
-    return openProvider(instance(), plugin).then((provider) => ({
+    return openProvider(send, plugin).then((provider) => ({
       ...provider,
       construct: needsGateway,
       call: needsGateway,
@@ -59,9 +60,9 @@ export function connect(connection: Connection): Remote {
     program:
       gateway?.program ??
       (() => Promise.reject(new StackstepError("invalid-argument", "The stack has no gateway to run a program"))),
-    async schema(name, version) {
-      const provider = await direct({ name, version });
-      return provider ? schemaOf(provider) : gateway?.schema({ name, version });
+    async schema(name, version, plugin = { name, version }) {
+      const provider = await direct(plugin);
+      return provider ? schemaOf(provider) : gateway?.schema(plugin);
     },
     close: async () => gateway?.close(),
   };

@@ -29,6 +29,22 @@ export async function headersOf({ headers }: Pick<ProviderEndpoint, "headers">, 
   }
 }
 
+interface Dispatcher {
+  dispatch(options: object, handler: unknown): boolean;
+}
+
+/** Node's `fetch` gives up on an answer after five minutes, unless its dispatcher is told otherwise. */
+const dispatcher: Dispatcher = {
+  dispatch(options, handler) {
+    const known = globalThis as unknown as Record<symbol, Dispatcher>;
+    const own = known[Symbol.for("undici.globalDispatcher.2")] ?? known[Symbol.for("undici.globalDispatcher.1")];
+    return (own as Dispatcher).dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  },
+};
+
+/** Waits for as long as the connection lasts. Browsers do that anyway, and ignore the option. */
+export const patientFetch: typeof fetch = (url, init) => fetch(url, { ...init, dispatcher } as RequestInit);
+
 /** Whether the error is a status that an RPC server sent, as opposed to a fault of the network or a proxy. */
 export const isAnswer = ({ metadata, rawMessage }: ConnectError): boolean =>
   metadata.has("grpc-status") || (/json/.test(metadata.get("content-type") ?? "") && !/^HTTP \d+/.test(rawMessage));
@@ -51,7 +67,8 @@ export function likelyCause(error: unknown, url: string): string {
   const system = systemCode(error);
   if (system === "ECONNREFUSED") return "nothing is listening there";
   if (system) return `the connection failed with ${system}`;
-  if (code === Code.Unimplemented) return "the server there does not offer this service; check the URL's path";
+  if (code === Code.Unimplemented && !/^(extra|missing) /.test(rawMessage))
+    return "the server there does not offer this service; check the URL's path";
   if (!(cause instanceof TypeError) || !globalThis.location) return rawMessage;
   const { origin } = location;
   const mixed = origin.startsWith("https:") && url.startsWith("http:");

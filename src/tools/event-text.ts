@@ -7,7 +7,7 @@ const PHASES = { "resource-pre": "started", "resource-outputs": "done", "operati
 
 /**
  * The line for a message or a policy's finding, in the `file:line:column` form that editors follow. With `progress`, a
- * step that calls a provider has a line as it starts and as it ends. Other events have none.
+ * step that calls a provider has a line as it starts and as it ends, and for each status. Other events have none.
  */
 export function describeEvent(
   event: EngineEvent,
@@ -19,6 +19,7 @@ export function describeEvent(
     case "diagnostic": {
       const { severity, message, urn, range } = event;
       if (severity === "debug" || !message.trim()) return undefined;
+      if (event.ephemeral) return progress ? `  ${about(urn, message.trim())}` : undefined;
       const place = range && [range.file, range.start.line, range.start.column].filter(Boolean).join(":");
       return `${severity.replace("#err", "")}: ${place ? `${place}: ` : ""}${about(urn, message)}`;
     }

@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { delimiter, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { secret } from "../../src/model/values.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { hashOf } from "../../src/model/assets.ts";
+import { ARCHIVE, ASSET, SIGNATURE, secret, UNKNOWN } from "../../src/model/values.ts";
 import { dialGrpc } from "../../src/node/plugins/grpc-client.ts";
 import { pluginHost } from "../../src/node/plugins/host.ts";
 import { Health } from "../../src/rpc/gen/grpc/health/v1/health_pb.ts";
@@ -136,7 +138,7 @@ describe("a plugin that does not start fails with its name and last words", () =
   test("it serves something else on its port", async () => {
     const source = `const s = require("node:http").createServer().listen(0, "127.0.0.1", () => console.log(String(s.address().port)))`;
     expect((await failureOf(scripted(source).load())).message).toMatch(
-      /^The plugin stub gave no usable answer to Handshake/,
+      /^The plugin stub lost its connection \(it does not speak HTTP\/2\) during Handshake/,
     );
   });
 
@@ -172,6 +174,71 @@ test("a hang fails a read, and leaves a change unknown", async () => {
     ["outcome-unknown", "The plugin stub did not answer Create within 0.5 s."],
     ["outcome-unknown", "The plugin stub did not answer Create within 0.4 s."],
   ]);
+});
+
+test("with no limit from the operator, a call has no deadline, whatever its resource's timeout", async () => {
+  const { load, slow, openGate, calls } = hostWith();
+  const provider = await load();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const answers = [
+    provider.check(checking({ onCheck: slow.onCreate })),
+    provider.create(creation("a", slow)),
+    provider.create(creation("b", slow, { timeout: 1 })),
+  ];
+  await vi.advanceTimersByTimeAsync(7 * 24 * 3600_000);
+  vi.useRealTimers();
+  openGate();
+  await Promise.all(answers);
+  expect(calls("created")).toHaveLength(2);
+});
+
+test("a plugin that drops its connection is ended before its calls are given up", async () => {
+  const { load, logs } = scripted(`
+    let creates = 0;
+    const server = require("node:http2").createServer().on("stream", (stream, headers) => {
+      stream.on("error", () => {});
+      if (!headers[":path"].endsWith("Create")) stream.respond({ "grpc-status": "12" }, { endStream: true });
+      else if (++creates === 3) connection.destroy();
+    });
+    let connection;
+    server.on("connection", (socket) => (connection = socket));
+    server.listen(0, "127.0.0.1", () => console.log(server.address().port + "\\n" + process.pid));`);
+  const provider = await load();
+  const errors = await Promise.all(["a", "b", "c"].map((name) => failureOf(provider.create(creation(name)))));
+  for (const error of errors)
+    expect(error).toMatchObject({ code: "outcome-unknown", message: expect.stringContaining("lost its connection") });
+  expect(isAlive(Number(logs[0].message))).toBe(false);
+});
+
+test("a remote asset is hashed once, before the plugin sees it", async () => {
+  const asked = [];
+  const server = createServer(({ url, headers }, response) => {
+    asked.push(url);
+    const allowed = url !== "/private" || headers.authorization === `Basic ${btoa("me:p@ss")}`;
+    response.writeHead(url === "/gone" || !allowed ? 404 : 200).end("hello");
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close().closeAllConnections());
+  const at = (path, user = "") => `http://${user}127.0.0.1:${server.address().port}/${path}`;
+  const asset = (more) => ({ [SIGNATURE]: ASSET, ...more });
+  const archive = (more) => ({ [SIGNATURE]: ARCHIVE, ...more });
+  const hash = await hashOf(asset({ text: "hello" }));
+
+  const provider = await hostWith().load();
+  const news = {
+    list: [asset({ uri: at("a") }), secret(asset({ uri: at("a") })), archive({ uri: at("a.zip") })],
+    bundle: archive({ assets: { a: asset({ uri: at("private", "me:p%40ss@") }) } }),
+    later: asset({ uri: UNKNOWN }),
+  };
+  const { inputs } = await provider.check(checking(news));
+  expect(inputs.list).toMatchObject([{ hash }, { value: { hash } }, { hash }]);
+  expect(inputs.bundle.hash).toBe(await hashOf(archive({ assets: { a: asset({ text: "hello" }) } })));
+  expect(inputs.later).toEqual(news.later);
+  expect(asked.filter((url) => url === "/a")).toHaveLength(1);
+  expect((await failureOf(provider.check(checking({ a: asset({ uri: at("gone") }) })))).message).toBe(
+    `Cannot download the asset ${at("gone")}: the server answered 404`,
+  );
 });
 
 test("closing waits for a changing call", async () => {

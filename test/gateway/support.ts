@@ -136,3 +136,5 @@ export async function redeem(link) {
   });
   return { url, token: (await response.json()).token };
 }
+
+export const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inner }), "end");

@@ -1,5 +1,5 @@
 import { createServer } from "node:http";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { serveProvider } from "../../src/entries/gateway.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import { MAX_DEPTH, secret, UNKNOWN } from "../../src/model/values.ts";
@@ -7,7 +7,7 @@ import { InitFailedError } from "../../src/ports/provider.ts";
 import { createSimulation } from "../../src/providers/simulation/simulation.ts";
 import { memorySimulationStore } from "../../src/providers/simulation/store.ts";
 import { connect } from "../../src/rpc/connect.ts";
-import { checking, configuring, creation, failureOf, RUN, unreliableProxy, urnOf } from "../gateway/support.ts";
+import { checking, configuring, creation, failureOf, nested, RUN, unreliableProxy, urnOf } from "../gateway/support.ts";
 
 const echo = {
   configure: async () => ({ acceptSecrets: true }),
@@ -60,7 +60,7 @@ describe.each(["connect", "grpc-web"])("over %s", (protocol) => {
         { id: "7", outputs: { a: 2 } },
       ],
       read: [
-        { urn: urnOf("a"), id: "7", inputs: { a: 1 }, outputs: { a: 2 } },
+        { urn: urnOf("a"), id: "7", inputs: { a: 1 }, outputs: { a: 2 }, timeout: 4 },
         { id: "8", inputs: { a: 3 }, outputs: { a: 4 } },
       ],
       update: [{ ...change, timeout: 9, preview: false }, { outputs: { a: 5 } }],
@@ -117,6 +117,23 @@ describe.each(["connect", "grpc-web"])("over %s", (protocol) => {
     expect(await create("plain")).toMatchObject({ code: "provider-failed", message: "the name is taken ☃" });
     expect(await failureOf(provider.checkConfig(checking({})))).toMatchObject({ code: "unimplemented" });
     expect(await provider.read({ urn: urnOf("a"), id: "7" })).toBeUndefined();
+  });
+
+  test("a partial failure arrives whole, however large and deep", async () => {
+    const object = { id: "7", outputs: { deep: nested(MAX_DEPTH - 2), big: "☃".repeat(300_000) } };
+    const provider = await remote({ create: () => Promise.reject(new InitFailedError(object, ["not ready"])) });
+    expect((await failureOf(provider.create(creation("a")))).object).toEqual(object);
+  });
+
+  test("an answer or a partial failure that is too deep to decode leaves the outcome unknown", async () => {
+    const object = { id: "7", outputs: nested(2 * MAX_DEPTH) };
+    const provider = await remote({
+      create: async () => object,
+      update: () => Promise.reject(new InitFailedError(object, ["not ready"])),
+    });
+    expect((await failureOf(provider.create(creation("a")))).code).toBe("outcome-unknown");
+    const change = { ...creation("a"), id: "7", ignoreChanges: [] };
+    expect((await failureOf(provider.update(change))).code).toBe("outcome-unknown");
   });
 
   test("the simulation serves any package, and its schema", async () => {
@@ -200,7 +217,67 @@ test("a proxy's time-out leaves a changing call's outcome unknown", async () => 
   }
 });
 
-test("two instances at one URL each act under their own settings", async () => {
+const envelope = (flags, text) => Buffer.concat([Buffer.from([flags, 0, 0, 0, text.length]), Buffer.from(text)]);
+const OK = envelope(128, "grpc-status: 0");
+const WEB = "application/grpc-web+proto";
+const garbled = { code: "unknown", details: [{ type: "pulumirpc.ErrorResourceInitFailed", value: "CmMB" }] };
+
+test.each([
+  ["a damaged message", "connect", 200, "application/proto", "\n\x63x"],
+  ["a damaged detail", "connect", 500, "application/json", JSON.stringify(garbled)],
+  ["a proxy's JSON", "connect", 500, "application/json", '{"message":"Internal server error"}'],
+  ["JSON that is cut short", "connect", 500, "application/json", '{"code":"unkn'],
+  ["a damaged message", "grpc-web", 200, WEB, Buffer.concat([envelope(0, "\n\x63x"), OK])],
+  ["no message", "grpc-web", 200, WEB, OK],
+  ["two messages", "grpc-web", 200, WEB, Buffer.concat([envelope(0, ""), envelope(0, ""), OK])],
+  ["no trailer", "grpc-web", 200, WEB, envelope(0, "")],
+  ["a damaged status", "grpc-web", 200, WEB, envelope(128, "grpc-status: 2\r\ngrpc-status-details-bin: CmMB")],
+  ["a status that is no number", "grpc-web", 200, WEB, envelope(128, "grpc-status: what")],
+])("%s over %s leaves a change's outcome unknown", async (_, protocol, status, type, body) => {
+  const server = createServer((request, response) =>
+    request.url.endsWith("Create")
+      ? response.writeHead(status, { "content-type": type }).end(body)
+      : response.writeHead(404).end(),
+  );
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close().closeAllConnections());
+  const provider = await load({ url: `http://127.0.0.1:${server.address().port}`, protocol });
+  expect((await failureOf(provider.create(creation("a")))).code).toBe("outcome-unknown");
+});
+
+test("Node's own limit on the wait for an answer is lifted", async () => {
+  const provider = await load({ url: (await serve(echo)).url });
+  const dispatch = vi.spyOn(globalThis[Symbol.for("undici.globalDispatcher.1")], "dispatch");
+  onTestFinished(() => dispatch.mockRestore());
+  await provider.create(creation("a"));
+  expect(dispatch.mock.calls[0][0]).toMatchObject({ headersTimeout: 0, bodyTimeout: 0 });
+});
+
+test("a read waits for the change that a lost client left running", async () => {
+  let finish = null;
+  let exists = true;
+  const { url } = await serve({
+    ...echo,
+    async delete() {
+      await new Promise((resolve) => (finish = resolve));
+      exists = false;
+    },
+    read: async ({ id }) => (exists ? { id, outputs: {} } : undefined),
+  });
+  const proxy = await unreliableProxy(url);
+  const lost = failureOf((await load({ url: proxy.url })).delete({ urn: urnOf("a"), id: "7" }));
+  await expect.poll(() => finish).not.toBeNull();
+  proxy.cut();
+  expect((await lost).code).toBe("outcome-unknown");
+  const next = await load({ url });
+  const reading = next.read({ urn: urnOf("a"), id: "7" });
+  expect(await next.read({ urn: urnOf("b"), id: "8" })).toMatchObject({ id: "8" });
+  finish();
+  expect(await reading).toBeUndefined();
+});
+
+// Behind a proxy, one server has two URLs, so the clients cannot know of each other. Nor can two processes.
+test.each(["one URL", "two URLs"])("runs that share a server at %s each act under their own settings", async (urls) => {
   let region = "";
   const { url } = await serve({
     ...echo,
@@ -213,13 +290,22 @@ test("two instances at one URL each act under their own settings", async () => {
       return { id: region, outputs: {} };
     },
   });
-  const { host } = connect({ providers: { stub: { url } } });
+  const other = urls === "one URL" ? `${url}/` : (await unreliableProxy(url)).url;
   const instances = {};
   for (const name of ["east", "west"]) {
-    instances[name] = await host.load({ name: "stub" }, RUN, () => {});
+    instances[name] = await load({ url: name === "east" ? url : other });
     await instances[name].configure(configuring({ region: name }));
   }
   const order = ["east", "east", "west", "east", "west", "west"];
   const made = await Promise.all(order.map((name) => instances[name].create(creation("a"))));
   expect(made.map(({ id }) => id)).toEqual(order);
+});
+
+test("a server that was started again refuses a run whose settings it has lost", async () => {
+  const first = await serveProvider(echo);
+  const provider = await load({ url: first.url });
+  await provider.configure(configuring({ region: "east" }));
+  await first.close();
+  await serve(echo, { port: Number(new URL(first.url).port) });
+  expect((await failureOf(provider.check(checking({})))).message).toContain("has been started again");
 });

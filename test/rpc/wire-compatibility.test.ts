@@ -24,6 +24,9 @@ const files = [
 const types = files.flatMap((file) => [...nestedTypes(file)]);
 /** These stand for nested messages of Pulumi's, and are checked wherever a field has them. */
 const SHARED = ["UrnList", "CustomTimeouts"];
+/** Pulumi added these after the SDK that is installed. */
+const NEWER = { "pulumirpc.CustomTimeouts.read": 4, "pulumirpc.ReadRequest.timeout": 10 };
+const fieldsOf = (type) => type.fields.filter(({ name, number }) => NEWER[`${type.typeName}.${name}`] !== number);
 const nameOf = (type) => type.typeName.replace("pulumirpc.", "");
 const theirs = (type) =>
   nameOf(type)
@@ -48,7 +51,7 @@ const VARIANTS = [0, 1, 2, 3, 4, 5];
 
 function sample(type, variant) {
   const init = {};
-  for (const field of type.fields) {
+  for (const field of fieldsOf(type)) {
     const value = sampleOf(field, variant);
     if (!field.oneof) {
       init[field.localName] = { list: [value, value], map: { key: value } }[field.fieldKind] ?? value;
@@ -69,7 +72,7 @@ function read(type, message) {
   };
   const accessor = (name) => Object.keys(Object.getPrototypeOf(message)).find((key) => key.toLowerCase() === name);
   const init = {};
-  for (const field of type.fields) {
+  for (const field of fieldsOf(type)) {
     const name = field.name.replaceAll("_", "");
     if (field.oneof && !message[accessor(`has${name}`)]()) continue;
     const getter = accessor(`get${name}${{ list: "list", map: "map" }[field.fieldKind] ?? ""}`);

@@ -21,6 +21,7 @@ const LONGEST_CHAIN = 24;
 
 export function detailsView(change: ResourceChange, plan: Plan, actions: DetailActions) {
   const messages = plan.messagesOf(change.urn);
+  const status = plan.statusOf(change.urn);
   const part = (title: string, content: unknown) =>
     html`<div class="part"><b class="label">${title}</b>${content}</div>`;
   const chain = plan.explain(change.urn);
@@ -33,6 +34,7 @@ export function detailsView(change: ResourceChange, plan: Plan, actions: DetailA
       <button class="plain close" aria-label="Close details" @click=${() => actions.select(undefined)}>${icon("close")}</button>
     </div>
     ${change.rename ? renameOffer(change.rename, actions) : nothing}
+    ${status ? part("Status", html`<span class="text">${status.slice(0, 10_000)}</span>`) : nothing}
     ${messages.length > 0 ? messageList(messages, false) : nothing}
     ${chain.length > 0 ? part("Why", chainView(chain, change.urn, plan, actions)) : nothing}
     ${change.op === "replace" ? part("Order", orderOf(change)) : nothing}

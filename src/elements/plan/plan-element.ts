@@ -95,7 +95,8 @@ export class StackstepPlan extends LitElement {
     const file = this.#file;
     this.#run.follow(file?.events ?? this.events ?? []);
     const messages = [...(file?.messages ?? []), ...(this.diagnostics ?? []), ...this.#run.messages];
-    this.#plan = indexPlan(this.#run.changes(this.changes ?? []), messages, this.#run.ended || file !== undefined);
+    const ended = this.#run.ended || file !== undefined;
+    this.#plan = indexPlan(this.#run.changes(this.changes ?? []), messages, ended, new Map(this.#run.statuses));
     this.#arrange();
     if (this.#plan.changes.length > SMALL_PLAN) this.#restUntil = started + 5 * (performance.now() - started);
   }

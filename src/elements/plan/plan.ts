@@ -15,7 +15,12 @@ function withoutUrn(diagnostic: Diagnostic): Diagnostic {
   return { ...diagnostic, message: text.replaceAll(urn, () => shortName(urn)) };
 }
 
-export function indexPlan(changes: readonly ResourceChange[], diagnostics: readonly Diagnostic[], ended: boolean) {
+export function indexPlan(
+  changes: readonly ResourceChange[],
+  diagnostics: readonly Diagnostic[],
+  ended: boolean,
+  statuses?: ReadonlyMap<string, string>,
+) {
   const messages = diagnostics.map(withoutUrn);
   const byUrn = new Map<string | undefined, ResourceChange>();
   const counts = new Map<Group, number>();
@@ -40,6 +45,8 @@ export function indexPlan(changes: readonly ResourceChange[], diagnostics: reado
       explain ??= explainer(changes);
       return byUrn.get(urn)?.reason ? explain(urn) : [];
     },
+    /** What its provider is doing now. */
+    statusOf: (urn: string) => statuses?.get(urn),
     messagesOf: (urn: string) => byResource.get(urn) ?? [],
     /** The resource's first error, or else its first warning. */
     problemOf: (urn: string) => first(urn, "error") ?? first(urn, "warning"),

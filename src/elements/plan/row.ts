@@ -24,10 +24,11 @@ function diffLines({ op, type, diff }: ResourceChange): number {
   return listed ? Math.min(diff.length, MOST_DIFF_LINES) : 0;
 }
 
-type Note = "problem" | "rename" | "reason" | "ignored";
+type Note = "status" | "problem" | "rename" | "reason" | "ignored";
 
 /** The one sentence that a row has room for. Where the diff tells the story, there is none. */
 function noteOf(change: ResourceChange, plan: Plan): Note | undefined {
+  if (plan.statusOf(change.urn)) return "status";
   if (plan.problemOf(change.urn)) return "problem";
   if (change.rename) return "rename";
   const kind = change.reason?.kind;
@@ -101,6 +102,8 @@ function diffLine(change: PropertyChange) {
 function noteView(change: ResourceChange, plan: Plan) {
   const line = (content: unknown) => html`<div class="line muted"><span class="clip">${content}</span></div>`;
   switch (noteOf(change, plan)) {
+    case "status":
+      return line(plan.statusOf(change.urn)?.slice(0, 300));
     case "problem": {
       const { severity, message } = plan.problemOf(change.urn) as Diagnostic;
       return html`<div class="line problem ${severity}">${icon("alert", severity)}<span class="clip">${message.slice(0, 300)}</span></div>`;

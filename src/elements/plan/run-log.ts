@@ -9,10 +9,13 @@ import { STACK_TYPE } from "../../model/urn.ts";
 export class RunLog {
   #changes = createChangeLog();
   #outputs: readonly PropertyChange[] = [];
+  #root = "";
   #closed = false;
   #taken = 0;
   #last: EngineEvent | undefined;
   messages: Diagnostic[] = [];
+  /** What each resource's provider last said of the step that it is making, by URN. */
+  readonly statuses = new Map<string, string>();
   ended = false;
 
   /** Folds only the new events if the list goes on from the last one. */
@@ -43,7 +46,18 @@ export class RunLog {
     this.#outputs = [];
     this.#closed = false;
     this.messages = [];
+    this.statuses.clear();
     this.ended = false;
+  }
+
+  /** A status that names no resource is the stack's. */
+  #followStatus(event: EngineEvent): void {
+    if (this.ended) this.statuses.clear();
+    else if (event.kind === "diagnostic" && event.ephemeral)
+      this.statuses.set(event.urn ?? this.#root, event.message.trim());
+    else if (event.kind === "resource-pre" && event.step.type === STACK_TYPE) this.#root = event.step.urn;
+    else if (event.kind === "resource-outputs" || event.kind === "operation-failed")
+      this.statuses.delete(event.step.urn);
   }
 
   #add(event: EngineEvent): void {
@@ -52,6 +66,7 @@ export class RunLog {
     this.#changes.add(event);
     this.#closed ||= event.kind === "cancel";
     this.ended ||= event.kind === "cancel" || event.kind === "summary";
+    this.#followStatus(event);
     const message = messageOf(event);
     if (message?.message.trim()) this.messages.push(message);
     if (event.kind !== "resource-outputs" || event.step.type !== STACK_TYPE || !event.step.new) return;
@@ -68,7 +83,7 @@ const unreached = (change: ResourceChange): ResourceChange =>
 function messageOf(event: EngineEvent): Diagnostic | undefined {
   switch (event.kind) {
     case "diagnostic":
-      return event.severity === "debug" ? undefined : event;
+      return event.severity === "debug" || event.ephemeral ? undefined : event;
     case "stdout":
       return { severity: "info", message: event.message };
     case "policy-violation": {

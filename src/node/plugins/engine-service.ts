@@ -17,10 +17,13 @@ export function routeEngine(router: ConnectRouter, log: Log): void {
   let root = "";
   router.service(Health, { check: () => ({ status: HealthCheckResponse_ServingStatus.SERVING }) });
   router.service(Engine, {
-    log({ severity, message, urn }) {
+    log({ severity, message, urn, ephemeral }) {
       const level = SEVERITIES[severity] ?? "info";
       // As with Pulumi without --debug. The SDKs write several such lines for each resource.
-      if (level !== "debug") log({ severity: level, message: plain(message), urn: urn || undefined });
+      if (level === "debug") return {};
+      // An error must outlast its step, whatever it is called.
+      const status = ephemeral && level !== "error" && { ephemeral };
+      log({ severity: level, message: plain(message), urn: urn || undefined, ...status });
       return {};
     },
     getRootResource: () => ({ urn: root }),

@@ -1,4 +1,5 @@
 import { StackstepError } from "../../model/errors.ts";
+import type { PluginSpec } from "../../model/goal.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
 import { schemaOf } from "../../rpc/provider/client.ts";
 import type { Search } from "./find.ts";
@@ -9,7 +10,7 @@ import { NO_RUN } from "./run-info.ts";
 export type PluginOptions = LaunchOptions & Pick<Search, "allow" | "paths">;
 
 export interface PluginHost extends ProviderHost {
-  schema(name: string, version?: string): Promise<string | undefined>;
+  schema(name: string, version?: string, base?: PluginSpec): Promise<string | undefined>;
   /** Ends the plugins that still run, each once its changing calls are done. */
   close(): Promise<void>;
 }
@@ -31,8 +32,8 @@ export function pluginHost(options: PluginOptions, launcher = createLauncher(opt
 
   return {
     load,
-    async schema(name, version) {
-      const provider = await load({ name, version }, NO_RUN, () => {});
+    async schema(name, version, plugin = { name, version }) {
+      const provider = await load(plugin, NO_RUN, () => {});
       return schemaOf(provider).finally(provider.close);
     },
     async close() {

@@ -5,11 +5,11 @@ import { type Child, type Command, startChild } from "./process.ts";
 export interface Limits {
   /** The most plugins, policy packs and programs that run at once. 64 if absent. */
   readonly processes?: number | undefined;
-  /** For a plugin to say its port and answer its first call. 30 if absent. */
+  /** For a plugin to say its port, and then to accept a connection. 30 if absent. */
   readonly startSeconds?: number | undefined;
-  /** For a call that changes nothing. 300 if absent. */
+  /** For a call that changes nothing. No limit if absent. */
   readonly callSeconds?: number | undefined;
-  /** For a Create, Update or Delete whose resource sets no timeout. Three hours if absent. */
+  /** For a Create, Update or Delete whose resource sets no timeout. No limit if absent. */
   readonly changeSeconds?: number | undefined;
 }
 
@@ -32,7 +32,7 @@ export const TOKEN_VARIABLE = "STACKSTEP_GATEWAY_TOKEN";
 
 /** Starts every child process, and so counts them. */
 export function createLauncher(options: LaunchOptions) {
-  const { processes = 64, startSeconds = 30, callSeconds = 300, changeSeconds = 3 * 3600 } = options.limits ?? {};
+  const { processes = 64, startSeconds = 30, callSeconds, changeSeconds } = options.limits ?? {};
   const cwd = resolve(options.cwd ?? ".");
   const { [TOKEN_VARIABLE]: _, ...env } = options.env ?? process.env;
   let running = 0;

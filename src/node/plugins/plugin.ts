@@ -6,6 +6,7 @@ import type { CallTraits, Send } from "../../rpc/wire.ts";
 import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
 import { dialGrpc } from "./grpc-client.ts";
 import { serveGrpc } from "./grpc-server.ts";
+import { ConnectionLost } from "./http2.ts";
 import type { Launch, Launcher } from "./launcher.ts";
 import type { Child, Command } from "./process.ts";
 
@@ -19,8 +20,9 @@ export interface Plugin {
 }
 
 const CANCEL_SECONDS = 5;
-/** A plugin enforces a resource's timeout itself, and gets this long to say so. */
+/** A plugin enforces a resource's timeout itself, and under the operator's limit gets this long to say so. */
 const GRACE_SECONDS = 30;
+const CRASH_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 async function startAndReadPort(launcher: Launcher, launch: Launch, command: Command, log: Log) {
@@ -63,19 +65,23 @@ export async function startPlugin(
     throw error;
   }
   const { child, port } = started;
-  const client = dialGrpc(port);
+  const client = dialGrpc(port, launcher.limits.startSeconds);
   const changes = new Set<Promise<unknown>>();
   let death: string | undefined;
   let closing: Promise<void> | undefined;
   let waits = 0;
   let lastWait = 0;
-  void child.exited.then(({ how }) => (death = how));
+  void child.exited.then(({ how }) => {
+    death ??= how;
+    // Its last answer may not be read yet, and something that it started may hold the connection open.
+    setTimeout(client.close, CRASH_MS).unref();
+  });
 
-  function secondsFor(method: string, { changing, timeout }: CallTraits): number {
-    const { startSeconds, callSeconds, changeSeconds } = launcher.limits;
-    if (changing) return timeout ? timeout + Math.min(GRACE_SECONDS, callSeconds) : changeSeconds;
-    if (method === "Cancel") return CANCEL_SECONDS;
-    return method === "Handshake" || method === "GetAnalyzerInfo" ? startSeconds : callSeconds;
+  /** As under Pulumi, a call may take as long as it likes, unless the operator has set a limit. */
+  function secondsFor(method: string, { changing, timeout }: CallTraits): number | undefined {
+    const { callSeconds, changeSeconds } = launcher.limits;
+    if (!changing) return method === "Cancel" ? CANCEL_SECONDS : callSeconds;
+    return changeSeconds && timeout ? timeout + Math.min(GRACE_SECONDS, callSeconds ?? Infinity) : changeSeconds;
   }
 
   const fault = (what: string, unknown?: boolean) =>
@@ -91,21 +97,25 @@ export async function startPlugin(
     const callsBack = method.name === "Construct" || method.name === "Call";
     const { answer, abandon } = client.call(method, request);
     let hung = false;
-    const timer = setTimeout(
-      () => {
-        if (callsBack && (waits > 0 || Date.now() - lastWait < seconds * 1000)) return void timer.refresh();
-        hung = true;
-        abandon();
-      },
-      Math.min(seconds * 1000, MAX_TIMER_MS),
-    );
+    function onDeadline(): void {
+      const quiet = waits === 0 && Date.now() - lastWait >= (seconds as number) * 1000;
+      if (callsBack && !quiet) return void timer?.refresh();
+      hung = true;
+      abandon();
+    }
+    const timer = seconds ? setTimeout(onDeadline, Math.min(seconds * 1000, MAX_TIMER_MS)) : undefined;
     try {
       return await answer;
     } catch (error) {
       if (error instanceof ConnectError) throw error;
       if (hung) throw fault(`did not answer ${method.name} within ${seconds} s`, traits.changing);
-      // A crash breaks the connection a moment before its status and last words arrive.
-      await Promise.race([child.exited, sleep(1000, undefined, { ref: false })]);
+      if (error instanceof ConnectionLost) {
+        // A crash breaks the connection a moment before its status and last words arrive.
+        await Promise.race([child.exited, sleep(CRASH_MS, undefined, { ref: false })]);
+        // One that lives on could still make the change, after a recovery had found it not made.
+        death ??= `lost its connection (${error.message})`;
+        await child.stop();
+      }
       const what = death
         ? `${death} during ${method.name}`
         : `gave no usable answer to ${method.name} (${messageOf(error)})`;
@@ -136,7 +146,6 @@ export async function startPlugin(
     close() {
       closing ??= Promise.allSettled(changes).then(async () => {
         await child.stop();
-        client.close();
         engine.close();
       });
       return closing;

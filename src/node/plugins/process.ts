@@ -39,6 +39,33 @@ function eachLine(stream: Readable, onLine: (line: string) => void): void {
   stream.on("close", () => partial && emit(partial));
 }
 
+/** The process IDs of the children that run. Each leads a group, but on Windows. */
+const children = new Set<number>();
+const watchers = new Set<(pids: readonly number[]) => void>();
+
+/** Tells of the children that run, before a new one is sent any call. Returns the function that stops it. */
+export function watchChildren(watcher: (pids: readonly number[]) => void): () => void {
+  watchers.add(watcher);
+  if (children.size > 0) watcher([...children]);
+  return () => void watchers.delete(watcher);
+}
+
+/**
+ * Kills the group once this process is gone, however it ended: the system then closes the pipe that the guard reads.
+ * On Windows, Node has the system do that. Returns the function that ends the guard.
+ */
+function guardGroup(pid: number): () => void {
+  const script = `trap '' INT TERM HUP; read _; kill -s KILL -- "-$0"`;
+  const guard = spawn("/bin/sh", ["-c", script, String(pid)], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    env: {},
+  });
+  // With no shell, the group is still killed on any exit that this process sees coming.
+  guard.on("error", () => {});
+  return () => void guard.kill("SIGKILL");
+}
+
 const killers = new Set<() => void>();
 const killAll = () => {
   for (const kill of killers) kill();
@@ -69,6 +96,9 @@ export function startChild(
   const kill = () => signal("SIGKILL");
   if (killers.size === 0) process.on("exit", killAll);
   killers.add(kill);
+  const dismissGuard = grouped && running ? guardGroup(child.pid as number) : undefined;
+  if (running) children.add(child.pid as number);
+  for (const watcher of watchers) watcher([...children]);
 
   const tail: string[] = [];
   eachLine(child.stdout, (line) => onLine(line, "stdout"));
@@ -82,6 +112,8 @@ export function startChild(
     child.on("exit", () => {
       if (grouped) kill();
       running = false;
+      dismissGuard?.();
+      children.delete(child.pid as number);
       // Something that left the group may still hold the pipes.
       setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), GRACE_MS).unref();
     });

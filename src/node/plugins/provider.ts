@@ -1,5 +1,6 @@
 // One provider instance in a process of its own.
 import type { PluginSpec } from "../../model/goal.ts";
+import type { Properties } from "../../model/values.ts";
 import { sameVersion } from "../../model/versions.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
@@ -12,7 +13,7 @@ import type { Log } from "./engine-service.ts";
 import { findPlugin, type Search } from "./find.ts";
 import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
-import { withFileHashes } from "./local-assets.ts";
+import { type Downloads, withFileHashes } from "./local-assets.ts";
 import { type Plugin, startPlugin } from "./plugin.ts";
 import { runEnvironment, wireRunInfo } from "./run-info.ts";
 
@@ -58,6 +59,19 @@ function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provide
   };
 }
 
+/**
+ * Plugins tell whether an asset has changed by its hash, and take one with none to have changed. What Check returns is
+ * what the later calls and the state get.
+ */
+function hashingMethods({ check, invoke }: Provider, folder: string): Pick<Provider, "check" | "invoke"> {
+  const downloads: Downloads = new Map();
+  const hashed = (values: Properties) => withFileHashes(values, folder, downloads);
+  return {
+    check: async (request) => check({ ...request, news: await hashed(request.news) }),
+    ...(invoke && { invoke: async (request) => invoke({ ...request, args: await hashed(request.args) }) }),
+  };
+}
+
 /** A plugin on PATH or at a given path is used whatever its version, so say when that is not the one asked for. */
 async function warnOfOtherVersion(plugin: Plugin, { name, version }: PluginSpec, log: Log): Promise<void> {
   if (!version) return;
@@ -81,7 +95,7 @@ export async function startProvider(
     const where = { engineAddress, rootDirectory: directory, programDirectory: directory };
     const provider = await openProvider(plugin.send, spec, where);
     await warnOfOtherVersion(plugin, spec, log);
-    return { ...provider, ...componentMethods(plugin, launcher.cwd) };
+    return { ...provider, ...hashingMethods(provider, launcher.cwd), ...componentMethods(plugin, launcher.cwd) };
   } catch (error) {
     await plugin.close();
     throw error;

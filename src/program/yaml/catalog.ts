@@ -66,7 +66,7 @@ export async function resolveTokens(
     const version = options.version ?? (plugin?.parameterization ?? plugin)?.version;
     return cached(schemas, `${name}@${version}`, async () => {
       try {
-        return name === "pulumi" ? undefined : await packages.schema(name, version);
+        return name === "pulumi" ? undefined : await packages.schema(name, version, plugin?.parameterization && plugin);
       } catch (error) {
         const code = error instanceof StackstepError ? error.code : "provider-failed";
         problems.error(token, `The schema of \`${name}\` could not be loaded: ${messageOf(error)}`, code);

@@ -70,6 +70,7 @@ export function fromRegisterRequest(request: RegisterResourceRequest): Registrat
       create: timeouts.create || undefined,
       update: timeouts.update || undefined,
       delete: timeouts.delete || undefined,
+      read: timeouts.read || undefined,
     },
     retainOnDelete: request.retainOnDelete,
     deletedWith: request.deletedWith || undefined,

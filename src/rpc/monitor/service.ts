@@ -16,6 +16,9 @@ const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP, "not-targeted": Res
 /** These need a callback service in the program, which the monitor port has no way to reach. */
 const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "errorHooks"];
 
+/** An error travels escaped and in two headers, and Node breaks the connection at 64 KiB of them. */
+const MAX_ERROR_LENGTH = 4000;
+
 const toReturn = ({ outputs, failures = [] }: InvokeResult) => ({ return: toStruct(outputs), failures: [...failures] });
 
 export interface Caller {
@@ -37,7 +40,7 @@ export function routeMonitor(
       track(handle(request)).catch((error) => {
         // The SDKs take Unavailable to mean that the engine has stopped and has said why, and so add no error.
         const stopped = hasCode(error, "cancelled") || hasCode(error, "closed");
-        throw new ConnectError(messageOf(error), stopped ? Code.Unavailable : Code.Unknown);
+        throw new ConnectError(messageOf(error).slice(0, MAX_ERROR_LENGTH), stopped ? Code.Unavailable : Code.Unknown);
       });
 
   router.service(ResourceMonitor, {

@@ -15,7 +15,7 @@ const rpc = ResourceProvider.method;
 export const withPortErrors =
   (send: Send): Send =>
   (method, request, traits) =>
-    send(method, request, traits).catch((error) => Promise.reject(fromStatus(error)));
+    send(method, request, traits).catch((error) => Promise.reject(fromStatus(error, traits?.changing)));
 
 export const fromFailures = (failures: readonly CheckFailure[]) =>
   failures.map(({ property, reason }) => ({ property, reason }));
@@ -122,9 +122,9 @@ export async function openProvider(carrier: Send, plugin: PluginSpec, where: Sur
       return { id, outputs: fromStruct(properties) };
     },
 
-    async read({ urn, id, inputs, outputs }) {
+    async read({ urn, id, inputs, outputs, timeout }) {
       const request = { ...identify(urn), id, properties: toStruct(outputs), inputs: inputs && toStruct(inputs) };
-      const found = await send(rpc.read, request);
+      const found = await send(rpc.read, { ...request, timeout });
       if (!found.id) return undefined;
       return { id: found.id, outputs: fromStruct(found.properties), inputs: found.inputs && fromStruct(found.inputs) };
     },

@@ -1,6 +1,7 @@
 // pulumirpc.ResourceProvider on the provider port: the reverse of client.ts.
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
+import { cached } from "../../model/cached.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import { DIFF_KINDS } from "../../model/steps.ts";
 import { packageOf, typeOf } from "../../model/urn.ts";
@@ -14,6 +15,7 @@ import {
   type UpdateRequest,
 } from "../gen/pulumirpc/provider_pb.ts";
 import { fromStruct, toStruct, WIRE_CHANGES } from "../wire.ts";
+import { SETTINGS_HEADER, serverTurns, settingsDigest } from "./turns.ts";
 
 function toStatus(error: unknown): ConnectError {
   if (error instanceof ConnectError) return error;
@@ -67,22 +69,55 @@ const toDiff = ({ changes, diffs = [], replaces = [], stables = [], ...result }:
   })),
 });
 
+/** Clients that cannot know of each other take turns here: Configure names its settings, and later calls quote the name. */
+function shareProvider() {
+  const salt = crypto.randomUUID();
+  const under = serverTurns(salt);
+  const configurations = new Map<string, () => Promise<unknown>>();
+  return async <T>(request: object, context: HandlerContext, call: () => Promise<T>): Promise<T> => {
+    if (context.method.name === "Configure") {
+      const digest = settingsDigest(request, salt);
+      const answer = await under<T>(digest, call);
+      configurations.set(await digest, call);
+      context.responseHeader.set(SETTINGS_HEADER, await digest);
+      return answer;
+    }
+    const digest = context.requestHeader.get(SETTINGS_HEADER);
+    if (!digest) return call();
+    const configure = configurations.get(digest);
+    if (configure) return under(Promise.resolve(digest), configure, call);
+    throw new ConnectError("The provider has been started again, and has lost this run's settings", Code.Aborted);
+  };
+}
+
 /** `choose` gets the package that the request is about, where the request says. */
 export function providerService(
   choose: (context: HandlerContext, pkg: string | undefined) => Promise<Provider>,
 ): Partial<ServiceImpl<typeof ResourceProvider>> {
+  const shares = new WeakMap<Provider, ReturnType<typeof shareProvider>>();
   const method =
     <Request extends object, Response>(handle: (request: Request, provider: Provider) => Promise<Response>) =>
     async (request: Request, context: HandlerContext): Promise<Response> => {
       try {
         const { urn, tok } = request as { urn?: string; tok?: string };
         const token = urn ? typeOf(urn) : tok;
-        return await handle(request, await choose(context, token && packageOf(token)));
+        const provider = await choose(context, token && packageOf(token));
+        return await cached(shares, provider, shareProvider)(request, context, () => handle(request, provider));
       } catch (error) {
         throw toStatus(error);
       }
     };
   const newOperation = (preview: boolean) => (preview ? "" : crypto.randomUUID());
+
+  /** By URN. A client that was killed leaves its Update or Delete running here, and its recovery must read what that leaves. */
+  const changes = new Map<string, Promise<unknown>>();
+  function changing<T>(urn: string, call: Promise<T>): Promise<T> {
+    const all: Promise<unknown> = Promise.allSettled([changes.get(urn), call]).then(
+      () => changes.get(urn) === all && changes.delete(urn),
+    );
+    changes.set(urn, all);
+    return call;
+  }
 
   return {
     // On the wire, to shake hands is to promise previews.
@@ -103,11 +138,12 @@ export function providerService(
       return { id, properties: toStruct(outputs) };
     }),
 
-    read: method(async ({ urn, id, inputs, properties }, provider) => {
+    read: method(async ({ urn, id, inputs, properties, timeout }, provider) => {
       const outputs = fromStruct(properties);
       // An import knows nothing but the ID, which the wire says with an empty state.
       const known = inputs || Object.keys(outputs).length > 0 ? { inputs: inputs && fromStruct(inputs), outputs } : {};
-      const found = await provider.read({ urn, id, ...known });
+      await changes.get(urn);
+      const found = await provider.read({ urn, id, ...known, ...(timeout > 0 && { timeout }) });
       if (!found) return {};
       return { id: found.id, properties: toStruct(found.outputs), inputs: found.inputs && toStruct(found.inputs) };
     }),
@@ -115,12 +151,12 @@ export function providerService(
     update: method(async (request, provider) => {
       const { timeout, preview } = request;
       const change = { ...fromChange(request), timeout, preview, operationId: newOperation(preview) };
-      return { properties: toStruct((await provider.update(change)).outputs) };
+      return { properties: toStruct((await changing(request.urn, provider.update(change))).outputs) };
     }),
 
     delete: method(async ({ urn, id, properties, oldInputs, timeout }, provider) => {
       const olds = { oldOutputs: fromStruct(properties), oldInputs: fromStruct(oldInputs) };
-      await provider.delete({ urn, id, ...olds, timeout, operationId: newOperation(false) });
+      await changing(urn, provider.delete({ urn, id, ...olds, timeout, operationId: newOperation(false) }));
       return {};
     }),
 

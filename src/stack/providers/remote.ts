@@ -22,11 +22,11 @@ function hosted({ workspace, options }: Selection): Remote {
     host,
     policies: async () => [],
     program: () => missing("there is no gateway to run a program"),
-    async schema(name, version) {
+    async schema(name, version, plugin = { name, version }) {
       const { project, stack } = options;
       const run = { organization: "organization", project, stack, config: {}, preview: true, parallel: 1 };
       const { schemaOf } = await import("../../rpc/provider/client.ts");
-      const provider = await workspace.host?.load({ name, version }, run, () => {});
+      const provider = await workspace.host?.load(plugin, run, () => {});
       return provider && schemaOf(provider).finally(() => provider.close?.());
     },
     close: async () => {},
@@ -48,7 +48,7 @@ export async function connectRemote(selection: Selection, settings: Settings): P
   return {
     ...remote,
     host: { load: (plugin, run, log) => serving((plugin.parameterization ?? plugin).name).host.load(plugin, run, log) },
-    schema: (name, version) => serving(name).schema(name, version),
+    schema: (name, version, base) => serving(name).schema(name, version, base),
   };
 }
 
@@ -59,13 +59,14 @@ export async function connectRemote(selection: Selection, settings: Settings): P
 export function remotePackages({ workspace, open }: Selection, remote: Remote, preview: boolean): Packages {
   const { schemas } = workspace;
   return {
-    async schema(name, version) {
-      const exact = version ? await schemas.get(name, version) : schemas.overrides.get(name);
+    async schema(name, version, base) {
+      // Other parameters give another schema under the same version.
+      const exact = version && !base ? await schemas.get(name, version) : schemas.overrides.get(name);
       if (exact) return exact;
-      const key = JSON.stringify([name, version]);
+      const key = JSON.stringify([name, version, base]);
       let answer = open.providerSchemas.get(key);
       if (!answer) {
-        const unstored = await remote.schema(name, version);
+        const unstored = await remote.schema(name, version, base);
         answer = unstored === undefined ? {} : { schema: await parse(unstored), unstored };
         open.providerSchemas.set(key, answer);
       }

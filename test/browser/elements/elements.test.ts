@@ -58,6 +58,18 @@ const press = async (...keys) => {
 };
 
 describe("the plan", () => {
+  test("shows a provider's latest status in its resource's row, until the step ends", async () => {
+    const making = step("create", undefined, state("web"));
+    const status = (message) => ({ kind: "diagnostic", severity: "info", ephemeral: true, urn: making.urn, message });
+    const events = [pre(making), status("Waiting for pods (0/3)"), status("Waiting for pods (2/3)")];
+    await show("stackstep-plan", { events, selected: making.urn });
+    await expect.poll(() => text(row("web"))).toMatch(/creating Waiting for pods \(2\/3\)$/);
+    await expect.poll(() => text(page.locator(".details"))).toContain("Waiting for pods (2/3)");
+    await expect.poll(() => page.locator(".notices").count()).toBe(0);
+    await show("stackstep-plan", { events: [...events, outputs(making)] });
+    await expect.poll(() => page.getByText("Waiting").count()).toBe(0);
+  });
+
   test("says each step in words, and shows names as text", async () => {
     await show("stackstep-plan", { changes: SAMPLE });
     await expect

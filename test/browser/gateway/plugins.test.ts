@@ -1,8 +1,10 @@
 // Pulumi's own SDK at work behind the gateway: the files provider, a dynamic provider, programs and a policy pack.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, request } from "node:http";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { serveProvider } from "../../../src/entries/gateway.ts";
 import { filesProvider, fixture, redeem, tempFolder } from "../../gateway/support.ts";
 import { startCommand } from "../support/servers.ts";
 import { messagesOf, opsOf, setUpPages, yamlOf } from "./driver.ts";
@@ -117,4 +119,56 @@ test("an unmodified policy pack refuses, remediates and advises", async () => {
 
   expect(messagesOf(await tab.run("up", { program: holding("fine") }))).toContain("dev has 1 files.");
   expect(read("note")).toBe("fine\n");
+});
+
+test("a preview in another tab does not move a create to its own region, at a URL that they share", async () => {
+  let region = "";
+  let release = null;
+  const madeIn = [];
+  const provider = {
+    async configure({ args }) {
+      region = args.region;
+      return {};
+    },
+    check: async ({ news }) => ({ inputs: news }),
+    async create() {
+      if (!release) await new Promise((resolve) => (release = resolve));
+      return { id: `box-${madeIn.push(region)}`, outputs: {} };
+    },
+  };
+  const server = await serveProvider(provider, { origins: [origin()] });
+  onTestFinished(server.close);
+  // Without this header it is like anyone's server, so the tabs must take turns by themselves.
+  const plain = createServer((asked, answer) => {
+    const onward = request(server.url + asked.url, { method: asked.method, headers: asked.headers }, (given) => {
+      const { "stackstep-settings": _, ...headers } = given.headers;
+      given.pipe(answer.writeHead(given.statusCode, headers));
+    });
+    asked.pipe(onward.on("error", () => answer.destroy()));
+  });
+  await new Promise((resolve) => plain.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void plain.close().closeAllConnections());
+
+  const connection = { providers: { box: { url: `http://127.0.0.1:${plain.address().port}` } } };
+  const first = await open(connection);
+  const second = await open(connection, first);
+  await second.page.evaluate(async (connection) => {
+    globalThis.stack = await (await stackstep.openEngine()).selectStack({ project: "shop", stack: "us", connection });
+  }, connection);
+  await first.call("setConfig", "box:region", "eu");
+  await second.call("setConfig", "box:region", "us");
+  const program = yamlOf({
+    a: { type: "box:index:Box" },
+    b: { type: "box:index:Box", options: { dependsOn: ["${a}"] } },
+  });
+
+  const deploying = first.run("up", { program });
+  await expect.poll(() => release).not.toBeNull();
+  const previewing = second.run("preview", { program });
+  const waiting = () =>
+    second.page.evaluate(async () => (await navigator.locks.query()).pending.map(({ name }) => name).join());
+  await expect.poll(waiting).toContain("calls to box");
+  release();
+  await Promise.all([deploying, previewing]);
+  expect(madeIn).toEqual(["eu", "eu"]);
 });

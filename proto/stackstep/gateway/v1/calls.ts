@@ -111,6 +111,7 @@ interface Diagnostic {
   message: string;
   code?: ErrorCode;
   urn?: string;
+  ephemeral?: boolean;
   range?: Range;
 }
 

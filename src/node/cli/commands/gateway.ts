@@ -33,7 +33,8 @@ const FLAGS = {
   yaml: { value: "FILE", help: "The program that the playground starts with" },
   open: { help: "Open the playground in a browser" },
   "max-processes": { value: "N", help: "The most processes at once. 64 if absent" },
-  "call-timeout": { value: "N", help: "Seconds for a call that changes nothing. 300 if absent" },
+  "call-timeout": { value: "N", help: "Seconds for a call that changes nothing. No limit if absent" },
+  "change-timeout": { value: "N", help: "Seconds for a Create, Update or Delete. No limit if absent" },
 } as const;
 
 const WAITING = "Waiting for running changes to finish. Press Ctrl-C again to abandon them, which leaves them pending.";
@@ -96,6 +97,7 @@ export const gateway = defineCommand(
         lockSeconds: numberFlag("lock-seconds", flags["lock-seconds"], 1, 86_400),
         processes: numberFlag("max-processes", flags["max-processes"], 1, 10_000),
         callSeconds: numberFlag("call-timeout", flags["call-timeout"], 1, 86_400),
+        changeSeconds: numberFlag("change-timeout", flags["change-timeout"], 1, 1_000_000),
       },
     };
     const server = await startGateway(options);

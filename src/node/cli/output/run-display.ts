@@ -5,6 +5,7 @@ import type { RunFlags } from "../flags.ts";
 import { print, printJson, say, type Terminal } from "../terminal.ts";
 import { pendingLines, remedyFor } from "./diagnostics.ts";
 import { printPlan } from "./plan.ts";
+import { statusDisplay } from "./statuses.ts";
 
 interface DisplayOptions extends StackRef {
   readonly command: string;
@@ -26,13 +27,17 @@ export function runDisplay(
   { command, project, stack, flags, progress }: DisplayOptions,
 ): RunDisplay {
   const errorsShown: string[] = [];
+  const statuses = statusDisplay(terminal);
   return {
     onEvent(event) {
+      statuses.hide();
       if (event.kind === "policy-violation" || (event.kind === "diagnostic" && event.severity === "error"))
         errorsShown.push(event.message);
       if (flags.json) printJson(terminal, JSON.stringify(toPulumiEvent(event, { showSecrets: flags["show-secrets"] })));
       const line = describeEvent(event, { progress: progress && !flags.json });
-      if (line) say(terminal, line);
+      const isStatus = event.kind === "diagnostic" && event.ephemeral;
+      if (line && !isStatus) say(terminal, line);
+      if (!flags.json) statuses.follow(event);
     },
     finish({ status, preview, changes, outputs, diagnostics }, pending) {
       const plan = describePlan(changes);

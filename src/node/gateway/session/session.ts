@@ -110,7 +110,7 @@ export function createSession({ options, launcher, operations, user, post, onEnd
       await loaded?.provider.close?.();
     },
 
-    schema: ({ name, version }) => host.schema(name, version),
+    schema: (plugin) => host.schema(plugin.name, plugin.version, plugin),
     collect: (operationId) => operations.collect(keyOf(operationId)),
     acknowledge: (operationId) => operations.acknowledge(keyOf(operationId)),
 

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/common.proto.
  */
 export const file_pulumirpc_common: GenFile = /*@__PURE__*/
-  fileDesc("ChZwdWx1bWlycGMvY29tbW9uLnByb3RvEglwdWx1bWlycGMiHQoKUGx1Z2luSW5mbxIPCgd2ZXJzaW9uGAEgASgJIhcKB1Vybkxpc3QSDAoEdXJucxgBIAMoCSJACg5DdXN0b21UaW1lb3V0cxIOCgZjcmVhdGUYASABKAkSDgoGdXBkYXRlGAIgASgJEg4KBmRlbGV0ZRgDIAEoCSK/AQoFQWxpYXMSDQoDdXJuGAEgASgJSAASJQoEc3BlYxgCIAEoCzIVLnB1bHVtaXJwYy5BbGlhcy5TcGVjSAAadwoEU3BlYxIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSDQoFc3RhY2sYAyABKAkSDwoHcHJvamVjdBgEIAEoCRIUCgpwYXJlbnRfdXJuGAUgASgJSAASEwoJbm9fcGFyZW50GAYgASgISABCCAoGcGFyZW50QgcKBWFsaWFzYgZwcm90bzM");
+  fileDesc("ChZwdWx1bWlycGMvY29tbW9uLnByb3RvEglwdWx1bWlycGMiHQoKUGx1Z2luSW5mbxIPCgd2ZXJzaW9uGAEgASgJIhcKB1Vybkxpc3QSDAoEdXJucxgBIAMoCSJOCg5DdXN0b21UaW1lb3V0cxIOCgZjcmVhdGUYASABKAkSDgoGdXBkYXRlGAIgASgJEg4KBmRlbGV0ZRgDIAEoCRIMCgRyZWFkGAQgASgJIr8BCgVBbGlhcxINCgN1cm4YASABKAlIABIlCgRzcGVjGAIgASgLMhUucHVsdW1pcnBjLkFsaWFzLlNwZWNIABp3CgRTcGVjEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRINCgVzdGFjaxgDIAEoCRIPCgdwcm9qZWN0GAQgASgJEhQKCnBhcmVudF91cm4YBSABKAlIABITCglub19wYXJlbnQYBiABKAhIAEIICgZwYXJlbnRCBwoFYWxpYXNiBnByb3RvMw");
 
 /**
  * @generated from message pulumirpc.PluginInfo
@@ -74,6 +74,11 @@ export type CustomTimeouts = Message<"pulumirpc.CustomTimeouts"> & {
    * @generated from field: string delete = 3;
    */
   delete: string;
+
+  /**
+   * @generated from field: string read = 4;
+   */
+  read: string;
 };
 
 /**

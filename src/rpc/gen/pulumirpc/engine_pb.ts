@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/engine.proto.
  */
 export const file_pulumirpc_engine: GenFile = /*@__PURE__*/
-  fileDesc("ChZwdWx1bWlycGMvZW5naW5lLnByb3RvEglwdWx1bWlycGMiVAoKTG9nUmVxdWVzdBIoCghzZXZlcml0eRgBIAEoDjIWLnB1bHVtaXJwYy5Mb2dTZXZlcml0eRIPCgdtZXNzYWdlGAIgASgJEgsKA3VybhgDIAEoCSImChdHZXRSb290UmVzb3VyY2VSZXNwb25zZRILCgN1cm4YASABKAkiJQoWU2V0Um9vdFJlc291cmNlUmVxdWVzdBILCgN1cm4YASABKAkqOgoLTG9nU2V2ZXJpdHkSCQoFREVCVUcQABIICgRJTkZPEAESCwoHV0FSTklORxACEgkKBUVSUk9SEAMy2wEKBkVuZ2luZRI0CgNMb2cSFS5wdWx1bWlycGMuTG9nUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJNCg9HZXRSb290UmVzb3VyY2USFi5nb29nbGUucHJvdG9idWYuRW1wdHkaIi5wdWx1bWlycGMuR2V0Um9vdFJlc291cmNlUmVzcG9uc2USTAoPU2V0Um9vdFJlc291cmNlEiEucHVsdW1pcnBjLlNldFJvb3RSZXNvdXJjZVJlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHliBnByb3RvMw", [file_google_protobuf_empty]);
+  fileDesc("ChZwdWx1bWlycGMvZW5naW5lLnByb3RvEglwdWx1bWlycGMiZwoKTG9nUmVxdWVzdBIoCghzZXZlcml0eRgBIAEoDjIWLnB1bHVtaXJwYy5Mb2dTZXZlcml0eRIPCgdtZXNzYWdlGAIgASgJEgsKA3VybhgDIAEoCRIRCgllcGhlbWVyYWwYBSABKAgiJgoXR2V0Um9vdFJlc291cmNlUmVzcG9uc2USCwoDdXJuGAEgASgJIiUKFlNldFJvb3RSZXNvdXJjZVJlcXVlc3QSCwoDdXJuGAEgASgJKjoKC0xvZ1NldmVyaXR5EgkKBURFQlVHEAASCAoESU5GTxABEgsKB1dBUk5JTkcQAhIJCgVFUlJPUhADMtsBCgZFbmdpbmUSNAoDTG9nEhUucHVsdW1pcnBjLkxvZ1JlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHkSTQoPR2V0Um9vdFJlc291cmNlEhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5GiIucHVsdW1pcnBjLkdldFJvb3RSZXNvdXJjZVJlc3BvbnNlEkwKD1NldFJvb3RSZXNvdXJjZRIhLnB1bHVtaXJwYy5TZXRSb290UmVzb3VyY2VSZXF1ZXN0GhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5YgZwcm90bzM", [file_google_protobuf_empty]);
 
 /**
  * @generated from message pulumirpc.LogRequest
@@ -34,6 +34,11 @@ export type LogRequest = Message<"pulumirpc.LogRequest"> & {
    * @generated from field: string urn = 3;
    */
   urn: string;
+
+  /**
+   * @generated from field: bool ephemeral = 5;
+   */
+  ephemeral: boolean;
 };
 
 /**
