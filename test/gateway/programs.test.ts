@@ -84,5 +84,5 @@ test("a project file reads the same however it was saved, and a wrong one says w
     expect(read(contents)).toMatchObject({ name: "café", main: "app/", nodeArgs: ["--require", "./a b.js"] });
   }
   expect(() => read("runtime: python")).toThrow("the runtime is python, and must be nodejs");
-  expect(() => read("name: [")).toThrow(/Pulumi\.yaml: .* line 1/);
+  expect(() => read("name: [")).toThrow(/Pulumi\.yaml:1:8: /);
 });

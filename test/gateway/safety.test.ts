@@ -82,7 +82,7 @@ test("an asset can name only files in an allowed folder", async () => {
   const asset = (fields) => ({ [SIGNATURE]: ASSET, ...fields });
 
   for (const good of [{ path: "open/a" }, { uri: pathToFileURL(join(open, "a")).href }, { text: "a" }]) {
-    expect((await provider.check(checking({ source: asset(good) }))).inputs).toEqual({ source: asset(good) });
+    expect((await provider.check(checking({ source: asset(good) }))).inputs).toMatchObject({ source: asset(good) });
   }
   const paths = ["a", "opened/a", "open/../a", "open/link/a", "open/link/../a", join(root, "a")];
   for (const [index, bad] of [

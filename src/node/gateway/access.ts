@@ -49,7 +49,10 @@ export function originCheck(origins: readonly string[] = []) {
       return refuse(response, 403, "the page's origin is not on the allow-list");
     }
     response.setHeader("access-control-allow-origin", origin);
-    response.setHeader("access-control-expose-headers", "grpc-status, grpc-message, grpc-status-details-bin");
+    response.setHeader(
+      "access-control-expose-headers",
+      "grpc-status, grpc-message, grpc-status-details-bin, stackstep-settings",
+    );
     if (request.method !== "OPTIONS") return true;
     response.writeHead(204, {
       "access-control-allow-methods": "POST",

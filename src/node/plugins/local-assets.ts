@@ -71,8 +71,7 @@ async function download<T>(uri: string, read: (body: AsyncIterable<Uint8Array>) 
 /** The hashes of what has been downloaded, by the asset or archive. Without it, nothing is downloaded. */
 export type Downloads = Map<string, Promise<string | undefined>>;
 
-export const isRemote = (value: Value): boolean =>
-  (isAsset(value) || isArchive(value)) && !!value.uri && !localPath(value);
+const isRemote = (value: Value): boolean => (isAsset(value) || isArchive(value)) && !!value.uri && !localPath(value);
 
 async function hashOfMember(member: Properties, folder: string): Promise<string | undefined> {
   if (isRemote(member)) return download(String(member.uri), hashOfStream);

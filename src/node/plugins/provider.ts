@@ -1,6 +1,6 @@
 // One provider instance in a process of its own.
 import type { PluginSpec } from "../../model/goal.ts";
-import { contains, type Properties } from "../../model/values.ts";
+import type { Properties } from "../../model/values.ts";
 import { sameVersion } from "../../model/versions.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
@@ -13,7 +13,7 @@ import type { Log } from "./engine-service.ts";
 import { findPlugin, type Search } from "./find.ts";
 import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
-import { type Downloads, isRemote, withFileHashes } from "./local-assets.ts";
+import { type Downloads, withFileHashes } from "./local-assets.ts";
 import { type Plugin, startPlugin } from "./plugin.ts";
 import { runEnvironment, wireRunInfo } from "./run-info.ts";
 
@@ -65,8 +65,7 @@ function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provide
  */
 function hashingMethods({ check, invoke }: Provider, folder: string): Pick<Provider, "check" | "invoke"> {
   const downloads: Downloads = new Map();
-  const hashed = (values: Properties) =>
-    contains(values, isRemote) ? withFileHashes(values, folder, downloads) : values;
+  const hashed = (values: Properties) => withFileHashes(values, folder, downloads);
   return {
     check: async (request) => check({ ...request, news: await hashed(request.news) }),
     ...(invoke && { invoke: async (request) => invoke({ ...request, args: await hashed(request.args) }) }),
