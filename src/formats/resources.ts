@@ -23,7 +23,7 @@ export const strings = optional(listOf(text));
 export const propertyDependencies = optional(mapOf(listOf(text)));
 export const properties = omitEmpty(object);
 
-const TIMEOUTS = ["create", "update", "delete"] as const;
+const TIMEOUTS = ["create", "update", "delete", "read"] as const;
 const timeouts: Codec<CustomTimeouts | undefined> = {
   read(raw) {
     const source = object.read(raw);

@@ -11,15 +11,16 @@ export function parseJson(text: string): Value | undefined {
   }
 }
 
-export const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+const GO_ESCAPES = Array.from(
+  "<>&\u2028\u2029",
+  (character) => [new RegExp(character, "g"), `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`] as const,
+);
 
 /** With sorted keys and Go's escapes, so that text made here equals Pulumi's. `replace` sees each part first. */
 export function toGoJson(given: Value, replace = (value: Value) => value): string {
   const value = replace(given);
-  if (typeof value !== "object" || value === null) {
-    const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    return JSON.stringify(value).replace(ESCAPED_BY_GO, escaped);
-  }
+  if (typeof value !== "object" || value === null)
+    return GO_ESCAPES.reduce((text, [character, escaped]) => text.replace(character, escaped), JSON.stringify(value));
   if (isArray(value)) return `[${value.map((item) => toGoJson(item, replace)).join(",")}]`;
   const keys = Object.keys(value).sort(compareNames);
   return `{${keys.map((key) => `${toGoJson(key)}:${toGoJson(value[key] ?? null, replace)}`).join(",")}}`;

@@ -19,12 +19,15 @@ import {
 } from "../../model/values.ts";
 import { access, kindOfValue, outputOf } from "./access.ts";
 import type { Call, Expression } from "./expressions.ts";
-import { Abandoned, checkSize, computeFrom, derive, type Evaluated, type Frame, fail, once } from "./frame.ts";
-import { MAX_VALUE_SIZE } from "./limits.ts";
-import { measure } from "./measure.ts";
+import { Abandoned, checkSize, computeFrom, derive, type Evaluated, type Frame, fail, once, spend } from "./frame.ts";
+import { lengthInGraphemes } from "./graphemes.ts";
+import { COSTS, MAX_ARCHIVE_BYTES, MAX_VALUE_SIZE } from "./limits.ts";
+import { ITEM_SIZE, measure } from "./measure.ts";
 import { fillIn, itemsNeeded } from "./stand-ins.ts";
 import { display, fromUtf8, toJson, utf8 } from "./text-forms.ts";
 import { STACK_REFERENCE } from "./tokens.ts";
+
+const ESCAPED = /[<>&\u2028\u2029\p{Cc}\p{Cs}]/gu;
 
 export async function callBuiltin(call: Call, args: readonly Evaluated[], frame: Frame): Promise<Evaluated> {
   const [first, second] = args as [Evaluated, Evaluated];
@@ -74,25 +77,37 @@ async function compute(call: Call, values: readonly Value[], args: readonly Eval
     return result;
   };
   const file = async () => present(await files.read(mention())) as Uint8Array;
+  // The arguments have been counted. This is for a result that may be much larger than they are.
+  const grow = (size: number) => {
+    if (size > MAX_VALUE_SIZE) fail(frame, call, "This text is too long", "limit-exceeded");
+    spend(size, call, frame);
+  };
+  const counted = (bytes: Uint8Array) => {
+    grow(bytes.length);
+    return bytes;
+  };
 
   switch (name) {
     case "fn::join": {
       const delimiter = value === null ? "" : text();
       const items = list(other, 1).map((item) => asText(item, 1));
-      if (delimiter.length * items.length > MAX_VALUE_SIZE)
-        fail(frame, call, "This text is too long", "limit-exceeded");
+      grow(delimiter.length * items.length);
       return items.join(delimiter);
     }
     case "fn::split": {
       const [delimiter, source] = [text(0), text(1)];
-      const parts = delimiter === "" ? Array.from(source) : source.split(delimiter);
+      const most = MAX_VALUE_SIZE / ITEM_SIZE;
+      const parts = delimiter === "" ? Array.from(source.slice(0, 2 * most)) : source.split(delimiter, most);
+      if (parts.length >= most) fail(frame, call, "This list is too long", "limit-exceeded");
+      spend(parts.length * COSTS.item, call, frame);
       while (simulated && parts.length < itemsNeeded(usages.get(call))) parts.push(parts.at(-1) ?? "");
       return parts;
     }
     case "fn::toJSON":
+      grow(escapesIn(value));
       return toJson(value);
     case "fn::toBase64":
-      return toBase64(utf8(text()));
+      return toBase64(counted(utf8(text())));
     case "fn::fromBase64":
       return (
         decodeBase64(text()) ?? (simulated ? text() : fail(frame, call.args[0], "This is not UTF-8 text in base64"))
@@ -110,11 +125,11 @@ async function compute(call: Call, values: readonly Value[], args: readonly Eval
       return items[0] ?? null;
     }
     case "fn::readFile":
-      return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await file());
+      return new TextDecoder("utf-8", { ignoreBOM: true }).decode(counted(await file()));
     case "fn::filebase64":
-      return toBase64(await file());
+      return toBase64(counted(await file()));
     case "fn::filebase64sha256":
-      return toBase64(await digest("SHA-256", await file()));
+      return toBase64(await files.sha256(await file()));
     case "fn::fileAsset":
     case "fn::fileArchive":
       return present(await files.member(mention(name === "fn::fileArchive")));
@@ -125,7 +140,10 @@ async function compute(call: Call, values: readonly Value[], args: readonly Eval
       return { [SIGNATURE]: name === "fn::remoteAsset" ? ASSET : ARCHIVE, uri: text() };
     default:
       if (isPlainObject(value) && Object.values(value).every((member) => isAsset(member) || isArchive(member))) {
-        return files.archive(value);
+        return (
+          (await files.archive(value)) ??
+          fail(frame, call, `This archive is larger than the limit of ${MAX_ARCHIVE_BYTES} bytes`, "limit-exceeded")
+        );
       }
       return fail(frame, call.args[0], `\`${name}\` needs a map of assets and archives`);
   }
@@ -137,11 +155,15 @@ function decodeBase64(text: string): string | undefined {
   return isBase64 ? fromUtf8(fromBase64(compact)) : undefined;
 }
 
-function lengthInGraphemes(text: string): number {
-  if (/^[ -~\n\t]*$/.test(text)) return text.length;
-  let length = 0;
-  for (const _ of new Intl.Segmenter().segment(text)) length++;
-  return length;
+/** How many characters JSON's escapes add, at most. */
+function escapesIn(value: Value): number {
+  if (typeof value === "object" && value !== null) {
+    const parts = isArray(value) ? value : Object.entries(value).flat();
+    return parts.reduce<number>((sum, part) => sum + escapesIn(part), 0);
+  }
+  let added = 0;
+  if (typeof value === "string") while (ESCAPED.test(value)) added += "u0000".length;
+  return added;
 }
 
 async function select(call: Call, index: Evaluated, list: Evaluated, frame: Frame): Promise<Evaluated> {

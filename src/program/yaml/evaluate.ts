@@ -2,9 +2,10 @@ import { isObject, isSecret, type Properties, secret, setOwn, type Value } from 
 import { access, kindOfValue, outputOf } from "./access.ts";
 import { callBuiltin } from "./builtins.ts";
 import type { Expression, Interpolation, MapExpression } from "./expressions.ts";
-import { computeFrom, constant, derive, type Evaluated, type Frame, fail, settle } from "./frame.ts";
+import { computeFrom, constant, derive, type Evaluated, type Frame, fail, settle, spend } from "./frame.ts";
 import type { Reference } from "./interpolation.ts";
 import { invoke } from "./invoke.ts";
+import { COSTS } from "./limits.ts";
 import { measure } from "./measure.ts";
 import { keyedBySecret } from "./properties.ts";
 import { display } from "./text-forms.ts";
@@ -34,7 +35,17 @@ const valuesOf = (evaluated: readonly Evaluated[]): Value[] => evaluated.map(({ 
 const evaluateAll = (expressions: readonly Expression[], frame: Frame): Promise<Evaluated[]> =>
   settle(expressions.map((expression) => evaluate(expression, frame)));
 
+/** One reference can stand for many resources, such as all of a component's, and each becomes a dependency. */
 function follow(reference: Reference, frame: Frame): Evaluated | Promise<Evaluated> {
+  const found = lookUp(reference, frame);
+  if (!(found instanceof Promise) && found.reads.length < 2) return found;
+  return Promise.resolve(found).then((evaluated) => {
+    spend(evaluated.reads.length * COSTS.item, reference, frame);
+    return evaluated;
+  });
+}
+
+function lookUp(reference: Reference, frame: Frame): Evaluated | Promise<Evaluated> {
   const { name, path } = reference;
   const declaration = frame.scope.names.get(name);
   const start = (declaration && frame.values.get(declaration)) ?? constant(frame.run.pulumi);

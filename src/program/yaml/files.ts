@@ -1,17 +1,21 @@
 // The files that a program names: their contents, and the assets and archives made of them.
-import { contentHash, hashOf, type OpenMember, withAssetHashes } from "../../model/assets.ts";
+import { contentHash, digest, hashOf, type OpenMember, withAssetHashes } from "../../model/assets.ts";
 import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { type ArchiveEntry, compareNames } from "../../model/tar.ts";
 import { ARCHIVE, ASSET, isAsset, type Properties, SIGNATURE } from "../../model/values.ts";
 import { literalText } from "./expressions.ts";
 import { type Folder, joinPath } from "./folder.ts";
+import { MAX_ARCHIVE_BYTES } from "./limits.ts";
 import type { Problems, Span } from "./problems.ts";
 import { walkBody } from "./scope.ts";
 import type { Body } from "./template.ts";
 import { fromUtf8, utf8 } from "./text-forms.ts";
 
 type Contents = Uint8Array | readonly ArchiveEntry[];
+
+/** A file's header and padding in a tar, at most. */
+const TAR_OVERHEAD = 1024;
 
 /** Where the program names a file. */
 export interface Mention {
@@ -45,6 +49,11 @@ export type Files = ReturnType<typeof filesIn>;
 
 export function filesIn(folder: Folder, main: string, simulated: boolean) {
   const loaded = new Map<string, Promise<Contents | undefined>>();
+  // A file that is named many times is hashed once.
+  const hashes = new WeakMap<Contents, Promise<string | undefined>>();
+  const digests = new WeakMap<Uint8Array, Promise<Uint8Array>>();
+  const inlines = new WeakMap<Contents, Promise<Properties | undefined>>();
+  let lastArchive: Promise<unknown> = Promise.resolve();
 
   /** `undefined` after reporting an error. */
   async function read({ path, archive, at, problems, secret }: Mention): Promise<Contents | undefined> {
@@ -68,9 +77,9 @@ export function filesIn(folder: Folder, main: string, simulated: boolean) {
     const contents = await read(mention);
     if (!contents) return undefined;
     const member = { [SIGNATURE]: archive ? ARCHIVE : ASSET, path };
-    const hash = (await hashOf(member, async () => contents)) as string;
+    const hash = (await cached(hashes, contents, () => hashOf(member, async () => contents))) as string;
     if (simulated || !folder.virtual) return { ...member, hash };
-    const inlined = await inline(contents, archive);
+    const inlined = archive && isPacked(path) ? undefined : await cached(inlines, contents, () => inline(contents));
     if (!inlined) {
       const message = "A real provider cannot read a virtual file, and only UTF-8 text can be sent in its place";
       problems.error(at, message, "unsupported");
@@ -78,15 +87,26 @@ export function filesIn(folder: Folder, main: string, simulated: boolean) {
     return inlined && { ...inlined, hash };
   }
 
-  /** An archive of members that `member` or the program made. One with a remote member has no hash. */
-  async function archive(assets: Properties): Promise<Properties> {
+  /** An archive of members that `member` or the program made, or `undefined` if it is too large. */
+  function archive(assets: Properties): Promise<Properties | undefined> {
+    // An archive is packed in memory to be hashed, so they take turns.
+    const made = lastArchive.then(() => hashArchive({ [SIGNATURE]: ARCHIVE, assets }));
+    lastArchive = made.catch(() => {});
+    return made;
+  }
+
+  /** One with a remote member has no hash. */
+  async function hashArchive(archive: Properties): Promise<Properties | undefined> {
+    let size = 0;
     const open: OpenMember = async (member) => {
       if (typeof member.path !== "string") return undefined;
-      const isArchive = !isAsset(member);
-      return (await load(member.path, isArchive).catch(() => undefined)) ?? placeholder(member.path);
+      const contents = (await load(member.path, !isAsset(member)).catch(() => undefined)) ?? placeholder(member.path);
+      for (const { bytes } of contents instanceof Uint8Array ? [{ bytes: contents }] : contents)
+        size += TAR_OVERHEAD + bytes.length;
+      return size > MAX_ARCHIVE_BYTES ? undefined : contents;
     };
-    const archive = { [SIGNATURE]: ARCHIVE, assets };
     const hash = await hashOf(archive, open);
+    if (size > MAX_ARCHIVE_BYTES) return undefined;
     return hash ? { ...archive, hash } : archive;
   }
 
@@ -108,19 +128,19 @@ export function filesIn(folder: Folder, main: string, simulated: boolean) {
     return entries;
   }
 
-  return { read, member, archive };
+  const sha256 = (bytes: Uint8Array) => cached(digests, bytes, () => digest("SHA-256", bytes));
+
+  return { read, member, archive, sha256 };
 }
 
 const placeholder = (path: string): Uint8Array => utf8(`placeholder for ${path}`);
 
-async function inline(contents: Contents, archive: boolean): Promise<Properties | undefined> {
+async function inline(contents: Contents): Promise<Properties | undefined> {
   if (contents instanceof Uint8Array) {
-    const text = archive ? undefined : fromUtf8(contents);
+    const text = fromUtf8(contents);
     return text === undefined ? undefined : { [SIGNATURE]: ASSET, text, hash: await contentHash(contents) };
   }
-  const assets = await Promise.all(
-    contents.map(async ({ name, bytes }) => [name, await inline(bytes, false)] as const),
-  );
+  const assets = await Promise.all(contents.map(async ({ name, bytes }) => [name, await inline(bytes)] as const));
   if (assets.some(([, asset]) => !asset)) return undefined;
   return withAssetHashes({ [SIGNATURE]: ARCHIVE, assets: Object.fromEntries(assets) as Properties });
 }

@@ -8,8 +8,8 @@ import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Expression } from "./expressions.ts";
 import type { Files } from "./files.ts";
-import { MAX_VALUE_SIZE } from "./limits.ts";
-import { measure } from "./measure.ts";
+import { MAX_TOTAL_SIZE, MAX_VALUE_SIZE, TOTAL_TOO_LARGE } from "./limits.ts";
+import { type Measure, measure } from "./measure.ts";
 import type { Report, Span } from "./problems.ts";
 import type { Scope } from "./scope.ts";
 import type { Declaration } from "./template.ts";
@@ -65,6 +65,8 @@ export interface Run {
   readonly resources: Map<string, Resource>;
   /** Monitor calls that are made once however often they are asked for. */
   readonly shared: Map<string, Promise<unknown>>;
+  /** What its values have come to so far. */
+  spent: number;
 }
 
 /** The program, or one instance of a component. */
@@ -115,7 +117,23 @@ export function derive(value: Value, from: readonly Evaluated[]): Evaluated {
   return { value, reads, simulated: from.some(({ simulated }) => simulated) };
 }
 
-export function checkSize(value: Value, at: Span, frame: Frame): ReturnType<typeof measure> {
+/** Counts towards the run's total, before the memory is taken. Only the first to pass the limit reports it. */
+export function spend(cost: number, at: Span, frame: Frame): void {
+  const { run } = frame;
+  if (run.spent > MAX_TOTAL_SIZE) throw new Abandoned();
+  run.spent += cost;
+  if (run.spent > MAX_TOTAL_SIZE) fail(frame, at, TOTAL_TOO_LARGE, "limit-exceeded");
+}
+
+/** For a value that is about to be expanded: computed with, or sent to the engine. */
+export function checkSize(value: Value, at: Span, frame: Frame): Measure {
+  const measured = checkAlone(value, at, frame);
+  spend(measured.cost, at, frame);
+  return measured;
+}
+
+/** For a value that is only held. It shares its parts with those that it was made of, so it adds nothing. */
+export function checkAlone(value: Value, at: Span, frame: Frame): Measure {
   const measured = measure(value);
   if (measured.depth > MAX_DEPTH) fail(frame, at, `This value is nested more than ${MAX_DEPTH} deep`, "limit-exceeded");
   if (measured.size > MAX_VALUE_SIZE) {

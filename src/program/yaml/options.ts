@@ -71,7 +71,7 @@ async function timeouts(expression: Expression, frame: Frame): Promise<TimeoutOp
     if (text === undefined || typeof text === "string") return text;
     return fail(frame, expression, `The \`${name}\` timeout must be a duration such as 30m`);
   };
-  return { create: duration("create"), update: duration("update"), delete: duration("delete") };
+  return { create: duration("create"), update: duration("update"), delete: duration("delete"), read: duration("read") };
 }
 
 async function aliases(expression: Expression, frame: Frame): Promise<Alias[]> {

@@ -6,6 +6,8 @@ import { lookUp, resolveConfig, type StackConfig } from "./config.ts";
 import { filesIn, mentionsIn } from "./files.ts";
 import type { Folder } from "./folder.ts";
 import { constant, type Evaluated } from "./frame.ts";
+import { costOfInstances } from "./instances.ts";
+import { MAX_TOTAL_SIZE } from "./limits.ts";
 import type { Report } from "./problems.ts";
 import { loadProject } from "./project.ts";
 import { linkScope, walkBody } from "./scope.ts";
@@ -42,9 +44,10 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
   });
   const { catalog, scopes } = await resolveTokens(project, packages);
   const isValid = report.errors === 0;
+  const spent = isValid ? costOfInstances(program, catalog) : 0;
   const types = new Map([scope, ...scopes].map((each) => [each, new Types(each, catalog)]));
   for (const [each, described] of types) checkTypes(each, described, catalog);
-  const usages: Usages = isValid ? traceUsage(scope, catalog, types) : new Map();
+  const usages: Usages = isValid && spent <= MAX_TOTAL_SIZE ? traceUsage(scope, catalog, types) : new Map();
 
   const values = new Map<Declaration, Evaluated>();
   const used = new Set<Declaration | undefined>();
@@ -63,5 +66,5 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
 
   const files = filesIn(source, project.main, !!packages.standIn);
   for (const mention of mentionsIn(program)) await files.read(mention);
-  return report.errors > 0 ? undefined : { project, scope, catalog, usages, files, placeholders, values };
+  return report.errors > 0 ? undefined : { project, scope, catalog, usages, files, placeholders, values, spent };
 }

@@ -14,7 +14,8 @@ import {
 import type { MemberShape } from "../../ports/packages.ts";
 import { kindOfValue } from "./access.ts";
 import { type Expression, literalText } from "./expressions.ts";
-import { checkSize, constant, type Evaluated, type Frame, fail, settle } from "./frame.ts";
+import { checkSize, constant, type Evaluated, type Frame, fail, settle, spend } from "./frame.ts";
+import { COSTS } from "./limits.ts";
 
 /** Pulumi sends no field of a map whose value is null. */
 export function withoutNulls(value: Value): Value {
@@ -43,6 +44,8 @@ async function evaluateEach(expression: Expression, shape: MemberShape | undefin
   refuseSecretKeys(whole.value, "A property", expression, frame);
   const bag = isSecret(whole.value) ? whole.value.value : (whole.value ?? {});
   const member = (value: Value) => ({ ...whole, value: isSecret(whole.value) ? secret(value) : value });
+  // Each property has the dependencies of the whole.
+  if (isPlainObject(bag)) spend(Object.keys(bag).length * (COSTS.item * whole.reads.length), expression, frame);
   if (isPlainObject(bag)) return Object.entries(bag).map(([key, value]) => [key, member(value)] as const);
   if (!isUnknown(bag)) return fail(frame, expression, `The properties must be a map, not ${kindOfValue(bag)}`);
   // Which properties it will have is not known either, so any of them may change.

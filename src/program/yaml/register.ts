@@ -6,7 +6,8 @@ import { referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
 import { evaluate } from "./evaluate.ts";
 import { literalText } from "./expressions.ts";
-import { Abandoned, constant, type Evaluated, type Frame, fail, type Resource, settle } from "./frame.ts";
+import { Abandoned, constant, type Evaluated, type Frame, fail, type Resource, settle, spend } from "./frame.ts";
+import { measure } from "./measure.ts";
 import { evaluateOptions } from "./options.ts";
 import { place } from "./placement.ts";
 import { evaluateProperties } from "./properties.ts";
@@ -23,6 +24,12 @@ function sourceOf({ whole, properties }: ResourceDeclaration, { scope }: Frame):
   });
   return { range: range(whole), properties: Object.fromEntries(ranges) };
 }
+
+const costOfPaths = ({ ignoreChanges, hideDiffs, replaceOnChanges, additionalSecretOutputs }: Partial<Registration>) =>
+  [ignoreChanges, hideDiffs, replaceOnChanges, additionalSecretOutputs].reduce(
+    (sum, paths) => sum + (paths ? measure(paths).cost : 0),
+    0,
+  );
 
 const urnsOf = ({ reads }: Evaluated): string[] => [...new Set(reads.map(({ urn }) => urn))];
 
@@ -71,6 +78,7 @@ export async function register(
   };
   // Spreading into a new object here would take a tenth of a program's time.
   Object.assign(request, member.scope ? undefined : placed.choice, options, { protect });
+  if (frame.prefix) spend(request.name.length + placed.parent.urn.length + costOfPaths(options), declaration.at, frame);
   // A preview goes on, to find the other problems. An update changes nothing more.
   if (run.report.errors > 0 && !run.info.preview) throw new Abandoned();
   const read = id && { ...request, id: idToRead(id, declaration, frame) };

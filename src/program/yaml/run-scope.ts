@@ -5,7 +5,17 @@ import { referenceTo } from "./access.ts";
 import { conform } from "./config.ts";
 import type { ConfigDeclaration } from "./config-declarations.ts";
 import { evaluate } from "./evaluate.ts";
-import { Abandoned, checkSize, constant, type Evaluated, type Frame, fail, type Resource, settle } from "./frame.ts";
+import {
+  Abandoned,
+  checkAlone,
+  checkSize,
+  constant,
+  type Evaluated,
+  type Frame,
+  fail,
+  type Resource,
+  settle,
+} from "./frame.ts";
 import { invoke } from "./invoke.ts";
 import { withoutNulls } from "./properties.ts";
 import { register } from "./register.ts";
@@ -16,7 +26,7 @@ import type { Declaration, VariableDeclaration } from "./template.ts";
 async function evaluateVariable(variable: VariableDeclaration, frame: Frame): Promise<Evaluated> {
   const { value } = variable;
   const evaluated = await (value.kind === "invoke" ? invoke(value, frame, variable) : evaluate(value, frame));
-  checkSize(evaluated.value, variable.at, frame);
+  checkAlone(evaluated.value, variable.at, frame);
   return evaluated;
 }
 
@@ -29,7 +39,9 @@ function conformed(declaration: ConfigDeclaration, given: Evaluated, what: strin
 async function evaluateDefault(declaration: ConfigDeclaration, frame: Frame): Promise<Evaluated> {
   const { computed, default: value, at, name } = declaration;
   if (!computed && value === undefined) fail(frame, at, `\`${frame.prefix.slice(0, -1)}\` lacks the input \`${name}\``);
-  return conformed(declaration, computed ? await evaluate(computed, frame) : constant(value ?? null), "The default of");
+  const given = computed ? await evaluate(computed, frame) : constant(value ?? null);
+  checkSize(given.value, at, frame);
+  return conformed(declaration, given, "The default of");
 }
 
 async function evaluateResource(declaration: ResourceDeclaration, frame: Frame): Promise<Evaluated> {

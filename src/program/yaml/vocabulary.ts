@@ -58,7 +58,7 @@ export const GET_FIELDS = {
 export const OPTIONS = {
   additionalSecretOutputs: "Outputs to treat as secrets.",
   aliases: "Former names, types or parents, so that a rename keeps the resource.",
-  customTimeouts: "How long a create, update or delete may take, such as `30m`.",
+  customTimeouts: "How long a create, update, delete or read may take, such as `30m`.",
   deleteBeforeReplace: "On a replacement, delete the old object first.",
   deletedWith: "A resource whose deletion also removes this one, so no delete call is made.",
   dependsOn: "Resources that must exist first, beyond those that the properties refer to.",
@@ -82,7 +82,7 @@ export const TIMEOUT_FIELDS = {
   create: "The longest that a create may take.",
   update: "The longest that an update may take.",
   delete: "The longest that a delete may take.",
-  read: "The longest that a read may take. Not supported.",
+  read: "The longest that a read may take.",
 };
 
 export const ALIAS_FIELDS = {
