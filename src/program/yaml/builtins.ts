@@ -1,6 +1,7 @@
 // Evaluates the `fn::` functions, all but `fn::invoke`.
 import { digest, withAssetHashes } from "../../model/assets.ts";
 import { fromBase64, toBase64 } from "../../model/base64.ts";
+import { cached } from "../../model/cached.ts";
 import { toHex } from "../../model/hex.ts";
 import { nameOf, typeOf } from "../../model/urn.ts";
 import {
@@ -15,6 +16,7 @@ import {
   reveal,
   SIGNATURE,
   secret,
+  UNKNOWN,
   type Value,
 } from "../../model/values.ts";
 import { access, kindOfValue, outputOf } from "./access.ts";
@@ -37,6 +39,8 @@ export async function callBuiltin(call: Call, args: readonly Evaluated[], frame:
     case "fn::unsecret":
       checkSize(first.value, call, frame);
       return { ...first, value: reveal(first.value) };
+    case "fn::length":
+      return lengthOf(first) ?? computeFrom(args, call, frame, (values) => compute(call, values, args, frame));
     case "fn::select":
       return select(call, first, second, frame);
     case "fn::stackReference":
@@ -50,6 +54,19 @@ export async function callBuiltin(call: Call, args: readonly Evaluated[], frame:
     default:
       return computeFrom(args, call, frame, (values) => compute(call, values, args, frame));
   }
+}
+
+const lengths = new WeakMap<object, number>();
+
+/** Of a list or a map, which is not expanded for it. */
+function lengthOf(whole: Evaluated): Evaluated | undefined {
+  let { value } = whole;
+  while (isSecret(value)) value = value.value;
+  if (!isArray(value) && !isPlainObject(value)) return undefined;
+  const collection = value;
+  const measured = measure(whole.value);
+  const length = measured.unknown ? UNKNOWN : cached(lengths, collection, () => Object.keys(collection).length);
+  return derive(measured.secret ? secret(length) : length, [whole]);
 }
 
 function wrongArgument(call: Call, index: number, expected: string, found: Value, frame: Frame): never {
@@ -116,7 +133,6 @@ async function compute(call: Call, values: readonly Value[], args: readonly Eval
       return toHex(await digest("SHA-1", utf8(text())));
     case "fn::length":
       if (typeof value === "string") return lengthInGraphemes(value);
-      if (isArray(value) || isPlainObject(value)) return Object.keys(value).length;
       return wrongArgument(call, 0, "a list, a map or a string", value, frame);
     case "fn::singleOrNone": {
       const items = list(value, 0);

@@ -1,4 +1,5 @@
 // Resolves the program's type and function tokens against its components and the packages' schemas.
+import { addTo } from "../../graph/order.ts";
 import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
@@ -60,6 +61,9 @@ export async function resolveTokens(
     components.set(token, { token, scope, shape: componentShape(component), formerTypes: [] });
   }
 
+  const componentsByPackage = new Map<string, string[]>();
+  for (const token of components.keys()) addTo(componentsByPackage, packageOf(token), token);
+
   const schemas = new Map<string, Promise<PackageSchema | undefined>>();
   function schemaOf(name: string, { token, options }: TokenUse, problems: Problems) {
     const plugin = project.plugins.get(name);
@@ -88,7 +92,7 @@ export async function resolveTokens(
     const guess = packages.standIn ? (schema ? written : bridgedToken(written)) : undefined;
     const resolved = isProviderType(written) ? written : (shape?.token ?? written);
     const formerTypes = [...new Set([...(shape?.aliases ?? []), guess ?? resolved])].filter((t) => t !== resolved);
-    const siblings = [...components.keys()].filter((other) => packageOf(other) === name);
+    const siblings = componentsByPackage.get(name) ?? [];
     const known = () => (schema ? schema[`${kind}Tokens`]() : siblings);
     const isComponentTypo = !schema && kind === "resource" && siblings.length > 0 && written.includes(":index:");
     if (shape || isProviderType(written) || !(schema || isComponentTypo)) {

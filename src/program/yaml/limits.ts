@@ -16,5 +16,7 @@ export const MAX_RESOURCES = 200_000;
 export const MAX_COMPONENT_DEPTH = 32;
 /** The most problems that one run reports. */
 export const MAX_PROBLEMS = 200;
+/** The most names that one run compares in search of suggestions. */
+export const MAX_COMPARISONS = 200_000;
 /** The longest list that is made up to satisfy an index. */
 export const MAX_STAND_IN_ITEMS = 256;

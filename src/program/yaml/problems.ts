@@ -3,7 +3,7 @@ import editsBetween from "damerau-levenshtein";
 import { LineCounter } from "yaml";
 import type { ErrorCode } from "../../model/errors.ts";
 import type { Diagnostic, SourcePosition, SourceRange } from "../../model/source.ts";
-import { MAX_PROBLEMS } from "./limits.ts";
+import { MAX_COMPARISONS, MAX_PROBLEMS } from "./limits.ts";
 
 /** A stretch of a file, as offsets. */
 export interface Span {
@@ -28,6 +28,7 @@ export interface Problems {
 /** Collects the problems of all the files of one run. */
 export class Report {
   errors = 0;
+  private compared = 0;
   private readonly seen = new Set<string>();
   private readonly counts = { error: 0, warning: 0 };
   private held: Diagnostic[] | undefined = [];
@@ -42,6 +43,14 @@ export class Report {
     const offset = (diagnostic: Diagnostic) => diagnostic.range?.start.offset ?? Number.MAX_SAFE_INTEGER;
     for (const diagnostic of this.held?.sort((a, b) => offset(a) - offset(b)) ?? []) this.log(diagnostic);
     this.held = undefined;
+  }
+
+  /** Many unknown names among many declared ones would take their product. */
+  private *affordable(candidates: Iterable<string>): Iterable<string> {
+    for (const candidate of candidates) {
+      if (this.compared++ >= MAX_COMPARISONS) return;
+      yield candidate;
+    }
   }
 
   file(text: string, file?: string): Problems {
@@ -65,7 +74,7 @@ export class Report {
       suggest: (word, candidates, otherwise = "") => {
         // The search is linear in the candidates, so it stops with the reporting.
         const full = Math.max(this.counts.error, this.counts.warning) > MAX_PROBLEMS;
-        const near = full ? undefined : nearest(word, candidates);
+        const near = full ? undefined : nearest(word, this.affordable(candidates));
         return near === undefined ? otherwise : `: did you mean \`${near}\`?`;
       },
     };
