@@ -1,7 +1,8 @@
 // How a simulated provider answers a diff.
 import { isInternalKey } from "../../events/property-changes.ts";
 import { type Comparison, type Difference, differences, keysOf } from "../../model/diff.ts";
-import { formatPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
+import { coveredAt, pathTree } from "../../model/path-tree.ts";
+import { formatPath, parsePathOrKey } from "../../model/paths.ts";
 import type { DiffKind, PropertyDiff } from "../../model/steps.ts";
 import {
   deepEqual,
@@ -66,12 +67,12 @@ function kindOf({ before, after }: Difference, replaces: boolean): DiffKind {
 /** Compares inputs with inputs, since a real provider's outputs restate them in ways that only it understands. */
 export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRule, object?: StoredObject): DiffResult {
   const { oldInputs, oldOutputs, news } = request;
-  const ignored = request.ignoreChanges.map(parsePathOrKey);
-  const drifted = noticedDrift(subject, request, object);
+  const ignored = pathTree(request.ignoreChanges.map(parsePathOrKey));
+  const drifted = new Set(noticedDrift(subject, request, object));
   const detailedDiff: Record<string, PropertyDiff> = {};
   const [diffs, replaces] = [new Set<string>(), new Set<string>()];
 
-  for (const key of keysOf(oldInputs, news)) if (!drifted.includes(key)) compare(key, oldInputs, true);
+  for (const key of keysOf(oldInputs, news)) if (!drifted.has(key)) compare(key, oldInputs, true);
   for (const key of drifted) compare(key, oldOutputs, false);
 
   function compare(key: string, olds: Properties, inputDiff: boolean): void {
@@ -79,7 +80,7 @@ export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRu
     const [before, after] = [own(olds, key), own(news, key)];
     for (const found of differences(before, after, AS_A_PROVIDER)) {
       const difference = { path: [key, ...found.path], before: open(found.before), after: open(found.after) };
-      if (ignored.some((pattern) => pathContains(pattern, difference.path))) continue;
+      if (coveredAt(ignored, difference.path) !== undefined) continue;
       const isReplacing = rule.replaces(difference);
       setOwn(detailedDiff, formatPath(difference.path), { kind: kindOf(difference, isReplacing), inputDiff });
       diffs.add(key);
