@@ -1,6 +1,7 @@
 // The ports' values cross to a gateway unconverted, so the type check fails here if they differ from the protocol's.
 // To change one, declare a new version, and convert in src/rpc/gateway for sessions of the older.
 import type * as v1 from "../../proto/stackstep/gateway/v1/calls.ts";
+import type * as v2 from "../../proto/stackstep/gateway/v2/calls.ts";
 import type { ErrorCode } from "../../src/model/errors.ts";
 import type { PolicyPack } from "../../src/ports/policy.ts";
 import type { Monitor } from "../../src/ports/program.ts";
@@ -31,7 +32,7 @@ type RequestOnly<T> = {
 };
 
 export type Checks = [
-  Holds<Same<v1.GatewayCalls, ours.GatewayMethods>>,
+  Holds<Same<v2.GatewayCalls, ours.GatewayMethods>>,
   Holds<Same<v1.ClientCalls, ours.ClientMethods>>,
   Holds<Same<v1.ProviderCalls, Pick<Required<Provider>, ours.ProviderMethod>>>,
   Holds<Same<v1.ComponentCalls, RequestOnly<Pick<Required<Provider>, "construct" | "call">>>>,

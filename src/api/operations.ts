@@ -26,8 +26,8 @@ export interface YamlProgram {
   readonly placeholders?: boolean | undefined;
 }
 
-/** YAML text, YAML with its files, a function made by `defineProgram`, or the program that the stack's gateway hosts. */
-export type ProgramSource = string | YamlProgram | Program | { readonly gateway: true };
+/** YAML text, YAML with its files, a function made by `defineProgram`, or a program that the stack's gateway hosts, by its name if it has one. */
+export type ProgramSource = string | YamlProgram | Program | { readonly gateway: true | string };
 
 /** What an inspected run is about to do, or has just done. Secrets are blinded. */
 export type Inspection =

@@ -8,7 +8,7 @@ import type { JournalEntry } from "../model/journal.ts";
 import type { Snapshot } from "../model/resource.ts";
 import type { Properties } from "../model/values.ts";
 import type { UnwrapKey } from "../ports/blobs.ts";
-import type { Collected } from "../ports/provider.ts";
+import type { CallRecord, Collected } from "../ports/provider.ts";
 import type { SimulationStore } from "../providers/simulation/store.ts";
 import type { Crypter } from "../secrets/crypter.ts";
 import type { PassphraseKeys } from "../secrets/keys.ts";
@@ -80,7 +80,9 @@ export interface StoredStack {
   /** Begins an update from the stored state. The caller holds the lock. */
   begin(start: UpdateStart): Promise<Update>;
   /** The outcome of a pending operation, if it reached the backend apart from the journal. */
-  collect?(operation: string): Promise<Collected | undefined>;
+  collect?(operation: string, signal?: AbortSignal): Promise<Collected | undefined>;
+  /** Makes a place where a gateway on the same backend keeps this run's calls. The caller holds the lock. */
+  newCallRecord?(): Promise<CallRecord>;
   /** Only where another program can change the stack behind a run's back. */
   readonly orphans?: { list(): Promise<readonly Orphan[]>; forget(operations: readonly string[]): Promise<void> };
 

@@ -29,7 +29,9 @@ export async function runStep(run: StepNeeds, step: Step): Promise<StepResult> {
     const session = await run.providers.session(resource.provider);
     if (run.info.preview) return call(session, "");
     outcome.throwIfStopped();
-    operationId = randomUuid(run.environment);
+    const random = randomUuid(run.environment);
+    const naming = session.nameOperation(random, resource);
+    operationId = naming ? await naming : random;
     const { key: _, ...intended } = compact(resource);
     await recorder.intent({ id: operationId, type, resource: intended, key: step.old?.key });
     outcome.throwIfStopped();

@@ -1,5 +1,6 @@
 import { StackstepError } from "../model/errors.ts";
 import type { CallResult, CheckFailure, InvokeResult, PluginSpec, Registration } from "../model/goal.ts";
+import type { ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { DetailedDiff } from "../model/steps.ts";
 import type { Properties } from "../model/values.ts";
@@ -105,6 +106,8 @@ export interface ConstructResult {
 export interface Provider {
   /** What it understands before `configure`. Pulumi's plugins say so in Handshake, if at all. */
   readonly handshake?: Capabilities | undefined;
+  /** The ID that a changing call will be journalled and made under, given a random one. It may say where to collect it. */
+  nameOperation?(random: string, resource: Pick<ResourceState, "inputs" | "additionalSecretOutputs">): Promise<string>;
   checkConfig?(request: CheckRequest): Promise<CheckResult>;
   diffConfig?(request: DiffRequest): Promise<DiffResult>;
   configure(request: { readonly urn: string; readonly id: string; readonly args: Properties }): Promise<Capabilities>;
@@ -137,6 +140,15 @@ export type Collected =
   /** It failed, or certainly never ran and never will. */
   | { readonly status: "failed"; readonly message: string }
   | { readonly status: "unknown" };
+
+/** A record in a shared stack's bucket, in which a gateway keeps a run's changing calls for whoever recovers the stack. */
+export interface CallRecord {
+  readonly project: string;
+  readonly stack: string;
+  readonly name: string;
+  /** For its outcomes, in base64. Absent if the stack has no key, and so keeps no secrets. */
+  readonly key?: string | undefined;
+}
 
 /** Where providers come from. The engine loads one instance for each provider resource, and closes it after the run. */
 export interface ProviderHost {

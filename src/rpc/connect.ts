@@ -4,9 +4,9 @@ import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec } from "../model/goal.ts";
 import { own } from "../model/values.ts";
 import type { PolicyPack } from "../ports/policy.ts";
-import type { Program, RunInfo } from "../ports/program.ts";
-import type { Provider, ProviderHost } from "../ports/provider.ts";
-import { gatewayClient } from "./gateway/client.ts";
+import type { RunInfo } from "../ports/program.ts";
+import type { CallRecord, Provider, ProviderHost } from "../ports/provider.ts";
+import { type GatewayClient, gatewayClient } from "./gateway/client.ts";
 import { checkedUrl } from "./http.ts";
 import { openProvider, schemaOf } from "./provider/client.ts";
 import { endpointSend } from "./provider/endpoint.ts";
@@ -16,16 +16,16 @@ export interface Remote {
   readonly host: ProviderHost;
   /** Starts the policy packs that the gateway hosts. */
   policies(run: RunInfo): Promise<PolicyPack[]>;
-  /** The program that the gateway hosts. */
-  readonly program: Program;
+  /** A program that the gateway hosts. */
+  readonly program: GatewayClient["program"];
   schema(name: string, version?: string, base?: PluginSpec): Promise<string | undefined>;
   /** Ends the gateway's session, and the processes that it started. */
   close(): Promise<void>;
 }
 
 /** Serves one run. Nothing is sent until something is needed. */
-export function connect(connection: Connection): Remote {
-  const gateway = connection.gateway && gatewayClient(connection.gateway);
+export function connect(connection: Connection, newRecord?: () => Promise<CallRecord>): Remote {
+  const gateway = connection.gateway && gatewayClient(connection.gateway, newRecord);
 
   function direct(plugin: PluginSpec): Promise<Provider> | undefined {
     const name = plugin.parameterization?.name ?? plugin.name;

@@ -1,6 +1,6 @@
 // Node programs and components against the real engine, without a browser.
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { hashOf } from "../../src/model/assets.ts";
 import { ARCHIVE, ASSET, SIGNATURE } from "../../src/model/values.ts";
@@ -85,4 +85,27 @@ test("a project file reads the same however it was saved, and a wrong one says w
   }
   expect(() => read("runtime: python")).toThrow("the runtime is python, and must be nodejs");
   expect(() => read("name: [")).toThrow(/Pulumi\.yaml:1:8: /);
+});
+
+test("a gateway hosts several programs by name, each with plugins in its own folder", async () => {
+  const programs = { options: fixture("options-program"), notes: fixture("dynamic-program") };
+  const { endpoint, folder } = await stubGateway({
+    programs,
+    allow: ["pulumi-nodejs"],
+    backend: `file://${tempFolder()}`,
+  });
+  const engine = await createEngine({ backend: endpoint });
+  onTestFinished(() => engine.close());
+  const stack = await engine.selectStack({ project: "shop", stack: "dev", mode: "real", passphrase: "open sesame" });
+  const file = relative(programs.notes, join(folder, "note"));
+  await stack.setConfig("file", file);
+  await stack.setConfig("text", "hello");
+  await stack.up({ program: { gateway: "notes" } });
+  expect(readFileSync(join(folder, "note"), "utf8")).toBe("hello");
+
+  for (const gateway of [true, "absent", "toString"]) {
+    expect((await failureOf(stack.preview({ program: { gateway } }))).message).toContain(
+      "programs are: options, notes",
+    );
+  }
 });

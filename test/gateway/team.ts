@@ -1,5 +1,8 @@
 // Gateways on a folder, mounted as a console would, where a header says who the user is.
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { createEngine } from "../../src/entries/engine.ts";
 import { createGateway } from "../../src/entries/gateway.ts";
@@ -25,7 +28,8 @@ export async function listen(server) {
 
 export async function engineOn(backend) {
   const engine = await createEngine({ backend });
-  onTestFinished(() => engine.close({ abrupt: true }));
+  // One behind a frozen proxy gives up its lock only once that has closed.
+  onTestFinished(() => void engine.close({ abrupt: true }));
   return engine;
 }
 
@@ -49,3 +53,38 @@ export async function teamGateway({ folder = tempFolder(), ...options } = {}) {
   });
   return { ...world, folder, gateway, requests, as: (user) => ({ url, headers: { "x-user": user } }) };
 }
+
+/** Forwards to a gateway. From the first request whose body has the text `freezeAt`, all are held until `wake`. */
+export async function freezingProxy({ url, headers }, freezeAt) {
+  let wake = (_) => {};
+  const woken = new Promise((resolve) => (wake = resolve));
+  const exchanges = [];
+  let frozen = false;
+  const server = createServer(async (request, response) => {
+    const body = await buffer(request);
+    frozen ||= freezeAt !== undefined && body.includes(freezeAt);
+    if (frozen) await woken;
+    const sent = { method: "POST", headers: { ...headers, "content-type": "application/proto" }, body };
+    const answer = await fetch(url + request.url, sent).catch(() => {});
+    const bytes = await answer?.arrayBuffer().then(Buffer.from, () => {});
+    if (!bytes) return response.destroy();
+    exchanges.push({ path: request.url, request: body, response: bytes });
+    response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") }).end(bytes);
+  });
+  return {
+    endpoint: { url: await listen(server) },
+    exchanges,
+    isFrozen: () => frozen,
+    freeze: () => (frozen = true),
+    wake,
+  };
+}
+
+/** The text of every file in a folder. */
+export const textsIn = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ path, parentPath = path, name }) => readFileSync(join(parentPath, name), "utf8"));
+
+export const thingsIn = async (stack) =>
+  (await stack.snapshot()).resources.filter(({ type }) => type === "stub:index:Thing");

@@ -7,9 +7,9 @@ import type { LockOptions, Running } from "../port.ts";
 import type { Place } from "./place.ts";
 import { bytesOf, jsonIn, pause, putIf, VERSION } from "./records.ts";
 
-const LEASE_SECONDS = 30;
+export const LEASE_SECONDS = 30;
 /** A store may round a blob's time down to a second. */
-const ROUNDING_MS = 1000;
+export const ROUNDING_MS = 1000;
 /** Two that start together both step back, so each tries a few times. */
 const ATTEMPTS = 4;
 

@@ -17,7 +17,9 @@ const unlessUnreadable = (error: unknown) =>
 
 export async function encryptAgain(place: Place, key: StackKey): Promise<void> {
   const { blobs, at, keys, ref } = place;
-  const folders = await Promise.all([at.updates, at.cloud, at.lateOutcomes].map((folder) => keysUnder(blobs, folder)));
+  const folders = await Promise.all(
+    [at.updates, at.cloud, at.lateOutcomes, at.calls].map((folder) => keysUnder(blobs, folder)),
+  );
   await inParallel([at.settings, ...folders.flat()], (name) =>
     changeRecord<object>(blobs, name, async (record) => {
       const fields = Object.entries(record ?? {}).map(async ([field, value]) => [

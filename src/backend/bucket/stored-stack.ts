@@ -3,6 +3,7 @@ import { saltOf } from "../../formats/deployment-secrets.ts";
 import { replay } from "../../state/reducer.ts";
 import { changedMeanwhile, labelOf, noKey } from "../errors.ts";
 import type { Mode, StackInfo, StoredStack, StoredState } from "../port.ts";
+import { collectCall, dropCallRecords, newCallRecord } from "./calls.ts";
 import { type Checkpoint, requireCheckpoint, stateIn } from "./checkpoint.ts";
 import { cloudRecords } from "./cloud.ts";
 import { readHistory, readUpdate, stateAfter } from "./history.ts";
@@ -109,7 +110,7 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
       try {
         await deliverOutcomes(place);
         await takeOver(place, lease, deadLocks);
-        await dropCollected(place);
+        await Promise.all([dropCollected(place), dropCallRecords(place)]);
       } catch (error) {
         await release(held);
         throw error;
@@ -119,7 +120,10 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
     },
     begin: async (start) =>
       holding && !holding.unfinished ? beginUpdate(place, holding, start) : Promise.reject(changedMeanwhile()),
-    collect: (operation) => collectOutcome(place, operation),
+    collect: async (operation, signal) =>
+      (await collectOutcome(place, operation)) ?? collectCall(place, operation, signal),
+    newCallRecord: async () =>
+      holding && !holding.released ? newCallRecord(place, holding.lease.run) : Promise.reject(changedMeanwhile()),
     orphans: { list: () => readOrphans(place), forget: (operations) => forgetOrphans(place, operations) },
 
     settings: () => readSettings(place),

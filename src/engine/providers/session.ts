@@ -72,6 +72,10 @@ export class ProviderSession {
     }
   }
 
+  nameOperation(random: string, { inputs, additionalSecretOutputs }: ResourceState): Promise<string> | undefined {
+    return this.#provider.nameOperation?.(random, { inputs: this.#send(inputs), additionalSecretOutputs });
+  }
+
   /** A preview has no operation ID. */
   async create(resource: ResourceState, operationId: string): Promise<Made> {
     const preview = !operationId;

@@ -58,7 +58,7 @@ export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gatewa
   function open(id: string, user: string) {
     const exchanges = createExchanges(holdMs, (frame) => session.receive(frame));
     const onEnd = () => void setImmediate(end);
-    const session = createSession({ options, launcher, operations, user, post: exchanges.post, onEnd });
+    const session = createSession({ options, launcher, operations, openBucket, user, post: exchanges.post, onEnd });
     const lease = setTimeout(end, holdMs + leaseMs).unref();
     function end(): void {
       if (!sessions.delete(id)) return;

@@ -5,7 +5,7 @@ import type { StackRef } from "../../api/stack.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { checkPluginName, pluginAt } from "../plugins/find.ts";
 import type { Limits } from "../plugins/launcher.ts";
-import { readNodeProject, sdkCommand } from "../plugins/node-sdk.ts";
+import { readNodeProject, sdkCommand, workingFolder } from "../plugins/node-sdk.ts";
 import type { StackAction } from "./permissions.ts";
 
 export interface GatewayLimits extends Limits {
@@ -31,19 +31,22 @@ export interface GatewayOptions {
   readonly plugins?: Readonly<Record<string, string>> | undefined;
   /** The folder of a Node program, which a client runs with `program: { gateway: true }`. */
   readonly program?: string | undefined;
+  /** The folders of further programs, by name. A client runs one with `program: { gateway: name }`. */
+  readonly programs?: Readonly<Record<string, string>> | undefined;
   /** The folders of policy packs. */
   readonly policyPacks?: readonly string[] | undefined;
   /** The folders whose files a client's assets may name. */
   readonly allowRead?: readonly string[] | undefined;
   /** The other origins whose pages may call, such as `https://console.example.com` or `http://localhost:*`. */
   readonly origins?: readonly string[] | undefined;
-  /** The working folder of plugins. The program's folder if absent, or else this process's. */
+  /** The working folder of plugins. If absent, the folder of the run's program, or else this process's. */
   readonly cwd?: string | undefined;
   /** The environment of every process, with the cloud's credentials. This process's own if absent. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   readonly limits?: GatewayLimits | undefined;
 }
 
+export const PROGRAM_NAME = /^[\w.-]{1,100}$/;
 const MAX_LIMIT = 2_000_000;
 
 /** Finds the operator's mistakes at start-up, and not in the middle of someone's run. */
@@ -55,9 +58,13 @@ export function checkOptions(options: GatewayOptions): void {
     checkPluginName(name);
     pluginAt(path, name);
   }
-  if (options.program !== undefined) {
-    readNodeProject(options.program, "Pulumi");
-    sdkCommand(resolve(options.program), "run");
+  for (const name of Object.keys(options.programs ?? {})) {
+    if (PROGRAM_NAME.test(name)) continue;
+    const rule = "must be 1 to 100 letters, digits, hyphens, underscores or dots";
+    throw new StackstepError("invalid-argument", `The program name ${JSON.stringify(name)} ${rule}`);
+  }
+  for (const folder of [options.program ?? [], Object.values(options.programs ?? {})].flat()) {
+    sdkCommand(workingFolder(folder), "run");
   }
   for (const folder of options.policyPacks ?? []) {
     readNodeProject(folder, "PulumiPolicy");

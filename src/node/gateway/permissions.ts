@@ -20,6 +20,8 @@ export function permissionsOf(user: string, authorize: Authorize = () => true) {
   }
 
   function allows({ project, stack }: StackRef, action: StackAction): Promise<boolean> {
+    // They come from a client, and a host would take a list for a name that it has no rule for.
+    if (typeof project !== "string" || typeof stack !== "string") return Promise.resolve(false);
     const question = JSON.stringify([project, stack, action]);
     const answer = answers.get(question) ?? ask({ project, stack }, action);
     answers.set(question, answer);

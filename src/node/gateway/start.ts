@@ -8,6 +8,7 @@ import { createLinks, randomToken } from "./links.ts";
 import { listenOnLoopback, type RunningServer } from "./listen.ts";
 import type { GatewayOptions } from "./options.ts";
 import { bundledPlayground, serveFile } from "./playground.ts";
+import { namedPrograms } from "./programs.ts";
 
 export interface StartOptions extends GatewayOptions {
   /** Any free port if absent. */
@@ -48,7 +49,16 @@ export async function startGateway(options: StartOptions = {}): Promise<RunningG
     openBucket,
   );
   const project = program === undefined ? undefined : readNodeProject(program, "Pulumi").name;
-  const links = createLinks({ token, program: program !== undefined, project, yaml, backend, user: backend && user });
+  const programs = namedPrograms(options).map(({ name, project }) => ({ name, project }));
+  const links = createLinks({
+    token,
+    program: program !== undefined,
+    project,
+    programs,
+    yaml,
+    backend,
+    user: backend && user,
+  });
 
   const server = await listenOnLoopback(options.port ?? 0, (request, response) => {
     if (gateway.handle(request, response)) return;

@@ -80,6 +80,11 @@ export function dynamicProvider(
         deleteBeforeReplace: result?.deleteBeforeReplace === true,
       };
     },
+    async nameOperation(random, resource) {
+      const reference = referenceIn(resource.inputs);
+      if (reference === undefined || isReference(reference)) return random;
+      return (await fallBack()).nameOperation?.(random, resource) ?? random;
+    },
     async create(request) {
       const reference = referenceIn(request.inputs);
       if (!isReference(reference)) return (await fallBack()).create(request);

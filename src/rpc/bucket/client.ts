@@ -88,17 +88,13 @@ function createLane(connections: number, silenceMs: number, request: ReturnType<
 }
 
 /** Writes to a key that `isLock` go by a lane of their own, so that a lease's renewal never waits for a checkpoint. */
-export async function gatewayBucket(
-  endpoint: GatewayEndpoint,
-  isLock: (key: string) => boolean,
-): Promise<Bucket & { readonly id: string }> {
+export async function gatewayBucket(endpoint: GatewayEndpoint, isLock: (key: string) => boolean): Promise<Bucket> {
   const request = bucketRequests(endpoint);
   const described = await request(BucketService.method.describe, {}, { silenceMs: 3 * SHORT_SILENCE_MS, bytes: 0 });
   if (described.failure) throw errorOf(described.failure);
   const [call, urgently] = [createLane(2, SILENCE_MS, request), createLane(1, SHORT_SILENCE_MS, request)];
 
   return {
-    id: described.id,
     user: described.user,
     host: described.host,
     leaseSeconds: described.leaseSeconds || undefined,

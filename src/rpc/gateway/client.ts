@@ -2,10 +2,17 @@
 import type { GatewayEndpoint } from "../../api/engine.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
+import { once } from "../../model/once.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import type { PolicyPack } from "../../ports/policy.ts";
-import type { Monitor, Program, RunInfo } from "../../ports/program.ts";
-import { type Collected, InitFailedError, type Provider, type ProviderHost } from "../../ports/provider.ts";
+import type { Monitor, RunInfo } from "../../ports/program.ts";
+import {
+  type CallRecord,
+  type Collected,
+  InitFailedError,
+  type Provider,
+  type ProviderHost,
+} from "../../ports/provider.ts";
 import { callMethod, createHandles, remoteObject } from "../calls/handles.ts";
 import {
   type ClientMethods,
@@ -20,15 +27,17 @@ import { openSession, type Session } from "./session.ts";
 
 export interface GatewayClient extends Required<ProviderHost> {
   policies(run: RunInfo): Promise<PolicyPack[]>;
-  readonly program: Program;
+  program(monitor: Monitor, run: RunInfo, signal: AbortSignal, name?: string): Promise<void>;
   schema(plugin: PluginSpec): Promise<string | undefined>;
   close(): Promise<void>;
 }
 
-export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
+/** `newRecord` is for a shared stack, whose calls the gateway keeps in its bucket. */
+export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promise<CallRecord>): GatewayClient {
   /** The run's monitors, and each provider's log. */
   const shared = createHandles<Pick<Monitor, "log">>("not-found", "The client has no such monitor or log");
   const monitorHandles = new Map<Monitor, number>();
+  const records = new WeakMap<Session, () => Promise<CallRecord | undefined>>();
   let lastHandle = 0;
   let opening: Promise<Session> | undefined;
   let latest: Session | undefined;
@@ -67,6 +76,17 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
     throw new StackstepError("outcome-unknown", messageOf(loss));
   }
 
+  /** Made at a session's first changing call. `undefined` if the gateway has another backend, or none. */
+  function recordOf(session: Session): Promise<CallRecord | undefined> {
+    const make = async () => {
+      const record = session.version >= 2 ? await newRecord?.() : undefined;
+      return record && (await session.call("keepCalls", record)) ? record : undefined;
+    };
+    const made = records.get(session) ?? once(make);
+    records.set(session, made);
+    return made();
+  }
+
   async function load(plugin: PluginSpec, run: RunInfo, log: (diagnostic: Diagnostic) => void): Promise<Provider> {
     const named = (error: unknown): never => {
       if (!hasCode(error, "provider-unreachable")) throw error;
@@ -85,9 +105,17 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
     }
     const component = (method: "construct" | "call") => (request: unknown, monitor: Monitor) =>
       session.call("component", handle, method, request, handleOf(monitor)).catch(named);
+    const nameOperation: Provider["nameOperation"] = async (random, { additionalSecretOutputs: secrets = [] }) => {
+      const record = await recordOf(session).catch(named);
+      if (!record) return random;
+      const id = `${record.name}_${random}`;
+      if (!record.key && secrets.length > 0) session.notify("withhold", id, secrets);
+      return id;
+    };
 
     return {
       ...remoteObject(PROVIDER_METHODS, call),
+      ...(newRecord && { nameOperation }),
       handshake,
       construct: component("construct"),
       call: component("call"),
@@ -109,13 +137,19 @@ export function gatewayClient(endpoint: GatewayEndpoint): GatewayClient {
       }));
     },
 
-    async program(monitor, run, signal) {
+    async program(monitor, run, signal, name) {
       const session = await connected();
       if (signal.aborted) throw new StackstepError("cancelled", "The run stopped before the program started");
+      if (name !== undefined && session.version < 2)
+        throw new StackstepError("unsupported", "The gateway is too old for named programs. Upgrade Stackstep there");
       const handle = handleOf(monitor);
       const stop = () => session.notify("stopProgram", handle);
       signal.addEventListener("abort", stop);
-      await session.call("runProgram", handle, run).finally(() => signal.removeEventListener("abort", stop));
+      const running =
+        name === undefined
+          ? session.call("runProgram", handle, run)
+          : session.call("runNamedProgram", handle, run, name);
+      await running.finally(() => signal.removeEventListener("abort", stop));
     },
 
     async close() {

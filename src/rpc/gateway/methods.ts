@@ -1,10 +1,10 @@
 // The calls that frames carry: the provider, policy and monitor ports, with handles in the place of objects.
 // The client picks each handle, and the gateway quotes it when it logs or calls back. They must stay what
-// proto/stackstep/gateway/v1/calls.ts declares.
+// proto/stackstep/gateway/v2/calls.ts declares.
 import type { PluginSpec } from "../../model/goal.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
-import type { Capabilities, Collected } from "../../ports/provider.ts";
+import type { CallRecord, Capabilities, Collected } from "../../ports/provider.ts";
 
 export interface Versions {
   readonly oldest: number;
@@ -12,7 +12,7 @@ export interface Versions {
 }
 
 /** The versions of the calls that this release speaks, as a client and as a gateway. */
-export const VERSIONS: Versions = { oldest: 1, newest: 1 };
+export const VERSIONS: Versions = { oldest: 1, newest: 2 };
 
 /** Which side must be upgraded, if they have no version in common. */
 export function versionProblem(client: Versions, gateway: Versions): string | undefined {
@@ -70,6 +70,10 @@ export type GatewayMethods = {
   runProgram(monitor: number, run: RunInfo): void;
   stopProgram(monitor: number): void;
   end(): void;
+  // From version 2.
+  runNamedProgram(monitor: number, run: RunInfo, name: string): void;
+  keepCalls(record: CallRecord): boolean;
+  withhold(operationId: string, outputs: readonly string[]): void;
 };
 
 export type ClientMethods = {

@@ -11,6 +11,7 @@ import { type ClientMethods, type GatewayMethods, VERSIONS, versionProblem } fro
 import { createPeer, type Frame, type Handlers, type Peer, takeBatch } from "./peer.ts";
 
 export interface Session extends Pick<Peer<GatewayMethods>, "call" | "notify"> {
+  readonly version: number;
   /** Why it ended, once it has. Calls that were waiting then rejected with this very error. */
   ended(): Error | undefined;
   close(): Promise<void>;
@@ -130,6 +131,7 @@ export async function openSession(
 
   schedule();
   return {
+    version: version || 1,
     call: peer.call,
     notify: peer.notify,
     ended: () => ended,

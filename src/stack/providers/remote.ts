@@ -35,14 +35,14 @@ function hosted({ workspace, options }: Selection): Remote {
 
 /** A package that has no URL of its own goes to the gateway, or else to the engine's host. */
 export async function connectRemote(selection: Selection, settings: Settings): Promise<Remote> {
-  const { workspace, open, options } = selection;
+  const { workspace, stored, open, options } = selection;
   // A shared stack stores no connection, and the gateway that keeps it has plugins too.
   const fallback: Connection | undefined =
     workspace.gateway && !workspace.host ? { gateway: workspace.gateway } : undefined;
   const connection = options.connection ?? open.connection ?? settings.connection ?? fallback;
   const local = hosted(selection);
   if (!connection) return local;
-  const remote = (await import("../../rpc/connect.ts")).connect(connection);
+  const remote = (await import("../../rpc/connect.ts")).connect(connection, stored.newCallRecord);
   if (connection.gateway || !workspace.host) return remote;
   const serving = (name: string) => (own(connection.providers, name) ? remote : local);
   return {

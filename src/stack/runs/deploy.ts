@@ -35,11 +35,13 @@ export function yamlOf(task: Task): YamlProgram | undefined {
   if (task.kind !== "update") return undefined;
   const source: ProgramSource = task.program;
   if (typeof source === "string") return { yaml: source };
-  if (typeof source === "function" || (source as { gateway?: unknown } | undefined)?.gateway === true) return undefined;
+  const { gateway } = (source ?? {}) as { gateway?: unknown };
+  if (typeof source === "function" || gateway === true || typeof gateway === "string") return undefined;
   const { yaml, files } = (source ?? {}) as YamlProgram;
   const isFile = (file: unknown) => typeof file === "string" || ArrayBuffer.isView(file);
   if (isFile(yaml) && Object.values(files ?? {}).every(isFile)) return source as YamlProgram;
-  const forms = "YAML text, { yaml, files } of texts or bytes, a function made by defineProgram, or { gateway: true }";
+  const forms =
+    "YAML text, { yaml, files } of texts or bytes, a function made by defineProgram, or { gateway: true or a name }";
   throw new StackstepError("invalid-argument", `The program must be ${forms}`);
 }
 
@@ -66,13 +68,14 @@ const withDynamic = (
   host: ProviderHost,
   registered: readonly DynamicProvider[],
   { stored }: Selection,
+  signal: AbortSignal,
 ): ProviderHost => ({
   async load(plugin, run, log) {
     if (plugin.name !== "pulumi-nodejs" || stored.mode === "simulated") return host.load(plugin, run, log);
     const { withDynamicProviders } = await import("../../providers/dynamic/provider.ts");
     return withDynamicProviders(host, registered).load(plugin, run, log);
   },
-  collect: async (id) => (await stored.collect?.(id)) ?? (await host.collect?.(id)) ?? { status: "unknown" },
+  collect: async (id) => (await stored.collect?.(id, signal)) ?? (await host.collect?.(id)) ?? { status: "unknown" },
   acknowledge: host.acknowledge?.bind(host),
 });
 
@@ -93,7 +96,8 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
     const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
-    if (remote) return { program: remote.program };
+    const { gateway: name } = source as { gateway: true | string };
+    if (remote) return { program: (...args) => remote.program(...args, name === true ? undefined : name) };
     throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
   }
 
@@ -122,7 +126,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       snapshot,
       journal,
       options: { ...options, refresh: options.refresh ?? refresh },
-      providers: withDynamic(backing.host, dynamicProviders, selection),
+      providers: withDynamic(backing.host, dynamicProviders, selection, cancel.signal),
       policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
       lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
       signal: cancel.signal,

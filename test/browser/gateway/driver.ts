@@ -24,8 +24,7 @@ export function setUpPages() {
 
   /** Opens a tab, in the profile of `beside` if that is given. With no connection, the stored one is used. */
   async function open(connection, beside) {
-    const page = await (beside?.context ?? (await shared.browser.newContext())).newPage();
-    await page.goto(shared.site.url);
+    const page = await visit(beside);
     await page.evaluate(async (connection) => {
       globalThis.stack = await (await stackstep.openEngine()).selectStack({
         project: "shop",
@@ -33,6 +32,30 @@ export function setUpPages() {
         connection,
       });
     }, connection);
+    return tabOn(page);
+  }
+
+  /** Opens a new profile on a gateway's backend. Its token comes from a function, as a console's would. */
+  async function openShared({ url, token }, passphrase) {
+    const page = await visit();
+    await page.evaluate(
+      async ([url, token, passphrase]) => {
+        const backend = { url, headers: () => ({ authorization: `Bearer ${token}` }) };
+        const engine = await stackstep.openEngine({ backend });
+        globalThis.stack = await engine.selectStack({ project: "shop", stack: "dev", mode: "real", passphrase });
+      },
+      [url, token, passphrase],
+    );
+    return tabOn(page);
+  }
+
+  async function visit(beside) {
+    const page = await (beside?.context ?? (await shared.browser.newContext())).newPage();
+    await page.goto(shared.site.url);
+    return page;
+  }
+
+  function tabOn(page) {
     const call = (method, ...args) => page.evaluate(([method, args]) => stack[method](...args), [method, args]);
     /** The run's result, whether or not it succeeded. */
     const attempt = (method, options) =>
@@ -52,5 +75,5 @@ export function setUpPages() {
     return { page, context: page.context(), call, attempt, run };
   }
 
-  return { open, origin: () => new URL(shared.site.url).origin };
+  return { open, openShared, origin: () => new URL(shared.site.url).origin };
 }

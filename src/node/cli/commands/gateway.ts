@@ -6,6 +6,7 @@ import { type StartOptions, startGateway } from "../../../entries/gateway.ts";
 import { readInput } from "../../disk/files.ts";
 import { shownUrl } from "../../gateway/bucket/open.ts";
 import { LINK_MINUTES, randomToken } from "../../gateway/links.ts";
+import { PROGRAM_NAME } from "../../gateway/options.ts";
 import { RUN_CALLERS_CODE } from "../../plugins/find.ts";
 import { TOKEN_VARIABLE } from "../../plugins/launcher.ts";
 import { defineCommand } from "../arguments.ts";
@@ -25,7 +26,7 @@ const FLAGS = {
   backend: { value: "URL", help: "Serve the stacks in this bucket: file://FOLDER or s3://BUCKET/PREFIX" },
   user: { value: "NAME", help: "Your name in the backend's locks and history. Your login name if absent" },
   "lock-seconds": { value: "N", help: "How long a dead run's lock lasts. 30 if absent" },
-  program: { value: "DIR", help: "Host the Node program in DIR" },
+  program: { value: "[NAME=]DIR", many: true, help: "Host the Node program in DIR. One at most has no name" },
   "policy-pack": { value: "DIR", many: true, help: "Apply the policy pack in DIR to every preview and update" },
   "allow-read": { value: "DIR", many: true, help: "Let a client's assets name files in DIR" },
   origin: { value: "ORIGIN", many: true, help: "Let its pages call: https://console.example.com, http://localhost:*" },
@@ -52,12 +53,35 @@ function nameAndPath(flag: string): [string, string] {
   throw new StackstepError("invalid-argument", `--plugin takes NAME=PATH, not "${flag}"`);
 }
 
-function describe({ allow = [], plugins = {}, program, policyPacks = [], backend }: StartOptions): string[] {
+function programsIn(flags: readonly string[]): Pick<StartOptions, "program" | "programs"> {
+  const byName = new Map<string, string>();
+  for (const flag of flags) {
+    const [name = ""] = flag.split("=", 1);
+    // A folder's own name may have an equals sign.
+    const key = name !== flag && PROGRAM_NAME.test(name) && !existsSync(flag) ? name : "";
+    if (key && byName.has(key)) throw new StackstepError("invalid-argument", `--program names ${key} twice`);
+    if (byName.has(key))
+      throw new StackstepError("invalid-argument", "Only one --program can have no name. Give the others as NAME=DIR");
+    byName.set(key, key ? flag.slice(key.length + 1) : flag);
+  }
+  const { "": program, ...programs } = Object.fromEntries(byName);
+  return { program, programs };
+}
+
+function describe({
+  allow = [],
+  plugins = {},
+  program,
+  programs = {},
+  policyPacks = [],
+  backend,
+}: StartOptions): string[] {
   const installed = allow.map((name) => (name === "*" ? "any installed one that runs no caller's code" : name));
   return [
     `Plugins: ${[...Object.keys(plugins), ...installed].join(", ")}`,
     ...(backend ? [`Backend: ${shownUrl(backend)}`] : []),
     ...(program ? [`Program: ${program}`] : []),
+    ...Object.entries(programs).map(([name, folder]) => `Program ${name}: ${folder}`),
     ...policyPacks.map((folder) => `Policy pack: ${folder}`),
   ];
 }
@@ -87,7 +111,7 @@ export const gateway = defineCommand(
       plugins: Object.fromEntries((flags.plugin ?? []).map(nameAndPath)),
       backend: flags.backend,
       user: flags.user,
-      program: flags.program,
+      ...programsIn(flags.program ?? []),
       policyPacks: flags["policy-pack"],
       allowRead: flags["allow-read"],
       origins: flags.origin,

@@ -1,5 +1,4 @@
 // The bucket that a gateway serves.
-import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { checkLayout } from "../../../backend/bucket/backend.ts";
 import { StackstepError } from "../../../model/errors.ts";
@@ -9,7 +8,7 @@ import { openBucket } from "../../blobs/open.ts";
 import { type Environment, folderIn } from "../../blobs/url.ts";
 import type { GatewayOptions } from "../options.ts";
 
-export type OpenBucket = () => Promise<Bucket & { readonly id: string }>;
+export type OpenBucket = () => Promise<Bucket>;
 
 /** Without its parameters, and the same from any working folder. */
 export const shownUrl = (url: string, env: Environment = process.env): string =>
@@ -23,6 +22,5 @@ export const bucketOpener = ({ backend, env, limits }: GatewayOptions): OpenBuck
     const bucket = await openBucket(backend, env);
     // A client cannot tell, since it sees only the files of stacks in projects.
     await checkLayout(bucket);
-    const id = createHash("sha256").update(shownUrl(backend, env)).digest("hex");
-    return { ...bucket, id, leaseSeconds: limits?.lockSeconds };
+    return { ...bucket, leaseSeconds: limits?.lockSeconds };
   });

@@ -56,10 +56,7 @@ export function bucketService(
 ): ServiceImpl<typeof BucketService> {
   return {
     describe: (_, context) =>
-      open().then(
-        ({ id, host, leaseSeconds }) => ({ user: permissionsIn(context).user, id, host, leaseSeconds }),
-        failed,
-      ),
+      open().then(({ host, leaseSeconds }) => ({ user: permissionsIn(context).user, host, leaseSeconds }), failed),
 
     async batch({ calls }, context) {
       if (calls.length > BATCH_CALLS)

@@ -4,6 +4,19 @@ import { type CloudObject, type Collected, InitFailedError } from "../../../port
 
 type Outcome = Promise<Partial<CloudObject> | undefined>;
 
+/** What became of a changing call, once it has ended. */
+export async function collected(outcome: Promise<unknown>): Promise<Collected> {
+  try {
+    const { id, outputs } = (await (outcome as Outcome)) ?? {};
+    return { status: "succeeded", id, outputs };
+  } catch (error) {
+    if (error instanceof InitFailedError)
+      return { status: "init-failed", object: error.object, reasons: error.reasons };
+    const definite = error instanceof StackstepError && !hasCode(error, "outcome-unknown");
+    return definite ? { status: "failed", message: messageOf(error) } : { status: "unknown" };
+  }
+}
+
 export function createOperations(retentionMs: number) {
   const running = new Map<string, Outcome>();
   /** In order of expiry. An entry without an outcome only bars its ID from running. */
@@ -46,15 +59,7 @@ export function createOperations(retentionMs: number) {
         if (!settled.has(key)) remember(key);
         return { status: "unknown" };
       }
-      try {
-        const { id, outputs } = (await outcome) ?? {};
-        return { status: "succeeded", id, outputs };
-      } catch (error) {
-        if (error instanceof InitFailedError)
-          return { status: "init-failed", object: error.object, reasons: error.reasons };
-        const definite = error instanceof StackstepError && !hasCode(error, "outcome-unknown");
-        return definite ? { status: "failed", message: messageOf(error) } : { status: "unknown" };
-      }
+      return collected(outcome);
     },
 
     acknowledge(key: string): void {

@@ -14,11 +14,10 @@ function eachPath(value: unknown, visit: (path: string) => void): void {
   });
 }
 
-/** `cwd` is the plugins' working folder. */
-export function createPathGuard(cwd: string, allowedFolders: readonly string[]) {
+export function createPathGuard(allowedFolders: readonly string[]) {
   const named = new Set<string>();
 
-  function isAllowed(path: string): boolean {
+  function isAllowed(path: string, cwd: string): boolean {
     try {
       // Joined as text, since `resolve` would drop "link/.." without following the link, and the plugin would not.
       const real = realpathSync.native(isAbsolute(path) ? path : cwd + sep + path);
@@ -32,9 +31,10 @@ export function createPathGuard(cwd: string, allowedFolders: readonly string[]) 
     /** Allows the paths that the operator's own program or plugin names. */
     allow: (value: unknown): void => eachPath(value, (path) => named.add(path)),
 
-    check: (value: unknown): void =>
+    /** `cwd` is the plugin's working folder. */
+    check: (value: unknown, cwd: string): void =>
       eachPath(value, (path) => {
-        if (named.has(path) || isAllowed(path)) return;
+        if (named.has(path) || isAllowed(path, cwd)) return;
         const remedy = "Start the gateway with --allow-read for its folder, or give the contents as a string asset";
         throw new StackstepError(
           "unauthorized",

@@ -1,7 +1,10 @@
 // What one client's run has in the gateway: its plugins, policy packs and program.
+
+import { recordOf } from "../../../backend/bucket/calls.ts";
 import { StackstepError } from "../../../model/errors.ts";
+import { parseUrn } from "../../../model/urn.ts";
 import type { Monitor, RunInfo } from "../../../ports/program.ts";
-import type { Provider } from "../../../ports/provider.ts";
+import type { Capabilities, Provider } from "../../../ports/provider.ts";
 import { callMethod, createHandles, remoteObject } from "../../../rpc/calls/handles.ts";
 import {
   type ClientMethods,
@@ -10,13 +13,18 @@ import {
   MONITOR_METHODS,
   POLICY_METHODS,
   PROVIDER_METHODS,
+  type ProviderMethod,
 } from "../../../rpc/gateway/methods.ts";
 import { createPeer, type Frame } from "../../../rpc/gateway/peer.ts";
-import { pluginHost } from "../../plugins/host.ts";
+import { type PluginHost, pluginHost } from "../../plugins/host.ts";
 import type { Launcher } from "../../plugins/launcher.ts";
 import { startPolicyPack } from "../../plugins/policy-pack.ts";
 import { nodeProgram } from "../../plugins/program.ts";
+import { type KeptCalls, keepCalls } from "../bucket/kept-calls.ts";
+import type { OpenBucket } from "../bucket/open.ts";
 import type { GatewayOptions } from "../options.ts";
+import { permissionsOf } from "../permissions.ts";
+import { pluginFolder, programFolder } from "../programs.ts";
 import type { Operations } from "./operations.ts";
 import { createPathGuard } from "./path-guard.ts";
 
@@ -24,26 +32,51 @@ interface Surroundings {
   readonly options: GatewayOptions;
   readonly launcher: Launcher;
   readonly operations: Operations;
-  /** Users do not see each other's operations. */
+  readonly openBucket: OpenBucket;
+  /** Users see each other's operations only through a stack's bucket. */
   readonly user: string;
   post(frame: Frame): void;
   /** The client has said goodbye. */
   onEnd(): void;
 }
 
-export function createSession({ options, launcher, operations, user, post, onEnd }: Surroundings) {
-  const host = pluginHost({ allow: options.allow, paths: options.plugins }, launcher);
-  const guard = createPathGuard(launcher.cwd, options.allowRead ?? []);
-  const providers = createHandles<{ provider: Provider; run: RunInfo }>(
-    "not-found",
-    "The session has no such provider",
-  );
+interface Loaded {
+  readonly provider: Provider;
+  readonly run: RunInfo;
+  readonly cwd: string;
+  /** One that does not would take a preview's Create for a real one. */
+  supportsPreview?: boolean | undefined;
+}
+
+export function createSession({ options, launcher, operations, openBucket, user, post, onEnd }: Surroundings) {
+  /** By the plugins' working folder. */
+  const hosts = new Map<string, PluginHost>();
+  const guard = createPathGuard(options.allowRead ?? []);
+  const providers = createHandles<Loaded>("not-found", "The session has no such provider");
   const monitors = new Map<number, Monitor>();
   const programs = new Map<number, { readonly stop: AbortController; readonly done: Promise<void> }>();
   let packs: ReturnType<typeof startPolicyPack>[] | undefined;
+  let lastProgram: string | undefined;
+  let kept: KeptCalls;
   let released: Promise<unknown> | undefined;
 
   const keyOf = (operationId: string) => JSON.stringify([user, operationId]);
+
+  /** The host is asked afresh each time, so that a right that is taken away ends a run's changes. */
+  const permissions = () => permissionsOf(user, options.authorize?.bind(options));
+  const requireRun = (run: RunInfo) => permissions().require(run, run.preview ? "preview" : "change");
+
+  function hostIn(cwd: string): PluginHost {
+    assertLive();
+    const there: Launcher = {
+      ...launcher,
+      cwd,
+      start: (launch, ...rest) => launcher.start({ cwd, ...launch }, ...rest),
+    };
+    const host = hosts.get(cwd) ?? pluginHost({ allow: options.allow, paths: options.plugins }, there);
+    hosts.set(cwd, host);
+    return host;
+  }
 
   /** The reverse channel: a monitor whose calls go to the client's. */
   function monitorFor(handle: number): Monitor {
@@ -59,9 +92,9 @@ export function createSession({ options, launcher, operations, user, post, onEnd
   }
 
   /** Old state is not checked: a stack can be refreshed and destroyed wherever its assets came from. */
-  function checkPaths(request: unknown): void {
+  function checkPaths(request: unknown, cwd: string): void {
     const { news, inputs, args } = (request ?? {}) as Record<string, unknown>;
-    guard.check([news, inputs, args]);
+    guard.check([news, inputs, args], cwd);
   }
 
   function assertLive(): void {
@@ -71,36 +104,77 @@ export function createSession({ options, launcher, operations, user, post, onEnd
   function release(): Promise<unknown> {
     for (const { stop } of programs.values()) stop.abort();
     released ??= Promise.allSettled([
-      host.close(),
+      ...[...hosts.values()].map((host) => host.close()),
+      kept?.close(),
       ...(packs ?? []).map(async (pack) => (await pack).close()),
       ...[...programs.values()].map(({ done }) => done),
     ]);
     return released;
   }
 
+  async function callProvider(loaded: Loaded, method: ProviderMethod, request: unknown): Promise<unknown> {
+    assertLive();
+    if (method !== "read") checkPaths(request, loaded.cwd);
+    const result = await callMethod(loaded.provider, PROVIDER_METHODS, method, request);
+    if (method === "configure") loaded.supportsPreview = (result as Capabilities).supportsPreview;
+    return result;
+  }
+
+  async function requireChange({ run }: Loaded, request: unknown): Promise<void> {
+    if (!options.authorize) return;
+    const may = permissions();
+    await may.require(run, "change");
+    await may.require(parseUrn(String((request as { urn?: unknown }).urn)), "change");
+  }
+
+  async function change(handle: number, method: ProviderMethod, request: unknown, operation: string): Promise<unknown> {
+    const loaded = providers.get(handle);
+    await requireChange(loaded, request);
+    const call = () => callProvider(loaded, method, request);
+    if (kept?.covers(operation)) return kept.run(operation, call);
+    // Recovery would take it for a call that was never made.
+    if (recordOf(operation)) throw new StackstepError("invalid-argument", "The session does not keep that record");
+    return call();
+  }
+
+  async function runProgram(monitor: number, run: RunInfo, name?: string): Promise<void> {
+    assertLive();
+    const stop = new AbortController();
+    const done = requireRun(run).then(() => {
+      lastProgram = programFolder(options, name);
+      return nodeProgram(launcher, lastProgram)(monitorFor(monitor), run, stop.signal);
+    });
+    programs.set(monitor, { stop, done });
+    await done.finally(() => programs.delete(monitor));
+  }
+
   const peer = createPeer<ClientMethods, GatewayMethods>(post, {
     async load(handle, plugin, run) {
-      const provider = await host.load(plugin, run, (diagnostic) => peer.notify("log", handle, diagnostic));
-      providers.add({ provider, run }, handle);
+      await requireRun(run);
+      const cwd = pluginFolder(options, lastProgram, run.project) ?? launcher.cwd;
+      const provider = await hostIn(cwd).load(plugin, run, (diagnostic) => peer.notify("log", handle, diagnostic));
+      providers.add({ provider, run, cwd }, handle);
       return { handshake: provider.handshake };
     },
 
-    provider(handle, method, request) {
-      const call = async () => {
-        if (method !== "read") checkPaths(request);
-        return callMethod(providers.get(handle).provider, PROVIDER_METHODS, method, request);
-      };
-      if (!isChanging(method, request)) return call();
+    async provider(handle, method, request) {
+      if (!isChanging(method, request)) {
+        const loaded = providers.get(handle);
+        if ((method === "create" || method === "update") && !loaded.supportsPreview)
+          await requireChange(loaded, request);
+        return callProvider(loaded, method, request);
+      }
       const { operationId } = request as { operationId?: unknown };
       if (typeof operationId !== "string" || !operationId) {
         throw new StackstepError("invalid-argument", "A changing call must carry an operation ID");
       }
-      return operations.run(keyOf(operationId), call);
+      return operations.run(keyOf(operationId), () => change(handle, method, request, operationId));
     },
 
-    component(handle, method, request, monitor) {
-      const { provider, run } = providers.get(handle);
-      checkPaths(request);
+    async component(handle, method, request, monitor) {
+      const { provider, run, cwd } = providers.get(handle);
+      await requireRun(run);
+      checkPaths(request, cwd);
       return callMethod(provider, ["construct", "call"], method, request, monitorFor(monitor), run);
     },
 
@@ -110,11 +184,25 @@ export function createSession({ options, launcher, operations, user, post, onEnd
       await loaded?.provider.close?.();
     },
 
-    schema: (plugin) => host.schema(plugin.name, plugin.version, plugin),
+    schema: (plugin) =>
+      hostIn(pluginFolder(options, lastProgram) ?? launcher.cwd).schema(plugin.name, plugin.version, plugin),
     collect: (operationId) => operations.collect(keyOf(operationId)),
-    acknowledge: (operationId) => operations.acknowledge(keyOf(operationId)),
+    acknowledge(operationId) {
+      operations.acknowledge(keyOf(operationId));
+      kept?.forget(operationId);
+    },
+
+    async keepCalls(record) {
+      if (options.backend === undefined) return false;
+      await permissions().require(record, "change");
+      const calls = await keepCalls(await openBucket(), record);
+      kept ??= calls;
+      return calls !== undefined && kept === calls;
+    },
+    withhold: (operationId, outputs) => kept?.withhold(operationId, outputs),
 
     async policies(run) {
+      await requireRun(run);
       assertLive();
       packs ??= (options.policyPacks ?? []).map((folder) => startPolicyPack(launcher, folder, run));
       return (await Promise.all(packs)).map(({ name, version }) => ({ name, version }));
@@ -126,17 +214,8 @@ export function createSession({ options, launcher, operations, user, post, onEnd
       return callMethod(pack, POLICY_METHODS, method, subject);
     },
 
-    async runProgram(monitor, run) {
-      assertLive();
-      if (!options.program) {
-        throw new StackstepError("not-found", "The gateway hosts no program. Start it with --program and a folder");
-      }
-      const stop = new AbortController();
-      const done = nodeProgram(launcher, options.program)(monitorFor(monitor), run, stop.signal);
-      programs.set(monitor, { stop, done });
-      await done.finally(() => programs.delete(monitor));
-    },
-
+    runProgram: (monitor, run) => runProgram(monitor, run),
+    runNamedProgram: runProgram,
     stopProgram: (monitor) => programs.get(monitor)?.stop.abort(),
 
     end() {

@@ -1,0 +1,17 @@
+// Version 2 of the calls in a Frame: those of version 1, and three more that the client may call.
+import type * as v1 from "../v1/calls.ts";
+
+type Run = Parameters<v1.GatewayCalls["runProgram"]>[1];
+
+export interface GatewayCalls extends v1.GatewayCalls {
+  /** As `runProgram`, for one of several. */
+  runNamedProgram(monitor: number, run: Run, name: string): void;
+  /**
+   * Has the gateway keep the session's changing calls in a record that the client has just made in the stack's bucket:
+   * those whose operation IDs begin with the record's name. `key` is an AES-256 key for their outcomes, in base64.
+   * Answers false if the gateway's backend has no such record.
+   */
+  keepCalls(record: { project: string; stack: string; name: string; key?: string }): boolean;
+  /** A notice, for a record with no key: these outputs of the operation are secret, and must not be kept. */
+  withhold(operationId: string, outputs: string[]): void;
+}
