@@ -5,7 +5,7 @@ import type { Stack } from "../src/api/stack.ts";
 import { messageOf, StackstepError } from "../src/model/errors.ts";
 import { attach } from "./attach.ts";
 import { convertingArguments, membersOf } from "./calls/members.ts";
-import { frequent, lasting } from "./calls/peer.ts";
+import { frequent, lasting, taken } from "./calls/peer.ts";
 import { spawnWorker } from "./spawn.ts";
 
 export interface OpenOptions extends EngineOptions {
@@ -54,9 +54,10 @@ function startWorker(): Worker {
 
 /** Starts the engine in a Web Worker. */
 export async function openEngine({ worker, ...options }: OpenOptions = {}): Promise<Engine> {
+  const given = lasting(taken(options));
   if (worker && "start" in worker) worker.start();
   const { peer, end } = await attach(worker ?? startWorker());
-  const engine = (await peer.callRoot(lasting(options)).catch(async (error) => {
+  const engine = (await peer.callRoot(given).catch(async (error) => {
     await end();
     throw error;
   })) as Engine;

@@ -76,7 +76,7 @@ export class Deployer implements Registrar {
     const resource: Instance = compact({ ...visit.result, outputs });
     if (!sameRecord(resource, visit.result)) recorder.outcome([{ kind: "amend", resource }]);
     visit.result = resource;
-    reporter.end(step({ ...last, old: visit.old, new: resource, source: visit.goal.source }));
+    reporter.outputs(step({ ...last, old: visit.old, new: resource, source: visit.goal.source }));
   }
 
   async #planAndRun(visit: Visit, planning: Planning<Chain>, seed: string): Promise<void> {

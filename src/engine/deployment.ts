@@ -2,6 +2,7 @@
 import { StackstepError } from "../model/errors.ts";
 import { outputsOf, type Snapshot } from "../model/resource.ts";
 import type { RunResult } from "../model/run.ts";
+import { isProviderType } from "../model/urn.ts";
 import { checkIntegrity } from "../state/integrity.ts";
 import { timestamp } from "./environment.ts";
 import { importResources } from "./imports.ts";
@@ -42,11 +43,14 @@ export async function runDeployment(request: DeploymentRequest): Promise<RunResu
   request.signal?.addEventListener("abort", stop);
   if (request.signal?.aborted) stop();
 
-  for (const { inputs, outputs } of request.snapshot.resources) {
-    reporter.redactor.learn(inputs);
+  for (const { type, inputs, outputs } of request.snapshot.resources) {
+    if (isProviderType(type)) reporter.redactor.learnConfiguration(inputs);
+    else reporter.redactor.learn(inputs);
     reporter.redactor.learn(outputs);
   }
-  reporter.prelude(request.config);
+  reporter.redactor.learn(request.config);
+  // With no program, nothing says which config is declared secret.
+  reporter.prelude(request.program ? request.config : {});
   try {
     refuseBroken(request.snapshot);
     outcome.throwIfStopped();

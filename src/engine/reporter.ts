@@ -57,7 +57,6 @@ export class Reporter {
 
   prelude(config: Properties): void {
     this.#config = config;
-    this.redactor.learn(config);
     this.emit({ kind: "prelude", config: mapValues(config, (value) => String(reveal(configText(value)))) });
   }
 
@@ -70,10 +69,14 @@ export class Reporter {
   begin(step: Step): void {
     if (step.op === "create") this.#created.push(step.new);
     if (step.op === "delete" && !step.old.delete) this.#removed.push(step.old);
-    this.emit({ kind: "resource-pre", step, planning: this.#options.preview });
+    this.emit({ kind: "resource-pre", step: this.#withoutOldOutputs(step), planning: this.#options.preview });
   }
 
   end(step: StepReport): void {
+    this.outputs(this.#withoutOldOutputs(step));
+  }
+
+  outputs(step: StepReport): void {
     this.#checkId(step.new);
     this.emit({ kind: "resource-outputs", step, planning: this.#options.preview });
   }
@@ -82,6 +85,13 @@ export class Reporter {
     this.#checkId(step.new);
     const steps = Object.values(this.counts).reduce((sum, count) => sum + count, 0);
     this.emit({ kind: "operation-failed", step, status, steps });
+  }
+
+  /** A stack or a component gives its outputs last, and until then nothing says which of the old ones are now secret. */
+  #withoutOldOutputs(step: StepReport): StepReport {
+    const { op, old, new: next } = step;
+    if (!old || !next || next.custom || op === "refresh" || this.#options.showSecrets) return step;
+    return { ...step, old: { ...old, outputs: {} }, new: { ...next, outputs: {} } };
   }
 
   #checkId(state: ResourceState | undefined): void {

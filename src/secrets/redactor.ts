@@ -96,16 +96,18 @@ export class Redactor {
 
   /**
    * For the values of one resource or call, whose own secrets are in `values`. What `shown` has in the clear, the
-   * program has chosen to show. `undefined` if there is nothing to look for.
+   * program has chosen to show. With `everyPart`, other secrets are looked for as closely as its own. `undefined` if
+   * there is nothing to look for.
    */
-  finder(values: readonly (Value | undefined)[], shown?: Value): Finder | undefined {
+  finder(values: readonly (Value | undefined)[], shown?: Value, everyPart = false): Finder | undefined {
     this.#catchUp();
-    if (this.#wholes.isEmpty && values.every(isOrdinary)) return undefined;
+    const far = everyPart ? this.#parts : this.#wholes;
+    if (far.isEmpty && values.every(isOrdinary)) return undefined;
     const near = new Redactor();
     near.#search(values);
     let clear: Set<string> | undefined;
     return (text) => {
-      if (!near.#parts.isIn(text) && !this.#wholes.isIn(text)) return false;
+      if (!near.#parts.isIn(text) && !far.isIn(text)) return false;
       clear ??= clearTexts(shown);
       return !clear.has(text);
     };
@@ -137,7 +139,8 @@ export class Redactor {
     if (isMarkedSecret(value)) {
       eachText(value.value, true, (text, isKey) => {
         if (isKey && FIELD_NAME.test(text)) return;
-        if (partsAreWholes || isText(value.value)) this.#wholes.add(text.trim());
+        if (partsAreWholes) for (const part of partsOf(text)) this.#wholes.add(part);
+        else if (isText(value.value)) this.#wholes.add(text.trim());
         this.#add(text);
       });
     } else if (typeof value === "object") {
@@ -148,11 +151,11 @@ export class Redactor {
   #add(text: string): void {
     if (!text || this.#texts.has(text)) return;
     this.#texts.add(text);
-    for (const part of new Set([text, text.trim(), ...text.split(/[\r\n]/).map((line) => line.trim())]))
-      this.#parts.add(part);
+    for (const part of partsOf(text)) this.#parts.add(part);
   }
 }
 
+const partsOf = (text: string) => new Set([text, text.trim(), ...text.split(/[\r\n]/).map((line) => line.trim())]);
 const isText = (value: unknown) => (typeof value === "string" && value !== UNKNOWN) || typeof value === "number";
 const blinded = () => BLINDED;
 
@@ -225,11 +228,11 @@ function blinderFor(versions: readonly Properties[], finds: Finder): (properties
 
 type MaybeState = ResourceState | undefined;
 
-/** A component's outputs are the program's choice too, once it has given them. */
+/** A component's outputs are the program's choice too, once it has given them. Its old ones may come from any resource. */
 function finderFor(old: MaybeState, next: MaybeState, redactor: Redactor): Finder | undefined {
   const values = [old, next].flatMap((state) => [state?.inputs, state?.outputs, state?.replacementTrigger]);
   const hasOwnOutputs = next && !next.custom && next.outputs !== old?.outputs;
-  return redactor.finder(values, [next?.inputs ?? null, hasOwnOutputs ? next.outputs : null]);
+  return redactor.finder(values, [next?.inputs ?? null, hasOwnOutputs ? next.outputs : null], hasOwnOutputs);
 }
 
 /** An ID cannot be marked, so the state keeps it in the clear. */

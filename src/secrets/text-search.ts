@@ -8,7 +8,7 @@ const MOST_LAYERS = 3;
 
 const CONTROLS: Readonly<Record<string, string>> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
-/** The escapes of JSON and of Go's quoting, and those of a URL. Each stands for one character. */
+/** The escapes of JSON and of Go's quoting, those of a property path, and those of a URL. Each stands for one character. */
 const ESCAPES: readonly (readonly [pattern: RegExp, decode: (escaped: string) => string])[] = [
   [
     /\\(?:U00(?:0[\da-f]|10)[\da-f]{4}|u[\da-fA-F]{4}|x[\da-f]{2}|.)/g,
@@ -17,6 +17,7 @@ const ESCAPES: readonly (readonly [pattern: RegExp, decode: (escaped: string) =>
       return rest ? String.fromCodePoint(Number.parseInt(rest, 16)) : (CONTROLS[escaped.slice(1)] ?? escaped.slice(1));
     },
   ],
+  [/\\"/g, () => '"'],
   [
     /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f]){1,3}/gi,
     (escaped) => new URLSearchParams(`a=${escaped}`).get("a") as string,
@@ -62,6 +63,7 @@ export class TextSearch {
         if (at + length <= plain.length && this.#pieces.has(plain.slice(at, at + length))) found(at, at + length);
     }
     if (layers === 0) return;
+    let previous = text;
     for (const [pattern, decode] of ESCAPES) {
       if (text.search(pattern) < 0) continue;
       /** Where each character of the decoded text starts in `text`. */
@@ -74,6 +76,8 @@ export class TextSearch {
         next += escaped.length;
         return character;
       });
+      if (decoded === previous) continue;
+      previous = decoded;
       while (next <= text.length) origins.push(next++);
       this.find(decoded, (start, end) => found(origins[start] as number, origins[end] as number), layers - 1);
     }

@@ -1,5 +1,8 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { expect, test } from "vitest";
 import { defineDynamicProvider, secret } from "../../src/entries/program.ts";
+import { StackstepError } from "../../src/model/errors.ts";
 import { secret as envelope, isSecret, reveal } from "../../src/model/values.ts";
 import { openStack, opsOf, stackOn } from "./support.ts";
 
@@ -145,4 +148,34 @@ test("a create whose answer never reaches the engine stays pending", async () =>
 test("a program cannot set __provider", async () => {
   const { up } = await openStack();
   await expect(up(declaring(define(), { __provider: "code" }))).rejects.toThrow("reserved");
+});
+
+/** The error of a `fetch` whose server takes the request, and then hangs up before or within its answer. */
+async function lostFetch(head: string) {
+  const server = createServer((socket) => socket.once("data", () => socket.end(head))).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  try {
+    await (await fetch(`http://127.0.0.1:${(server.address() as { port: number }).port}`, { method: "POST" })).json();
+  } finally {
+    server.close();
+  }
+}
+
+test.each([
+  ["says so", () => Promise.reject(new StackstepError("outcome-unknown", "The answer was lost")), 1],
+  ["loses its connection", () => lostFetch(""), 1],
+  ["loses its answer's body", () => lostFetch("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{"), 1],
+  ["wraps such an error", () => lostFetch("").catch((cause) => Promise.reject(new Error("No", { cause }))), 1],
+  ["gives up waiting", () => Promise.reject(new DOMException("Too slow", "TimeoutError")), 1],
+  ["has a bug", () => Promise.reject(new TypeError("note is not a function")), 0],
+])("a create that %s is pending only if it may have made an object", async (_, fail, pending) => {
+  let creates = 0;
+  const notes = define({ create: (inputs) => (creates++ ? create(inputs) : fail()) });
+  const { up, stack } = await openStack({ dynamicProviders: [notes] });
+  await expect(up(declaring(notes, {}))).rejects.toMatchObject({
+    code: pending ? "outcome-unknown" : "provider-failed",
+  });
+  expect((await stack.snapshot()).pending).toHaveLength(pending);
+  await up(declaring(notes, {})).catch(() => {});
+  expect(creates).toBe(2 - pending);
 });

@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { ARCHIVE, ASSET, BLINDED, OUTPUT_VALUE, SIGNATURE, secret } from "../../src/model/values.ts";
+import { expect, test, vi } from "vitest";
+import { ARCHIVE, ASSET, BLINDED, OUTPUT_VALUE, SIGNATURE, secret, UNKNOWN } from "../../src/model/values.ts";
 import { Redactor, redactEvent } from "../../src/secrets/redactor.ts";
 import { diffSnapshots } from "../../src/stack/state/diff.ts";
 import { pre, state, step, TYPE, urn } from "../events/steps.ts";
@@ -128,4 +128,58 @@ test("what stands beside a secret is read no more often for being deep in lists"
     return reads;
   };
   expect(readsAt(100)).toBe(readsAt(1));
+});
+
+test.each([
+  ["one of its lines", "-----BEGIN-----\r\n  abc123\n", "line 2: abc123", "line 2: [secret]"],
+  ["trimmed", " hunter2\n", "'hunter2'", "'[secret]'"],
+  ["as Go writes JSON", "a&b<é", '"a\\u0026b\\u003cé"', '"[secret]"'],
+  ["as Go quotes it", "a\x1bb😀", '"a\\x1bb\\U0001f600"', '"[secret]"'],
+  ["quoted twice", 'a"b\\c', JSON.stringify(JSON.stringify('a"b\\c')), '"\\"[secret]\\""'],
+  ["in a URL's path", "a b/é+", "/a%20b%2f%C3%A9%2B?", "/[secret]?"],
+  ["in a URL's query", "a b/c", "?q=a+b%2Fc&r", "?q=[secret]&r"],
+  ["as a key in a property path", 'a"b\\c', 'tags["a\\"b\\c"]', 'tags["[secret]"]'],
+  ["cut short, if it is long", "0123456789abcdef".repeat(9), `${"0123456789abcdef".repeat(4)}…`, "[secret]…"],
+])("text loses a secret that is %s", (_, text, message, shown) => {
+  expect(knowing(secret(text)).scrub(message)).toBe(shown);
+});
+
+test("secrets that overlap leave nothing of either", () => {
+  expect(knowing([secret("abcd"), secret("cdef")]).scrub("<abcdef>")).toBe("<[secret]>");
+});
+
+test("a secret teaches its content and its odd keys, and neither markers nor the names of fields", () => {
+  const held = { password: UNKNOWN, file: { [SIGNATURE]: ASSET, text: "content", hash: "abc" }, "key-4711": true };
+  const harmless = `password ${UNKNOWN} ${ASSET} ${SIGNATURE} abc`;
+  expect(knowing(secret(held)).scrub(`${harmless} content key-4711`)).toBe(`${harmless} [secret] [secret]`);
+});
+
+test("a text is searched with no more look-ups for there being more secrets", () => {
+  const lookUpsWith = (count) => {
+    const redactor = knowing(Array.from({ length: count }, (_, i) => secret(`token-${10_000 + i}`)));
+    redactor.scrub("");
+    const spies = [vi.spyOn(Set.prototype, "has"), vi.spyOn(String.prototype, "replaceAll")];
+    const shown = redactor.scrub("token-10001 and token-99999");
+    const calls = spies.map((spy) => spy.mock.calls.length);
+    vi.restoreAllMocks();
+    expect(shown).toBe("[secret] and token-99999");
+    return calls;
+  };
+  expect(lookUpsWith(5000)).toEqual(lookUpsWith(5));
+});
+
+test("a step's paths end where a secret begins", () => {
+  const [old, next] = [holding(secret({ a: 1, b: 1 })), holding(secret({ a: 2, [HIDDEN]: 1 }))];
+  const detailedDiff = { "value.a": { kind: "update-replace" }, [`value.${HIDDEN}`]: { kind: "add" } };
+  const event = pre({ ...step("update", old, next), detailedDiff, diffs: Object.keys(detailedDiff) });
+  const { step: shown } = redactEvent(event, {});
+  expect([shown.detailedDiff, shown.diffs]).toEqual([{ value: { kind: "update-replace" } }, ["value"]]);
+});
+
+test.each([
+  ["in a list that has another", [secret("x"), "y", HIDDEN], [secret("x"), secret(HIDDEN), "y"]],
+  ["to another key, out of a text", { a: `user:${HIDDEN}` }, { b: secret(HIDDEN) }],
+])("the old side hides a value that moves as it becomes a secret, %s", (_, before, after) => {
+  const [old, next] = [holding(before), holding(after)];
+  expect(JSON.stringify([shownStep(old, next), shownDiff(old, next)])).not.toContain(HIDDEN);
 });

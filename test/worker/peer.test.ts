@@ -73,7 +73,24 @@ describe("values", () => {
     );
   });
 
-  it("are not copied in one go when they are large arguments", async () => {
+  it("are taken as they are at the call, however large, bytes too", async () => {
+    const { call } = echo();
+    const value = { rows: Array.from({ length: 20_000 }, () => ({ cell: [0] })), bytes: Uint8Array.of(0) };
+    const sent = call(value);
+    for (const { cell } of value.rows) cell[0] = 1;
+    value.bytes[0] = 1;
+    const { rows, bytes } = await sent;
+    expect([rows.filter(({ cell }) => cell[0] === 0).length, bytes[0]]).toEqual([20_000, 0]);
+  });
+
+  it.each([1, 6000])("are taken as they are when a callback returns them, with %i rows", async (length) => {
+    const { call } = connect((ask) => Promise.all([1, 2, 3].map((n) => ask(n))));
+    const rows = Array.from({ length }, () => ({ n: 0 }));
+    const ask = (n) => rows.map((row) => Object.assign(row, { n }));
+    expect((await call(ask)).map((answer) => answer.at(-1).n)).toEqual([1, 2, 3]);
+  });
+
+  it("are not cloned in one go when they are large arguments", async () => {
     const rows = Array.from({ length: 5000 }, (_, i) => ({ i }));
     const clone = vi.fn(structuredClone);
     vi.stubGlobal("structuredClone", clone);

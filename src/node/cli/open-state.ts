@@ -5,7 +5,7 @@ import { readInput, throughLinks } from "../disk/files.ts";
 import { type CommandOptions, requireState, stateFileForCommand } from "../state-file/backend.ts";
 import { lockFile } from "../state-file/lock.ts";
 import { UsageError } from "./arguments.ts";
-import { printable, type Terminal, warn } from "./terminal.ts";
+import { printable, printJson, type Terminal, warn } from "./terminal.ts";
 
 export interface StateUse extends Pick<CommandOptions, "keepSealed" | "references"> {
   /** With none, the stack starts from nothing. */
@@ -33,7 +33,12 @@ export async function withState<T>(
     path && write ? await lockFile(path, write.command, { ...write, makeFolder: mayBeNew === true }) : undefined;
   try {
     if (path !== undefined && !mayBeNew) await requireState(path);
-    const onWarning = (message: string) => warn(terminal, message);
+    const onWarning = (message: string) => {
+      // A state that could be written nowhere follows its warning, and must be fit to save as it is printed.
+      const [text = "", state] = message.split(/\n(?=\{".*\n$)/s);
+      warn(terminal, text);
+      if (state) printJson({ ...terminal, out: terminal.err }, state);
+    };
     const backend = stateFileForCommand(path, { passphrase, lock, keepSealed, references, onWarning });
     const engine = await createEngine({ backend, host });
     return await work(engine, passphrase).finally(() => engine.close());

@@ -19,9 +19,7 @@ const hex = (char: string, digits: number) => char.charCodeAt(0).toString(16).pa
 
 /** Names and messages come from users and providers, and must neither steer the terminal nor start a line. */
 export const printable = (text: string): string =>
-  text.replace(STEERING, (char) =>
-    char === "\n" ? "\\n" : char < "\u0100" ? `\\x${hex(char, 2)}` : `\\u${hex(char, 4)}`,
-  );
+  text.replace(STEERING, (char) => (char === "\n" ? "\\n" : char < " " ? `\\x${hex(char, 2)}` : `\\u${hex(char, 4)}`));
 
 /** A message may have several lines. Those after its first are marked, so that none can pass for one of ours. */
 export function say(terminal: Terminal, message: string): void {

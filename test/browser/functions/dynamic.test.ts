@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { launchChromium, serveEnginePage } from "../support/index.ts";
+import { launchChromium, launchFirefox, serveEnginePage } from "../support/index.ts";
 import { serveNotes } from "./notes-api.ts";
 
 const TOKEN = "a-token-for-the-notes";
@@ -53,6 +53,10 @@ async function openConsole({ url, registered }) {
     setToken: (token) => stack.setConfig("token", token, { secret: true }),
     preview: (inputs) => summary(stack.preview({ program: program(inputs) })),
     up: (inputs) => summary(stack.up({ program: program(inputs) })),
+    async adopt(id) {
+      const [{ id: operation }] = (await stack.snapshot()).pending;
+      await stack.recover([{ operation, action: "adopt", id }]);
+    },
     refresh: () => summary(stack.refresh()),
   };
 }
@@ -90,4 +94,30 @@ test("a dynamic resource is created, updated, replaced, found drifted and, after
   expect(await host("refresh")).toMatchObject({ op: "same" });
   expect(await host("up")).toEqual({ op: "delete" });
   expect([api.changes, api.notes.size]).toEqual([["PUT n2", "DELETE n2"], 0]);
+});
+
+test.each([
+  ["Chromium", launchChromium],
+  ["Firefox", launchFirefox],
+])("in %s, a create whose answer is lost stays pending, and is not made twice", async (_, launch) => {
+  const [site, api, browser] = await Promise.all([serveEnginePage(), serveNotes(TOKEN), launch()]);
+  onTestFinished(async () => void (await Promise.all([browser.close(), site.close(), api.close()])));
+  const page = await browser.newPage();
+  const host = (method, argument?) =>
+    page.evaluate(([name, value]) => globalThis.host[name](value), [method, argument]);
+  await page.goto(site.url);
+  await page.evaluate(openConsole, { url: api.url, registered: true });
+  await host("setToken", TOKEN);
+
+  for (const [i, lost] of (["answer", "body"] as const).entries()) {
+    const [id, note] = [`n${i + 1}`, { folder: "a", text: lost }];
+    api.lose(lost);
+    expect(await host("up", note)).toEqual({ code: "outcome-unknown" });
+    api.lose(undefined);
+    expect(await host("up", note)).toEqual({ code: "pending-operation" });
+    await host("adopt", id);
+    expect(await host("up", note)).toEqual({ op: "same", path: `a/${id}` });
+    await host("up");
+    expect(api.changes.splice(0)).toEqual([`POST ${id}`, `DELETE ${id}`]);
+  }
 });
