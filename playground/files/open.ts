@@ -1,7 +1,7 @@
 // Takes in the files that are dropped on the page, or chosen.
 import { html } from "lit";
 import { decodeText, StackstepError } from "stackstep";
-import { sameStack, stackName } from "../session/names.ts";
+import { fullName, refOf, sameStack, stackName } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { listed } from "../ui/list.ts";
@@ -42,18 +42,18 @@ async function openProgram({ file, workspace, session }: Opening) {
 }
 
 async function openState({ file, workspace, session, stack: owner = session.stack }: Opening) {
-  const existing = await workspace.find(owner);
+  const here = sameStack(owner, session.stack);
+  const name = here ? session.key : refOf(owner);
+  const existing = await workspace.find(name);
   const occupied = existing && existing.resources + existing.pending > 0;
   if (occupied) {
     const body = html`<p>
       ${file.name} takes the place of its ${plural(existing.resources, "resource")}. No provider is called, and history
       keeps the state as it is now.
     </p>`;
-    const title = `Replace the state of ${stackName(owner)}?`;
+    const title = `Replace the state of ${fullName(name)}?`;
     if (!(await ask({ title, body, confirm: "Replace", danger: true }))) return undefined;
   }
-  const name = { project: owner.project, stack: owner.stack };
-  const here = sameStack(owner, session.stack);
   const stack = here ? session.stack : await workspace.engine.selectStack(name);
   let imported: { readonly warnings: readonly string[] } | undefined;
   try {
@@ -61,12 +61,12 @@ async function openState({ file, workspace, session, stack: owner = session.stac
       stack.import(file, { passphrase, revision: existing?.revision }),
     );
   } finally {
-    if (!imported && !existing) await workspace.engine.removeStack(name, { force: true });
+    if (!imported && !existing && !here) await workspace.engine.removeStack(name, { force: true });
   }
   if (!imported) return undefined;
   if (here) await session.apply();
   else await workspace.select(name);
-  const said = `Imported ${file.name} into ${stackName(owner)}.`;
+  const said = `Imported ${file.name} into ${fullName(name)}.`;
   const { warnings } = imported;
   if (warnings.length === 0) return said;
   await ask({ title: said, body: listed(plural(warnings.length, "warning"), warnings) });

@@ -1,7 +1,7 @@
-// Asks before a run on real providers, and names everything that it would destroy.
+// Asks before a run on real providers or a team's stack, and names everything that it would destroy.
 import { html, nothing } from "lit";
 import type { ResourceChange, RunResult } from "stackstep";
-import { stackName } from "../session/names.ts";
+import { fullName } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { notice } from "../ui/notices.ts";
@@ -22,7 +22,7 @@ export const approval = (session: Session, verb: string) => (preview: RunResult)
       ${lost.map((change) => html`<li><strong>${change.name}</strong> (${change.type}) ${fateOf(change)}</li>`)}
     </ul>`;
   return ask({
-    title: `${verb} ${stackName(session.stack)} on real providers?`,
+    title: `${verb} ${fullName(session.key)}${session.simulated ? "" : " on real providers"}?`,
     body: html`<p>${planSummary(preview.changes)}. The run is held to this plan, and stops before any step outside it.</p>
       ${lost.length > 0 ? notice("error", warning) : nothing}`,
     confirm: verb,

@@ -1,6 +1,6 @@
-// Offers to settle interrupted operations.
+// Offers to settle interrupted operations, and objects that the state never recorded.
 import { html, nothing } from "lit";
-import type { PendingOperation, RecoveryDecision } from "stackstep";
+import type { Orphan, PendingOperation, RecoveryDecision } from "stackstep";
 import { nameOf } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { text } from "../ui/forms.ts";
@@ -10,29 +10,54 @@ import { plural } from "../ui/values.ts";
 const decide = (session: Session, ...decisions: RecoveryDecision[]) =>
   attempt(() => session.start("recover", { decisions }));
 
-function createForm(session: Session, { id: operation, resource, key }: PendingOperation) {
-  const { objects } = session.view;
-  const name = nameOf(resource.urn);
-  const made = objects?.findLast((object) => object.urn === resource.urn);
+function decisionForm(session: Session, { operation, urn, id = "" }: Orphan, about: unknown, drop: string) {
+  const name = nameOf(urn);
   const adopt = (event: SubmitEvent) => {
     event.preventDefault();
     void decide(session, { operation, action: "adopt", id: text(new FormData(event.target as HTMLFormElement), "id") });
   };
-  const finding = !objects
-    ? "Look in the cloud: if the object is there, adopt it by its ID."
-    : made
-      ? `The cloud has an object made for it${key === undefined ? "" : ", or for the one that it replaces"}.`
-      : "The cloud has no object for it.";
   return html`<form class="card column" aria-label="Recover ${name}" @submit=${adopt}>
-    <p>Creating <strong>${name}</strong>. ${finding}</p>
+    <p>${about}</p>
     <div class="row">
-      <input class="small" name="id" aria-label="ID of ${name}" placeholder="The object's ID" required .value=${made?.id ?? ""} />
+      <input class="small" name="id" aria-label="ID of ${name}" placeholder="The object's ID" required .value=${id} />
       <button class="small">Adopt it</button>
       <button type="button" class="small" @click=${() => decide(session, { operation, action: "drop" })}>
-        It was never made
+        ${drop}
       </button>
     </div>
   </form>`;
+}
+
+const LOOK = "Look in the cloud: if the object is there, adopt it by its ID.";
+
+function createForm(session: Session, { id: operation, resource: { urn }, key }: PendingOperation) {
+  const { objects } = session.view;
+  const made = objects?.findLast((object) => object.urn === urn);
+  const finding = !objects
+    ? LOOK
+    : made
+      ? `The cloud has an object made for it${key === undefined ? "" : ", or for the one that it replaces"}.`
+      : "The cloud has no object for it.";
+  const about = html`Creating <strong>${nameOf(urn)}</strong>. ${finding}`;
+  return decisionForm(session, { operation, urn, id: made?.id }, about, "It was never made");
+}
+
+function orphanForm(session: Session, orphan: Orphan) {
+  const fate = orphan.id ? "was made. If you forget it, it goes on existing unmanaged." : `may have been made. ${LOOK}`;
+  return decisionForm(session, orphan, html`<strong>${nameOf(orphan.urn)}</strong> ${fate}`, "Forget it");
+}
+
+export function orphansPanel(session: Session) {
+  const { orphans = [], running } = session.view.info;
+  if (orphans.length === 0 || session.running || running) return nothing;
+  const body = html`<div class="column recovery">
+    <p>
+      <strong>The state lacks ${plural(orphans.length, "object")}.</strong>
+      A run's lock was broken, and the stack changed meanwhile. Nothing can be deployed until each is settled.
+    </p>
+    ${orphans.map((orphan) => orphanForm(session, orphan))}
+  </div>`;
+  return notice("warn", body);
 }
 
 export function recoveryPanel(session: Session) {
@@ -46,6 +71,15 @@ export function recoveryPanel(session: Session) {
       <strong>${plural(pending.length, "operation was", "operations were")} interrupted.</strong>
       The engine asked the provider for a change, and never heard how it ended.
     </p>
+    ${
+      // Merely opening a team's stack changes nothing, so the gateway has not been asked yet.
+      session.shared && !session.simulated && creates.length > 0
+        ? html`<div class="row">
+            <span class="grow">The gateway may know how they ended.</span>
+            <button class="small" @click=${() => decide(session)}>Ask the gateway</button>
+          </div>`
+        : nothing
+    }
     ${creates.map((operation) => createForm(session, operation))}
     ${
       others.length > 0

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { compact } from "../routes.ts";
 import { SessionElement } from "../session/element.ts";
 import type { Operation, Run } from "../session/run.ts";
-import type { StartOptions } from "../session/session.ts";
+import type { Session, StartOptions } from "../session/session.ts";
 import { icon } from "../ui/icons.ts";
 import { attempt } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
@@ -25,10 +25,11 @@ const BUTTONS = {
   destroy: { label: "Destroy", style: "danger" },
 };
 
-function progress({ kind, asking, abort, finishedSteps }: Run): string {
+function progress({ kind, asking, abort, finishedSteps }: Run, { shared, view }: Session): string {
   if (abort.signal.aborted) return "Cancelling: running calls finish first";
   if (asking) return "Previewing…";
-  return `${DOING[kind]}…${finishedSteps > 0 ? ` ${plural(finishedSteps, "step")} done` : ""}`;
+  const following = shared && kind === "other tab" && `Following ${view.info.running?.holder ?? "a teammate"}'s run`;
+  return `${following || DOING[kind]}…${finishedSteps > 0 ? ` ${plural(finishedSteps, "step")} done` : ""}`;
 }
 
 /** Fires `started`, and `step-through`. */
@@ -39,11 +40,11 @@ export class RunBar extends SessionElement {
   /** Shown after the buttons, in place of the status, by a page that tells of runs and stops them itself. */
   declare tools: unknown;
 
-  /** What the keyboard's shortcut does. It never changes real infrastructure. */
+  /** What the keyboard's shortcut does. It never changes real infrastructure, or a team's stack. */
   go(): void {
     const { session } = this;
-    if (session.running) return;
-    if (!session.simulated) this.preview();
+    if (session.running || session.lacksProgram) return;
+    if (!session.simulated || session.shared) this.preview();
     else if (!session.view.info.previewOnly) this.start("deploy");
   }
 
@@ -52,7 +53,7 @@ export class RunBar extends SessionElement {
     if (this.tools) return [this.button("deploy"), this.button("refresh"), this.button("destroy"), this.tools];
     return html`
       <p class="status line grow" role="status" aria-busy=${running || planner.busy}>
-        ${run && running ? html`${icon("spinner")}<span>${progress(run)}</span>` : this.status()}
+        ${run && running ? html`${icon("spinner")}<span>${progress(run, this.session)}</span>` : this.status()}
       </p>
       <div class="row">${run && running ? this.whileRunning(run) : this.whileIdle()}</div>
     `;
@@ -61,6 +62,7 @@ export class RunBar extends SessionElement {
   private status() {
     const { planner, simulated, run } = this.session;
     const { result, changes, busy, stale } = planner;
+    if (this.session.lacksProgram) return html`<span class="muted">No program yet</span>`;
     if (busy && (!result || !simulated)) return html`${icon("spinner")}<span>Planning…</span>`;
     if (!result) return html`<span class="muted">Not previewed yet</span>`;
     if (stale && !simulated) return html`<span class="muted">Changed since this preview</span>`;
@@ -85,27 +87,27 @@ export class RunBar extends SessionElement {
   }
 
   private whileIdle() {
-    const { simulated, view } = this.session;
+    const { simulated, view, lacksProgram } = this.session;
     const { previewOnly, resources } = view.info;
     return html`
       ${
         simulated && !compact
-          ? html`<button class="quiet" ?disabled=${previewOnly} title="Watch this deployment call by call" @click=${() => this.fire("step-through")}>
+          ? html`<button class="quiet" ?disabled=${previewOnly || lacksProgram} title="Watch this deployment call by call" @click=${() => this.fire("step-through")}>
               Step through
             </button>`
           : nothing
       }
       ${this.button("destroy", resources === 0)}
       ${this.button("refresh", resources === 0, "Read every object into the state")}
-      ${simulated ? nothing : html`<button title="Ctrl+Enter" @click=${this.preview}>Preview</button>`}
-      ${this.button("deploy", false, simulated ? "Ctrl+Enter" : undefined)}
+      ${simulated ? nothing : html`<button title="Ctrl+Enter" ?disabled=${lacksProgram} @click=${this.preview}>Preview</button>`}
+      ${this.button("deploy", lacksProgram, simulated && !this.session.shared ? "Ctrl+Enter" : undefined)}
     `;
   }
 
   private button(kind: keyof typeof BUTTONS, pointless = false, title?: string) {
     const { session } = this;
     const { label, style } = BUTTONS[kind];
-    const asks = !session.simulated && kind !== "refresh";
+    const asks = (!session.simulated || session.shared) && kind !== "refresh";
     const disabled = pointless || this.locked || session.running || session.view.info.previewOnly;
     const start = () => disabled || this.start(kind, asks ? approval(session, label) : undefined);
     // Not `disabled`, which would drop the focus as soon as a run starts.

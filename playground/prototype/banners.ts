@@ -1,8 +1,8 @@
 // What the user should know, or could do, before reading the plan.
 import { html, nothing } from "lit";
-import type { RunResult } from "stackstep";
+import type { ErrorCode, RunResult } from "stackstep";
 import { downloadState } from "../files/download.ts";
-import { recoveryPanel } from "../panels/recovery-panel.ts";
+import { orphansPanel, recoveryPanel } from "../panels/recovery-panel.ts";
 import { refreshSummary, runSummary } from "../panels/summary.ts";
 import { nameOf } from "../session/names.ts";
 import type { Run } from "../session/run.ts";
@@ -13,9 +13,15 @@ import { someOf } from "../ui/values.ts";
 import { askToRepair } from "./repair.ts";
 
 const DONE = { deploy: "Deployed", refresh: "Refreshed", destroy: "Destroyed", recover: "Recovered", "other tab": "" };
+/** Failures that are no fault of the program or of a provider. */
+const OBSTACLES: Partial<Record<ErrorCode, string>> = {
+  locked: "The stack is locked.",
+  unauthorized: "Not allowed.",
+  "storage-unavailable": "The stack's storage is out of reach.",
+};
 const MAX_NAMED = 4;
 
-function runBanner(session: Session, { kind, status }: Run, { changes, preview }: RunResult) {
+function runBanner(session: Session, { kind, status }: Run, { changes, preview, diagnostics }: RunResult) {
   const next = action(session.simulated ? "Show the next plan" : "Close", () => session.showPlan());
   const summary = (kind === "refresh" ? refreshSummary : runSummary)(changes);
   const say = (title: string, text: string) => html`<strong>${title}</strong> ${text}`;
@@ -27,9 +33,12 @@ function runBanner(session: Session, { kind, status }: Run, { changes, preview }
   }
   const quiet = kind === "refresh" ? "the state matches the cloud" : "nothing changed";
   if (status === "succeeded") return notice("good", say(`${DONE[kind]}:`, `${summary || quiet}.`), next);
+  const kept = `The state keeps all that was done${summary ? `: ${summary}` : ""}.`;
+  const obstacle = diagnostics.map(({ code }) => code && OBSTACLES[code]).find(Boolean);
+  if (obstacle && session.shared)
+    return notice("error", say(obstacle, preview || changes.length === 0 ? "Nothing was changed." : kept), next);
   if (preview && status === "failed")
     return notice("error", say("Failed.", "Its preview has errors, so nothing was changed."), next);
-  const kept = `The state keeps all that was done${summary ? `: ${summary}` : ""}.`;
   return status === "cancelled"
     ? notice("warn", say("Cancelled.", kept), next)
     : notice("error", say("Failed.", kept), next);
@@ -90,13 +99,16 @@ export function stackBanners(session: Session) {
     info.unsaved
       ? notice(
           "error",
-          "The browser refused a write, so part of the state is only in this tab. Download it before you close the tab.",
+          session.shared
+            ? "Part of the last run has not reached the team's backend. It waits in this browser, so keep this tab open, or open the stack here again, until the backend is back."
+            : "The browser refused a write, so part of the state is only in this tab. Download it before you close the tab.",
           action("Download the state", () => downloadState(session)),
         )
       : nothing,
     info.previewOnly
       ? notice("info", "Real providers made this state. The simulation previews against it, and never changes it.")
       : nothing,
+    orphansPanel(session),
     recoveryPanel(session),
   ];
 }

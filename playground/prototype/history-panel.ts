@@ -6,7 +6,7 @@ import { icon } from "../ui/icons.ts";
 import { list } from "../ui/list.ts";
 import { empty, section } from "../ui/section.ts";
 import "./update-view.ts";
-import { statusBadge, titleOf, whenOf } from "./update-words.ts";
+import { statusBadge, titleOf, whenOf } from "../session/update-words.ts";
 
 const COUNTED = { create: "created", update: "updated", replace: "replaced", delete: "deleted", import: "imported" };
 
@@ -29,6 +29,7 @@ export class HistoryPanel extends SessionElement {
         <span class="name">${titleOf(update)}</span>
         <span class="type grow">${[update.message, countsOf(update)].filter(Boolean).join(" · ")}</span>
         ${update.status === "succeeded" ? nothing : statusBadge(update)}
+        ${update.author ? html`<span class="type author">${update.author}</span>` : nothing}
         <time class="type" datetime=${update.started}>${whenOf(update)}</time>
         ${icon("next")}
       </button>

@@ -72,6 +72,8 @@ export class ResultPane extends SessionElement {
   }
 
   private noPlan() {
+    if (this.session.lacksProgram)
+      return empty("There is no program to plan. State and History show the stack as it is.");
     if (this.session.planner.busy) return empty("Planning…");
     return empty(
       "A preview calls the real providers, so it waits for you. Press Preview to see what a deployment would do.",

@@ -1,15 +1,15 @@
 // One update from history: its steps, its difference from another, and the state and program that it had.
-import { fromUint8Array } from "js-base64";
 import { html, nothing, type PropertyValues } from "lit";
 import { until } from "lit/directives/until.js";
-import { decodeText, type UpdateSummary, type YamlProgram } from "stackstep";
+import type { UpdateSummary, YamlProgram } from "stackstep";
+import { draftOfProgram } from "../session/deployed-program.ts";
 import { SessionElement } from "../session/element.ts";
+import { statusBadge, titleOf, whenOf } from "../session/update-words.ts";
 import { ask } from "../ui/dialog.ts";
 import { icon } from "../ui/icons.ts";
 import { messageOf, notice, notify } from "../ui/notices.ts";
 import { empty } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
-import { statusBadge, titleOf, whenOf } from "./update-words.ts";
 
 const PARTS = [
   { id: "steps", label: "Steps" },
@@ -45,7 +45,7 @@ export class UpdateView extends SessionElement {
       <div class="row toolbar">
         <button class="quiet small" @click=${() => this.fire("back")}>${icon("back")}All updates</button>
         <h2>${titleOf(summary)}</h2>
-        ${statusBadge(summary)} <span class="muted when">${whenOf(summary)}</span>
+        ${statusBadge(summary)} <span class="muted when">${[summary.author, whenOf(summary)].filter(Boolean).join(" · ")}</span>
         <button class="small" ?disabled=${newest || session.running} @click=${this.restore}>Restore this state…</button>
       </div>
       ${tabs({ label: "Update", items: PARTS, current: this.shown ?? "steps", select }, until(this.content, nothing))}
@@ -87,11 +87,9 @@ export class UpdateView extends SessionElement {
   }
 
   private program(program: YamlProgram) {
-    const yaml = decodeText(program.yaml);
+    const { yaml, files } = draftOfProgram(program);
     const take = () => {
-      const bytesOf = (file: string | Uint8Array) => (typeof file === "string" ? new TextEncoder().encode(file) : file);
-      const files = Object.entries(program.files ?? {}).map(([path, file]) => [path, fromUint8Array(bytesOf(file))]);
-      this.session.edit({ yaml, files: { ...this.session.draft.files, ...Object.fromEntries(files) } });
+      this.session.edit({ yaml, files: { ...this.session.draft.files, ...files } });
       notify("The editor has that program now. Undo in the editor brings your text back.");
     };
     return html`<div class="fill">

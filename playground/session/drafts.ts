@@ -1,9 +1,11 @@
 // What the playground keeps beside each stack, among the engine's encrypted drafts.
-import { type Engine, type StackRef, StackstepError } from "stackstep";
+import { type Engine, type GatewayEndpoint, StackstepError } from "stackstep";
 import type { Draft } from "../scene/draft.ts";
+import type { StackKey } from "./names.ts";
 
 const VERSION = 1;
 const LAST_STACK = "playground/last";
+const TEAM = "playground/team";
 
 /** Where a real stack is connected, for display. Tokens and headers are kept by the engine, with the stack. */
 export interface Endpoints {
@@ -15,9 +17,35 @@ export interface StackDraft extends Draft {
   readonly endpoints?: Endpoints | undefined;
   /** Run the program that the gateway hosts, and not `yaml`. */
   readonly hosted?: boolean | undefined;
+  /** Which, of the programs that it hosts by name. */
+  readonly hostedName?: string | undefined;
+  /** Of a team's stack: when the last deployment that this draft knows of began. */
+  readonly base?: string | undefined;
+  /** Of a team's stack: the program has been changed here since it was deployed. */
+  readonly edited?: boolean | undefined;
 }
 
-const keyOf = (part: "draft" | "files", { project, stack }: StackRef) => `playground/${part}/${project}/${stack}`;
+/** What a gateway's link is traded for. */
+export interface Invitation {
+  readonly gateway: GatewayEndpoint;
+  /** The gateway hosts a program. */
+  readonly program?: boolean | undefined;
+  readonly project?: string | undefined;
+  /** A program to start from. */
+  readonly yaml?: string | undefined;
+  readonly programs?: readonly { readonly name: string; readonly project: string }[] | undefined;
+  /** What locks and history call this browser's user. */
+  readonly user?: string | undefined;
+  /** The URL of the bucket that it serves. */
+  readonly backend?: string | undefined;
+}
+
+export interface TeamAccess extends Invitation {
+  readonly backend: string;
+}
+
+const keyOf = (part: "draft" | "files", { project, stack, backend }: StackKey) =>
+  `${backend ? `${TEAM}/${encodeURIComponent(backend)}` : "playground"}/${part}/${project}/${stack}`;
 
 async function read<T>(engine: Engine, key: string): Promise<T | undefined> {
   const text = await engine.getDraft(key);
@@ -31,11 +59,14 @@ async function read<T>(engine: Engine, key: string): Promise<T | undefined> {
 const write = (engine: Engine, key: string, value: unknown) =>
   engine.setDraft(key, value === undefined ? undefined : JSON.stringify({ version: VERSION, value }));
 
-export const readLastStack = (engine: Engine) => read<StackRef>(engine, LAST_STACK);
-export const writeLastStack = (engine: Engine, { project, stack }: StackRef) =>
-  write(engine, LAST_STACK, { project, stack });
+export const readLastStack = (engine: Engine) => read<StackKey>(engine, LAST_STACK);
+export const writeLastStack = (engine: Engine, { project, stack, backend }: StackKey) =>
+  write(engine, LAST_STACK, { project, stack, backend });
 
-export async function readDraft(engine: Engine, stack: StackRef): Promise<StackDraft | undefined> {
+export const readTeam = (engine: Engine) => read<TeamAccess>(engine, TEAM);
+export const writeTeam = (engine: Engine, team: TeamAccess | undefined) => write(engine, TEAM, team);
+
+export async function readDraft(engine: Engine, stack: StackKey): Promise<StackDraft | undefined> {
   const [draft, files] = await Promise.all([
     read<StackDraft>(engine, keyOf("draft", stack)),
     read<Draft["files"]>(engine, keyOf("files", stack)),
@@ -44,7 +75,7 @@ export async function readDraft(engine: Engine, stack: StackRef): Promise<StackD
 }
 
 /** The files are kept apart and written only if they differ from `before`'s, so that typing writes little. */
-export async function writeDraft(engine: Engine, stack: StackRef, draft?: StackDraft, before?: Draft): Promise<void> {
+export async function writeDraft(engine: Engine, stack: StackKey, draft?: StackDraft, before?: Draft): Promise<void> {
   if (!before || draft?.files !== before.files) await write(engine, keyOf("files", stack), draft?.files);
   await write(engine, keyOf("draft", stack), draft && { ...draft, files: undefined });
 }

@@ -16,14 +16,21 @@ import type {
 } from "stackstep";
 import { StackstepError } from "stackstep";
 import { programOf, type RunChoices, runOptionsOf } from "../scene/draft.ts";
-import { attempt } from "../ui/notices.ts";
+import { attempt, notify } from "../ui/notices.ts";
+import { type Deployment, following, isBlank, lastDeployed, readDeployment } from "./deployed-program.ts";
 import { type StackDraft, writeDraft } from "./drafts.ts";
+import { refOf, type StackKey } from "./names.ts";
 import { Observable } from "./observable.ts";
 import { outcomeOf } from "./outcome.ts";
 import { Planner } from "./planner.ts";
 import { type Operation, Run } from "./run.ts";
+import { titleOf } from "./update-words.ts";
 
 const PREVIEW_HEAD_START_MS = 20;
+/** A lock or an edit on a team's stack sends no event, so the page looks for them. */
+const LOOK_MS = 2000;
+/** A look at a large stack is slow. The page spends at most this share of its time on them. */
+const LOOK_SHARE = 0.1;
 
 /** What was last read of a stack. Secrets are blinded. */
 export interface StackView {
@@ -40,6 +47,12 @@ export interface StartOptions {
   readonly approve?: ((preview: RunResult) => Promise<boolean>) | undefined;
   /** For a recovery. */
   readonly decisions?: readonly RecoveryDecision[] | undefined;
+}
+
+interface SessionOptions {
+  readonly practice?: boolean;
+  /** The team's backend, if the stack is there. */
+  readonly backend?: string | undefined;
 }
 
 /** Follows each run that the session starts. */
@@ -63,9 +76,14 @@ async function readView(stack: Stack): Promise<StackView> {
   return { info, snapshot, config, history, objects, settings };
 }
 
+/** Differs if someone has done anything to the stack. */
+const signsOf = ({ info, config }: Pick<StackView, "info" | "config">) =>
+  JSON.stringify([info.revision, info.running?.since, info.orphans, info.unsaved, config]);
+
 export class Session extends Observable {
   readonly engine: Engine;
   readonly stack: Stack;
+  readonly key: StackKey;
   /**
    * The stack is only for learning on. Its draft is not saved, its targets last for one deployment, and a run begins
    * even if its preview fails, so that the failure can be watched.
@@ -83,21 +101,31 @@ export class Session extends Observable {
   /** Deployments are held to it until one succeeds. */
   savedPlan: UpdatePlan | undefined;
   recorder: RunRecorder | undefined;
+  /** Why the last look at a team's stack failed. */
+  trouble: unknown;
 
   readonly #closing = new AbortController();
   #saved: StackDraft;
   #saving: Promise<void> | undefined;
   #reads = 0;
+  #deployment: Deployment | undefined;
+  /** The draft as it was when this tab last began to deploy. */
+  #deployed: StackDraft | undefined;
+  #watching = false;
 
-  static async open(engine: Engine, stack: Stack, draft: StackDraft, { practice = false } = {}): Promise<Session> {
-    return new Session(engine, stack, draft, await readView(stack), practice);
+  static async open(engine: Engine, stack: Stack, draft: StackDraft, options: SessionOptions = {}): Promise<Session> {
+    const session = new Session(engine, stack, draft, await readView(stack), options);
+    await session.#followDeployment();
+    session.#begin();
+    return session;
   }
 
-  private constructor(engine: Engine, stack: Stack, draft: StackDraft, view: StackView, practice: boolean) {
+  private constructor(engine: Engine, stack: Stack, draft: StackDraft, view: StackView, options: SessionOptions) {
     super();
     this.engine = engine;
     this.stack = stack;
-    this.practice = practice;
+    this.key = { ...refOf(stack), backend: options.backend };
+    this.practice = options.practice ?? false;
     this.draft = draft;
     this.#saved = draft;
     this.view = view;
@@ -105,11 +133,21 @@ export class Session extends Observable {
       async (signal) => stack.preview({ ...this.#program(), signal }),
       () => this.changed(),
     );
-    if (!practice) void attempt(() => stack.watch((event) => this.#watched(event), this.#closing.signal));
-    // The gateway keeps the outcomes of interrupted calls, so there is no need to ask the user.
-    if (draft.endpoints?.gateway && view.info.pending > 0 && !view.info.running)
-      void attempt(() => this.start("recover"));
-    else this.#replan();
+  }
+
+  /** Whether the stack is a team's. */
+  get shared(): boolean {
+    return this.key.backend !== undefined;
+  }
+
+  /** A team's stack has no program here until one is found or given, and cannot be deployed without. */
+  get lacksProgram(): boolean {
+    return this.shared && isBlank(this.draft);
+  }
+
+  /** A teammate's deployment that the draft does not follow from. */
+  get newer(): Deployment | undefined {
+    return this.#deployment?.update.started === this.draft.base ? undefined : this.#deployment;
   }
 
   get simulated(): boolean {
@@ -136,7 +174,8 @@ export class Session extends Observable {
   }
 
   edit(change: Partial<StackDraft>): void {
-    this.draft = { ...this.draft, ...change };
+    const edits = this.shared && ["yaml", "files", "hosted"].some((part) => part in change);
+    this.draft = { ...this.draft, ...(edits && { edited: true }), ...change };
     this.showPlan();
     this.#replan();
     if (!this.practice) this.#save();
@@ -160,6 +199,7 @@ export class Session extends Observable {
     if (!view || read !== this.#reads || signal.aborted) return;
     this.view = view;
     this.#replan();
+    await this.#followDeployment();
   }
 
   /** Reads only the simulated cloud again, which a run changes as it goes. */
@@ -183,12 +223,13 @@ export class Session extends Observable {
     }
   }
 
-  /** Catches up with other tabs. A closed one sends no last event, and an edit sends none at all. */
+  /** Catches up with other tabs and teammates. A closed one sends no last event, and an edit sends none at all. */
   async catchUp(): Promise<void> {
     if (this.working) return;
-    const { revision, running } = await this.stack.info();
-    if (this.running && !this.working && !running) this.run = undefined;
-    if (revision !== this.view.info.revision || running?.since !== this.view.info.running?.since) await this.reload();
+    const [info, config] = await Promise.all([this.stack.info(), this.stack.getConfig()]);
+    if (this.working) return;
+    if (this.running && !info.running && !this.shared) this.run = undefined;
+    if (signsOf({ info, config }) !== signsOf(this.view)) await this.reload();
     this.changed();
   }
 
@@ -217,6 +258,7 @@ export class Session extends Observable {
   async start(kind: Operation, { approve = this.#previewFirst(kind), decisions }: StartOptions = {}): Promise<Run> {
     if (this.running) throw new StackstepError("locked", "A run is going on already.");
     const { planner, recorder } = this;
+    if (kind === "deploy") this.#deployed = this.draft;
     const run = new Run(kind, () => this.changed());
     run.asking = approve !== undefined;
     if (kind === "deploy" && !planner.stale && !planner.behind) run.planned = planner.changes;
@@ -239,7 +281,7 @@ export class Session extends Observable {
     run.flush();
     try {
       // The result shows only with the state that it left, so that nothing on the page disagrees with it.
-      if (!declined) await this.reload();
+      if (!declined) await (this.shared ? this.#noteTrouble(() => this.reload()) : this.reload());
     } finally {
       run.result = result;
       recorder?.end();
@@ -264,8 +306,69 @@ export class Session extends Observable {
     await this.#saving;
   }
 
+  #begin(): void {
+    const { draft, view } = this;
+    if (this.shared) void this.#keepLooking();
+    else if (!this.practice) void attempt(() => this.#watch());
+    // The gateway keeps the outcomes of interrupted calls, so there is no need to ask the user.
+    if (draft.endpoints?.gateway && view.info.pending > 0 && !view.info.running)
+      void attempt(() => this.start("recover"));
+    else this.#replan();
+  }
+
+  async #watch(): Promise<void> {
+    if (this.#watching) return;
+    this.#watching = true;
+    try {
+      await this.stack.watch((event) => this.#watched(event), this.#closing.signal);
+    } finally {
+      this.#watching = false;
+      // A new watch begins at the run's first event.
+      if (this.running && !this.working) this.run = undefined;
+    }
+  }
+
+  async #keepLooking(): Promise<void> {
+    let took = 0;
+    while (!this.#closing.signal.aborted) {
+      // What ends a watch fails the next look too, which reports it.
+      if (!this.trouble) this.#watch().catch(() => {});
+      await new Promise((resolve) =>
+        setTimeout(resolve, this.trouble ? LOOK_MS : Math.max(LOOK_MS, took / LOOK_SHARE)),
+      );
+      if (this.#closing.signal.aborted || this.working || globalThis.document?.hidden) continue;
+      const began = performance.now();
+      await this.#noteTrouble(() => (this.trouble ? this.reload() : this.catchUp()));
+      took = this.trouble ? 0 : performance.now() - began;
+    }
+  }
+
+  async #noteTrouble(read: () => Promise<void>): Promise<void> {
+    this.trouble = await read().catch((error: unknown) => error);
+    this.changed();
+  }
+
+  async #followDeployment(): Promise<void> {
+    const update = this.shared ? lastDeployed(this.view.history) : undefined;
+    if (!update || update.started === this.#deployment?.update.started) return;
+    const deployment = await readDeployment(this.stack, update);
+    if (update.started !== lastDeployed(this.view.history)?.started || this.#closing.signal.aborted) return;
+    this.#deployment = deployment;
+    const { draft } = this;
+    const isOwn = this.working && this.run?.kind === "deploy" && this.run.events.length > 0;
+    const change = this.newer && following(draft, deployment, isOwn ? this.#deployed : undefined);
+    if (change) {
+      this.draft = { ...draft, ...change };
+      this.#save();
+    }
+    if (this.draft.yaml !== draft.yaml && !isBlank(draft))
+      notify(`The editor has the program that ${update.author ?? "a teammate"} deployed (${titleOf(update)}).`, "info");
+    this.#replan();
+  }
+
   #program() {
-    const program = this.draft.hosted ? ({ gateway: true } as const) : programOf(this.draft);
+    const { hosted, hostedName } = this.draft;
+    const program = hosted ? { gateway: hostedName ?? (true as const) } : programOf(this.draft);
     return { program, ...runOptionsOf(this.draft) };
   }
 
@@ -292,7 +395,8 @@ export class Session extends Observable {
   }
 
   #replan(): void {
-    if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request();
+    if (this.lacksProgram) this.planner.clear();
+    else if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request();
     else this.planner.invalidate();
     this.changed();
   }
@@ -304,7 +408,7 @@ export class Session extends Observable {
         // A durable write holds up the reads that the new preview begins with, so they go first.
         if (this.planner.busy) await new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS));
         const { draft } = this;
-        await writeDraft(this.engine, this.stack, draft, this.#saved);
+        await writeDraft(this.engine, this.key, draft, this.#saved);
         this.#saved = draft;
       }
     }).finally(() => {
@@ -318,6 +422,6 @@ export class Session extends Observable {
     this.run.add(event);
     if (event.kind !== "cancel") return;
     this.run = undefined;
-    void attempt(() => this.reload());
+    void (this.shared ? this.#noteTrouble(() => this.reload()) : attempt(() => this.reload()));
   }
 }

@@ -10,6 +10,7 @@ import { captureScene } from "../scene/scene.ts";
 import { stackName } from "../session/names.ts";
 import { follow } from "../session/observable.ts";
 import type { Session } from "../session/session.ts";
+import "../team/team-banners.ts";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
 import { attempt, messageOf, notice, notify } from "../ui/notices.ts";
@@ -18,7 +19,7 @@ import { acceptDrops } from "./drop.ts";
 import { followGatewayLink } from "./gateway-link.ts";
 import { brand, header } from "./header.ts";
 import "./shell.css";
-import { modeBadge } from "./stacks-dialog.ts";
+import { modeBadge, showStacksDialog } from "./stacks-dialog.ts";
 
 export class PlaygroundApp extends LightElement {
   static override properties = { route: { state: true }, workspace: { state: true }, failure: { state: true } };
@@ -41,7 +42,8 @@ export class PlaygroundApp extends LightElement {
     addEventListener("focus", () => this.workspace?.session?.catchUp().catch(() => {}));
     addEventListener("beforeunload", (event) => {
       const session = this.own?.session;
-      if (session && (session.view.info.unsaved || (session.working && !session.simulated))) event.preventDefault();
+      if (session && (session.view.info.unsaved || (session.working && (!session.simulated || session.shared))))
+        event.preventDefault();
     });
     acceptDrops(() => {
       const { workspace, route } = this;
@@ -71,9 +73,15 @@ export class PlaygroundApp extends LightElement {
       this.workspace = await this.openScene(route.packed);
     } else {
       const own = await this.openOwn();
-      if (route.view === "connect") await attempt(() => followGatewayLink(own, route.link));
+      let opened: string | undefined;
+      if (route.view === "connect") {
+        await attempt(async () => {
+          opened = await followGatewayLink(own, route.link);
+        });
+      }
       if (!own.session) await own.resume();
       this.workspace = own;
+      if (opened === "backend" && !own.session?.shared) void attempt(() => showStacksDialog(own));
     }
   }
 
@@ -116,6 +124,7 @@ export class PlaygroundApp extends LightElement {
       return html`<p class="empty starting" role="status">${icon("spinner")} Starting the engine…</p>`;
     return html`
       ${workspace.stored || compact ? nothing : this.unsavedBanner(workspace, session)}
+      ${session.shared ? html`<team-banners .session=${session} .workspace=${workspace}></team-banners>` : nothing}
       ${keyed(
         session,
         html`<prototype-view

@@ -1,6 +1,6 @@
 // Makes a real stack for the open program or, on a real stack, replaces its connection.
 import { html, nothing } from "lit";
-import type { GatewayEndpoint, ProviderEndpoint } from "stackstep";
+import type { ProviderEndpoint } from "stackstep";
 import { packagesIn } from "../scene/program-text.ts";
 import { stackName } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
@@ -8,16 +8,9 @@ import { ask } from "../ui/dialog.ts";
 import { choice, field, text } from "../ui/forms.ts";
 import { copyOf } from "../workspace/example.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { codeIn, redeem } from "./gateway-link.ts";
+import { checkedUrl, gatewayFields, gatewayReader } from "./gateway-link.ts";
 
 const PROTOCOLS = { connect: "Connect", "grpc-web": "gRPC-Web" };
-
-function checkedUrl(typed: string): string {
-  const url = URL.canParse(typed) ? new URL(typed) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error("An address must start with http:// or https://.");
-  if (url.username || url.password) throw new Error("Give credentials as a token or a header, not in the address.");
-  return typed;
-}
 
 function providersOf(form: FormData, packages: readonly string[]): Record<string, ProviderEndpoint> {
   const authorization = text(form, "authorization");
@@ -35,20 +28,7 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
   const urls = new Map(Object.entries(endpoints.providers ?? {}));
   const packages = [...new Set([...urls.keys(), ...packagesIn(draft.yaml)])];
   const suggested = await workspace.freeName({ project: stack.project, stack: "real" });
-  // A link's code works once, and the form may be sent again after some other mistake.
-  const redeemed = new Map<string, Awaited<ReturnType<typeof redeem>>>();
-
-  async function gatewayOf(form: FormData): Promise<{ gateway?: GatewayEndpoint; program?: boolean | undefined }> {
-    const url = text(form, "gateway");
-    if (!url) return {};
-    if (codeIn(checkedUrl(url))) {
-      const invitation = redeemed.get(url) ?? (await redeem(url));
-      redeemed.set(url, invitation);
-      return invitation;
-    }
-    if (!text(form, "token")) throw new Error("Give the gateway's token, or paste the whole link that it printed.");
-    return { gateway: { url, token: text(form, "token") }, program: draft.hosted };
-  }
+  const readGateway = gatewayReader();
 
   await ask({
     title: simulated ? "Connect to real providers" : `The connection of ${stackName(stack)}`,
@@ -56,7 +36,7 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
       <p>
         ${
           simulated
-            ? "A stack is simulated or real, never both, so this makes a new stack with a copy of the program."
+            ? "A stack is simulated or real, never both, so this makes a new stack in this browser, with a copy of the program."
             : "This replaces the whole connection, so give its token or header again."
         }
       </p>
@@ -66,10 +46,7 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
         It runs Pulumi's plugins with your credentials:
         <code>npx stackstep gateway --origin ${location.origin}</code>
       </p>
-      <div class="fields">
-        ${field("Its link or address", "gateway", { value: endpoints.gateway })}
-        ${field("Token", "token", { type: "password", placeholder: "Not needed with a link" })}
-      </div>
+      ${gatewayFields(endpoints.gateway)}
       <details ?open=${urls.size > 0}>
         <summary>Or point a package straight at a provider</summary>
         <div class="column">
@@ -85,12 +62,14 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
     confirm: "Connect",
     async submit(form) {
       const providers = providersOf(form, packages);
-      const { gateway, program } = await gatewayOf(form);
+      const invitation = await readGateway(form);
+      const { gateway, program = draft.hosted } = invitation ?? { program: false };
       if (!gateway && Object.keys(providers).length === 0) throw new Error("Give a gateway or a provider's URL.");
       const name = { project: stack.project, stack: simulated ? text(form, "stack") : stack.stack };
       if (simulated && (await workspace.find(name))) throw new Error(`${stackName(name)} exists already.`);
       const { yaml, files, policies } = session.draft;
       await workspace.connect(name, { gateway, providers }, { yaml: copyOf(yaml), files, policies }, program);
+      if (invitation?.backend) await workspace.join({ ...invitation, backend: invitation.backend });
     },
   });
 }

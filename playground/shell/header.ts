@@ -9,7 +9,7 @@ import { attempt } from "../ui/notices.ts";
 import { pickFiles } from "../ui/pick.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { showConnectDialog } from "./connect-dialog.ts";
-import { modeBadge, showStacksDialog } from "./stacks-dialog.ts";
+import { modeBadge, placeBadge, showStacksDialog } from "./stacks-dialog.ts";
 import { isDark, toggleTheme } from "./theme.ts";
 
 export const brand = html`<svg class="logo" viewBox="0 0 24 24" aria-hidden="true">
@@ -23,7 +23,8 @@ export const brand = html`<svg class="logo" viewBox="0 0 24 24" aria-hidden="tru
 const tool = (name: IconName, label: string, title: string, act: () => unknown) =>
   html`<button class="quiet tool" title=${title} @click=${() => attempt(act)}>${icon(name)}<span>${label}</span></button>`;
 
-function whereItRuns({ draft }: Session): string {
+function whereItRuns({ draft, key }: Session): string {
+  if (key.backend) return key.backend;
   const { gateway, providers = {} } = draft.endpoints ?? {};
   const hosts = [gateway, ...Object.values(providers)].flatMap((url) => (url ? [new URL(url).host] : []));
   return [...new Set(hosts)].join(", ");
@@ -34,11 +35,12 @@ function stackTools(workspace: Workspace, session: Session) {
   const share = async () => (await import("./share-dialog.ts")).showShareDialog(session);
   const open = async () => openFiles(workspace, await pickFiles({ multiple: true }));
   return html`<div class="stack-tools line">
-    <button class="stack-button" title="Stacks" @click=${() => attempt(() => showStacksDialog(workspace, session))}>
-      <span class="name">${stackName(stack)}</span>${modeBadge(stack.mode)}${icon("down")}
+    <button class="stack-button" title="Stacks" @click=${() => attempt(() => showStacksDialog(workspace))}>
+      <span class="name">${stackName(stack)}</span>${workspace.team ? placeBadge(session.key) : nothing}${modeBadge(stack.mode)}${icon("down")}
     </button>
     ${
-      workspace.stored
+      // A team's real stack uses the providers of the team's gateway.
+      workspace.stored && (simulated || !session.shared)
         ? tool("plug", simulated ? "Connect" : "Connection", "Use real providers", () =>
             showConnectDialog(workspace, session),
           )

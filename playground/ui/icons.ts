@@ -17,6 +17,8 @@ const PATHS = {
   lock: "M3.5 7h9v6.5h-9zM5.5 7V5a2.5 2.5 0 0 1 5 0v2",
   moon: "M13.5 9.5A5.75 5.75 0 0 1 6.5 2.5a5.75 5.75 0 1 0 7 7z",
   next: "M6 3.5 10.5 8 6 12.5",
+  people:
+    "M6 2.75a2.25 2.25 0 1 0 0 4.5a2.25 2.25 0 0 0 0-4.5zM1.75 13.25a4.25 4.25 0 0 1 8.5 0M10.5 2.9a2.25 2.25 0 0 1 0 4.2M12 9.5a4.25 4.25 0 0 1 2.25 3.75",
   play: "M4.5 2.75v10.5L13 8z",
   plug: "M6 1.5v3M10 1.5v3M4 4.5h8V7a4 4 0 0 1-8 0zM8 11v3.5",
   plus: "M8 3v10M3 8h10",
@@ -26,6 +28,7 @@ const PATHS = {
   trash: "M2.5 4h11M6 4V2.25h4V4M4 4l.6 9.75h6.8L12 4",
   upload: "M8 10.5v-8M4.75 5.5 8 2.25l3.25 3.25M2.5 13.5h11",
   warning: "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.01",
+  window: "M2 3h12v10H2zM2 6h12",
 } as const;
 
 export type IconName = keyof typeof PATHS;

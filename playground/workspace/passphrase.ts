@@ -25,3 +25,14 @@ export async function withPassphrase<T>(
   });
   return result;
 }
+
+/** It is typed twice, since nobody can reset it. */
+export const newPassphraseFields = html`<div class="fields">
+  ${field("New passphrase", "passphrase", { type: "password", required: true })}
+  ${field("Once more", "again", { type: "password", required: true })}
+</div>`;
+
+export function newPassphraseIn(form: FormData): string {
+  if (rawText(form, "passphrase") !== rawText(form, "again")) throw new Error("The two passphrases differ.");
+  return rawText(form, "passphrase");
+}

@@ -1,23 +1,35 @@
-// An engine, its stacks, and the one of them that is open.
-import { type Connection, type Engine, openEngine, type Stack, type StackRef, StackstepError } from "stackstep";
+// This browser's stacks, those of a team's backend beside them, and the one that is open.
+import {
+  type Connection,
+  type Engine,
+  openEngine,
+  type Stack,
+  type StackOptions,
+  type StackRef,
+  StackstepError,
+} from "stackstep";
 import { draftOf } from "../scene/draft.ts";
 import { loadScene, renameScene, type Scene } from "../scene/scene.ts";
 import {
   type Endpoints,
   readDraft,
   readLastStack,
+  readTeam,
   type StackDraft,
+  type TeamAccess,
   writeDraft,
   writeLastStack,
+  writeTeam,
 } from "../session/drafts.ts";
-import { sameStack, stackName } from "../session/names.ts";
+import { fullName, refOf, type StackKey, sameKey, sameStack, stackName } from "../session/names.ts";
 import { Observable } from "../session/observable.ts";
 import { Session } from "../session/session.ts";
-import { attempt, notify } from "../ui/notices.ts";
+import { accessOf, hostedDraft, openTeam, type Team } from "../team/team.ts";
+import { attempt, messageOf, notify } from "../ui/notices.ts";
 import { deployExample, EXAMPLE, emptyProgram } from "./example.ts";
 import { withPassphrase } from "./passphrase.ts";
 
-const refOf = ({ project, stack }: StackRef): StackRef => ({ project, stack });
+const idOf = ({ backend, project, stack }: StackKey) => JSON.stringify([backend, project, stack]);
 
 const endpointsOf = ({ gateway, providers = {} }: Connection): Endpoints => ({
   gateway: gateway?.url,
@@ -25,13 +37,20 @@ const endpointsOf = ({ gateway, providers = {} }: Connection): Endpoints => ({
 });
 
 export class Workspace extends Observable {
+  /** Holds this browser's stacks, and the drafts of the team's too. */
   readonly engine: Engine;
   /** Whether it outlives the page. */
   readonly stored: boolean;
+  team: Team | undefined;
   session: Session | undefined;
+  /** Kept until the page closes, so that each is asked for once. */
+  readonly #passphrases = new Map<string, string | undefined>();
 
   static async open(storage: "indexeddb" | "memory"): Promise<Workspace> {
-    return new Workspace(await openEngine({ storage }), storage === "indexeddb");
+    const workspace = new Workspace(await openEngine({ storage }), storage === "indexeddb");
+    const access = await readTeam(workspace.engine);
+    workspace.team = access && (await openTeam(access));
+    return workspace;
   }
 
   private constructor(engine: Engine, stored: boolean) {
@@ -44,22 +63,27 @@ export class Workspace extends Observable {
   async resume(): Promise<void> {
     const stacks = await this.engine.listStacks();
     const last = await readLastStack(this.engine);
-    const wanted = stacks.find((stack) => last && sameStack(stack, last)) ?? stacks[0];
+    if (last?.backend && last.backend === this.team?.backend) {
+      const failed = (error: unknown) => notify(`Could not open ${fullName(last)}. ${messageOf(error)}`, "error");
+      await this.select(last).catch(failed);
+      if (this.session) return;
+    }
+    const wanted = stacks.find((stack) => last && sameKey(stack, last)) ?? stacks[0];
     if (wanted) await this.select(wanted);
     if (!this.session) await this.addExample();
   }
 
-  async select(name: StackRef): Promise<void> {
+  async select(key: StackKey): Promise<void> {
     this.#mustBeIdle();
-    const stack = await withPassphrase(`${stackName(name)} is protected by a passphrase.`, (passphrase) =>
-      this.engine.selectStack({ ...refOf(name), passphrase }),
-    );
-    if (stack) await this.#show(stack);
+    const stack = await this.#open(key);
+    if (stack) await this.#show(stack, undefined, key.backend);
   }
 
-  async add(name: StackRef, draft: StackDraft): Promise<void> {
+  async add(key: StackKey, draft: StackDraft, options?: Pick<StackOptions, "mode" | "passphrase">): Promise<void> {
     this.#mustBeIdle();
-    await this.#show(await this.engine.createStack({ ...refOf(name), mode: "simulated" }), draft);
+    const stack = await this.#engineOf(key).createStack({ ...refOf(key), mode: "simulated", ...options });
+    this.#passphrases.set(idOf(key), options?.passphrase);
+    await this.#show(stack, draft, key.backend);
   }
 
   async addExample(): Promise<void> {
@@ -86,7 +110,8 @@ export class Workspace extends Observable {
     if ((await this.find(name))?.mode === "simulated") {
       throw new StackstepError("wrong-mode", `${stackName(name)} is simulated, and stays so. Choose another name.`);
     }
-    const stack = await this.engine.selectStack({ ...refOf(name), mode: "real", connection });
+    const stack = await this.#unlock(name, { mode: "real", connection });
+    if (!stack) return;
     await this.session?.close();
     const draft = (await readDraft(this.engine, stack)) ?? start;
     await this.#show(stack, { ...draft, placeholders: false, endpoints: endpointsOf(connection), hosted });
@@ -94,25 +119,70 @@ export class Workspace extends Observable {
     void attempt(() => this.askToPersist());
   }
 
-  async rename(from: StackRef, to: StackRef): Promise<void> {
+  /** Opens a team's backend, in place of any other. With `check`, it must answer first. */
+  async join(access: TeamAccess, { check = false } = {}): Promise<void> {
     this.#mustBeIdle();
-    await this.engine.renameStack(refOf(from), to);
-    await this.session?.close();
-    const draft = await readDraft(this.engine, from);
+    const team = await openTeam(access);
+    try {
+      if (check) await team.engine.listStacks();
+    } catch (error) {
+      await team.engine.close();
+      throw error;
+    }
+    await this.#renewToken(team);
+    await this.#setTeam(team);
+  }
+
+  /** Forgets the gateway's token. The team's stacks, and this browser's drafts of them, stay. */
+  async leave(): Promise<void> {
+    this.#mustBeIdle();
+    await this.#setTeam(undefined);
+  }
+
+  async rename(from: StackKey, name: StackRef): Promise<void> {
+    this.#mustBeIdle();
+    if (!(await this.#open(from))) throw new StackstepError("passphrase-required", "Its passphrase is needed.");
+    await this.#engineOf(from).renameStack(refOf(from), name);
+    const to = { ...name, backend: from.backend };
     // Targets are URNs, and those have just changed.
-    const options = { ...draft?.options, targets: [], exclude: [], replace: [] };
-    await writeDraft(this.engine, to, draft && { ...draft, options });
-    await writeDraft(this.engine, from, undefined);
+    await this.#carry(from, to, (draft) => ({
+      ...draft,
+      options: { ...draft.options, targets: [], exclude: [], replace: [] },
+    }));
     await this.select(to);
   }
 
-  async remove(name: StackRef, force: boolean): Promise<void> {
+  /** Moves the open stack to the team, or from it. `chosen` is the passphrase for one that has none. */
+  async move({ key: from, shared, simulated }: Session, team: Team, chosen?: string): Promise<void> {
     this.#mustBeIdle();
-    await this.engine.removeStack(refOf(name), { force });
-    const wasOpen = this.session && sameStack(this.session.stack, name);
+    const passphrase = chosen ?? this.#passphrases.get(idOf(from));
+    await team.engine.moveStack(refOf(from), { to: shared ? "indexeddb" : "backend", passphrase });
+    this.#passphrases.set(idOf(from), passphrase);
+    const to = { ...refOf(from), backend: shared ? undefined : team.backend };
+    const connection = shared && !simulated ? { gateway: team.gateway } : undefined;
+    const endpoints = connection && endpointsOf(connection);
+    await this.#carry(from, to, (draft) => ({ ...draft, endpoints, base: undefined, edited: !shared || undefined }));
+    const stack = await this.#unlock(to, { connection });
+    if (stack) await this.#show(stack, undefined, to.backend);
+  }
+
+  async changePassphrase(session: Session, passphrase: string): Promise<void> {
+    this.#mustBeIdle();
+    await session.apply(async (stack) => {
+      await stack.changePassphrase(passphrase);
+      this.#passphrases.set(idOf(session.key), passphrase);
+    });
+  }
+
+  async remove(key: StackKey, force: boolean): Promise<void> {
+    this.#mustBeIdle();
+    await this.#engineOf(key).removeStack(refOf(key), { force });
+    const wasOpen = this.session && sameKey(this.session.key, key);
     if (wasOpen) await this.session?.close();
-    await writeDraft(this.engine, name, undefined);
+    await writeDraft(this.engine, key, undefined);
+    this.#passphrases.delete(idOf(key));
     if (!wasOpen) return;
+    await writeLastStack(this.engine, refOf(key));
     this.session = undefined;
     await this.resume();
   }
@@ -124,8 +194,8 @@ export class Workspace extends Observable {
     else notify("The browser may erase your stacks if it runs short of space. Download any that matter.", "info");
   }
 
-  async find(name: StackRef) {
-    return (await this.engine.listStacks(name.project)).find((stack) => sameStack(stack, name));
+  async find(name: StackKey) {
+    return (await this.#engineOf(name).listStacks(name.project)).find((stack) => sameStack(stack, name));
   }
 
   /** The first of these stacks whose gateway is at `url`. A stack on some other gateway is not this one's to take. */
@@ -135,8 +205,9 @@ export class Workspace extends Observable {
   }
 
   /** The name itself, or the first of `name-2`, `name-3`... that no stack has. */
-  async freeName({ project, stack }: StackRef): Promise<StackRef> {
-    const taken = new Set((await this.engine.listStacks(project)).map((summary) => summary.stack));
+  async freeName(key: StackKey): Promise<StackRef> {
+    const { project, stack } = key;
+    const taken = new Set((await this.#engineOf(key).listStacks(project)).map((summary) => summary.stack));
     let free = stack;
     for (let n = 2; taken.has(free); n++) free = `${stack}-${n}`;
     return { project, stack: free };
@@ -144,6 +215,7 @@ export class Workspace extends Observable {
 
   async close(): Promise<void> {
     await this.session?.close();
+    await this.team?.engine.close();
     await this.engine.close();
   }
 
@@ -151,14 +223,76 @@ export class Workspace extends Observable {
     if (this.session?.working) throw new StackstepError("locked", "Wait for this run to end, or cancel it, first.");
   }
 
-  async #show(stack: Stack, fresh?: StackDraft): Promise<void> {
-    if (fresh) await writeDraft(this.engine, stack, fresh);
+  #engineOf({ backend }: StackKey): Engine {
+    if (backend === undefined) return this.engine;
+    if (backend !== this.team?.backend) throw new StackstepError("closed", `${backend} is no longer open.`);
+    return this.team.engine;
+  }
+
+  /** `selectStack` would make again a stack that a teammate has removed. */
+  async #open(key: StackKey): Promise<Stack | undefined> {
+    if (key.backend && !(await this.find(key)))
+      throw new StackstepError("not-found", `The team has no stack ${stackName(key)} that you may read.`);
+    return this.#unlock(key);
+  }
+
+  #unlock(key: StackKey, options?: Pick<StackOptions, "mode" | "connection">): Promise<Stack | undefined> {
+    const known = this.#passphrases.get(idOf(key));
+    return withPassphrase(`A passphrase protects ${fullName(key)}.`, async (passphrase = known) => {
+      const stack = await this.#engineOf(key).selectStack({ ...refOf(key), ...options, passphrase });
+      this.#passphrases.set(idOf(key), passphrase);
+      return stack;
+    });
+  }
+
+  /** Takes what this browser keeps beside a stack to its new name or place. */
+  async #carry(from: StackKey, to: StackKey, change: (draft: StackDraft) => StackDraft): Promise<void> {
+    await this.session?.close();
+    const draft = await readDraft(this.engine, from);
+    await writeDraft(this.engine, to, draft && change(draft));
+    await writeDraft(this.engine, from, undefined);
+    this.#passphrases.set(idOf(to), this.#passphrases.get(idOf(from)));
+    this.#passphrases.delete(idOf(from));
+  }
+
+  /** A gateway that starts again has a new token, which this browser's own stacks on it need too. */
+  async #renewToken({ gateway }: Team): Promise<void> {
+    for (const summary of await this.engine.listStacks()) {
+      const { endpoints } = (await readDraft(this.engine, summary)) ?? {};
+      const onlyThere = endpoints?.gateway === gateway.url && Object.keys(endpoints.providers ?? {}).length === 0;
+      if (onlyThere && !summary.hasPassphrase)
+        await this.engine.selectStack({ ...refOf(summary), connection: { gateway } });
+    }
+  }
+
+  async #setTeam(team: Team | undefined): Promise<void> {
+    const { team: previous, session } = this;
+    await writeTeam(this.engine, team && accessOf(team));
+    this.team = team;
+    if (session?.shared) {
+      await session.close();
+      this.session = undefined;
+      await this.resume();
+    }
+    this.changed();
+    void previous?.engine.close();
+  }
+
+  /** A team's stack starts with no program, which its session then looks for in history. Any other might empty it. */
+  #firstDraft({ project, mode }: Stack, backend: string | undefined): StackDraft {
+    if (!backend) return { yaml: emptyProgram(project, mode) };
+    return (mode === "real" && this.team && hostedDraft(this.team, project)) || { yaml: "" };
+  }
+
+  async #show(stack: Stack, fresh?: StackDraft, backend?: string): Promise<void> {
+    const key = { ...refOf(stack), backend };
+    if (fresh) await writeDraft(this.engine, key, fresh);
     const previous = this.session;
-    if (previous && sameStack(previous.stack, stack)) await previous.close();
-    const draft = (await readDraft(this.engine, stack)) ?? { yaml: emptyProgram(stack.project, stack.mode) };
-    const session = await Session.open(this.engine, stack, draft);
+    if (previous && sameKey(previous.key, key)) await previous.close();
+    const draft = (await readDraft(this.engine, key)) ?? this.#firstDraft(stack, backend);
+    const session = await Session.open(this.#engineOf(key), stack, draft, { backend });
     await previous?.close();
-    await writeLastStack(this.engine, stack);
+    await writeLastStack(this.engine, key);
     this.session = session;
     this.changed();
   }
