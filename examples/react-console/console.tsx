@@ -1,8 +1,10 @@
 import type { SubmitEvent } from "react";
 import type { Stack } from "stackstep";
 import type { StackstepPlan } from "stackstep/elements";
-import { programOf } from "./service.ts";
+import { History, timeOf } from "./history.tsx";
+import { DEFAULTS, program } from "./service.ts";
 import { useRun } from "./use-run.ts";
+import { useTeam } from "./use-team.ts";
 
 declare module "react" {
   namespace JSX {
@@ -12,31 +14,46 @@ declare module "react" {
   }
 }
 
-export function Console({ stack }: { stack: Stack }) {
+const USERS = { alice: "Alice", bob: "Bob", carol: "Carol (may not deploy)" };
+
+export function Console({ stack, user }: { stack: Stack; user: string }) {
   const [{ status, changes, events, decide, cancel }, start] = useRun();
+  const team = useTeam(stack);
+  const { running } = team.info ?? {};
+  const held = running?.holder === user ? undefined : running;
+  const stored = (key: keyof typeof DEFAULTS) => String(team.config?.[`${stack.project}:${key}`] ?? DEFAULTS[key]);
 
   function deploy(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    const text = (name: string) => String(form.get(name));
-    const program = programOf({ domain: text("domain"), servers: Number(text("servers")), size: text("size") });
-    start((options) => stack.up({ program, ...options }));
+    // The team gets these values only if the plan is approved.
+    const config = Object.fromEntries(Object.keys(DEFAULTS).map((key) => [key, String(form.get(key))]));
+    start((options) => stack.up({ program, config, approveChangesOnly: true, ...options }));
   }
 
   return (
     <>
       <h1>Service console</h1>
-      <form onSubmit={deploy}>
-        <fieldset disabled={cancel !== undefined}>
+      <nav aria-label="User">
+        {Object.entries(USERS).map(([id, name]) => (
+          <a key={id} href={`?user=${id}`} aria-current={id === user}>
+            {name}
+          </a>
+        ))}
+      </nav>
+      {team.error && <p role="alert">{team.error}</p>}
+
+      <form key={JSON.stringify(team.config)} onSubmit={deploy}>
+        <fieldset disabled={!team.config || cancel !== undefined || held !== undefined}>
           <label>
-            Domain <input name="domain" defaultValue="shop" required />
+            Domain <input name="domain" defaultValue={stored("domain")} required />
           </label>
           <label>
-            Servers <input name="servers" type="number" defaultValue={2} min={1} max={50} required />
+            Servers <input name="servers" type="number" defaultValue={stored("servers")} min={1} max={50} required />
           </label>
           <label>
             Size
-            <select name="size">
+            <select name="size" defaultValue={stored("size")}>
               <option>small</option>
               <option>medium</option>
               <option>large</option>
@@ -51,7 +68,7 @@ export function Console({ stack }: { stack: Stack }) {
 
       <div className="run">
         <p id="status" role="status">
-          {status}
+          {held ? `${held.holder} has held the stack since ${timeOf(held.since)}.` : status}
         </p>
         {decide && (
           <button type="button" onClick={() => decide(true)}>
@@ -64,7 +81,9 @@ export function Console({ stack }: { stack: Stack }) {
           </button>
         )}
       </div>
-      {changes && <stackstep-plan changes={changes} events={events} />}
+      {held && team.events && team.events.at(-1)?.kind !== "cancel" && <stackstep-plan events={team.events} />}
+      {!held && changes && <stackstep-plan changes={changes} events={events} />}
+      {team.history && <History updates={team.history} />}
     </>
   );
 }

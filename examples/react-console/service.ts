@@ -1,29 +1,30 @@
-export interface Service {
-  readonly domain: string;
-  readonly servers: number;
-  readonly size: string;
+import { defineProgram, type ProgramContext } from "stackstep/program";
+
+/** The config of a stack that has none yet. */
+export const DEFAULTS = { domain: "shop", servers: "2", size: "small" };
+
+function service({ resource, config }: ProgramContext) {
+  const network = resource("demo:index:Network", "network", { cidr: "10.0.0.0/16" });
+  const servers = Array.from({ length: config.requireNumber("servers") }, (_, index) =>
+    resource("demo:index:Server", `server${index + 1}`, { networkId: network.id, size: config.require("size") }),
+  );
+  const balancer = resource<{ address: string }>("demo:index:LoadBalancer", "balancer", {
+    networkId: network.id,
+    serverIds: servers.map(({ id }) => id),
+  });
+  const dns = resource<{ fqdn: string }>("demo:index:DnsRecord", "dns", {
+    name: config.require("domain"),
+    type: "CNAME",
+    target: balancer.address,
+  });
+  return { address: dns.fqdn };
 }
 
-/** The service as a Pulumi YAML program. Written as JSON, so that nothing a user types can change its structure. */
-export function programOf({ domain, servers, size }: Service): string {
-  const names = Array.from({ length: servers }, (_, index) => `server${index + 1}`);
-  const server = { type: "demo:index:Server", properties: { networkId: "${network.id}", size } };
-  return JSON.stringify({
-    name: "services",
-    runtime: "yaml",
-    resources: {
-      network: { type: "demo:index:Network", properties: { cidr: "10.0.0.0/16" } },
-      ...Object.fromEntries(names.map((name) => [name, server])),
-      balancer: {
-        type: "demo:index:LoadBalancer",
-        properties: { networkId: "${network.id}", serverIds: names.map((name) => `\${${name}.id}`) },
-      },
-      dns: {
-        type: "demo:index:DnsRecord",
-        // `$$` is a plain dollar sign, where `${` would start a reference.
-        properties: { name: domain.replaceAll("$", () => "$$"), type: "CNAME", target: "${balancer.address}" },
-      },
-    },
-    outputs: { address: "${dns.fqdn}" },
-  });
-}
+/** The component's outputs are the stack's. History records the name and the version. */
+export const program = defineProgram(
+  ({ component }) => ({ address: component("acme:index:Service", "service", service).address }),
+  {
+    name: "service",
+    version: "1.0.0",
+  },
+);

@@ -12,7 +12,7 @@ import { expectCreated, serve, visit } from "./visit.ts";
 
 const STRICT = { "content-security-policy": "default-src 'self'" };
 /** How long the React example makes each create take. */
-const EXAMPLE_CREATE_MS = 400;
+const EXAMPLE_CREATE_MS = 800;
 const fixtures = join(import.meta.dirname, "fixtures");
 
 let browser: Browser;
@@ -212,12 +212,15 @@ describe("installed from npm pack", () => {
     await expect.poll(status).toContain("Failed:");
   });
 
-  it("runs the React example", async () => {
+  it("runs the React example, whose users share a stack", async () => {
     const folder = copyIn(join(repository, "examples/react-console"), "react");
+    rmSync(join(folder, ".stacks"), { recursive: true, force: true });
     for (const name of ["react", "react-dom"].filter((name) => !existsSync(inProject("node_modules", name)))) {
       symlinkSync(join(repository, "node_modules", name), inProject("node_modules", name), "junction");
     }
-    const page = await visit(browser, (await serve(await viteBuild(folder))).url);
+    await viteBuild(folder);
+    const url = await start(folder, join(repository, "node_modules/vite/bin/vite.js"), "preview", "--port", "0");
+    const page = await visit(browser, url);
     const status = () => page.locator("#status").innerText();
     const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
 
@@ -227,6 +230,9 @@ describe("installed from npm pack", () => {
     await expect.poll(status).toBe("Review the plan.");
     await press("Cancel");
     await expect.poll(status).toBe("Nothing was changed.");
+    const carol = await visit(browser, `${url}?user=carol`);
+    await carol.getByText("Nobody has deployed yet.").waitFor();
+    await expect.poll(() => carol.getByLabel("Servers").inputValue()).toBe("2");
 
     await press("Plan");
     await expect.poll(status).toBe("Review the plan.");
@@ -237,8 +243,15 @@ describe("installed from npm pack", () => {
         document.querySelector("#status").textContent === "Deploying…" &&
         document.querySelector("stackstep-plan").events?.some((event) => event.kind === "resource-pre"),
     );
+    await carol.getByText(/alice has held the stack since/).waitFor();
+    await carol.getByRole("treeitem").filter({ hasText: "network" }).waitFor();
     await creates.release();
     await expect.poll(status).toMatch(/^Live at shop\./);
+
+    await carol.getByText("alice: update with service 1.0.0, succeeded").waitFor();
+    await expect.poll(() => carol.getByLabel("Servers").inputValue()).toBe("3");
+    await carol.getByRole("button", { name: "Remove" }).click();
+    await carol.getByText("carol may not change the stack services/dev").waitFor();
 
     await press("Remove");
     await press("Approve");
