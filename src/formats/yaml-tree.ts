@@ -4,6 +4,7 @@ import { type ErrorCode, StackstepError } from "../model/errors.ts";
 import { TOO_MANY_DIGITS } from "../model/numbers.ts";
 import { MAX_DEPTH, type Value } from "../model/values.ts";
 import { MAX_CONFIG_BYTES } from "./limits.ts";
+import { hidesPasteMistake, pasteMistakeIn } from "./paste-mistakes.ts";
 import { positionAt } from "./text.ts";
 import { exactNumber, plainScalar, taggedScalar } from "./yaml-scalars.ts";
 
@@ -49,12 +50,19 @@ export function readTree(text: string, name: string) {
     throw new StackstepError(code, message, { range });
   }
 
+  function refusePasted(from = 0, to = 0): void {
+    const pasted = pasteMistakeIn(text, from, to);
+    if (pasted) refuse(pasted.start, pasted.message);
+  }
+
   function warn(node: Node, cause: string): void {
     if (warnings.length < MAX_WARNINGS) warnings.push(locate(node, cause).message);
   }
 
   function readScalar(node: Scalar): Read {
     const source = String(node.value ?? "");
+    if (node.type === "PLAIN" && (hidesPasteMistake(source, true) || hidesPasteMistake(source, false)))
+      refusePasted(node.range?.[0], node.range?.[1]);
     const typed = node.tag ? taggedScalar(source, node.tag) : node.type === "PLAIN" ? plainScalar(source) : source;
     if (typed === undefined) refuse(node, "this value is not of the type that its tag names");
     const value = typeof typed === "number" ? exactNumber(source, typed) : typed;
@@ -120,6 +128,7 @@ export function readTree(text: string, name: string) {
 
   for (const { code, pos, message } of document.errors) {
     if (code === "RESOURCE_EXHAUSTION") refuse(pos[0], TOO_DEEP, "limit-exceeded");
+    refusePasted(pos[0], pos[1] + 3);
     refuse(pos[0], message);
   }
   if (document.contents) readNode(document.contents, 0);

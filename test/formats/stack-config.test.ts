@@ -74,6 +74,14 @@ it("changes one use of an anchor, and no other", async () => {
   await fc.assert(law, { seed: 1, numRuns: 300 });
 });
 
+it.each([
+  ["config:\n  a:\n    b:\u00a0c\n", /:3:7: This is a no-break/],
+  ["config:\n  a:\n  \u00a0\u00a0b: c\n", /:3:3: This is a no-break/],
+  ["```yaml\nconfig:\n  a: b\n```\n", /:1:1: This is a Markdown code fence/],
+])("names what pasting did to %j", (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
+
 it("refuses aliases that multiply, or hold themselves", () => {
   const lines = Array.from({ length: 40 }, (_, i) => `  k${i + 1}: &k${i + 1} [*k${i}, *k${i}]\n`);
   expect(() => read(`config:\n  k0: &k0 x\n${lines.join("")}`)).toThrow(/aliases repeat too much/);

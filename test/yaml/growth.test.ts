@@ -95,6 +95,16 @@ test.each(Object.keys(PROGRAMS))("%s", (name) =>
   }),
 );
 
+test.each(["ignoreChanges", "replaceOnChanges", "hideDiffs", "additionalSecretOutputs"])("%s in an update", (name) =>
+  expectLinear(async (n) => {
+    const stack = await openStack();
+    for (const value of ["before", "after"]) {
+      const z = thing({ [name]: names(n) }, { ...map(n, () => value), other: map(n, () => value) });
+      succeeded(await stack.up(JSON.stringify({ resources: { z } })));
+    }
+  }),
+);
+
 test("the search for suggestions stops growing", () =>
   expectLinear(async (n) => {
     const yaml = JSON.stringify(

@@ -1,10 +1,10 @@
 // YAML text to a small tree of plain data with offsets.
 import { Composer, type CST, isAlias, isMap, isSeq, type Pair, type ParsedNode, Parser } from "yaml";
+import { hidesPasteMistake, pasteMistakeIn } from "../../formats/paste-mistakes.ts";
 import { plainScalar, type Scalar, taggedScalar } from "../../formats/yaml-scalars.ts";
 import { MAX_DEPTH } from "../../model/values.ts";
 import { lexemesOf } from "./lexemes.ts";
 import { MAX_PROBLEMS } from "./limits.ts";
-import { hidesPasteMistake, pasteMistakeIn } from "./paste-mistakes.ts";
 import type { Span, SyntaxFault } from "./problems.ts";
 
 export interface ScalarNode extends Span {

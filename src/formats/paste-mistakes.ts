@@ -1,5 +1,4 @@
-// What pasting does to a program. The parser's own complaints about these do not name the cause.
-import type { SyntaxFault } from "./problems.ts";
+// What pasting does to a YAML file. The parser's own complaints about these do not name the cause.
 
 const MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^(```|~~~)/m, "This is a Markdown code fence: remove it, and the one that closes it"],
@@ -11,7 +10,7 @@ const MISTAKES: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** The first one between two offsets. */
-export function pasteMistakeIn(text: string, from: number, to: number): SyntaxFault | undefined {
+export function pasteMistakeIn(text: string, from: number, to: number) {
   const lineStart = text.lastIndexOf("\n", from) + 1;
   const lines = text.slice(lineStart, Math.min(to, lineStart + 1000));
   for (const [pattern, message] of MISTAKES) {
