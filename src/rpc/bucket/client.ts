@@ -87,12 +87,13 @@ function createLane(connections: number, silenceMs: number, request: ReturnType<
     });
 }
 
-/** Writes to a key that `isLock` go by a lane of their own, so that a lease's renewal never waits for a checkpoint. */
+/** Keys that `isLock` go by a lane of their own, so that a lease's renewal never waits for a checkpoint. */
 export async function gatewayBucket(endpoint: GatewayEndpoint, isLock: (key: string) => boolean): Promise<Bucket> {
   const request = bucketRequests(endpoint);
   const described = await request(BucketService.method.describe, {}, { silenceMs: 3 * SHORT_SILENCE_MS, bytes: 0 });
   if (described.failure) throw errorOf(described.failure);
   const [call, urgently] = [createLane(2, SILENCE_MS, request), createLane(1, SHORT_SILENCE_MS, request)];
+  const laneOf = (key: string) => (isLock(key) ? urgently : call);
 
   return {
     user: described.user,
@@ -100,11 +101,11 @@ export async function gatewayBucket(endpoint: GatewayEndpoint, isLock: (key: str
     leaseSeconds: described.leaseSeconds || undefined,
     blobs: {
       async get(key) {
-        const { etag, content } = await call({ case: "get", value: key });
+        const { etag, content } = await laneOf(key)({ case: "get", value: key });
         return etag === undefined ? undefined : { etag, bytes: content };
       },
       put: async (key, content, condition) =>
-        (await (isLock(key) ? urgently : call)({ case: "put", value: { key, content, ...condition } })).etag,
+        (await laneOf(key)({ case: "put", value: { key, content, ...condition } })).etag,
       async list(prefix) {
         const { listed, now } = await call({ case: "list", value: prefix });
         return { blobs: listed.map(({ key, etag, modified }) => ({ key, etag, modified })), now };
