@@ -29,6 +29,17 @@ export async function buildWorker(): Promise<string[]> {
       format: "cjs",
       dynamicImportInCjs: false,
       chunkFileNames: "[name].js",
+      // One script compresses better than several, and whatever speaks Connect needs nearly all of this.
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [
+          { name: "core", tags: ["$initial"] },
+          {
+            name: "rpc",
+            test: /node_modules[\\/]@(bufbuild|connectrpc)|src[\\/]rpc[\\/](?!bucket|calls|gen.*bucket_pb)/,
+          },
+        ],
+      },
       strict: true,
       minify: true,
       comments: false,

@@ -10,7 +10,7 @@ import { assignDefaultProviders } from "./old-formats.ts";
 import { recover } from "./recovery.ts";
 import { refresh } from "./refresh.ts";
 import type { DeploymentRequest } from "./request.ts";
-import { openRun, type Run } from "./run.ts";
+import { openPlans, openRun, type Run } from "./run.ts";
 import { update } from "./update.ts";
 
 /** Begins only if the run has neither failed nor stopped. */
@@ -36,7 +36,11 @@ function phasesOf({ operation, program, options, signal }: DeploymentRequest): P
 
 /** Rejects only for an invalid request, before anything is done. Any other failure is in the result. */
 export async function runDeployment(request: DeploymentRequest): Promise<RunResult & { readonly snapshot: Snapshot }> {
-  const { info, environment, policies, outcome, reporter, recorder, providers, writer, nextPhase } = openRun(request);
+  const plans = request.options?.plan || request.options?.savePlan ? await openPlans(request) : undefined;
+  const { info, environment, policies, outcome, reporter, recorder, providers, writer, nextPhase } = openRun(
+    request,
+    plans,
+  );
   const { preview } = info;
   const started = environment.now();
   const stop = () => outcome.stop();

@@ -2,8 +2,8 @@
 import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec } from "../model/goal.ts";
 import { Ledger } from "../plan/ledger.ts";
-import { PlanGuard } from "../plan/plan-guard.ts";
-import { PlanWriter, readPlan } from "../plan/saved-plan.ts";
+import type { PlanGuard } from "../plan/plan-guard.ts";
+import type { PlanWriter } from "../plan/saved-plan.ts";
 import type { Environment } from "../ports/environment.ts";
 import type { PolicyPack } from "../ports/policy.ts";
 import type { RunInfo } from "../ports/program.ts";
@@ -37,8 +37,23 @@ export interface Run {
   readonly ledger: Ledger;
 }
 
+/** Few runs save a plan or are held to one, so that code is loaded when one does. */
+export async function openPlans({ options = {}, journal }: DeploymentRequest): Promise<Pick<Run, "guard" | "writer">> {
+  const [{ PlanGuard }, { PlanWriter, readPlan }] = await Promise.all([
+    import("../plan/plan-guard.ts"),
+    import("../plan/saved-plan.ts"),
+  ]);
+  return {
+    guard: options.plan && new PlanGuard(readPlan(options.plan)),
+    writer: options.savePlan && !journal ? new PlanWriter() : undefined,
+  };
+}
+
 /** Throws for an invalid request. `nextPhase` gives the same parts with a ledger on the recorder's latest base. */
-export function openRun(request: DeploymentRequest): Omit<Run, "ledger"> & { nextPhase(): Run } {
+export function openRun(
+  request: DeploymentRequest,
+  plans?: Pick<Run, "guard" | "writer">,
+): Omit<Run, "ledger"> & { nextPhase(): Run } {
   const { operation, project, stack, config, snapshot, journal, onEvent, lookUpStack, providers: host } = request;
   const { organization = "organization", options = {}, policies = [], environment = systemEnvironment } = request;
   const parallel = options.parallel ?? DEFAULT_PARALLEL;
@@ -65,8 +80,8 @@ export function openRun(request: DeploymentRequest): Omit<Run, "ledger"> & { nex
     providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor),
     slots: new Limiter(parallel),
     pacer: new Pacer(),
-    guard: options.plan && new PlanGuard(readPlan(options.plan)),
-    writer: options.savePlan && preview ? new PlanWriter() : undefined,
+    guard: plans?.guard,
+    writer: plans?.writer,
   };
   return {
     ...parts,

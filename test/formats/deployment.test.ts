@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { readDeployment, toPulumiDeployment, writeDeployment } from "../../src/formats/deployment.ts";
+import { toPulumiDeployment, writeDeployment } from "../../src/formats/deployment.ts";
 import { checkSize } from "../../src/formats/limits.ts";
+import { readDeployment } from "../../src/formats/read-deployment.ts";
 import { decodeText } from "../../src/formats/text.ts";
 import { SECRET, SIGNATURE } from "../../src/model/values.ts";
 import { applyEdit } from "../../src/state/edits.ts";

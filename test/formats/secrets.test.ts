@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { readDeployment, writeDeployment } from "../../src/formats/deployment.ts";
+import { writeDeployment } from "../../src/formats/deployment.ts";
 import { openDeployment, saltOf } from "../../src/formats/deployment-secrets.ts";
+import { readDeployment } from "../../src/formats/read-deployment.ts";
 import { openStackConfig, readStackConfig, writeStackConfig } from "../../src/formats/stack-config.ts";
 import { OUTPUT_VALUE, reveal, SIGNATURE, secret } from "../../src/model/values.ts";
 import { openSecrets, openSnapshot, sealSecrets } from "../../src/secrets/crypter.ts";

@@ -1,6 +1,6 @@
 // The limits are made small here, for the reader of files as for the run.
 import { expect, test, vi } from "vitest";
-import { readDeployment } from "../../src/formats/deployment.ts";
+import { readDeployment } from "../../src/formats/read-deployment.ts";
 import { BLINDED, secret } from "../../src/model/values.ts";
 import { stateFile } from "../../src/node/state-file/backend.ts";
 import { createEngine } from "../../src/stack/engine.ts";

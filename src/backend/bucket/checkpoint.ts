@@ -1,6 +1,7 @@
 // A stack's checkpoint: the one file that Pulumi reads its state from.
-import { type ReadDeployment, readDeployment, writeDeployment } from "../../formats/deployment.ts";
+import { type ReadDeployment, writeDeployment } from "../../formats/deployment.ts";
 import { unpacked } from "../../formats/gzip.ts";
+import { readDeployment } from "../../formats/read-deployment.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { BlobStore, ListedBlob } from "../../ports/blobs.ts";
 import { hasSealedSecrets, openSecrets, openSnapshot, sealSecrets } from "../../secrets/crypter.ts";

@@ -2,9 +2,10 @@
 // the true state is always the file with the journal replayed over it.
 import { copyFile, rm, stat } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { type ReadDeployment, readDeployment, toPulumiDeployment, writeDeployment } from "../../formats/deployment.ts";
+import { type ReadDeployment, toPulumiDeployment, writeDeployment } from "../../formats/deployment.ts";
 import { isGzip, unpacked } from "../../formats/gzip.ts";
 import { checkSize } from "../../formats/limits.ts";
+import { readDeployment } from "../../formats/read-deployment.ts";
 import { decodeText } from "../../formats/text.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { JournalEntry } from "../../model/journal.ts";

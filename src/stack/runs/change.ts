@@ -7,7 +7,6 @@ import { messageOf, StackstepError } from "../../model/errors.ts";
 import { outputsOf, type Snapshot } from "../../model/resource.ts";
 import type { ImportSpec, RunResult, UpdatePlan } from "../../model/run.ts";
 import { blind, deepEqual } from "../../model/values.ts";
-import { asUpperBound } from "../../plan/saved-plan.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { asWriter, mirror, type Writer } from "../writing.ts";
 import { deploy, type Pass, type Task, yamlOf } from "./deploy.ts";
@@ -42,7 +41,7 @@ async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOpt
   const needless = options.approveChangesOnly && changesNothing(preview, pass.snapshot);
   if (!needless && !(await stopper.race(options.approve?.(shown))))
     throw new StackstepError("declined", "The plan was not approved, so none of it was carried out");
-  return preview.plan && asUpperBound(preview.plan);
+  return preview.plan && (await import("../../plan/saved-plan.ts")).asUpperBound(preview.plan);
 }
 
 function mirroring(selection: Selection, writer: Writer, before: StoredState, current: () => StoredState) {

@@ -2,10 +2,10 @@
 import type { ImportOptions } from "../../api/stack.ts";
 import { labelOf } from "../../backend/errors.ts";
 import type { State } from "../../backend/port.ts";
-import { readDeployment } from "../../formats/deployment.ts";
 import { openDeployment } from "../../formats/deployment-secrets.ts";
 import { unpacked } from "../../formats/gzip.ts";
 import { checkSize } from "../../formats/limits.ts";
+import { readDeployment } from "../../formats/read-deployment.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { isEmpty, type ResourceState, type Snapshot } from "../../model/resource.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
