@@ -5,11 +5,12 @@ import type { Program } from "../../ports/program.ts";
 import { contextOf, registerOutputs } from "./context.ts";
 import type { ProgramContext } from "./context-types.ts";
 import type { ResourceNode } from "./node.ts";
+import type { AnyResource } from "./option-types.ts";
 import type { Run } from "./run.ts";
 import { running, Work } from "./work.ts";
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a function with no return statement returns `void`.
-type StackOutputs = Readonly<Record<string, unknown>> | void;
+type StackOutputs = Readonly<Record<string, unknown>> | AnyResource | void;
 
 /** Makes a program of a function. What the function returns are the stack's outputs; if it throws, the run fails. */
 export function defineProgram(
