@@ -21,8 +21,6 @@ test("engines behind two gateways, and one on the folder itself, share a stack",
 
   const direct = await (await engineOn(backend)).selectStack(DEV);
   expect((await direct.history()).map(({ author }) => author)).toEqual(["bob", "ann"]);
-  const link = { method: "POST", body: JSON.stringify({ code: first.gateway.link().split("code=")[1] }) };
-  expect(await (await fetch(`${first.gateway.url}/link`, link)).json()).toMatchObject({ backend, user: "ann" });
 });
 
 test("a gateway with no backend, an older one, a wrong token and a silent port each say what is wrong", async () => {

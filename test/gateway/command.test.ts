@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connect } from "../../src/rpc/connect.ts";
 import { cli } from "../cli/support.ts";
-import { creation, fixture, isAlive, PATIENT, RUN, redeem, startCommand, stubWorld } from "./support.ts";
+import { creation, fixture, isAlive, PATIENT, RUN, redeem, startCommand, stubWorld, tempFolder } from "./support.ts";
 
 test("the command keeps its token out of its output, and on Ctrl-C waits for a running change", async () => {
   const { folder, env, calls, slow, openGate } = stubWorld();
@@ -46,10 +46,23 @@ test.each([
 });
 
 test.each([
-  [["--help"], "  gateway    Serve"],
-  [["help"], "  serve      Serve"],
+  [["--help"], "  gateway  Serve"],
+  [["help"], "  serve    Serve"],
   [["gateway", "-h"], "--token-file FILE"],
   [["serve", "--help"], "--schema FILE..."],
 ])("%j prints help", async (args, text) => {
   expect(await cli(args)).toEqual({ status: 0, out: expect.stringContaining(text), err: "" });
+});
+
+test("the link tells of the backend, the user and the named programs", async () => {
+  const backend = `file://${tempFolder()}`;
+  const programs = ["--program", `notes=${fixture("dynamic-program")}`, "--program", fixture("options-program")];
+  const { link } = await startCommand(["gateway", "--port", "0", "--backend", backend, "--user", "ann", ...programs]);
+  const body = JSON.stringify({ code: link.split("code=")[1] });
+  expect(await (await fetch(new URL("/link", link), { method: "POST", body })).json()).toMatchObject({
+    backend,
+    user: "ann",
+    program: true,
+    programs: [{ name: "notes", project: "shop" }],
+  });
 });

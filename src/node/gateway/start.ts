@@ -49,7 +49,8 @@ export async function startGateway(options: StartOptions = {}): Promise<RunningG
     openBucket,
   );
   const project = program === undefined ? undefined : readNodeProject(program, "Pulumi").name;
-  const programs = namedPrograms(options).map(({ name, project }) => ({ name, project }));
+  const named = namedPrograms(options).map(({ name, project }) => ({ name, project }));
+  const programs = named.length > 0 ? named : undefined;
   const links = createLinks({
     token,
     program: program !== undefined,
