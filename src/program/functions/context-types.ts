@@ -55,12 +55,12 @@ export interface ProgramContext {
   ): Resource<Outputs>;
   /** Groups resources. What `body` declares through its own context are the children; what it returns, the outputs. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a function with no return statement returns `void`.
-  component<Outputs extends Properties | AnyResource | void>(
+  component<Outputs extends Properties | void>(
     type: string,
     name: string,
     body: (context: ProgramContext) => Outputs,
     options?: ResourceOptions,
-  ): Component<Outputs extends Properties | AnyResource ? { [K in keyof Outputs]: Unwrap<Outputs[K]> } : object>;
+  ): Component<Outputs extends Properties ? { [K in keyof Outputs]: Unwrap<Outputs[K]> } : object>;
   /** A component that its package's provider constructs. */
   remoteComponent<Outputs = Untyped>(
     type: string,
