@@ -21,10 +21,7 @@ function service({ resource, config }: ProgramContext) {
 }
 
 /** The component's outputs are the stack's. History records the name and the version. */
-export const program = defineProgram(
-  ({ component }) => ({ address: component("acme:index:Service", "service", service).address }),
-  {
-    name: "service",
-    version: "1.0.0",
-  },
-);
+export const program = defineProgram(({ component }) => component("acme:index:Service", "service", service), {
+  name: "service",
+  version: "1.0.0",
+});

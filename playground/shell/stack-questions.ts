@@ -43,11 +43,14 @@ export async function askForShared(workspace: Workspace, session: Session, team:
   const { backend } = team;
   const project = gatewayProject(team);
   const name = await workspace.freeName({ project: project ?? session.stack.project, stack: "dev", backend });
+  const [real, simulated] = ["Real, through the gateway", "Simulated"];
+  // The first is the default, and suits the program that the stack starts from.
+  const modes = project || !session.simulated ? { real, simulated } : { simulated, real };
   await ask({
     title: "New stack for the team",
     body: html`${nameFields(name)}
       <div class="fields">
-        ${choice("Providers", "mode", { real: "Real, through the gateway", simulated: "Simulated" })}
+        ${choice("Providers", "mode", modes)}
         ${choice("Start from", "start", project ? { gateway: "The gateway's program", ...STARTS } : STARTS)}
       </div>
       ${newPassphraseFields} ${SHARED_PASSPHRASE}`,

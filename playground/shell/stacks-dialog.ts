@@ -23,8 +23,8 @@ export const modeBadge = (mode: StackSummary["mode"]) =>
 
 export const placeBadge = ({ backend }: StackKey) =>
   backend
-    ? html`<span class="badge team">${icon("people")}Team</span>`
-    : html`<span class="badge">${icon("window")}This browser</span>`;
+    ? html`<span class="badge place team">${icon("people")}Team</span>`
+    : html`<span class="badge place">${icon("window")}This browser</span>`;
 
 const then = (next: () => unknown) => (event: Event) => {
   closeDialog(event);
@@ -86,7 +86,7 @@ function teamSection(workspace: Workspace, session: Session, team: Team) {
   const reading = html`<p class="muted line">${icon("spinner")}Reading the backend…</p>`;
   return html`<section class="column" aria-label="The team's">
     <h3 class="line">${icon("people")}The team's</h3>
-    <p class="muted">In ${backend}.${user ? ` Locks and history name you ${user}.` : nothing}</p>
+    <p class="muted">In ${backend}.${user ? ` You are ${user} there.` : nothing}</p>
     ${until(team.engine.listStacks().then(rows, failed), reading)}
     <div class="row">
       ${button("New team stack…", () => askForShared(workspace, session, team), "plus")}

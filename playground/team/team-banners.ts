@@ -38,7 +38,7 @@ export class TeamBanners extends SessionElement {
       return notice("error", html`<strong>This stack's passphrase has been changed.</strong>`, reopen);
     }
     if (code === "not-found") return notice("error", html`<strong>This stack has been removed or renamed.</strong>`);
-    const text = html`${troubleText(trouble)} <span class="muted">What you see may be out of date. The page keeps trying.</span>`;
+    const text = html`${troubleText(trouble)} <p>What you see may be out of date. The page keeps trying.</p>`;
     const rejoin = action("Use a new link…", () => askToJoin(workspace));
     return notice("error", text, code === "unauthorized" ? rejoin : nothing);
   }
