@@ -4,6 +4,7 @@ import type { Instance } from "../model/resource.ts";
 import { isProviderType, packageOf } from "../model/urn.ts";
 import { randomUuid } from "./environment.ts";
 import { defaultProviderGoal } from "./provider-choice.ts";
+import { configOf } from "./providers/plugin-inputs.ts";
 import { referenceTo } from "./providers/registry.ts";
 import type { Run } from "./run.ts";
 
@@ -16,7 +17,7 @@ export function assignDefaultProviders(run: Pick<Run, "info" | "environment" | "
     const { state } = defaultProviderGoal(run.info, { name: packageOf(resource.type) });
     let provider = ledger.olds.live(state.urn) ?? added.get(state.urn);
     if (!provider) {
-      provider = { ...state, key: ledger.newKey(), id: randomUuid(run.environment), outputs: state.inputs };
+      provider = { ...state, key: ledger.newKey(), id: randomUuid(run.environment), outputs: configOf(state.inputs) };
       added.set(state.urn, provider);
       edits.push({ kind: "put", resource: provider });
     }

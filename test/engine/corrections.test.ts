@@ -240,3 +240,84 @@ test.each([
     expect((await stack.up(program(2))).calls).toEqual(expected);
   },
 );
+
+test("3.158: children inherit protect and retainOnDelete at any depth, unless they say false", async () => {
+  const family = (options) => [
+    { name: "top", kind: "component", type: "my:index:Group", ...options },
+    { name: "child", parent: "top" },
+    { name: "grandchild", parent: "child" },
+    { name: "free", parent: "top", protect: false, retainOnDelete: false },
+    { name: "under-free", parent: "free" },
+  ];
+  for (const options of [{ protect: true }, { retainOnDelete: true }]) {
+    const stack = await Stack.with(family(options));
+    await stack.run({ op: "destroy" });
+    expect([...stack.cloud.objects.keys()]).toEqual(["child-1", "grandchild-1"]);
+  }
+});
+
+test.each(["up", "destroy", "refresh"])("a refresh of a target and its dependents reads them all: %s", async (op) => {
+  const program = [{ name: "a" }, { name: "b", dependsOn: ["a"] }, { name: "c", parent: "b" }, { name: "other" }];
+  const stack = await Stack.with(program);
+  const { calls } = await stack.run({
+    op,
+    program,
+    options: { refresh: true, targets: [thing("a")], targetDependents: true },
+  });
+  expect(calls.filter((call) => call.startsWith("read"))).toEqual(["read a-1", "read b-1", "read c-1"]);
+});
+
+test("`__internal` is no difference in a provider, and is not among its outputs", async () => {
+  const program = [{ name: "p", type: "pulumi:providers:legacy", pluginDownloadURL: "https://example.test/one" }];
+  const stack = await Stack.with(program);
+  expect(stack.get("p").outputs).toEqual({});
+  const { change } = await stack.up([{ ...program[0], pluginDownloadURL: "https://example.test/two" }]);
+  expect(change("p").op).toBe("same");
+  expect(stack.get("p").inputs.__internal).toEqual({ pluginDownloadURL: "https://example.test/two" });
+});
+
+test("the read timeout is recorded, and given to an import and a refresh", async () => {
+  const stack = new Stack();
+  const timeouts = [];
+  const spy = stack.tampered(({ read }) => ({
+    read: (request) => read(request).finally(() => timeouts.push(request.timeout)),
+  }));
+  await stack.up([{ name: "a", import: "x", customTimeouts: { read: "2m" } }], { cloud: { x: { name: "x" } } }, spy);
+  await stack.run({ op: "refresh" }, spy);
+  expect([stack.get("a").customTimeouts, timeouts]).toEqual([{ read: 120 }, [120, 120]]);
+});
+
+/** A stack whose resource `a` has a view, as a newer Pulumi records one. */
+async function withView() {
+  const stack = await Stack.with([{ name: "a", inputs: { key: 1 } }]);
+  const { urn } = stack.get("a");
+  const view = {
+    key: 99,
+    urn: fullUrn("test:index:Thing$test:index:Part::part"),
+    type: "test:index:Part",
+    custom: false,
+  };
+  const resources = [
+    ...stack.snapshot.resources,
+    { ...view, inputs: {}, outputs: {}, parent: urn, extra: { viewOf: urn } },
+  ];
+  return Object.assign(stack, { snapshot: { resources, pending: [] } });
+}
+
+test("a view stays while its owner keeps its object, and follows a rename", async () => {
+  const stack = await withView();
+  expect((await stack.up([{ name: "a", inputs: { key: 1 } }])).counts).toEqual({ same: 3 });
+  expect((await stack.up([{ name: "a", inputs: { key: 1, value: 2 } }], targeting("a"))).status).toBe("succeeded");
+  await stack.up([{ name: "b", aliases: [{ name: "a" }], inputs: { key: 1 } }]);
+  expect(stack.get("part").extra).toEqual({ viewOf: stack.get("b").urn });
+});
+
+test.each([
+  ["deleted", []],
+  ["replaced", [{ name: "a", inputs: { key: 2 } }]],
+  ["deleted first", [{ name: "a", inputs: { key: 2 }, deleteBeforeReplace: true }]],
+])("a view goes when its owner is %s", async (_, program) => {
+  const stack = await withView();
+  expect((await stack.up(program, targeting("a"))).status).toBe("succeeded");
+  expect(stack.all("part")).toEqual([]);
+});

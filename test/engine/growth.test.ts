@@ -1,5 +1,9 @@
 // Work is counted, never timed: four times the resources may cost four times as much, and no more.
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { mapValues } from "../../src/model/values.ts";
+import { ignoreChanges } from "../../src/plan/ignore-changes.ts";
+import { UrnSet } from "../../src/plan/urn-set.ts";
 import { AWKWARD, PHASES, workload } from "../bench/workloads.ts";
 import { ScriptedStack } from "../conformance/scripted/stack.ts";
 
@@ -55,4 +59,44 @@ test("nothing recurses on the depth of a chain of 10,000", async () => {
   await costOf(stack, "up", { shape: "chain", count: 10_000 });
   await costOf(stack, "destroy", { options: { targets: ["**::r0"], targetDependents: true } });
   expect(stack.cloud.objects.size).toBe(0);
+});
+
+// Copying the list and the map for each path would take minutes.
+test("ignoreChanges takes 60,000 paths, and leaves its arguments alone", () => {
+  const keys = Array.from({ length: 30_000 }, (_, i) => `ключ${i}`);
+  const inputs = (value) => ({
+    tags: Object.fromEntries(keys.map((key) => [key, value])),
+    list: keys.map(() => value),
+  });
+  const frozen = (value) => Object.freeze(mapValues(inputs(value), Object.freeze));
+  const paths = keys.flatMap((key, i) => [`tags.${key}`, `list[${i}]`]);
+  const result = ignoreChanges(frozen(2), frozen(1), paths);
+  expect(JSON.stringify([result.inputs, result.fresh, result.ignored])).toBe(
+    JSON.stringify([inputs(1), inputs(1), paths]),
+  );
+});
+
+test("a glob matches as a regular expression would, and never backtracks", () => {
+  const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
+  const globs = fc.array(
+    text("a", "é", ":", "*").filter((glob) => glob.includes("*")),
+    { maxLength: 3 },
+  );
+  const expression = (glob) => new RegExp(`^${glob.replace(/\*+/g, (stars) => (stars === "*" ? "[^:]*" : ".*"))}$`);
+  const agrees = (list, urn) => new UrnSet(list).has(urn) === list.some((glob) => expression(glob).test(urn));
+  fc.assert(fc.property(globs, text("a", "é", ":"), agrees), { seed: 1, numRuns: 2000 });
+  expect(new UrnSet([`${"**a".repeat(40)}b`]).has("a".repeat(200))).toBe(false);
+});
+
+test("aliases at every level of a deep tree do not multiply", async () => {
+  const nameAt = (depth) => "n".repeat(depth + 1);
+  const level = (_, depth) => ({
+    name: nameAt(depth),
+    kind: "component",
+    type: "a:b:C",
+    parent: depth > 0 ? nameAt(depth - 1) : undefined,
+    aliases: [{ name: `${nameAt(depth)}x` }, { name: `${nameAt(depth)}y` }],
+  });
+  const { status } = await new ScriptedStack().run({ op: "up", program: Array.from({ length: 40 }, level) });
+  expect(status).toBe("succeeded");
 });
