@@ -47,8 +47,12 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
 function scopeOf(ledger: Ledger): (old: Instance) => boolean {
   const { targets, exclude, olds, scope } = ledger;
   if (targets.given) {
-    const reached = listedInState(ledger, targets, true);
-    return (old) => reached.has(old.urn);
+    // A retry finds a renamed target under its new URN, so its dependents count now too. As in Pulumi, its own old half does not.
+    const renamed = new Set<string>();
+    for (const { old, goal } of ledger.claims.values())
+      if (old && !targets.has(old.urn) && targets.has(goal.state.urn)) renamed.add(old.urn);
+    const reached = listedInState(ledger, { has: (urn) => targets.has(urn) || renamed.has(urn) }, true);
+    return (old) => reached.has(old.urn) && !renamed.has(old.urn);
   }
   if (!exclude.given) return () => true;
   const excluded = listedInState(ledger, exclude, scope.options.excludeDependents);

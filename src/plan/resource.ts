@@ -11,7 +11,7 @@ import type { Ledger, Visit } from "./ledger.ts";
 import { ask, type Planning, problem, Refusal, refuseOrWarn } from "./questions.ts";
 import { createAgain, createFirst, guardReplacement, isGone, planReplacement } from "./replacement.ts";
 import { type Chain, lastStep, step } from "./steps.ts";
-import { guardNeeds, isIncluded } from "./targeting.ts";
+import { awaitsCascadeEnd, guardNeeds, isIncluded } from "./targeting.ts";
 
 export function* planResource(ledger: Ledger, visit: Visit): Planning<Chain> {
   const chain = yield* choose(ledger, visit);
@@ -25,6 +25,8 @@ export function* planResource(ledger: Ledger, visit: Visit): Planning<Chain> {
 function choose(ledger: Ledger, visit: Visit): Planning<Chain> {
   const old = visit.imported ? visit.result : visit.old;
   const included = isIncluded(ledger, visit) || visit.imported === true;
+  if (!included && old && !ledger.condemned.has(old.key) && awaitsCascadeEnd(ledger, old))
+    ledger.condemned.set(old.key, { keys: undefined, reason: { kind: "pending-replacement" } });
   // A cascade knows a dependent by its old URN, so a renamed one is left to `planChange`.
   const deleted = old?.urn === visit.goal.state.urn && ledger.condemned.has(old.key);
   if (deleted || old?.external) return planRemake(ledger, visit, old, included);

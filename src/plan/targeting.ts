@@ -1,5 +1,6 @@
 // Is a resource part of a run that has targets or exclusions?
 import { reachable } from "../graph/order.ts";
+import { cached } from "../model/cached.ts";
 import type { Instance, ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import { isProviderType, providerUrnOf, STACK_TYPE } from "../model/urn.ts";
@@ -22,6 +23,21 @@ export function isIncluded(ledger: Ledger, visit: Visit): boolean {
   // Providers and the root are always brought up to date, since everything else needs them.
   return isProviderType(state.type) || state.type === STACK_TYPE || listed === targets.given;
 }
+
+/**
+ * A cascade makes again what it deletes, target or not. If an earlier run broke off between the two, this finds the
+ * resource: its provider is gone, or it depends on a target and something that it used has been made anew since.
+ */
+export function awaitsCascadeEnd(ledger: Ledger, old: Instance): boolean {
+  const { olds, claims, targets } = ledger;
+  if (!old.pendingReplacement) return false;
+  if (old.provider && !olds.provider(old.provider)) return true;
+  const reached = cached(reachedByTargets, ledger, () => listedInState(ledger, targets, true));
+  const isNewer = ({ key }: Instance) => (claims.get(key)?.result?.created ?? "") > (old.modified ?? "");
+  return reached.has(old.urn) && olds.needs(old).some(isNewer);
+}
+
+const reachedByTargets = new WeakMap<Ledger, Set<string>>();
 
 /** Refuses a resource that needs others whose creation was skipped, or that would come to lie within itself. */
 export function* guardNeeds(ledger: Ledger, { state }: Goal): Planning<void> {
@@ -58,7 +74,7 @@ export function unknownUrns(ledger: Ledger, list: UrnSet): Diagnostic[] {
 }
 
 /** The URNs in the old state that are listed and, with `dependents`, all that depend on those. */
-export function listedInState(ledger: Ledger, list: UrnSet, dependents: boolean | undefined): Set<string> {
+export function listedInState(ledger: Ledger, list: Pick<UrnSet, "has">, dependents: boolean | undefined): Set<string> {
   const { olds } = ledger;
   const listed = olds.resources.filter(({ urn }) => list.has(urn)).map(({ urn }) => urn);
   return dependents ? reachable(listed, (urn) => olds.users(urn).map((user) => user.urn)) : new Set(listed);

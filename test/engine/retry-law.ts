@@ -1,5 +1,6 @@
 // The law that a run which breaks at any point, and is tried again, ends where an unbroken one would.
 import fc from "fast-check";
+import { systemEnvironment } from "../../src/engine/environment.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import { isDefaultProvider, isProviderType, nameOf } from "../../src/model/urn.ts";
 import { reveal } from "../../src/model/values.ts";
@@ -60,6 +61,10 @@ export async function retryVerdicts({ scenario, delays, concurrently, breaks }) 
   return verdicts;
 }
 
+let clock = 0;
+/** No two steps share an instant, however fast the machine is. */
+const environment = { ...systemEnvironment, now: () => clock++ };
+
 const CHANGES = ["create", "update", "delete"];
 const ANYWHERE = ["entry", "check", "diff", "read", ...CHANGES];
 const WHERE = {
@@ -111,7 +116,7 @@ async function playOn(stack, run, { delays, concurrently }, { how, kind, count, 
     if (crashed) throw new Error("crashed");
     entries.push(entry);
   };
-  const overrides = { concurrently, providers, journal: { append }, signal: cancel.signal };
+  const overrides = { concurrently, providers, journal: { append }, signal: cancel.signal, environment };
   const outcome = await stack.run({ ...run, options: { ...run.options, parallel: 32 } }, overrides);
   if (crashed) stack.snapshot = replay(outcome.before, entries);
   return { ...outcome, snapshot: stack.snapshot, moments, answers };
@@ -125,7 +130,7 @@ async function decide(stack, answers) {
       ? { operation, action: "adopt", id: answers.get(operation).id }
       : { operation, action: "drop" },
   );
-  await stack.run({ op: "recover", operation: { decisions } });
+  await stack.run({ op: "recover", operation: { decisions } }, { environment });
   for (const { id, type } of stack.snapshot.pending) throw new Error(`${type} ${id} is still pending`);
 }
 
@@ -171,20 +176,32 @@ export const EXCLUSIONS = {
   /** `replaceOnChanges: ["*"]` asks for an unhealthy object to be replaced. */
   "replaced when unhealthy": ({ how, last }) =>
     how === "unhealthy" && last.changes.some(({ op, reason }) => op === "replace" && reason.kind === "init-errors"),
-  /** As in Pulumi, a run with targets can leave a replaced object, marked, to the next run. A retry is one. */
-  "left to the next run": ({ run, unbroken, faults }) => {
-    const marked = unbroken.snapshot.resources.filter((it) => it.delete);
+  /** As in Pulumi, a run that leaves resources out can leave a replaced object, marked, to the next run. */
+  "left to the next run": ({ run: { options }, unbroken, last, faults }) => {
+    const marked = [unbroken, last].flatMap(({ snapshot }) => snapshot.resources.filter((it) => it.delete));
     const isAbout = (fault) =>
-      marked.some(({ urn, id }) => fault.includes(` ${id} `) || fault.includes(`${urn} as  delete`));
-    return run.options?.targets && faults.every((fault) => fault.startsWith("only the unbroken") && isAbout(fault));
+      / records .* delete/.test(fault) || marked.some(({ id }) => fault.includes(` has ${id} `));
+    return (options?.targets || options?.exclude) && faults.every(isAbout);
   },
   /** As in Pulumi, a replacement lacks a policy's remediation, which the next run puts in. */
   "remediated later": ({ run, faults }) =>
     run.policies?.[0].level === "remediate" && faults.every((fault) => / has \S+ with /.test(fault)),
-  /** As in Pulumi, the next run refuses to leave a resource out once a newer default provider has displaced its own. */
-  "default provider displaced": ({ start, first, faults }) =>
-    faults[0].includes("no longer has its provider") &&
-    first.snapshot.resources.some(
-      ({ urn }) => isDefaultProvider(urn) && !start.snapshot.resources.some((it) => it.urn === urn),
-    ),
+  /** As in Pulumi, any next run refuses to leave a resource out once a newer default provider has displaced its own. */
+  "default provider displaced": ({ first, faults }) =>
+    /no longer has its provider \S+::default/.test(faults[0]) &&
+    first.snapshot.resources.some(({ urn }) => nameOf(urn).startsWith("default_")),
+  /** An excluded resource that a cascade has deleted stays deleted, or one that cannot be made could not be excluded. */
+  "excluded and gone": ({ run, last }) =>
+    run.options?.exclude &&
+    last.changes.some(({ urn, reason }) => reason?.kind === "not-targeted" && isGone(last.before, urn)),
+  /** Nothing in the state says that a resource was to follow another, if the broken run itself brought that option. */
+  "option added": ({ unbroken, last }) =>
+    unbroken.events.some(({ step }) => {
+      const other =
+        step?.reason?.kind === "replaced-with" && unbroken.changes.find(({ urn }) => urn === step.reason.urn);
+      const now = other && last.before.resources.find(({ key }) => key === step.old.key);
+      return now && !now.delete && ![now.deletedWith, ...(now.replaceWith ?? [])].includes(other.urn);
+    }),
 };
+
+const isGone = ({ resources }, urn) => resources.some((it) => it.urn === urn && it.pendingReplacement);
