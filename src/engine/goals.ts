@@ -58,7 +58,7 @@ function paths(list: readonly string[] | undefined): readonly string[] | undefin
 }
 
 const SECONDS: Readonly<Record<string, number>> = { ns: 1e-9, us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
-const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
 
 function timeouts(options: TimeoutOptions | undefined): CustomTimeouts | undefined {
   const given = (["create", "update", "delete", "read"] as const).flatMap((name) => {

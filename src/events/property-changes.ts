@@ -1,7 +1,8 @@
 // Which properties a step changes, or two states differ in, with the values on either side.
 import type { PropertyChange } from "../model/changes.ts";
 import { type Comparison, differences } from "../model/diff.ts";
-import { depthUntil, formatPath, type PropertyPath, parsePathOrKey, pathContains, valueAt } from "../model/paths.ts";
+import { coveredAt, descend, type PathTree, pathTree } from "../model/path-tree.ts";
+import { depthUntil, formatPath, type PropertyPath, parsePathOrKey, valueAt } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { DetailedDiff, StepReport } from "../model/steps.ts";
 import {
@@ -142,16 +143,17 @@ const compare = (before: Properties, after: Properties): Change[] =>
 
 /** One change for each path. A path that `hideDiff` covers is listed with no values. */
 function finish(changes: readonly Change[], hideDiff: readonly string[] = []): PropertyChange[] {
-  const hidden = hideDiff.map(parsePathOrKey);
+  const hidden = pathTree(hideDiff.map(parsePathOrKey));
   const byPath = new Map<string, PropertyChange>();
   for (const change of changes) {
-    const cover = hidden.find((pattern) => pathContains(pattern, change.path));
-    const path = formatPath(change.path.slice(0, cover?.length));
-    const kind = cover && cover.length < change.path.length ? "update" : change.kind;
+    const cover = coveredAt(hidden, change.path);
+    const path = formatPath(change.path.slice(0, cover));
+    const kind = cover !== undefined && cover < change.path.length ? "update" : change.kind;
     const replaces = change.replaces || byPath.get(path)?.replaces === true;
     const side = (name: "before" | "after") => {
       const value = change[name];
-      return cover || value === undefined ? undefined : { [name]: masked(value, change.path, hidden) };
+      if (cover !== undefined || value === undefined) return undefined;
+      return { [name]: masked(value, change.path.reduce(descend, [hidden])) };
     };
     byPath.set(path, { path, kind, replaces, ...side("before"), ...side("after") });
   }
@@ -159,11 +161,10 @@ function finish(changes: readonly Change[], hideDiff: readonly string[] = []): P
 }
 
 /** A value that is shown whole may hold a hidden path further down. */
-function masked(value: Value, path: PropertyPath, hidden: readonly PropertyPath[]): Value {
-  const below = hidden.filter((pattern) => pathContains(pattern.slice(0, path.length), path));
-  if (below.length === 0) return value;
-  if (below.some((pattern) => pattern.length <= path.length)) return "[hidden]";
-  if (isArray(value)) return value.map((item, i) => masked(item, [...path, i], below));
+function masked(value: Value, below: readonly PathTree[]): Value {
+  if (below.every((tree) => !tree.ends && tree.below.size === 0)) return value;
+  if (below.some(({ ends }) => ends)) return "[hidden]";
+  if (isArray(value)) return value.map((item, i) => masked(item, descend(below, i)));
   if (!isPlainObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, [...path, key], below)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, masked(item, descend(below, key))]));
 }

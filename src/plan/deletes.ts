@@ -1,6 +1,7 @@
 // What is deleted once the program has ended?
 import type { Reason } from "../model/reasons.ts";
 import type { Instance } from "../model/resource.ts";
+import { isDefaultProvider, providerUrnOf } from "../model/urn.ts";
 import { linkedUrns, ownerOf } from "../state/links.ts";
 import type { Ledger } from "./ledger.ts";
 import { ask, type Planning, problem, refuseOrReport } from "./questions.ts";
@@ -28,6 +29,8 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
 
   const going = new Set(leaving.map(({ urn }) => urn));
   const goingKeys = new Set<number | undefined>(leaving.map(({ key }) => key));
+  const importers = [...ledger.visits.values()].flatMap(({ result }) => (result?.importID ? result : []));
+  const imported = new Set(importers.map(objectOf));
   const steps = leaving.map((old): Removal => {
     const now = current(old.key);
     // Not by URN: what was made in a replacement does not go when the replaced object does.
@@ -39,9 +42,15 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
     const urn = destroying && isOutside(old) && [...linkedUrns(old)].find((link) => going.has(link));
     const reason: Reason = urn ? { kind: "dependent-of-target", urn } : { kind: destroying ? "destroy" : "removed" };
     if (now?.pendingReplacement) return step({ op: "remove-pending-replace", old, reason });
-    return removal(old, "alone", reason, withAnother);
+    // Deleting the object would take it from the resource that has imported it.
+    return removal(imported.has(objectOf(old)) ? { ...old, external: true } : old, "alone", reason, withAnother);
   });
   return yield* withoutNeedsOfUnsettled(ledger, steps);
+}
+
+/** The default providers of a package, one for each version, reach the same objects. */
+function objectOf({ type, id, provider = "" }: Instance): string {
+  return JSON.stringify([type, id, isDefaultProvider(providerUrnOf(provider)) || provider]);
 }
 
 function scopeOf(ledger: Ledger): (old: Instance) => boolean {

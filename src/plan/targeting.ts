@@ -3,7 +3,7 @@ import { reachable } from "../graph/order.ts";
 import { cached } from "../model/cached.ts";
 import type { Instance, ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
-import { isProviderType, providerUrnOf, STACK_TYPE } from "../model/urn.ts";
+import { isDefaultProvider, isProviderType, providerUrnOf, STACK_TYPE, typeOf } from "../model/urn.ts";
 import { linkedUrns, ownerOf } from "../state/links.ts";
 import type { Ledger, Visit } from "./ledger.ts";
 import { type Planning, problem, Refusal, refuseOrReport } from "./questions.ts";
@@ -32,7 +32,9 @@ export function awaitsCascadeEnd(ledger: Ledger, old: Instance): boolean {
   const { olds, claims, targets } = ledger;
   if (!old.pendingReplacement) return false;
   if (old.provider && !olds.provider(old.provider)) return true;
-  const reached = cached(reachedByTargets, ledger, () => listedInState(ledger, targets, true));
+  // A provider is part of every run, and may begin a cascade too.
+  const has = (urn: string) => targets.has(urn) || (isProviderType(typeOf(urn)) && !isDefaultProvider(urn));
+  const reached = cached(reachedByTargets, ledger, () => listedInState(ledger, { has }, true));
   const isNewer = ({ key }: Instance) => (claims.get(key)?.result?.created ?? "") > (old.modified ?? "");
   return reached.has(old.urn) && olds.needs(old).some(isNewer);
 }

@@ -14,18 +14,20 @@ import { delayed, hasDetachedDependent } from "./laws.ts";
 /** After a crash the host knows what became of each call, or else a person looks at the cloud and decides. */
 export const BREAKS = ["error", "unhealthy", "lost-answer", "cancel", "crash-collected", "crash-decided"];
 
-/** A series of runs, each with one way and place to break it. */
+const BREAKS_PER_RUN = 3;
+
+/** A series of runs, with ways and places to break each. */
 export const retryTrials = fc.record({
   scenario: scenarios(),
   delays: fc.array(fc.nat(4), { minLength: 1, maxLength: 12 }),
   concurrently: fc.boolean(),
   breaks: fc.array(fc.record({ how: fc.constantFrom(...BREAKS), at: fc.noBias(fc.nat(9999)) }), {
-    minLength: 6,
-    maxLength: 6,
+    minLength: 6 * BREAKS_PER_RUN,
+    maxLength: 6 * BREAKS_PER_RUN,
   }),
 });
 
-/** One verdict for each run that would succeed unbroken: its `faults`, or the name under which it is `excluded`. */
+/** One verdict for each break of a run that would succeed without it: its `faults`, or the name under which it is `excluded`. */
 export async function retryVerdicts({ scenario, delays, concurrently, breaks }) {
   const stack = new ScriptedStack();
   const verdicts = [];
@@ -36,27 +38,32 @@ export async function retryVerdicts({ scenario, delays, concurrently, breaks }) 
     // Failures that the scenario draws are left standing, so later runs start from half-done states too.
     const unbroken = await play(stack, run);
     if (unbroken.status !== "succeeded" || run.op === "refresh") continue;
-    const { how, at } = breaks[index % breaks.length];
+    const expected = ending(stack, [unbroken]);
     const again = { ...run, cloud: undefined, fail: undefined };
-    const retried = start.fork();
-    const moments = unbroken.moments.filter(({ kind }) => WHERE[how].includes(kind));
-    if (moments.length === 0) continue;
-    const moment = moments[at % moments.length];
-    const first = await play(retried, again, { how, ...moment });
-    if (how === "crash-decided") await decide(retried, first.answers);
-    const last = await play(retried, withoutDone(again, start, retried), { collected: first.answers });
+    const rerun = async (on, earlier) => {
+      const last = await play(on, withoutDone(again, start, on), { collected: earlier.answers });
+      const error = last.diagnostics.find(({ severity }) => severity === "error");
+      return { last, error, end: ending(on, [earlier, last]) };
+    };
 
-    const faults =
-      last.status === "succeeded"
-        ? differences(ending(stack, [unbroken]), ending(retried, [first, last]))
-        : [`the retry failed: ${last.diagnostics.find(({ severity }) => severity === "error")?.message}`];
-    const facts = { start, run, concurrently, how, unbroken, first, last, faults };
-    const broken = [first, last].flatMap(({ snapshot }) => checkIntegrity(snapshot.resources));
-    const isExcused = faults.length > 0 && broken.length === 0;
-    const excluded = isExcused && Object.keys(EXCLUSIONS).find((name) => EXCLUSIONS[name](facts));
-    faults.push(...broken.map(({ message }) => message));
-    const label = (fault) => `run ${index + 1} (${run.op}), ${how} at ${moment.kind} ${moment.count}: ${fault}`;
-    verdicts.push(excluded ? { how, excluded, faults: [] } : { how, faults: faults.map(label), facts });
+    for (const { how, at } of breaks.slice(index * BREAKS_PER_RUN, (index + 1) * BREAKS_PER_RUN)) {
+      const moments = unbroken.moments.filter(({ kind }) => WHERE[how].includes(kind));
+      if (moments.length === 0) continue;
+      const moment = moments[at % moments.length];
+      const retried = start.fork();
+      const first = await play(retried, again, { how, ...moment });
+      if (how === "crash-decided") await decide(retried, first.answers);
+      const { last, error, end } = await rerun(retried, first);
+
+      const faults = last.status === "succeeded" ? differences(expected, end) : [`the retry failed: ${error?.message}`];
+      const broken = [first, last].flatMap(({ snapshot }) => checkIntegrity(snapshot.resources));
+      const second = faults.length > 0 && broken.length === 0 && (await rerun(stack.fork(), unbroken));
+      const facts = { start, run, concurrently, how, unbroken, first, last, error, end, expected, second };
+      const excluded = second && Object.keys(EXCLUSIONS).find((name) => EXCLUSIONS[name](facts));
+      const label = (fault) => `run ${index + 1} (${run.op}), ${how} at ${moment.kind} ${moment.count}: ${fault}`;
+      const all = [...faults, ...broken.map(({ message }) => message)].map(label);
+      verdicts.push(excluded ? { how, excluded, faults: [] } : { how, faults: all, facts });
+    }
   }
   return verdicts;
 }
@@ -170,26 +177,30 @@ const differences = (unbroken, retried) => [
   ...retried.filter((line) => !unbroken.includes(line)).map((line) => `only the retry ${line}`),
 ];
 
-/** Asked only of a case that ends differently. */
+/** Asked only of a case that ends differently. `second` is the unbroken run made once more. */
 export const EXCLUSIONS = {
+  /** See `hasDetachedDependent`. */
   "cascade race": ({ start, run, concurrently }) => concurrently && hasDetachedDependent(start.snapshot, run),
   /** `replaceOnChanges: ["*"]` asks for an unhealthy object to be replaced. */
   "replaced when unhealthy": ({ how, last }) =>
     how === "unhealthy" && last.changes.some(({ op, reason }) => op === "replace" && reason.kind === "init-errors"),
-  /** As in Pulumi, a run that leaves resources out can leave a replaced object, marked, to the next run. */
-  "left to the next run": ({ run: { options }, unbroken, last, faults }) => {
-    const marked = [unbroken, last].flatMap(({ snapshot }) => snapshot.resources.filter((it) => it.delete));
-    const isAbout = (fault) =>
-      / records .* delete/.test(fault) || marked.some(({ id }) => fault.includes(` has ${id} `));
-    return (options?.targets || options?.exclude) && faults.every(isAbout);
-  },
+  /** As in Pulumi, a run with targets or exclusions can leave a delete to the next run, and a retry is one. */
+  "left to the next run": ({ run: { options }, error, end, expected, second }) =>
+    (options?.targets || options?.exclude) &&
+    !error &&
+    // Whatever the retry lacks, a second unbroken run deletes too; and all that it has more is marked for deletion.
+    expected.every((line) => end.includes(line) || !second.end.includes(line)) &&
+    end.every((line) => expected.includes(line) || / delete/.test(line)),
+  /** As in Pulumi, a second run refuses to leave a resource out if the first has displaced its provider. */
+  "provider displaced": ({ error, second }) =>
+    [error, second.error].every((it) => it?.message.includes("no longer has its provider")),
   /** As in Pulumi, a replacement lacks a policy's remediation, which the next run puts in. */
-  "remediated later": ({ run, faults }) =>
-    run.policies?.[0].level === "remediate" && faults.every((fault) => / has \S+ with /.test(fault)),
-  /** As in Pulumi, any next run refuses to leave a resource out once a newer default provider has displaced its own. */
-  "default provider displaced": ({ first, faults }) =>
-    /no longer has its provider \S+::default/.test(faults[0]) &&
-    first.snapshot.resources.some(({ urn }) => nameOf(urn).startsWith("default_")),
+  "remediated later": ({ first, last }) =>
+    last.events.some(
+      (event) =>
+        event.kind === "policy-remediation" &&
+        first.changes.some(({ urn, op }) => op === "replace" && urn === event.urn),
+    ),
   /** An excluded resource that a cascade has deleted stays deleted, or one that cannot be made could not be excluded. */
   "excluded and gone": ({ run, last }) =>
     run.options?.exclude &&

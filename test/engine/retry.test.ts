@@ -1,12 +1,13 @@
 // A run that fails, and is tried again, ends where an unbroken one would.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { systemEnvironment } from "../../src/engine/environment.ts";
 import { BREAKS, retryTrials, retryVerdicts } from "./retry-law.ts";
 import { ref, Stack, thing } from "./support.ts";
 
 test("the law holds for drawn runs, broken in every way", { timeout: 120_000 }, async () => {
   const verdicts = [];
-  for (const trial of fc.sample(retryTrials, { seed: 13, numRuns: 200 }))
+  for (const trial of fc.sample(retryTrials, { seed: 13, numRuns: 100 }))
     verdicts.push(...(await retryVerdicts(trial)));
   expect(verdicts.flatMap(({ faults }) => faults)).toEqual([]);
   expect(new Set(verdicts.map(({ how }) => how))).toEqual(new Set(BREAKS));
@@ -102,4 +103,35 @@ test("a target may not move under a former child that is left out", async () => 
   const { errors } = await stack.up(program, { options: { targets: ["**::a"] } });
   expect(errors).toMatchObject([{ code: "not-targeted", message: expect.stringContaining("target both") }]);
   expect((await stack.up(program)).calls).toEqual([]);
+});
+
+test("an object that is imported under another name is not deleted with its former record", async () => {
+  const stack = await Stack.with([{ name: "a", inputs: { key: 1 } }]);
+  const { calls, change } = await stack.up([{ name: "b", import: "a-1", inputs: { key: 1 } }]);
+  expect([calls, change("a").op, stack.get("b").id]).toEqual([["read a-1"], "discard", "a-1"]);
+});
+
+test("a retry makes again what the cascade of a target has deleted, and nothing else that is gone", async () => {
+  let now = 0;
+  const environment = { ...systemEnvironment, now: () => now++ };
+  const program = (key) => [
+    { name: "a", inputs: { key }, deleteBeforeReplace: true },
+    { name: "b", inputs: { key: ref("a.id") } },
+    { name: "c", inputs: { key, value: ref("a.id") }, deleteBeforeReplace: true },
+  ];
+  const stack = new Stack();
+  const up = (key, run) => stack.up(program(key), run, { environment });
+  const options = { targets: [thing("a")] };
+  await up(1);
+  await up(1, { options: { replace: [thing("c")] }, fail: { c: "create" } });
+  expect((await up(1, { options })).calls).toEqual([]);
+  await up(1);
+  await up(2, { options, fail: { b: "create" } });
+  expect((await up(2, { options })).calls).toEqual(["create b-2"]);
+});
+
+test("a renamed target takes its removed dependents with it, as it would in a retry", async () => {
+  const stack = await Stack.with([{ name: "a" }, { name: "b", dependsOn: ["a"] }]);
+  const options = { targets: [thing("z")], targetDependents: true };
+  expect((await stack.up([{ name: "z", aliases: [{ name: "a" }] }], { options })).calls).toEqual(["delete b-1"]);
 });
