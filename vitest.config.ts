@@ -1,4 +1,4 @@
-// `npm test` leaves the projects named "slow-…" to `npm run test:slow`. `.ci/run` runs both.
+// `npm test` leaves the projects named "slow-…" to `npm run test:slow`. test/real has its own file. `.ci/run` runs all.
 import { defineConfig, type TestUserConfig } from "vitest/config";
 import { alias } from "./vite.config.ts";
 
@@ -24,7 +24,7 @@ export default defineConfig({
         ...inNode,
         name: "node",
         include: ["test/**/*.test.ts"],
-        exclude: ["test/browser/**", ...SLOW_IN_NODE],
+        exclude: ["test/browser/**", "test/real/**", ...SLOW_IN_NODE],
       }),
       project({
         ...inBrowsers,

@@ -89,12 +89,15 @@ class S3Store implements BlobStore {
   async list(prefix: string): Promise<{ blobs: ListedBlob[]; now: number }> {
     checkPrefix(prefix);
     const blobs: ListedBlob[] = [];
-    const first = await this.#page(prefix);
-    for (let { page } = first; ; { page } = await this.#page(prefix, page.NextContinuationToken)) {
+    // MinIO refuses a prefix whose last part is a dot or two.
+    const asked = prefix.replace(/(^|\/)\.\.?$/, "$1");
+    const first = await this.#page(asked);
+    for (let { page } = first; ; { page } = await this.#page(asked, page.NextContinuationToken)) {
       for (const { Key = "", ETag, LastModified } of page.Contents ?? []) {
         const key = Key.slice(this.#prefix.length);
         // Consoles make an object of each folder, whose name ends in a slash.
-        if (isKey(key)) blobs.push({ key, etag: unquoted(ETag), modified: LastModified?.getTime() ?? first.now });
+        if (isKey(key) && key.startsWith(prefix))
+          blobs.push({ key, etag: unquoted(ETag), modified: LastModified?.getTime() ?? first.now });
       }
       if (!page.IsTruncated) return { blobs: blobs.sort((a, b) => (a.key < b.key ? -1 : 1)), now: first.now };
     }

@@ -1,0 +1,19 @@
+// A place of one test's own in MinIO's bucket.
+import { gunzipSync } from "node:zlib";
+import { inject } from "vitest";
+import { openBucket } from "../../../src/node/blobs/open.ts";
+
+/** In the form that Pulumi's manual gives for MinIO. `server` may be a proxy's address. */
+export const newBucketUrl = (server = inject("minio"), prefix = `under/${crypto.randomUUID()}`) =>
+  `s3://team/${prefix}?endpoint=${new URL(server).host}&disableSSL=true&s3ForcePathStyle=true`;
+
+export async function keysUnder(url, prefix) {
+  return (await (await openBucket(url)).blobs.list(prefix)).blobs.map(({ key }) => key);
+}
+
+/** The text of every file. */
+export async function everythingIn(url) {
+  const { blobs } = await openBucket(url);
+  const all = await Promise.all((await blobs.list("")).blobs.map(({ key }) => blobs.get(key)));
+  return all.map(({ bytes }) => String(bytes[0] === 0x1f ? gunzipSync(bytes) : Buffer.from(bytes))).join("\n");
+}
