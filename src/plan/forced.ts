@@ -65,7 +65,8 @@ function* changedProvider(ledger: Ledger, state: ResourceState, old: Instance): 
   if (!from || !state.provider) return { keys: ["provider"], reason: { kind: "provider-changed", urn } };
 
   const provider = ledger.visits.get(urn);
-  if (from.urn !== urn && provider?.old?.key === from.key) return undefined;
+  // A provider that is only renamed is the same one.
+  if (provider?.old?.key === from.key && provider.fate !== "replace") return undefined;
   const diff = yield* ask("diff-providers", { from, to: state.provider });
   if (!replaces(diff)) return undefined;
   const uncertain = containsUnknown(provider?.result?.inputs) || undefined;

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { systemEnvironment } from "../../src/engine/environment.ts";
 import { BREAKS, retryTrials, retryVerdicts } from "./retry-law.ts";
-import { ref, Stack, thing } from "./support.ts";
+import { provider, ref, Stack, thing } from "./support.ts";
 
 test("the law holds for drawn runs, broken in every way", { timeout: 120_000 }, async () => {
   const verdicts = [];
@@ -134,4 +134,10 @@ test("a renamed target takes its removed dependents with it, as it would in a re
   const stack = await Stack.with([{ name: "a" }, { name: "b", dependsOn: ["a"] }]);
   const options = { targets: [thing("z")], targetDependents: true };
   expect((await stack.up([{ name: "z", aliases: [{ name: "a" }] }], { options })).calls).toEqual(["delete b-1"]);
+});
+
+test("objects do not pass to another region because their provider is also renamed", async () => {
+  const program = (name, region, aliases) => [provider(name, { region }, { aliases }), { name: "a", provider: name }];
+  const calls = await retries(program("p", "east"), program("q", "west", [{ name: "p" }]));
+  expect(calls).toEqual(["create a-2 @west, delete a-1 @east"]);
 });
