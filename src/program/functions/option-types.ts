@@ -22,7 +22,10 @@ export type ResourceAlias =
       readonly parent?: AnyResource | string | null | undefined;
     });
 
-/** Each has its meaning in Pulumi. Children inherit `protect`, `provider`, `providers` and `transformations`. */
+/**
+ * Each has its meaning in Pulumi.
+ * Children inherit providers, `transformations`, `protect`, `retainOnDelete` and `deletedWith`.
+ */
 export interface ResourceOptions extends InvokeOptions {
   readonly providers?: readonly AnyResource[] | undefined;
   readonly protect?: boolean | undefined;
