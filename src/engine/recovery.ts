@@ -153,10 +153,10 @@ function adopted(run: Needs, operation: PendingOperation, old: Instance | undefi
   return { edits: succession(run, old, resource), note: `the object ${made.id} is adopted` };
 }
 
-/** A record that others still name stays, as awaiting its replacement. */
+/** A record stays, as awaiting its replacement, if others still name it or a replacement would take values from it. */
 function deleted(ledger: Ledger, old: Instance): Settlement {
-  const named = !old.delete && ledger.olds.users(old.urn).length > 0;
-  const edit: Edit = named
+  const needed = !old.delete && (ledger.olds.users(old.urn).length > 0 || old.ignoreChanges?.length);
+  const edit: Edit = needed
     ? { kind: "amend", resource: { ...old, pendingReplacement: true } }
     : { kind: "drop", key: old.key };
   return { edits: [edit], note: "the object is gone" };

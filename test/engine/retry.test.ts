@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { systemEnvironment } from "../../src/engine/environment.ts";
+import { StackstepError } from "../../src/model/errors.ts";
 import { BREAKS, retryTrials, retryVerdicts } from "./retry-law.ts";
 import { provider, ref, Stack, thing } from "./support.ts";
 
@@ -140,4 +141,19 @@ test("objects do not pass to another region because their provider is also renam
   const program = (name, region, aliases) => [provider(name, { region }, { aliases }), { name: "a", provider: name }];
   const calls = await retries(program("p", "east"), program("q", "west", [{ name: "p" }]));
   expect(calls).toEqual(["create a-2 @west, delete a-1 @east"]);
+});
+
+test("a replacement keeps its ignored values when the answer to its delete was lost", async () => {
+  const program = (key) => [
+    { name: "a", inputs: { key, tags: { x: key } }, ignoreChanges: ["tags.x"], deleteBeforeReplace: true },
+  ];
+  const stack = await Stack.with(program(1));
+  const lost = () => Promise.reject(new StackstepError("outcome-unknown", "No answer"));
+  await stack.up(
+    program(2),
+    {},
+    stack.tampered((loaded) => ({ delete: (request) => loaded.delete(request).then(lost) })),
+  );
+  await stack.up(program(2));
+  expect(stack.get("a").inputs).toMatchObject({ key: 2, tags: { x: 1 } });
 });
