@@ -100,3 +100,25 @@ test("aliases at every level of a deep tree do not multiply", async () => {
   const { status } = await new ScriptedStack().run({ op: "up", program: Array.from({ length: 40 }, level) });
   expect(status).toBe("succeeded");
 });
+
+test("interrupted creates and deletes add up, and do not multiply", async () => {
+  const visitsAt = async (count) => {
+    const stack = new ScriptedStack();
+    await costOf(stack, "up", { count });
+    let visits = 0;
+    const counted = {
+      get(resource, field) {
+        visits++;
+        return resource[field];
+      },
+    };
+    const resources = stack.snapshot.resources.map((resource) => new Proxy({ ...resource }, counted));
+    const { key, ...last } = stack.snapshot.resources.at(-1);
+    const creating = (_, i) => ({ id: `op${i}`, type: "creating", resource: { ...last, urn: `${last.urn}-${i}` } });
+    const snapshot = { resources, pending: Array.from({ length: count }, creating) };
+    const { diagnostics } = await stack.run({ op: "destroy" }, { snapshot });
+    expect(diagnostics.filter(({ severity }) => severity === "error")).toMatchObject([{ code: "pending-operation" }]);
+    return visits;
+  };
+  expect(await visitsAt(800)).toBeLessThan(4.2 * (await visitsAt(200)));
+});
