@@ -1,11 +1,12 @@
-// The fixture is the playground's drafts in format 1, by key. It never changes: each later release must open it.
+// The fixtures are the playground's drafts in format 1, by key. They never change: each later release must open them.
 import { readFileSync } from "node:fs";
 import { createEngine } from "stackstep/engine";
 import { expect, onTestFinished, test } from "vitest";
 import { programOf, runOptionsOf } from "../../playground/scene/draft.ts";
-import { readDraft, readLastStack } from "../../playground/session/drafts.ts";
+import { readDraft, readLastStack, readTeam } from "../../playground/session/drafts.ts";
 
-const FIRST_DRAFTS = JSON.parse(readFileSync(new URL("fixtures/drafts-v1.json", import.meta.url), "utf8"));
+const fixture = (name: string) => JSON.parse(readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8"));
+const FIRST_DRAFTS = fixture("drafts-v1.json");
 const dev = { project: "shop", stack: "dev" };
 const yaml = "name: shop\nruntime: yaml\n";
 
@@ -34,6 +35,21 @@ test("a real stack's draft of format 1 opens, with its endpoints", async () => {
     hosted: true,
     endpoints: { gateway: "http://127.0.0.1:7450", providers: { acme: "https://providers.example.com/acme" } },
   });
+});
+
+test("a team's backend and its drafts of format 1 open, and are not taken for this browser's", async () => {
+  const engine = await engineWith(fixture("team-drafts-v1.json"));
+  const [team, last] = [await readTeam(engine), await readLastStack(engine)];
+  expect(team).toMatchObject({ backend: last.backend, gateway: { token: "a-made-up-token-for-tests" }, user: "alice" });
+  expect(await readDraft(engine, last)).toEqual({
+    yaml,
+    files: { "note.txt": "aGk=" },
+    hosted: true,
+    hostedName: "site",
+    base: "2026-01-02T03:04:05.000Z",
+    edited: true,
+  });
+  expect(await readDraft(engine, dev)).toBeUndefined();
 });
 
 test("a draft of a newer format is refused", async () => {
