@@ -276,6 +276,17 @@ test("`__internal` is no difference in a provider, and is not among its outputs"
   expect(stack.get("p").inputs.__internal).toEqual({ pluginDownloadURL: "https://example.test/two" });
 });
 
+test("the read timeout is recorded, and given to an import and a refresh", async () => {
+  const stack = new Stack();
+  const timeouts = [];
+  const spy = stack.tampered(({ read }) => ({
+    read: (request) => read(request).finally(() => timeouts.push(request.timeout)),
+  }));
+  await stack.up([{ name: "a", import: "x", customTimeouts: { read: "2m" } }], { cloud: { x: { name: "x" } } }, spy);
+  await stack.run({ op: "refresh" }, spy);
+  expect([stack.get("a").customTimeouts, timeouts]).toEqual([{ read: 120 }, [120, 120]]);
+});
+
 /** A stack whose resource `a` has a view, as a newer Pulumi records one. */
 async function withView() {
   const stack = await Stack.with([{ name: "a", inputs: { key: 1 } }]);

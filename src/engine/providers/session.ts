@@ -114,10 +114,10 @@ export class ProviderSession {
     });
   }
 
-  async read({ urn, id, inputs, outputs }: ReadObjectRequest): Promise<Made | undefined> {
+  async read({ urn, id, inputs, outputs, timeout }: ReadObjectRequest): Promise<Made | undefined> {
     if (!this.#accepts) return { id, inputs: {}, outputs: {} };
     const request = { urn, id, inputs: inputs && this.#send(inputs), outputs: outputs && this.#send(outputs) };
-    const found = await orUnhealthy(this.#provider.read(request));
+    const found = await orUnhealthy(this.#provider.read(timeout ? { ...request, timeout } : request));
     if (!found) return undefined;
     if (containsUnknown(found.outputs) && !containsUnknown(inputs)) throw malformed("Read", "an output is unknown");
     return {
