@@ -45,6 +45,8 @@ export function* planCascade(
   enqueueUsers(root);
   for (let position = queue.pop(); position !== undefined; position = queue.pop()) {
     const dependent = olds.resources[position] as Instance;
+    // An earlier cascade has deleted it and its provider, so there is nothing to delete and nobody to ask.
+    if (dependent.provider && !olds.provider(dependent.provider)) continue;
     const verdict = yield* judge(dependent, doomed);
     if (!verdict) continue;
     found.set(dependent, { keys: verdict.keys, reason: { ...verdict.reason, deleteFirst: "cascade", uncertain } });

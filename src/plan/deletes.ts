@@ -1,6 +1,6 @@
 // What is deleted once the program has ended?
 import type { Reason } from "../model/reasons.ts";
-import type { Instance } from "../model/resource.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
 import { isDefaultProvider, providerUrnOf } from "../model/urn.ts";
 import { linkedUrns, ownerOf } from "../state/links.ts";
 import type { Ledger } from "./ledger.ts";
@@ -16,6 +16,7 @@ export interface Remains {
 
 export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): Planning<Removal[]> {
   const { targets, scope, claims, spared } = ledger;
+  const imported = importedObjects(ledger);
   const inScope = scopeOf(ledger);
   const isLeftOver = ({ key }: Instance) => (claims.has(key) ? current(key)?.delete : current(key));
   const candidates = ledger.olds.resources.filter((old) => inScope(old) && !spared.has(old.key) && isLeftOver(old));
@@ -29,8 +30,6 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
 
   const going = new Set(leaving.map(({ urn }) => urn));
   const goingKeys = new Set<number | undefined>(leaving.map(({ key }) => key));
-  const importers = [...ledger.visits.values()].flatMap(({ result }) => (result?.importID ? result : []));
-  const imported = new Set(importers.map(objectOf));
   const steps = leaving.map((old): Removal => {
     const now = current(old.key);
     // Not by URN: what was made in a replacement does not go when the replaced object does.
@@ -48,8 +47,23 @@ export function* planDeletes(ledger: Ledger, { current, destroying }: Remains): 
   return yield* withoutNeedsOfUnsettled(ledger, steps);
 }
 
+/** Spares the record that still holds an object whose import has failed. */
+function importedObjects(ledger: Ledger): Set<string> {
+  const [imported, wanted] = [new Set<string>(), new Set<string>()];
+  for (const { goal, result } of ledger.visits.values()) {
+    const { importID } = goal.state;
+    if (importID) (result ? imported : wanted).add(objectOf(result ?? { ...goal.state, id: importID }));
+  }
+  for (const old of wanted.size > 0 ? ledger.olds.resources : []) {
+    if (!wanted.has(objectOf(old))) continue;
+    ledger.spared.add(old.key);
+    ledger.spareNeeds(old);
+  }
+  return imported;
+}
+
 /** The default providers of a package, one for each version, reach the same objects. */
-function objectOf({ type, id, provider = "" }: Instance): string {
+function objectOf({ type, id, provider = "" }: ResourceState): string {
   return JSON.stringify([type, id, isDefaultProvider(providerUrnOf(provider)) || provider]);
 }
 

@@ -18,8 +18,7 @@ export function isIncluded(ledger: Ledger, visit: Visit): boolean {
   const spreads = targets.given ? scope.options.targetDependents : scope.options.excludeDependents;
   const inherits = () => [...linkedUrns(state)].some((urn) => list.has(urn) || ledger.visits.get(urn)?.chosen);
   const listed = list.has(state.urn) || Boolean(spreads && inherits());
-  // Pulumi does not pass targeting on through a resource that is made again or taken over.
-  visit.chosen = listed && !(targets.given && visit.old && (visit.old.external || ledger.condemned.has(visit.old.key)));
+  visit.chosen = listed;
   // Providers and the root are always brought up to date, since everything else needs them.
   return isProviderType(state.type) || state.type === STACK_TYPE || listed === targets.given;
 }

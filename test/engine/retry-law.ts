@@ -183,14 +183,18 @@ export const EXCLUSIONS = {
   "cascade race": ({ start, run, concurrently }) => concurrently && hasDetachedDependent(start.snapshot, run),
   /** `replaceOnChanges: ["*"]` asks for an unhealthy object to be replaced. */
   "replaced when unhealthy": ({ how, last }) =>
-    how === "unhealthy" && last.changes.some(({ op, reason }) => op === "replace" && reason.kind === "init-errors"),
+    how === "unhealthy" && last.before.resources.some((it) => it.initErrors && it.replaceOnChanges?.includes("*")),
   /** As in Pulumi, a run with targets or exclusions can leave a delete to the next run, and a retry is one. */
-  "left to the next run": ({ run: { options }, error, end, expected, second }) =>
-    (options?.targets || options?.exclude) &&
-    !error &&
-    // Whatever the retry lacks, a second unbroken run deletes too; and all that it has more is marked for deletion.
-    expected.every((line) => end.includes(line) || !second.end.includes(line)) &&
-    end.every((line) => expected.includes(line) || / delete/.test(line)),
+  "left to the next run": ({ run: { options }, unbroken, last, error, end, expected, second }) => {
+    const marked = [unbroken, last].flatMap(({ snapshot }) => snapshot.resources.filter((it) => it.delete));
+    const isMarked = (line) => / delete/.test(line) || marked.some(({ id }) => line.startsWith(`has ${id} `));
+    return (
+      (options?.targets || options?.exclude) &&
+      !error &&
+      expected.every((line) => end.includes(line) || isMarked(line) || !second.end.includes(line)) &&
+      end.every((line) => expected.includes(line) || isMarked(line))
+    );
+  },
   /** As in Pulumi, a second run refuses to leave a resource out if the first has displaced its provider. */
   "provider displaced": ({ error, second }) =>
     [error, second.error].every((it) => it?.message.includes("no longer has its provider")),

@@ -157,3 +157,21 @@ test("a replacement keeps its ignored values when the answer to its delete was l
   await stack.up(program(2));
   expect(stack.get("a").inputs).toMatchObject({ key: 2, tags: { x: 1 } });
 });
+
+test("an object whose import under another name has failed keeps its former record", async () => {
+  const stack = await Stack.with([{ name: "a" }]);
+  const { calls } = await stack.up([{ name: "b", import: "a-1" }], {
+    fail: { b: "read" },
+    options: { continueOnError: true },
+  });
+  expect([calls, stack.get("a").id]).toEqual([["read a-1 failed"], "a-1"]);
+});
+
+test("a cascade passes over a dependent that an earlier one deleted with its provider", async () => {
+  const program = (key) => [
+    provider("p", { region: `r${key}` }, { deleteBeforeReplace: true }),
+    { name: "a", inputs: { key }, deleteBeforeReplace: true },
+    { name: "b", provider: "p", inputs: { key: ref("a.id") } },
+  ];
+  expect(await retries(program(1), program(2))).toEqual(["delete b-1 @r1, delete a-1, create a-2, create b-2 @r2"]);
+});
