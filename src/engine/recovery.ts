@@ -97,13 +97,13 @@ async function settle(
   }
 
   if (!old || decision?.action === "drop") return { edits: [], note: "the operation is dropped" };
-  if (made && operation.type === "deleting") return deleted(run.ledger, old);
+  if (made && operation.type === "deleting") return deleted(run.ledger, old, operation);
   if (made) {
     const updated = updatedInstance(run, old, intended(run.ledger, operation, old.key), { ...made, id: old.id ?? "" });
     return { edits: succession(run, old, updated), note: "the update had finished, and is now recorded" };
   }
   const found = await (await run.providers.session(old.provider)).read(readRequest(old));
-  if (!found) return deleted(run.ledger, old);
+  if (!found) return deleted(run.ledger, old, operation);
   return {
     edits: [{ kind: "amend", resource: refreshedInstance(run, old, withSecrets(found, operation)) }],
     note: "its state has been read again",
@@ -153,9 +153,9 @@ function adopted(run: Needs, operation: PendingOperation, old: Instance | undefi
   return { edits: succession(run, old, resource), note: `the object ${made.id} is adopted` };
 }
 
-/** A record stays, as awaiting its replacement, if others still name it or a replacement would take values from it. */
-function deleted(ledger: Ledger, old: Instance): Settlement {
-  const needed = !old.delete && (ledger.olds.users(old.urn).length > 0 || old.ignoreChanges?.length);
+/** A record stays, as awaiting its replacement, if it was deleted for one or others still name it. */
+function deleted(ledger: Ledger, old: Instance, { resource }: PendingOperation): Settlement {
+  const needed = !old.delete && (resource.pendingReplacement || ledger.olds.users(old.urn).length > 0);
   const edit: Edit = needed
     ? { kind: "amend", resource: { ...old, pendingReplacement: true } }
     : { kind: "drop", key: old.key };

@@ -32,7 +32,8 @@ export async function runStep(run: StepNeeds, step: Step): Promise<StepResult> {
     const random = randomUuid(run.environment);
     const naming = session.nameOperation(random, resource);
     operationId = naming ? await naming : random;
-    const { key: _, ...intended } = compact(resource);
+    // Recovery must know that a delete was to be followed by a create.
+    const { key: _, ...intended } = compact({ ...resource, pendingReplacement: !step.new && step.awaitsReplacement });
     await recorder.intent({ id: operationId, type, resource: intended, key: step.old?.key });
     outcome.throwIfStopped();
     return call(session, operationId);
