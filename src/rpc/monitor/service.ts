@@ -21,7 +21,15 @@ const MAX_ERROR_LENGTH = 4000;
 
 const toReturn = ({ outputs, failures = [] }: InvokeResult) => ({ return: toStruct(outputs), failures: [...failures] });
 
+/**
+ * Makes a call to `pulumirpc.Callbacks.Invoke` in the caller. `request` and the result are the bytes inside that call's
+ * messages. It rejects with the callback's own error message.
+ */
+export type InvokeCallback = (target: string, token: string, request: Uint8Array) => Promise<Uint8Array>;
+
 export interface Caller {
+  /** Reaches the caller's transforms and hooks. */
+  invokeCallback?: InvokeCallback;
   /** Adds the hashes of assets that only the caller's side can read, such as its files. */
   hashAssets?(values: Properties): Promise<Properties>;
   /** Sees each call. */
