@@ -42,8 +42,8 @@ export class Deployer implements Registrar {
 
   async deploy(goal: Goal): Promise<Visit> {
     const { ledger, environment, reporter, guard, writer } = this.#run;
-    reporter.redactor.learn([goal.state.inputs, goal.state.replacementTrigger]);
     const visit = identify(ledger, goal);
+    reporter.redactor.learnGoal(goal.state, visit.old);
     const skip = planSkip(ledger, visit);
     if (skip) await this.#executor.execute(visit, skip);
     else if (goal.state.external) await this.#planAndRun(visit, planRead(ledger, visit), "");

@@ -2,7 +2,7 @@
 import type { EventBody } from "../model/events.ts";
 import { depthUntil, formatPath, parsePathOrKey, valueAt } from "../model/paths.ts";
 import type { Reason } from "../model/reasons.ts";
-import type { ResourceState } from "../model/resource.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
 import type { DiffKind, PropertyDiff, StepReport } from "../model/steps.ts";
 import { isUrn, parseUrn } from "../model/urn.ts";
 import {
@@ -57,6 +57,8 @@ export class Redactor {
   readonly #wholes = new TextSearch(SHORTEST_ELSEWHERE);
   /** The secret properties of each resource, by its type and name. */
   readonly #properties = new Map<string, Set<string>>();
+  /** What is to take the place of each instance, by its key. */
+  readonly #successors = new Map<number | undefined, ResourceState>();
 
   /** Secrets shorter than `shortest` are not looked for, as they would blot out ordinary words. */
   constructor(shortest = 3) {
@@ -65,6 +67,16 @@ export class Redactor {
 
   learn(value: unknown): void {
     this.#unsearched.push(value);
+  }
+
+  /** The step that deletes a replaced object has only the old state, in which a value may not be a secret yet. */
+  learnGoal(goal: ResourceState, old: Instance | undefined): void {
+    this.learn([goal.inputs, goal.replacementTrigger]);
+    if (old) this.#successors.set(old.key, goal);
+  }
+
+  successorOf(old: Partial<Instance> | undefined): ResourceState | undefined {
+    return this.#successors.get(old?.key);
   }
 
   /** For a provider's configuration, any part of whose secrets may come back in any answer. */
@@ -281,8 +293,8 @@ function redactReason(reason: Reason, cut: (path: string) => string, finds: Find
   return "id" in reason ? { ...reason, id: hiddenText(reason.id, finds) } : reason;
 }
 
-function redactStep(step: StepReport, finds: Finder): StepReport {
-  const [old, next] = redactStates(step.old, step.new, finds);
+function redactStep(step: StepReport, successor: MaybeState, finds: Finder): StepReport {
+  const [old, next] = redactStates(step.old, successor, finds);
   const bags = [old, next].flatMap((state) => (state ? [state.inputs, state.outputs] : []));
   // A secret's keys are part of the secret, so a path ends where one begins.
   const cut = (text: string): string => {
@@ -305,7 +317,7 @@ function redactStep(step: StepReport, finds: Finder): StepReport {
   return {
     ...step,
     old,
-    new: next,
+    new: step.new && next,
     ...(step.detailedDiff && { detailedDiff }),
     ...(keys && { keys: [...new Set(keys.map(cut))] }),
     ...(diffs && { diffs: [...new Set(diffs.map(cut))] }),
@@ -316,8 +328,9 @@ function redactStep(step: StepReport, finds: Finder): StepReport {
 /** Blinds an event's values, by their marks and by the secrets that `redactor` knows. Its message is for `scrub`. */
 export function redactEvent<E extends EventBody>(event: E, config: Properties, redactor = new Redactor()): E {
   if ("step" in event) {
-    const finds = finderFor(event.step.old, event.step.new, redactor);
-    return finds ? { ...event, step: redactStep(event.step, finds) } : event;
+    const { old, new: successor = redactor.successorOf(old) } = event.step;
+    const finds = finderFor(old, successor, redactor);
+    return finds ? { ...event, step: redactStep(event.step, successor, finds) } : event;
   }
   if (event.kind === "policy-remediation") {
     const { before, after } = event;

@@ -156,3 +156,18 @@ test("no event shows the old value of a stack output that becomes secret", async
   expect(JSON.stringify(events)).not.toContain(HIDDEN);
   expect(events.findLast(({ step }) => step).step.old.outputs).toEqual({ key: BLINDED, size: 1 });
 });
+
+test.each([true, false])(
+  "what becomes secret is hidden in the replaced object's delete too (delete first: %s)",
+  async (deleteBeforeReplace) => {
+    const around = ({ method }, act) =>
+      method === "diff" ? { changes: "some", replaces: ["v"], deleteBeforeReplace } : act();
+    const { stack } = await realStack({ provider: { around } });
+    await stack.up({ program: program({ a: { v: ["user", HIDDEN] } }) });
+    const events = [];
+    await stack.up({ program: program({ a: { v: secret(["user", HIDDEN]) } }), onEvent: (it) => events.push(it) });
+    const deletes = events.filter(({ step }) => step?.op === "delete-replaced").map(({ step }) => step);
+    expect(deletes.map((step) => [step.old.inputs.v, step.new])).toEqual(Array(2).fill([BLINDED, undefined]));
+    expect(JSON.stringify(events)).not.toContain(HIDDEN);
+  },
+);
