@@ -5,7 +5,7 @@ import { conclude, filesUnder, importsOf, root } from "../project.ts";
 import { circlesIn } from "./circles.ts";
 import { importProblem } from "./layers.ts";
 
-const files = ["src", "worker", "playground"].flatMap((folder) => filesUnder(folder, /\.ts$/));
+const files = ["src", "worker", "sandbox", "playground"].flatMap((folder) => filesUnder(folder, /\.ts$/));
 const imports = new Map(files.map((file) => [file, importsOf(file, readFileSync(join(root, file), "utf8"))]));
 
 conclude([

@@ -29,6 +29,9 @@ export interface Monitor {
   log(diagnostic: Diagnostic): void;
 }
 
+/** The feature that only a simulated stack's monitor supports. */
+export const SIMULATED_FEATURE = "stackstep:simulated";
+
 export interface RunInfo {
   readonly organization: string;
   readonly project: string;

@@ -3,42 +3,16 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { decodeText } from "../../formats/text.ts";
-import { readTree } from "../../formats/yaml-tree.ts";
 import { StackstepError } from "../../model/errors.ts";
-import { isObject, type Properties } from "../../model/values.ts";
+import { type NodeProject, parseNodeProject } from "../../program/nodejs/project.ts";
 import type { Command } from "./process.ts";
-
-export interface NodeProject {
-  readonly text: string;
-  readonly name: string | undefined;
-  readonly main: string;
-  readonly options: Properties;
-  readonly nodeArgs: readonly string[];
-  readonly config: Properties;
-}
 
 /** Reads the folder's Pulumi.yaml, PulumiPolicy.yaml or PulumiPlugin.yaml. */
 export function readNodeProject(folder: string, kind: "Pulumi" | "PulumiPolicy" | "PulumiPlugin"): NodeProject {
   const file = [".yaml", ".yml"].map((extension) => join(folder, kind + extension)).find((path) => existsSync(path));
   if (!file) throw new StackstepError("not-found", `There is no ${kind}.yaml in ${folder}`);
   const text = decodeText(readFileSync(file), file);
-  const tree = readTree(text, file);
-  const document = tree.valueOf(tree.document.contents);
-  const { name, main, runtime, config }: Properties = isObject(document) ? document : {};
-  const language = isObject(runtime) ? runtime.name : runtime;
-  if (language !== "nodejs") {
-    throw new StackstepError("unsupported", `${file}: the runtime is ${language ?? "not given"}, and must be nodejs`);
-  }
-  const options = isObject(runtime) && isObject(runtime.options) ? runtime.options : {};
-  const words = String(options.nodeargs ?? "").match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
-  return {
-    text,
-    name: typeof name === "string" ? name : undefined,
-    main: typeof main === "string" && main ? main : ".",
-    options,
-    nodeArgs: words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")),
-    config: isObject(config) ? config : {},
-  };
+  return parseNodeProject(text, file);
 }
 
 /** Where a project's program and its plugins run: the folder that `main` names, or the one that holds that file. */

@@ -1,28 +1,16 @@
 // An unmodified Node program written with @pulumi/pulumi, as a program of ours.
 import { resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
-import { isObject, type Properties, secret, setOwn, type Value } from "../../model/values.ts";
 import type { Program } from "../../ports/program.ts";
+import { projectConfig } from "../../program/nodejs/project.ts";
+import { runEnvironment, wireRunInfo } from "../../program/nodejs/run-info.ts";
 import { checkNodeProject } from "../../program/yaml/project.ts";
+import { type Log, outputLogger, routeEngine } from "../../rpc/monitor/engine-service.ts";
 import { routeMonitor } from "../../rpc/monitor/service.ts";
-import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
 import { serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
 import { withFileHashes } from "./local-assets.ts";
 import { readNodeProject, sdkCommand, workingFolder } from "./node-sdk.ts";
-import { runEnvironment, wireRunInfo } from "./run-info.ts";
-
-/** The values and defaults under `config` in Pulumi.yaml, by full key. */
-function projectConfig(declared: Properties, project: string): Properties {
-  const config: Record<string, Value> = {};
-  for (const [key, entry] of Object.entries(declared)) {
-    const value = isObject(entry) ? (entry.value ?? entry.default) : entry;
-    if (value === undefined || value === null) continue;
-    const isSecret = isObject(entry) && entry.secret === true;
-    setOwn(config, key.includes(":") ? key : `${project}:${key}`, isSecret ? secret(value) : value);
-  }
-  return config;
-}
 
 export function nodeProgram(launcher: Launcher, directory: string): Program {
   const folder = resolve(directory);

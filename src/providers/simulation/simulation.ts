@@ -1,7 +1,7 @@
 // Puts a simulated cloud together with its providers.
 import type { SimulatedCloud } from "../../api/cloud.ts";
 import type { PackageSchema, Packages } from "../../ports/packages.ts";
-import type { Monitor, Program } from "../../ports/program.ts";
+import { type Monitor, type Program, SIMULATED_FEATURE } from "../../ports/program.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
 import { simulatedCloud } from "./cloud.ts";
 import { STAND_IN_FEATURE, standIn } from "./plausible.ts";
@@ -35,7 +35,7 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     supportsFeature: async (id) =>
       id.startsWith(STAND_IN_FEATURE)
         ? (await packages.schema(id.slice(STAND_IN_FEATURE.length))) === undefined
-        : monitor.supportsFeature(id),
+        : id === SIMULATED_FEATURE || monitor.supportsFeature(id),
     registerPackage: (plugin) => monitor.registerPackage(plugin),
     registerResource: (request) => monitor.registerResource(request),
     registerResourceOutputs: (urn, outputs) => monitor.registerResourceOutputs(urn, outputs),
