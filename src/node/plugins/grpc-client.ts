@@ -11,7 +11,7 @@ import {
 import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import { findTrailerError } from "@connectrpc/connect/protocol-grpc";
 import { binaryOptions, MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
-import { dialHttp2, type Http2Answer } from "./http2.ts";
+import { type Address, dialHttp2, type Http2Answer } from "./http2.ts";
 
 /** A flag and a length come before each message. */
 const PREFIX = 5;
@@ -38,20 +38,20 @@ function messageIn({ fields, body }: Http2Answer): Buffer {
   throw new Error("it is not one plain gRPC message");
 }
 
-export function dialGrpc(port: number, greetingSeconds = 30) {
-  let connection = dialHttp2(port, greetingSeconds);
+export function dialGrpc(address: Address, greetingSeconds = 30) {
+  let connection = dialHttp2(address, greetingSeconds);
 
   function call<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,
     request: MessageInitShape<I>,
   ): GrpcCall<MessageShape<O>> {
     const body = encodeEnvelope(0, toBinary(method.input, create(method.input, request)));
-    if (!connection.isUsable()) connection = dialHttp2(port, greetingSeconds);
+    if (!connection.isUsable()) connection = dialHttp2(address, greetingSeconds);
     const { answer, abandon } = connection.request(
       [
         [":method", "POST"],
         [":scheme", "http"],
-        [":authority", `127.0.0.1:${port}`],
+        [":authority", typeof address === "number" ? `127.0.0.1:${address}` : "localhost"],
         [":path", `/${method.parent.typeName}/${method.name}`],
         ["content-type", "application/grpc"],
         ["te", "trailers"],

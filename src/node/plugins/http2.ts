@@ -47,9 +47,13 @@ function uint32(value: number): Buffer {
 const uint31 = (bytes: Buffer, at = 0) => bytes.readUInt32BE(at) & MAX_WINDOW;
 const setting = (id: number, value: number) => Buffer.concat([Buffer.from([0, id]), uint32(value)]);
 
+/** A port on loopback, or the path of a Unix socket. */
+export type Address = number | string;
+
 /** The server has `greetingSeconds` to say that it speaks HTTP/2. After that nothing is timed. */
-export function dialHttp2(port: number, greetingSeconds: number) {
-  const socket = connect({ host: "127.0.0.1", port, noDelay: true, timeout: greetingSeconds * 1000 });
+export function dialHttp2(address: Address, greetingSeconds: number) {
+  const target = typeof address === "number" ? { host: "127.0.0.1", port: address, noDelay: true } : { path: address };
+  const socket = connect({ ...target, timeout: greetingSeconds * 1000 });
   const decode = headerDecoder();
   const waiting = new Set<Stream>();
   const open = new Map<number, Stream>();

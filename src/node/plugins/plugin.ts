@@ -6,12 +6,11 @@ import type { CallTraits, Send } from "../../rpc/wire.ts";
 import { type Log, outputLogger, routeEngine } from "./engine-service.ts";
 import { dialGrpc } from "./grpc-client.ts";
 import { serveGrpc } from "./grpc-server.ts";
-import { ConnectionLost } from "./http2.ts";
+import { type Address, ConnectionLost } from "./http2.ts";
 import type { Launch, Launcher } from "./launcher.ts";
 import type { Child, Command } from "./process.ts";
 
-export interface Plugin {
-  readonly engineAddress: string;
+export interface Calls {
   readonly send: Send;
   /** While the plugin waits for this, its Construct or Call is not taken to hang. */
   waitsFor<T>(work: Promise<T>): Promise<T>;
@@ -19,36 +18,41 @@ export interface Plugin {
   close(): Promise<void>;
 }
 
+export interface Plugin extends Calls {
+  readonly engineAddress: string;
+}
+
+const CANCELS = ["Cancel", "Stop", "StopProvider"];
 const CANCEL_SECONDS = 5;
 /** A plugin enforces a resource's timeout itself, and under the operator's limit gets this long to say so. */
 const GRACE_SECONDS = 30;
 const CRASH_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-async function startAndReadPort(launcher: Launcher, launch: Launch, command: Command, log: Log) {
-  const output = outputLogger(launch.what, log);
-  let onFirstLine: ((line: string) => void) | undefined;
-  const firstLine = new Promise<string>((resolve) => (onFirstLine = resolve));
-  const child = launcher.start(launch, command, (line, stream) => {
-    if (stream === "stderr" || !onFirstLine) return output(line, stream);
-    onFirstLine(line.trim());
-    onFirstLine = undefined;
-  });
-
+/** Waits for the first line that a process prints, and ends the process unless `parse` finds its address there. */
+export async function readGreeting<T>(
+  launcher: Launcher,
+  { what }: Launch,
+  child: Child,
+  firstLine: Promise<string>,
+  parse: (line: string) => T | undefined,
+): Promise<T> {
   const { startSeconds } = launcher.limits;
   const outcome = await Promise.race([
-    firstLine.then((line) =>
-      /^[1-9]\d*$/.test(line) && Number(line) < 65536
-        ? Number(line)
-        : `printed ${JSON.stringify(line.slice(0, 200))} where its port was expected`,
-    ),
+    firstLine.then((line) => {
+      const greeting = parse(line.trim());
+      if (greeting !== undefined) return { greeting };
+      return `printed ${JSON.stringify(line.trim().slice(0, 200))} where its port was expected`;
+    }),
     child.exited.then(({ how, status }) => (status === null ? how : `${how} before it printed its port`)),
     sleep(startSeconds * 1000, `did not print its port within ${startSeconds} s`, { ref: false }),
   ]);
-  if (typeof outcome === "number") return { child, port: outcome };
+  if (typeof outcome !== "string") return outcome.greeting;
   await child.stop();
-  throw new StackstepError("provider-failed", `The ${launch.what} ${outcome}.${child.lastWords()}`);
+  throw new StackstepError("provider-failed", `The ${what} ${outcome}.${child.lastWords()}`);
 }
+
+const parsePort = (line: string) => (/^[1-9]\d*$/.test(line) && Number(line) < 65536 ? Number(line) : undefined);
 
 export async function startPlugin(
   launcher: Launcher,
@@ -57,15 +61,27 @@ export async function startPlugin(
   log: Log,
 ): Promise<Plugin> {
   const engine = await serveGrpc((router) => routeEngine(router, log));
-  let started: { child: Child; port: number };
   try {
-    started = await startAndReadPort(launcher, launch, command(engine.address), log);
+    const output = outputLogger(launch.what, log);
+    let onFirstLine: ((line: string) => void) | undefined;
+    const firstLine = new Promise<string>((resolve) => (onFirstLine = resolve));
+    const child = launcher.start(launch, command(engine.address), (line, stream) => {
+      if (stream === "stderr" || !onFirstLine) return output(line, stream);
+      onFirstLine(line);
+      onFirstLine = undefined;
+    });
+    const port = await readGreeting(launcher, launch, child, firstLine, parsePort);
+    const calls = callsTo(launcher, launch, child, port);
+    return { ...calls, engineAddress: engine.address, close: () => calls.close().then(() => void engine.close()) };
   } catch (error) {
     engine.close();
     throw error;
   }
-  const { child, port } = started;
-  const client = dialGrpc(port, launcher.limits.startSeconds);
+}
+
+/** Calls to a process that has started, under the operator's limits. */
+export function callsTo(launcher: Launcher, launch: Launch, child: Child, address: Address): Calls {
+  const client = dialGrpc(address, launcher.limits.startSeconds);
   const changes = new Set<Promise<unknown>>();
   let death: string | undefined;
   let closing: Promise<void> | undefined;
@@ -80,7 +96,7 @@ export async function startPlugin(
   /** As under Pulumi, a call may take as long as it likes, unless the operator has set a limit. */
   function secondsFor(method: string, { changing, timeout }: CallTraits): number | undefined {
     const { callSeconds, changeSeconds } = launcher.limits;
-    if (!changing) return method === "Cancel" ? CANCEL_SECONDS : callSeconds;
+    if (!changing) return CANCELS.includes(method) ? CANCEL_SECONDS : callSeconds;
     return changeSeconds && timeout ? timeout + Math.min(GRACE_SECONDS, callSeconds ?? Infinity) : changeSeconds;
   }
 
@@ -126,7 +142,6 @@ export async function startPlugin(
   };
 
   return {
-    engineAddress: engine.address,
     send(method, request, traits) {
       const answer = call(method, request, traits);
       if (traits?.changing) {
@@ -144,10 +159,7 @@ export async function startPlugin(
       });
     },
     close() {
-      closing ??= Promise.allSettled(changes).then(async () => {
-        await child.stop();
-        engine.close();
-      });
+      closing ??= Promise.allSettled(changes).then(() => child.stop());
       return closing;
     },
   };
