@@ -69,8 +69,11 @@ export async function runDeployment(request: DeploymentRequest): Promise<RunResu
   if (preview && outcome.status === "cancelled") void providers.close(true);
   else await providers.close(false);
 
+  const { status } = outcome;
   reporter.emit({
     kind: "summary",
+    preview,
+    result: status === "cancelled" ? "canceled" : status,
     counts: reporter.counts,
     durationSeconds: Math.round((environment.now() - started) / 1000),
     maybeCorrupt: outcome.had("unknown-outcome"),
@@ -78,7 +81,6 @@ export async function runDeployment(request: DeploymentRequest): Promise<RunResu
   });
   reporter.emit({ kind: "cancel" });
 
-  const { status } = outcome;
   const after = recorder.state.snapshot();
   return {
     status,

@@ -30,12 +30,13 @@ export async function applyPolicies(
       run.reporter.emit({ kind: "policy-remediation", ...origin(pack, policy, urn), before: inputs, after });
       inputs = properties;
     }
+    if (pack.remediate) summarize(run, pack, "remediate", remediations, (it) => it.properties || it.diagnostic, urn);
   }
   let violated = false;
   for (const pack of packs) {
-    for (const violation of await consult(pack, () => pack.analyze?.(subject(run, goal.state, inputs, goal)))) {
-      violated = report(run, pack, violation, urn) || violated;
-    }
+    const violations = await consult(pack, () => pack.analyze?.(subject(run, goal.state, inputs, goal)));
+    for (const violation of violations) violated = report(run, pack, violation, urn) || violated;
+    if (pack.analyze) summarize(run, pack, "analyze", violations, applies, urn);
   }
   return { inputs, violated };
 }
@@ -50,10 +51,28 @@ export async function analyzeStack(run: PolicyNeeds & Pick<Run, "recorder">): Pr
   const { stack, project } = run.ledger.scope;
   const root = makeUrn(stack, project, STACK_TYPE, `${project}-${stack}`);
   for (const pack of packs) {
-    for (const violation of await consult(pack, () => pack.analyzeStack?.(resources))) {
+    const violations = await consult(pack, () => pack.analyzeStack?.(resources));
+    for (const violation of violations)
       report(run, pack, violation, violation.urn && urns.has(violation.urn) ? violation.urn : root);
-    }
+    summarize(run, pack, "stack", violations, applies);
   }
+}
+
+const applies = ({ level }: Violation) => level !== "disabled";
+
+function summarize<Finding extends { readonly policy: string }>(
+  { reporter }: PolicyNeeds,
+  { name: pack, version: packVersion = "", policies }: PolicyPack,
+  stage: "remediate" | "analyze" | "stack",
+  findings: readonly Finding[],
+  hasFailed: (finding: Finding) => unknown,
+  urn?: string,
+): void {
+  const namesIn = (some: readonly Finding[]) => new Set(some.map(({ policy }) => policy));
+  const mentioned = namesIn(findings);
+  const passed = (policies?.[urn ? "resource" : "stack"] ?? []).filter((name) => !mentioned.has(name)).sort();
+  const failed = [...namesIn(findings.filter(hasFailed))].sort();
+  reporter.emit({ kind: `policy-${stage}-summary`, urn, pack, packVersion, passed, failed });
 }
 
 async function consult<T>(

@@ -22,7 +22,7 @@ import {
 import { range, stepCodec, withOwnFields } from "./event-steps.ts";
 import { describeMalformed, readJson } from "./json.ts";
 import { checkSize } from "./limits.ts";
-import { properties } from "./resources.ts";
+import { properties, strings } from "./resources.ts";
 import { decodeText } from "./text.ts";
 import { decodeValues, encodeValues } from "./values.ts";
 
@@ -42,13 +42,13 @@ const message: Codec<string> = {
 };
 
 const color = constant("never");
-const policyOrigin = {
+const packOrigin = {
   urn: ["resourceUrn", optional(text)],
-  color,
-  policy: ["policyName", text],
   pack: ["policyPackName", text],
   packVersion: ["policyPackVersion", text],
 } as const;
+const policyOrigin = { ...packOrigin, color, policy: ["policyName", text] } as const;
+const policySummary = { ...packOrigin, passed: strings, failed: strings } as const;
 const step = ["metadata", stepCodec] as const;
 
 const PAYLOADS: { readonly [K in Kind]: readonly [string, Codec<Body<K>>] } = {
@@ -80,6 +80,10 @@ const PAYLOADS: { readonly [K in Kind]: readonly [string, Codec<Body<K>>] } = {
     record<Body<"policy-remediation">>({ ...policyOrigin, before: properties, after: properties }),
   ],
   "policy-load": ["policyLoadEvent", record({})],
+  "policy-remediate-summary": ["policyRemediateSummaryEvent", record<Body<"policy-remediate-summary">>(policySummary)],
+  "policy-analyze-summary": ["policyAnalyzeSummaryEvent", record<Body<"policy-analyze-summary">>(policySummary)],
+  "policy-stack-summary": ["policyAnalyzeStackSummaryEvent", record<Body<"policy-stack-summary">>(policySummary)],
+  error: ["errorEvent", record<Body<"error">>({ message: ["error", text] })],
   prelude: ["preludeEvent", record<Body<"prelude">>({ config: mapOf(text) })],
   summary: [
     "summaryEvent",
@@ -88,6 +92,8 @@ const PAYLOADS: { readonly [K in Kind]: readonly [string, Codec<Body<K>>] } = {
       durationSeconds: { read: number.read, write: Math.ceil },
       counts: ["resourceChanges", mapOf(number)],
       policyPacks: ["PolicyPacks", mapOf(text)],
+      preview: ["isPreview", { read: (raw) => (raw == null ? undefined : flag.read(raw)), write: (given) => given }],
+      result: optional(text),
     }),
   ],
   "resource-pre": ["resourcePreEvent", record<Body<"resource-pre">>({ step, planning: omitEmpty(flag) })],

@@ -11,6 +11,12 @@ interface PolicyOrigin {
   readonly packVersion: string;
 }
 
+/** The names of a pack's policies. One that is disabled, or does not apply, is in neither list. */
+interface PolicySummary extends Omit<PolicyOrigin, "policy"> {
+  readonly passed?: readonly string[] | undefined;
+  readonly failed?: readonly string[] | undefined;
+}
+
 export type EventBody =
   /** The last event of every run, as in Pulumi. */
   | { readonly kind: "cancel" }
@@ -20,6 +26,12 @@ export type EventBody =
   | ({ readonly kind: "policy-violation"; readonly message: string; readonly level: string } & PolicyOrigin)
   | ({ readonly kind: "policy-remediation"; readonly before: Properties; readonly after: Properties } & PolicyOrigin)
   | { readonly kind: "policy-load" }
+  /** In a remediation's summary, a policy that changed the inputs has failed. */
+  | ({ readonly kind: "policy-remediate-summary" } & PolicySummary)
+  | ({ readonly kind: "policy-analyze-summary" } & PolicySummary)
+  | ({ readonly kind: "policy-stack-summary" } & PolicySummary)
+  /** Only in Pulumi's logs: a fault of its own engine. */
+  | { readonly kind: "error"; readonly message: string }
   | { readonly kind: "prelude"; readonly config: Readonly<Record<string, string>> }
   | {
       readonly kind: "summary";
@@ -28,6 +40,10 @@ export type EventBody =
       readonly maybeCorrupt: boolean;
       /** Name to version. */
       readonly policyPacks: Readonly<Record<string, string>>;
+      /** Older logs have neither of these. */
+      readonly preview?: boolean | undefined;
+      /** In Pulumi's words: "succeeded", "failed" or "canceled". */
+      readonly result?: string | undefined;
     }
   | { readonly kind: "resource-pre"; readonly step: StepReport; readonly planning: boolean }
   | { readonly kind: "resource-outputs"; readonly step: StepReport; readonly planning: boolean }

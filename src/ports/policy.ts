@@ -31,13 +31,14 @@ export interface PolicyResource extends PolicyProvider {
 
 export interface Violation {
   readonly policy: string;
-  /** A violation at "remediate" that no remediation mended counts as mandatory. */
+  /** One at "remediate" that no remediation mended counts as mandatory. "disabled" says that the policy does not apply. */
   readonly level: EnforcementLevel;
   readonly message: string;
   /** For a policy on the whole stack: the resource at fault. */
   readonly urn?: string | undefined;
 }
 
+/** With neither `properties` nor `diagnostic`, it says that the policy does not apply. */
 export interface Remediation {
   readonly policy: string;
   /** The resource's new inputs. */
@@ -49,6 +50,8 @@ export interface Remediation {
 export interface PolicyPack {
   readonly name: string;
   readonly version?: string | undefined;
+  /** The names of those on a resource and on the whole stack, so that summary events can say which have passed. */
+  readonly policies?: { readonly resource?: readonly string[]; readonly stack?: readonly string[] } | undefined;
   remediate?(resource: PolicyResource): Awaitable<readonly Remediation[]>;
   analyze?(resource: PolicyResource): Awaitable<readonly Violation[]>;
   analyzeStack?(resources: readonly PolicyResource[]): Awaitable<readonly Violation[]>;

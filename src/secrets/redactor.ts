@@ -42,6 +42,8 @@ type Resource = Pick<ResourceState, "type" | "additionalSecretOutputs"> & {
 const SHORTEST_ELSEWHERE = 6;
 /** A secret's keys are part of it, but to look for one such as `password` would blot out an ordinary word. */
 const FIELD_NAME = /^[A-Z]?[a-z_][A-Za-z_]{0,23}$/;
+/** As in Pulumi. To blot out these would hide nothing, and garble every message. */
+const TRUTH = /^(true|false)$/i;
 
 /** Whether a text or a number gives a secret away. */
 export type Finder = (text: string) => boolean;
@@ -161,7 +163,7 @@ export class Redactor {
   }
 
   #add(text: string): void {
-    if (!text || this.#texts.has(text)) return;
+    if (!text || this.#texts.has(text) || TRUTH.test(text)) return;
     this.#texts.add(text);
     for (const part of partsOf(text)) this.#parts.add(part);
   }

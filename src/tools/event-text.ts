@@ -23,6 +23,8 @@ export function describeEvent(
       const place = range && [range.file, range.start.line, range.start.column].filter(Boolean).join(":");
       return `${severity.replace("#err", "")}: ${place ? `${place}: ` : ""}${about(urn, message)}`;
     }
+    case "error":
+      return `error: ${event.message}`;
     case "policy-violation":
       return `${event.level} policy ${event.pack}/${event.policy}: ${about(event.urn, event.message)}`;
     case "policy-remediation":

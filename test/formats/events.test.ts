@@ -7,15 +7,10 @@ import { failure, plaintext, thing, urn } from "./support.ts";
 const head = { sequence: 3, timestamp: 1700000000 };
 const position = { line: 1, column: 2, offset: 1 };
 const range = { file: "Pulumi.yaml", start: position, end: position };
-const origin = { urn: urn("a"), policy: "p", pack: "k", packVersion: "1" };
-const theirOrigin = {
-  resourceUrn: urn("a"),
-  policyName: "p",
-  policyPackName: "k",
-  policyPackVersion: "1",
-  policyPackVersionTag: "1",
-  color: "never",
-};
+const pack = { pack: "k", packVersion: "1" };
+const theirPack = { policyPackName: "k", policyPackVersion: "1", policyPackVersionTag: "1" };
+const origin = { ...pack, urn: urn("a"), policy: "p" };
+const theirOrigin = { ...theirPack, resourceUrn: urn("a"), policyName: "p", color: "never" };
 const state = thing("a", { inputs: { x: 1 }, outputs: {} });
 const step = { op: "create", urn: urn("a"), type: state.type, new: state, logical: true };
 const metadata = { ...step, old: null, new: { ...state, parent: "", provider: "" }, detailedDiff: null, provider: "" };
@@ -46,6 +41,37 @@ const KINDS = [
     { policyRemediationEvent: { ...theirOrigin, before: { a: 1 }, after: { a: 2 } } },
   ],
   [{ kind: "policy-load" }, { policyLoadEvent: {} }],
+  [
+    { kind: "policy-remediate-summary", ...pack, urn: urn("a"), failed: ["p"] },
+    { policyRemediateSummaryEvent: { ...theirPack, resourceUrn: urn("a"), failed: ["p"] } },
+  ],
+  [
+    { kind: "policy-analyze-summary", ...pack, urn: urn("a"), passed: ["q"], failed: ["p"] },
+    { policyAnalyzeSummaryEvent: { ...theirPack, resourceUrn: urn("a"), passed: ["q"], failed: ["p"] } },
+  ],
+  [{ kind: "policy-stack-summary", ...pack }, { policyAnalyzeStackSummaryEvent: theirPack }],
+  [{ kind: "error", message: "m" }, { errorEvent: { error: "m" } }],
+  [
+    {
+      kind: "summary",
+      counts: {},
+      durationSeconds: 0,
+      maybeCorrupt: false,
+      policyPacks: {},
+      preview: false,
+      result: "failed",
+    },
+    {
+      summaryEvent: {
+        resourceChanges: {},
+        durationSeconds: 0,
+        maybeCorrupt: false,
+        PolicyPacks: {},
+        isPreview: false,
+        result: "failed",
+      },
+    },
+  ],
   [{ kind: "prelude", config: { "a:b": "c" } }, { preludeEvent: { config: { "a:b": "c" } } }],
   [
     { kind: "summary", counts: { create: 1 }, durationSeconds: 2, maybeCorrupt: false, policyPacks: { k: "1" } },

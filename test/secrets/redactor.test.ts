@@ -183,3 +183,9 @@ test.each([
   const [old, next] = [holding(before), holding(after)];
   expect(JSON.stringify([shownStep(old, next), shownDiff(old, next)])).not.toContain(HIDDEN);
 });
+
+test("a secret that is only true or false is not looked for in text", () => {
+  expect(knowing([secret("true"), secret("False"), secret("truest")]).scrub("true, False, truest")).toBe(
+    "true, False, [secret]",
+  );
+});

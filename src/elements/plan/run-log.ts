@@ -86,6 +86,8 @@ function messageOf(event: EngineEvent): Diagnostic | undefined {
       return event.severity === "debug" || event.ephemeral ? undefined : event;
     case "stdout":
       return { severity: "info", message: event.message };
+    case "error":
+      return { severity: "error", message: event.message };
     case "policy-violation": {
       const severity = event.level === "advisory" || event.level === "warning" ? "warning" : "error";
       return { severity, urn: event.urn, message: `Policy ${event.policy} (${event.pack}): ${event.message}` };

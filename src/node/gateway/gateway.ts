@@ -55,10 +55,19 @@ export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gatewa
   const ending = new Set<Promise<void>>();
   let closed = false;
 
-  function open(id: string, user: string) {
+  function open(id: string, user: string, version: number) {
     const exchanges = createExchanges(holdMs, (frame) => session.receive(frame));
     const onEnd = () => void setImmediate(end);
-    const session = createSession({ options, launcher, operations, openBucket, user, post: exchanges.post, onEnd });
+    const session = createSession({
+      version,
+      options,
+      launcher,
+      operations,
+      openBucket,
+      user,
+      post: exchanges.post,
+      onEnd,
+    });
     const lease = setTimeout(end, holdMs + leaseMs).unref();
     function end(): void {
       if (!sessions.delete(id)) return;
@@ -94,8 +103,9 @@ export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gatewa
             throw new ConnectError(`it has ${MAX_SESSIONS} sessions, which is its limit`, Code.ResourceExhausted);
           }
           const session = crypto.randomUUID();
-          sessions.set(session, open(session, values.get(caller)));
-          return { session, holdMs, leaseMs, version: Math.min(client.newest, VERSIONS.newest) };
+          const version = Math.min(client.newest, VERSIONS.newest);
+          sessions.set(session, open(session, values.get(caller), version));
+          return { session, holdMs, leaseMs, version };
         },
         async exchange({ session: id, number, frames }, { values }) {
           const session = sessions.get(id);

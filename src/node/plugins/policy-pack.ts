@@ -2,13 +2,14 @@
 import { basename, resolve } from "node:path";
 import { StackstepError, unlessUnimplemented } from "../../model/errors.ts";
 import { isObject, own, type Properties } from "../../model/values.ts";
-import type { PolicyPack, PolicyProvider, PolicyResource } from "../../ports/policy.ts";
+import type { PolicyPack, PolicyProvider, PolicyResource, Violation } from "../../ports/policy.ts";
 import type { RunInfo } from "../../ports/program.ts";
 import {
   type AnalyzeResponse,
   Analyzer,
   type AnalyzerInfo,
   EnforcementLevel,
+  PolicyType,
 } from "../../rpc/gen/pulumirpc/analyzer_pb.ts";
 import { toUrnLists } from "../../rpc/monitor/registration.ts";
 import { withPortErrors } from "../../rpc/provider/client.ts";
@@ -51,13 +52,21 @@ const toStackResource = (resource: PolicyResource) => ({
   propertyDependencies: toUrnLists(resource.propertyDependencies),
 });
 
-const toViolations = ({ diagnostics }: AnalyzeResponse) =>
+const toViolations = ({ diagnostics }: AnalyzeResponse): Violation[] =>
   diagnostics.map(({ policyName, enforcementLevel, message, urn }) => ({
     policy: policyName,
     level: LEVELS[enforcementLevel] ?? "mandatory",
     message,
     urn: urn || undefined,
   }));
+
+function namesOf({ policies }: AnalyzerInfo, config: ReturnType<typeof policyConfig> | undefined) {
+  const enabled = policies.filter(
+    (policy) => (own(config, policy.name) ?? policy).enforcementLevel !== EnforcementLevel.DISABLED,
+  );
+  const allBut = (type: PolicyType) => enabled.filter(({ policyType }) => policyType !== type).map(({ name }) => name);
+  return { resource: allBut(PolicyType.STACK), stack: allBut(PolicyType.RESOURCE) };
+}
 
 /** Each policy's level and settings: its schema's defaults, under the config that the pack itself starts with. */
 function policyConfig({ name: pack, policies, initialConfig }: AnalyzerInfo) {
@@ -77,32 +86,43 @@ function policyConfig({ name: pack, policies, initialConfig }: AnalyzerInfo) {
   return Object.fromEntries(entries);
 }
 
+/** With `summaries` it also says what its policies are, and which do not apply. */
 export async function startPolicyPack(
   launcher: Launcher,
   directory: string,
   run: RunInfo,
-): Promise<Required<PolicyPack> & { close(): Promise<void> }> {
+  { summaries = true } = {},
+): Promise<PolicyPack & Required<Omit<PolicyPack, "policies">> & { close(): Promise<void> }> {
   const folder = resolve(directory);
   const { main, nodeArgs } = readNodeProject(folder, "PulumiPolicy");
   const launch = { what: `policy pack ${basename(folder)}`, cwd: folder, env: runEnvironment(run) };
   const command = (engine: string) => sdkCommand(folder, "run-policy-pack", [engine, main], nodeArgs);
   const plugin = await startPlugin(launcher, launch, command, () => {});
   const send = withPortErrors(plugin.send);
+  const passedOver = (answer: Pick<AnalyzeResponse, "notApplicable"> | undefined) =>
+    summaries && answer ? answer.notApplicable.map(({ policyName }) => ({ policy: policyName })) : [];
+  const findings = (answer: AnalyzeResponse): Violation[] => [
+    ...toViolations(answer),
+    ...passedOver(answer).map(({ policy }) => ({ policy, level: "disabled" as const, message: "" })),
+  ];
   try {
     const info = await send(rpc.getAnalyzerInfo, {});
-    if (info.supportsConfig) await send(rpc.configure, { policyConfig: policyConfig(info) });
+    const config = info.supportsConfig ? policyConfig(info) : undefined;
+    if (config) await send(rpc.configure, { policyConfig: config });
     return {
       name: info.name,
       version: info.version,
-      analyze: async (resource) => toViolations(await send(rpc.analyze, toResource(resource))),
-      analyzeStack: async (all) => toViolations(await send(rpc.analyzeStack, { resources: all.map(toStackResource) })),
+      policies: summaries ? namesOf(info, config) : undefined,
+      analyze: async (resource) => findings(await send(rpc.analyze, toResource(resource))),
+      analyzeStack: async (all) => findings(await send(rpc.analyzeStack, { resources: all.map(toStackResource) })),
       async remediate(resource) {
         const answer = await unlessUnimplemented(send(rpc.remediate, toResource(resource)));
-        return (answer?.remediations ?? []).map(({ policyName, properties, diagnostic }) => ({
+        const remediations = (answer?.remediations ?? []).map(({ policyName, properties, diagnostic }) => ({
           policy: policyName,
           properties: properties && fromStruct(properties),
           diagnostic: diagnostic || undefined,
         }));
+        return [...remediations, ...passedOver(answer)];
       },
       close: plugin.close,
     };

@@ -1,8 +1,10 @@
 // The calls that frames carry: the provider, policy and monitor ports, with handles in the place of objects.
 // The client picks each handle, and the gateway quotes it when it logs or calls back. They must stay what
 // proto/stackstep/gateway/v2/calls.ts declares.
+
 import type { PluginSpec } from "../../model/goal.ts";
 import type { Diagnostic } from "../../model/source.ts";
+import type { PolicyPack } from "../../ports/policy.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { CallRecord, Capabilities, Collected } from "../../ports/provider.ts";
 
@@ -65,7 +67,7 @@ export type GatewayMethods = {
   collect(operationId: string): Collected;
   acknowledge(operationId: string): void;
   /** Starts the packs. A pack's place in the list is its handle. */
-  policies(run: RunInfo): readonly { readonly name: string; readonly version?: string | undefined }[];
+  policies(run: RunInfo): readonly Pick<PolicyPack, "name" | "version" | "policies">[];
   policy(pack: number, method: PolicyMethod, subject: unknown): unknown;
   runProgram(monitor: number, run: RunInfo): void;
   stopProgram(monitor: number): void;

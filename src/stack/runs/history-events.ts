@@ -18,13 +18,14 @@ function changedNothing({ op, old, new: next, diffs, reason }: StepReport): bool
 }
 
 /**
- * Passes on all events but the steps of objects that did not change, so that an update's history is as large as the
- * update and not as large as the stack. Components stay, since a plan's tree hangs from them.
+ * Passes on all events but the steps of objects that did not change and the policies' clean summaries, so that an
+ * update's history is as large as the update and not as the stack. Components stay, since a plan's tree hangs from them.
  */
 export function eventKeeper(keep: (event: EngineEvent) => void): (event: EngineEvent) => void {
   /** The start of each refresh, until its outcome shows whether it is worth keeping. */
   const refreshing = new Map<string, EngineEvent>();
   return (event) => {
+    if ("failed" in event && !event.failed?.length) return;
     if (!("step" in event) || !(event.step.new ?? event.step.old)?.custom) return keep(event);
     const { kind, step } = event;
     const object = step.reason?.kind === "refresh" ? `${step.urn} ${step.old?.id}` : "";

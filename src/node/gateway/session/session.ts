@@ -35,6 +35,8 @@ interface Surroundings {
   readonly openBucket: OpenBucket;
   /** Users see each other's operations only through a stack's bucket. */
   readonly user: string;
+  /** Of the protocol, as agreed with the client. */
+  readonly version: number;
   post(frame: Frame): void;
   /** The client has said goodbye. */
   onEnd(): void;
@@ -48,7 +50,7 @@ interface Loaded {
   supportsPreview?: boolean | undefined;
 }
 
-export function createSession({ options, launcher, operations, openBucket, user, post, onEnd }: Surroundings) {
+export function createSession({ options, launcher, operations, openBucket, user, version, post, onEnd }: Surroundings) {
   /** By the plugins' working folder. */
   const hosts = new Map<string, PluginHost>();
   const guard = createPathGuard(options.allowRead ?? []);
@@ -204,8 +206,10 @@ export function createSession({ options, launcher, operations, openBucket, user,
     async policies(run) {
       await requireRun(run);
       assertLive();
-      packs ??= (options.policyPacks ?? []).map((folder) => startPolicyPack(launcher, folder, run));
-      return (await Promise.all(packs)).map(({ name, version }) => ({ name, version }));
+      packs ??= (options.policyPacks ?? []).map((folder) =>
+        startPolicyPack(launcher, folder, run, { summaries: version >= 2 }),
+      );
+      return (await Promise.all(packs)).map(({ name, version, policies }) => ({ name, version, policies }));
     },
 
     async policy(index, method, subject) {

@@ -16,7 +16,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/analyzer.proto.
  */
 export const file_pulumirpc_analyzer: GenFile = /*@__PURE__*/
-  fileDesc("ChhwdWx1bWlycGMvYW5hbHl6ZXIucHJvdG8SCXB1bHVtaXJwYyKCAgoMQW5hbHl6ZXJJbmZvEgwKBG5hbWUYASABKAkSJwoIcG9saWNpZXMYAyADKAsyFS5wdWx1bWlycGMuUG9saWN5SW5mbxIPCgd2ZXJzaW9uGAQgASgJEhcKD3N1cHBvcnRzX2NvbmZpZxgFIAEoCBJCCg5pbml0aWFsX2NvbmZpZxgGIAMoCzIqLnB1bHVtaXJwYy5BbmFseXplckluZm8uSW5pdGlhbENvbmZpZ0VudHJ5Gk0KEkluaXRpYWxDb25maWdFbnRyeRILCgNrZXkYASABKAkSJgoFdmFsdWUYAiABKAsyFy5wdWx1bWlycGMuUG9saWN5Q29uZmlnOgI4ASKIAQoKUG9saWN5SW5mbxIMCgRuYW1lGAEgASgJEjYKEWVuZm9yY2VtZW50X2xldmVsGAUgASgOMhsucHVsdW1pcnBjLkVuZm9yY2VtZW50TGV2ZWwSNAoNY29uZmlnX3NjaGVtYRgGIAEoCzIdLnB1bHVtaXJwYy5Qb2xpY3lDb25maWdTY2hlbWEiUwoSUG9saWN5Q29uZmlnU2NoZW1hEisKCnByb3BlcnRpZXMYASABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhAKCHJlcXVpcmVkGAIgAygJInMKDFBvbGljeUNvbmZpZxI2ChFlbmZvcmNlbWVudF9sZXZlbBgBIAEoDjIbLnB1bHVtaXJwYy5FbmZvcmNlbWVudExldmVsEisKCnByb3BlcnRpZXMYAiABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0IrYBChhDb25maWd1cmVBbmFseXplclJlcXVlc3QSTAoNcG9saWN5X2NvbmZpZxgBIAMoCzI1LnB1bHVtaXJwYy5Db25maWd1cmVBbmFseXplclJlcXVlc3QuUG9saWN5Q29uZmlnRW50cnkaTAoRUG9saWN5Q29uZmlnRW50cnkSCwoDa2V5GAEgASgJEiYKBXZhbHVlGAIgASgLMhcucHVsdW1pcnBjLlBvbGljeUNvbmZpZzoCOAEi0gEKDkFuYWx5emVSZXF1ZXN0EgwKBHR5cGUYASABKAkSKwoKcHJvcGVydGllcxgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSCwoDdXJuGAMgASgJEgwKBG5hbWUYBCABKAkSMwoHb3B0aW9ucxgFIAEoCzIiLnB1bHVtaXJwYy5BbmFseXplclJlc291cmNlT3B0aW9ucxI1Cghwcm92aWRlchgGIAEoCzIjLnB1bHVtaXJwYy5BbmFseXplclByb3ZpZGVyUmVzb3VyY2UiRQoTQW5hbHl6ZVN0YWNrUmVxdWVzdBIuCglyZXNvdXJjZXMYASADKAsyGy5wdWx1bWlycGMuQW5hbHl6ZXJSZXNvdXJjZSKhAwoQQW5hbHl6ZXJSZXNvdXJjZRIMCgR0eXBlGAEgASgJEisKCnByb3BlcnRpZXMYAiABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EgsKA3VybhgDIAEoCRIMCgRuYW1lGAQgASgJEjMKB29wdGlvbnMYBSABKAsyIi5wdWx1bWlycGMuQW5hbHl6ZXJSZXNvdXJjZU9wdGlvbnMSNQoIcHJvdmlkZXIYBiABKAsyIy5wdWx1bWlycGMuQW5hbHl6ZXJQcm92aWRlclJlc291cmNlEg4KBnBhcmVudBgHIAEoCRIUCgxkZXBlbmRlbmNpZXMYCCADKAkSVAoVcHJvcGVydHlfZGVwZW5kZW5jaWVzGAkgAygLMjUucHVsdW1pcnBjLkFuYWx5emVyUmVzb3VyY2UuUHJvcGVydHlEZXBlbmRlbmNpZXNFbnRyeRpPChlQcm9wZXJ0eURlcGVuZGVuY2llc0VudHJ5EgsKA2tleRgBIAEoCRIhCgV2YWx1ZRgCIAEoCzISLnB1bHVtaXJwYy5Vcm5MaXN0OgI4ASLaAgoXQW5hbHl6ZXJSZXNvdXJjZU9wdGlvbnMSDwoHcHJvdGVjdBgBIAEoCBIWCg5pZ25vcmVfY2hhbmdlcxgCIAMoCRIdChVkZWxldGVfYmVmb3JlX3JlcGxhY2UYAyABKAgSJQodZGVsZXRlX2JlZm9yZV9yZXBsYWNlX2RlZmluZWQYBCABKAgSIQoZYWRkaXRpb25hbF9zZWNyZXRfb3V0cHV0cxgFIAMoCRIPCgdhbGlhc2VzGAYgAygJEkoKD2N1c3RvbV90aW1lb3V0cxgHIAEoCzIxLnB1bHVtaXJwYy5BbmFseXplclJlc291cmNlT3B0aW9ucy5DdXN0b21UaW1lb3V0cxIOCgZwYXJlbnQYCCABKAkaQAoOQ3VzdG9tVGltZW91dHMSDgoGY3JlYXRlGAEgASgBEg4KBnVwZGF0ZRgCIAEoARIOCgZkZWxldGUYAyABKAEicAoYQW5hbHl6ZXJQcm92aWRlclJlc291cmNlEgwKBHR5cGUYASABKAkSKwoKcHJvcGVydGllcxgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSCwoDdXJuGAMgASgJEgwKBG5hbWUYBCABKAkiRAoPQW5hbHl6ZVJlc3BvbnNlEjEKC2RpYWdub3N0aWNzGAIgAygLMhwucHVsdW1pcnBjLkFuYWx5emVEaWFnbm9zdGljIn4KEUFuYWx5emVEaWFnbm9zdGljEhMKC3BvbGljeV9uYW1lGAEgASgJEg8KB21lc3NhZ2UYBSABKAkSNgoRZW5mb3JjZW1lbnRfbGV2ZWwYByABKA4yGy5wdWx1bWlycGMuRW5mb3JjZW1lbnRMZXZlbBILCgN1cm4YCCABKAkiQQoRUmVtZWRpYXRlUmVzcG9uc2USLAoMcmVtZWRpYXRpb25zGAEgAygLMhYucHVsdW1pcnBjLlJlbWVkaWF0aW9uImMKC1JlbWVkaWF0aW9uEhMKC3BvbGljeV9uYW1lGAEgASgJEisKCnByb3BlcnRpZXMYBSABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhIKCmRpYWdub3N0aWMYBiABKAkqTAoQRW5mb3JjZW1lbnRMZXZlbBIMCghBRFZJU09SWRAAEg0KCU1BTkRBVE9SWRABEgwKCERJU0FCTEVEEAISDQoJUkVNRURJQVRFEAMy7AIKCEFuYWx5emVyEkIKD0dldEFuYWx5emVySW5mbxIWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRoXLnB1bHVtaXJwYy5BbmFseXplckluZm8SSAoJQ29uZmlndXJlEiMucHVsdW1pcnBjLkNvbmZpZ3VyZUFuYWx5emVyUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJECglSZW1lZGlhdGUSGS5wdWx1bWlycGMuQW5hbHl6ZVJlcXVlc3QaHC5wdWx1bWlycGMuUmVtZWRpYXRlUmVzcG9uc2USQAoHQW5hbHl6ZRIZLnB1bHVtaXJwYy5BbmFseXplUmVxdWVzdBoaLnB1bHVtaXJwYy5BbmFseXplUmVzcG9uc2USSgoMQW5hbHl6ZVN0YWNrEh4ucHVsdW1pcnBjLkFuYWx5emVTdGFja1JlcXVlc3QaGi5wdWx1bWlycGMuQW5hbHl6ZVJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_empty, file_google_protobuf_struct, file_pulumirpc_common]);
+  fileDesc("ChhwdWx1bWlycGMvYW5hbHl6ZXIucHJvdG8SCXB1bHVtaXJwYyKCAgoMQW5hbHl6ZXJJbmZvEgwKBG5hbWUYASABKAkSJwoIcG9saWNpZXMYAyADKAsyFS5wdWx1bWlycGMuUG9saWN5SW5mbxIPCgd2ZXJzaW9uGAQgASgJEhcKD3N1cHBvcnRzX2NvbmZpZxgFIAEoCBJCCg5pbml0aWFsX2NvbmZpZxgGIAMoCzIqLnB1bHVtaXJwYy5BbmFseXplckluZm8uSW5pdGlhbENvbmZpZ0VudHJ5Gk0KEkluaXRpYWxDb25maWdFbnRyeRILCgNrZXkYASABKAkSJgoFdmFsdWUYAiABKAsyFy5wdWx1bWlycGMuUG9saWN5Q29uZmlnOgI4ASK0AQoKUG9saWN5SW5mbxIMCgRuYW1lGAEgASgJEjYKEWVuZm9yY2VtZW50X2xldmVsGAUgASgOMhsucHVsdW1pcnBjLkVuZm9yY2VtZW50TGV2ZWwSNAoNY29uZmlnX3NjaGVtYRgGIAEoCzIdLnB1bHVtaXJwYy5Qb2xpY3lDb25maWdTY2hlbWESKgoLcG9saWN5X3R5cGUYByABKA4yFS5wdWx1bWlycGMuUG9saWN5VHlwZSIqChNQb2xpY3lOb3RBcHBsaWNhYmxlEhMKC3BvbGljeV9uYW1lGAEgASgJIlMKElBvbGljeUNvbmZpZ1NjaGVtYRIrCgpwcm9wZXJ0aWVzGAEgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIQCghyZXF1aXJlZBgCIAMoCSJzCgxQb2xpY3lDb25maWcSNgoRZW5mb3JjZW1lbnRfbGV2ZWwYASABKA4yGy5wdWx1bWlycGMuRW5mb3JjZW1lbnRMZXZlbBIrCgpwcm9wZXJ0aWVzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCK2AQoYQ29uZmlndXJlQW5hbHl6ZXJSZXF1ZXN0EkwKDXBvbGljeV9jb25maWcYASADKAsyNS5wdWx1bWlycGMuQ29uZmlndXJlQW5hbHl6ZXJSZXF1ZXN0LlBvbGljeUNvbmZpZ0VudHJ5GkwKEVBvbGljeUNvbmZpZ0VudHJ5EgsKA2tleRgBIAEoCRImCgV2YWx1ZRgCIAEoCzIXLnB1bHVtaXJwYy5Qb2xpY3lDb25maWc6AjgBItIBCg5BbmFseXplUmVxdWVzdBIMCgR0eXBlGAEgASgJEisKCnByb3BlcnRpZXMYAiABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EgsKA3VybhgDIAEoCRIMCgRuYW1lGAQgASgJEjMKB29wdGlvbnMYBSABKAsyIi5wdWx1bWlycGMuQW5hbHl6ZXJSZXNvdXJjZU9wdGlvbnMSNQoIcHJvdmlkZXIYBiABKAsyIy5wdWx1bWlycGMuQW5hbHl6ZXJQcm92aWRlclJlc291cmNlIkUKE0FuYWx5emVTdGFja1JlcXVlc3QSLgoJcmVzb3VyY2VzGAEgAygLMhsucHVsdW1pcnBjLkFuYWx5emVyUmVzb3VyY2UioQMKEEFuYWx5emVyUmVzb3VyY2USDAoEdHlwZRgBIAEoCRIrCgpwcm9wZXJ0aWVzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBILCgN1cm4YAyABKAkSDAoEbmFtZRgEIAEoCRIzCgdvcHRpb25zGAUgASgLMiIucHVsdW1pcnBjLkFuYWx5emVyUmVzb3VyY2VPcHRpb25zEjUKCHByb3ZpZGVyGAYgASgLMiMucHVsdW1pcnBjLkFuYWx5emVyUHJvdmlkZXJSZXNvdXJjZRIOCgZwYXJlbnQYByABKAkSFAoMZGVwZW5kZW5jaWVzGAggAygJElQKFXByb3BlcnR5X2RlcGVuZGVuY2llcxgJIAMoCzI1LnB1bHVtaXJwYy5BbmFseXplclJlc291cmNlLlByb3BlcnR5RGVwZW5kZW5jaWVzRW50cnkaTwoZUHJvcGVydHlEZXBlbmRlbmNpZXNFbnRyeRILCgNrZXkYASABKAkSIQoFdmFsdWUYAiABKAsyEi5wdWx1bWlycGMuVXJuTGlzdDoCOAEi2gIKF0FuYWx5emVyUmVzb3VyY2VPcHRpb25zEg8KB3Byb3RlY3QYASABKAgSFgoOaWdub3JlX2NoYW5nZXMYAiADKAkSHQoVZGVsZXRlX2JlZm9yZV9yZXBsYWNlGAMgASgIEiUKHWRlbGV0ZV9iZWZvcmVfcmVwbGFjZV9kZWZpbmVkGAQgASgIEiEKGWFkZGl0aW9uYWxfc2VjcmV0X291dHB1dHMYBSADKAkSDwoHYWxpYXNlcxgGIAMoCRJKCg9jdXN0b21fdGltZW91dHMYByABKAsyMS5wdWx1bWlycGMuQW5hbHl6ZXJSZXNvdXJjZU9wdGlvbnMuQ3VzdG9tVGltZW91dHMSDgoGcGFyZW50GAggASgJGkAKDkN1c3RvbVRpbWVvdXRzEg4KBmNyZWF0ZRgBIAEoARIOCgZ1cGRhdGUYAiABKAESDgoGZGVsZXRlGAMgASgBInAKGEFuYWx5emVyUHJvdmlkZXJSZXNvdXJjZRIMCgR0eXBlGAEgASgJEisKCnByb3BlcnRpZXMYAiABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EgsKA3VybhgDIAEoCRIMCgRuYW1lGAQgASgJInwKD0FuYWx5emVSZXNwb25zZRIxCgtkaWFnbm9zdGljcxgCIAMoCzIcLnB1bHVtaXJwYy5BbmFseXplRGlhZ25vc3RpYxI2Cg5ub3RfYXBwbGljYWJsZRgDIAMoCzIeLnB1bHVtaXJwYy5Qb2xpY3lOb3RBcHBsaWNhYmxlIn4KEUFuYWx5emVEaWFnbm9zdGljEhMKC3BvbGljeV9uYW1lGAEgASgJEg8KB21lc3NhZ2UYBSABKAkSNgoRZW5mb3JjZW1lbnRfbGV2ZWwYByABKA4yGy5wdWx1bWlycGMuRW5mb3JjZW1lbnRMZXZlbBILCgN1cm4YCCABKAkieQoRUmVtZWRpYXRlUmVzcG9uc2USLAoMcmVtZWRpYXRpb25zGAEgAygLMhYucHVsdW1pcnBjLlJlbWVkaWF0aW9uEjYKDm5vdF9hcHBsaWNhYmxlGAIgAygLMh4ucHVsdW1pcnBjLlBvbGljeU5vdEFwcGxpY2FibGUiYwoLUmVtZWRpYXRpb24SEwoLcG9saWN5X25hbWUYASABKAkSKwoKcHJvcGVydGllcxgFIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEgoKZGlhZ25vc3RpYxgGIAEoCSpMChBFbmZvcmNlbWVudExldmVsEgwKCEFEVklTT1JZEAASDQoJTUFOREFUT1JZEAESDAoIRElTQUJMRUQQAhINCglSRU1FRElBVEUQAypWCgpQb2xpY3lUeXBlEhcKE1BPTElDWV9UWVBFX1VOS05PV04QABIYChRQT0xJQ1lfVFlQRV9SRVNPVVJDRRABEhUKEVBPTElDWV9UWVBFX1NUQUNLEAIy7AIKCEFuYWx5emVyEkIKD0dldEFuYWx5emVySW5mbxIWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRoXLnB1bHVtaXJwYy5BbmFseXplckluZm8SSAoJQ29uZmlndXJlEiMucHVsdW1pcnBjLkNvbmZpZ3VyZUFuYWx5emVyUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJECglSZW1lZGlhdGUSGS5wdWx1bWlycGMuQW5hbHl6ZVJlcXVlc3QaHC5wdWx1bWlycGMuUmVtZWRpYXRlUmVzcG9uc2USQAoHQW5hbHl6ZRIZLnB1bHVtaXJwYy5BbmFseXplUmVxdWVzdBoaLnB1bHVtaXJwYy5BbmFseXplUmVzcG9uc2USSgoMQW5hbHl6ZVN0YWNrEh4ucHVsdW1pcnBjLkFuYWx5emVTdGFja1JlcXVlc3QaGi5wdWx1bWlycGMuQW5hbHl6ZVJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_empty, file_google_protobuf_struct, file_pulumirpc_common]);
 
 /**
  * @generated from message pulumirpc.AnalyzerInfo
@@ -73,6 +73,11 @@ export type PolicyInfo = Message<"pulumirpc.PolicyInfo"> & {
    * @generated from field: pulumirpc.PolicyConfigSchema config_schema = 6;
    */
   configSchema?: PolicyConfigSchema | undefined;
+
+  /**
+   * @generated from field: pulumirpc.PolicyType policy_type = 7;
+   */
+  policyType: PolicyType;
 };
 
 /**
@@ -81,6 +86,23 @@ export type PolicyInfo = Message<"pulumirpc.PolicyInfo"> & {
  */
 export const PolicyInfoSchema: GenMessage<PolicyInfo> = /*@__PURE__*/
   messageDesc(file_pulumirpc_analyzer, 1);
+
+/**
+ * @generated from message pulumirpc.PolicyNotApplicable
+ */
+export type PolicyNotApplicable = Message<"pulumirpc.PolicyNotApplicable"> & {
+  /**
+   * @generated from field: string policy_name = 1;
+   */
+  policyName: string;
+};
+
+/**
+ * Describes the message pulumirpc.PolicyNotApplicable.
+ * Use `create(PolicyNotApplicableSchema)` to create a new message.
+ */
+export const PolicyNotApplicableSchema: GenMessage<PolicyNotApplicable> = /*@__PURE__*/
+  messageDesc(file_pulumirpc_analyzer, 2);
 
 /**
  * @generated from message pulumirpc.PolicyConfigSchema
@@ -104,7 +126,7 @@ export type PolicyConfigSchema = Message<"pulumirpc.PolicyConfigSchema"> & {
  * Use `create(PolicyConfigSchemaSchema)` to create a new message.
  */
 export const PolicyConfigSchemaSchema: GenMessage<PolicyConfigSchema> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 2);
+  messageDesc(file_pulumirpc_analyzer, 3);
 
 /**
  * @generated from message pulumirpc.PolicyConfig
@@ -126,7 +148,7 @@ export type PolicyConfig = Message<"pulumirpc.PolicyConfig"> & {
  * Use `create(PolicyConfigSchema$)` to create a new message.
  */
 export const PolicyConfigSchema$: GenMessage<PolicyConfig> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 3);
+  messageDesc(file_pulumirpc_analyzer, 4);
 
 /**
  * @generated from message pulumirpc.ConfigureAnalyzerRequest
@@ -143,7 +165,7 @@ export type ConfigureAnalyzerRequest = Message<"pulumirpc.ConfigureAnalyzerReque
  * Use `create(ConfigureAnalyzerRequestSchema)` to create a new message.
  */
 export const ConfigureAnalyzerRequestSchema: GenMessage<ConfigureAnalyzerRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 4);
+  messageDesc(file_pulumirpc_analyzer, 5);
 
 /**
  * @generated from message pulumirpc.AnalyzeRequest
@@ -185,7 +207,7 @@ export type AnalyzeRequest = Message<"pulumirpc.AnalyzeRequest"> & {
  * Use `create(AnalyzeRequestSchema)` to create a new message.
  */
 export const AnalyzeRequestSchema: GenMessage<AnalyzeRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 5);
+  messageDesc(file_pulumirpc_analyzer, 6);
 
 /**
  * @generated from message pulumirpc.AnalyzeStackRequest
@@ -202,7 +224,7 @@ export type AnalyzeStackRequest = Message<"pulumirpc.AnalyzeStackRequest"> & {
  * Use `create(AnalyzeStackRequestSchema)` to create a new message.
  */
 export const AnalyzeStackRequestSchema: GenMessage<AnalyzeStackRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 6);
+  messageDesc(file_pulumirpc_analyzer, 7);
 
 /**
  * @generated from message pulumirpc.AnalyzerResource
@@ -259,7 +281,7 @@ export type AnalyzerResource = Message<"pulumirpc.AnalyzerResource"> & {
  * Use `create(AnalyzerResourceSchema)` to create a new message.
  */
 export const AnalyzerResourceSchema: GenMessage<AnalyzerResource> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 7);
+  messageDesc(file_pulumirpc_analyzer, 8);
 
 /**
  * @generated from message pulumirpc.AnalyzerResourceOptions
@@ -311,7 +333,7 @@ export type AnalyzerResourceOptions = Message<"pulumirpc.AnalyzerResourceOptions
  * Use `create(AnalyzerResourceOptionsSchema)` to create a new message.
  */
 export const AnalyzerResourceOptionsSchema: GenMessage<AnalyzerResourceOptions> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 8);
+  messageDesc(file_pulumirpc_analyzer, 9);
 
 /**
  * Seconds.
@@ -340,7 +362,7 @@ export type AnalyzerResourceOptions_CustomTimeouts = Message<"pulumirpc.Analyzer
  * Use `create(AnalyzerResourceOptions_CustomTimeoutsSchema)` to create a new message.
  */
 export const AnalyzerResourceOptions_CustomTimeoutsSchema: GenMessage<AnalyzerResourceOptions_CustomTimeouts> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 8, 0);
+  messageDesc(file_pulumirpc_analyzer, 9, 0);
 
 /**
  * @generated from message pulumirpc.AnalyzerProviderResource
@@ -372,7 +394,7 @@ export type AnalyzerProviderResource = Message<"pulumirpc.AnalyzerProviderResour
  * Use `create(AnalyzerProviderResourceSchema)` to create a new message.
  */
 export const AnalyzerProviderResourceSchema: GenMessage<AnalyzerProviderResource> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 9);
+  messageDesc(file_pulumirpc_analyzer, 10);
 
 /**
  * @generated from message pulumirpc.AnalyzeResponse
@@ -382,6 +404,11 @@ export type AnalyzeResponse = Message<"pulumirpc.AnalyzeResponse"> & {
    * @generated from field: repeated pulumirpc.AnalyzeDiagnostic diagnostics = 2;
    */
   diagnostics: AnalyzeDiagnostic[];
+
+  /**
+   * @generated from field: repeated pulumirpc.PolicyNotApplicable not_applicable = 3;
+   */
+  notApplicable: PolicyNotApplicable[];
 };
 
 /**
@@ -389,7 +416,7 @@ export type AnalyzeResponse = Message<"pulumirpc.AnalyzeResponse"> & {
  * Use `create(AnalyzeResponseSchema)` to create a new message.
  */
 export const AnalyzeResponseSchema: GenMessage<AnalyzeResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 10);
+  messageDesc(file_pulumirpc_analyzer, 11);
 
 /**
  * @generated from message pulumirpc.AnalyzeDiagnostic
@@ -421,7 +448,7 @@ export type AnalyzeDiagnostic = Message<"pulumirpc.AnalyzeDiagnostic"> & {
  * Use `create(AnalyzeDiagnosticSchema)` to create a new message.
  */
 export const AnalyzeDiagnosticSchema: GenMessage<AnalyzeDiagnostic> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 11);
+  messageDesc(file_pulumirpc_analyzer, 12);
 
 /**
  * @generated from message pulumirpc.RemediateResponse
@@ -431,6 +458,11 @@ export type RemediateResponse = Message<"pulumirpc.RemediateResponse"> & {
    * @generated from field: repeated pulumirpc.Remediation remediations = 1;
    */
   remediations: Remediation[];
+
+  /**
+   * @generated from field: repeated pulumirpc.PolicyNotApplicable not_applicable = 2;
+   */
+  notApplicable: PolicyNotApplicable[];
 };
 
 /**
@@ -438,7 +470,7 @@ export type RemediateResponse = Message<"pulumirpc.RemediateResponse"> & {
  * Use `create(RemediateResponseSchema)` to create a new message.
  */
 export const RemediateResponseSchema: GenMessage<RemediateResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 12);
+  messageDesc(file_pulumirpc_analyzer, 13);
 
 /**
  * @generated from message pulumirpc.Remediation
@@ -465,7 +497,7 @@ export type Remediation = Message<"pulumirpc.Remediation"> & {
  * Use `create(RemediationSchema)` to create a new message.
  */
 export const RemediationSchema: GenMessage<Remediation> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_analyzer, 13);
+  messageDesc(file_pulumirpc_analyzer, 14);
 
 /**
  * @generated from enum pulumirpc.EnforcementLevel
@@ -497,6 +529,34 @@ export enum EnforcementLevel {
  */
 export const EnforcementLevelSchema: GenEnum<EnforcementLevel> = /*@__PURE__*/
   enumDesc(file_pulumirpc_analyzer, 0);
+
+/**
+ * Older packs do not say.
+ *
+ * @generated from enum pulumirpc.PolicyType
+ */
+export enum PolicyType {
+  /**
+   * @generated from enum value: POLICY_TYPE_UNKNOWN = 0;
+   */
+  UNKNOWN = 0,
+
+  /**
+   * @generated from enum value: POLICY_TYPE_RESOURCE = 1;
+   */
+  RESOURCE = 1,
+
+  /**
+   * @generated from enum value: POLICY_TYPE_STACK = 2;
+   */
+  STACK = 2,
+}
+
+/**
+ * Describes the enum pulumirpc.PolicyType.
+ */
+export const PolicyTypeSchema: GenEnum<PolicyType> = /*@__PURE__*/
+  enumDesc(file_pulumirpc_analyzer, 1);
 
 /**
  * @generated from service pulumirpc.Analyzer
