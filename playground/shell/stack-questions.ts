@@ -79,14 +79,16 @@ export const askToRename = (workspace: Workspace, key: StackKey) =>
   });
 
 export function askToRemove(workspace: Workspace, summary: StackSummary & StackKey) {
-  const orphans = summary.mode === "real" && summary.resources + summary.pending > 0;
+  // A team's stack may hold more than its list shows, in a journal or a checkpoint that cannot be read.
+  const mayHold = summary.mode === "real" && (summary.backend || summary.resources + summary.pending > 0);
+  const held = summary.resources > 0 ? `its ${plural(summary.resources, "real resource")}` : "any objects it has made";
   const from = summary.backend ? `${summary.backend}, for everyone` : "this browser";
   return ask({
     title: `Remove ${fullName(summary)}?`,
     body: html`<p>Its program, state, config and history are erased from ${from}. This cannot be undone.</p>
       ${
-        orphans
-          ? checkbox(`Forget its ${plural(summary.resources, "real resource")}`, {
+        mayHold
+          ? checkbox(`Forget ${held}`, {
               name: "force",
               hint: "They will go on existing, with nothing to manage them. Destroy or download the stack first.",
             })

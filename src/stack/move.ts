@@ -48,10 +48,10 @@ async function copyCloud(from: StoredStack, to: StoredStack): Promise<void> {
   }
 }
 
-async function requireSettled({ stored, options }: Selection, { orphans }: StackInfo): Promise<void> {
-  // Neither is part of the state, so both would be left behind.
+async function requireSettled({ stored, options }: Selection, { orphans, outdated }: StackInfo): Promise<void> {
+  // None of these is part of the state, so each would be left behind.
   const outcomes = await Promise.all((await stored.load()).snapshot.pending.map(({ id }) => stored.collect?.(id)));
-  if (orphans?.length || outcomes.some(Boolean))
+  if (orphans?.length || outdated || outcomes.some(Boolean))
     throw new StackstepError("pending-operation", `Recover the stack ${labelOf(options)} before it is moved`);
 }
 

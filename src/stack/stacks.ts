@@ -91,8 +91,9 @@ export async function removeStack(workspace: Workspace, ref: StackRef, force: bo
   await checkUnlessStored(workspace, ref);
   function requireEmpty(info: StackInfo): void {
     const { resources, pending } = summarize(workspace, info);
-    if (!info.outdated && resources + pending === 0) return;
-    const holds = info.outdated ? "an interrupted update" : `${resources} resources and ${pending} pending operations`;
+    const interrupted = info.outdated || info.orphans;
+    if (!interrupted && resources + pending === 0) return;
+    const holds = interrupted ? "an interrupted update" : `${resources} resources and ${pending} pending operations`;
     const message = `The stack ${labelOf(ref)} has ${holds}. Destroy it first, or force its removal`;
     throw new StackstepError("conflict", message);
   }

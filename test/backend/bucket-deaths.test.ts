@@ -134,6 +134,28 @@ test("of writers who race, one writes at a time and no update is lost", async ()
   expect([await namesIn(stack), (await stack.history()).map(({ author }) => author).sort()]).toEqual([names, names]);
 });
 
+test("one who is slow to make a stack takes nothing from a teammate who made it first", async () => {
+  for (let calls = 1, waited = true; waited; calls++) {
+    const all = team();
+    const [stopped, woken] = [gate(), gate()];
+    let left = calls;
+    const around = (_, act) =>
+      --left > 0 ? act() : Promise.resolve(stopped.open()).then(() => woken.opened.then(act));
+    const slow = all.member("ann", { around });
+    await Promise.race([slow, stopped.opened]);
+    waited = left <= 0;
+    const bob = await all.member("bob");
+    await Promise.all([bob.setConfig("size", 1), bob.setTag("team", "web"), bob.up({ program: chain })]);
+    woken.open();
+    const ann = await slow;
+    expect([await ann.getConfig(), (await ann.info()).tags, (await ann.history()).length], `at ${calls}`).toEqual([
+      { "shop:size": 1 },
+      { team: "web" },
+      1,
+    ]);
+  }
+});
+
 describe("locks", () => {
   test("ours name their holder, in Pulumi's form, and a dead run's stays until its journal is folded in", async () => {
     const all = team();
@@ -174,6 +196,14 @@ describe("locks", () => {
     expect([all.keys(LOCKS).length, all.cloud.calls]).toEqual([1, []]);
   });
 
+  test("a file among the locks that says nothing keeps us out, as it does Pulumi", async () => {
+    const all = team();
+    const stack = await all.member("ann");
+    await all.put(`${LOCKS}1.json`, "");
+    expect((await failure(stack.refresh())).message).toMatch(/names no holder.*1\.json$/);
+    expect((await stack.info()).running.holder).toBe("someone");
+  });
+
   test("a lease is renewed for as long as a call takes", async () => {
     const all = team();
     const hold = holding("create a");
@@ -196,12 +226,14 @@ describe("locks", () => {
     hold.release();
     expect([(await run).code, all.bucket.text(CHECKPOINT)]).toEqual(["conflict", theirs]);
 
+    expect((await failure(all.engine("bob").moveStack(dev, { to: "indexeddb" }))).code).toBe("pending-operation");
     const bob = await all.member("bob");
     expect(await failure(bob.up({ program: chain }))).toMatchObject({
       code: "pending-operation",
       message: expect.stringMatching(/::a: made as id-1.*::b: made as id-2.*::c: made as id-3/s),
     });
     expect(all.bucket.text(CHECKPOINT)).toBe(theirs);
+    expect((await failure(all.engine("bob").removeStack(dev))).code).toBe("conflict");
     const { orphans } = await bob.info();
     await bob.recover(orphans.map(({ operation, id }) => ({ operation, action: "adopt", id })));
     await bob.up({ program: chain });
@@ -260,10 +292,12 @@ describe("a bucket that fails", () => {
     const all = team();
     await all.member("ann");
     const careless = async ({ method }, act) => (await act()) ?? (method === "put" ? "etag" : undefined);
-    expect(await failure((await all.member("bob", { around: careless })).up({ program: chain }))).toMatchObject({
-      code: "unsupported",
-      message: expect.stringContaining("ignores conditional writes"),
-    });
+    const bob = await all.member("bob", { around: careless });
+    for (const change of [bob.up({ program: chain }), bob.setConfig("size", 1), bob.setTag("team", "web")].map(failure))
+      expect(await change).toMatchObject({
+        code: "unsupported",
+        message: expect.stringContaining("ignores conditional writes"),
+      });
     expect(all.cloud.calls).toEqual([]);
   });
 });

@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { secret } from "../../src/model/values.ts";
 import { fixture, PASSPHRASE } from "../formats/support.ts";
-import { dev, failure, holding, namesIn, program, urnOf } from "../stack/support.ts";
+import { dev, failure, gate, holding, namesIn, program, urnOf } from "../stack/support.ts";
 import { CHECKPOINT, team } from "./team.ts";
 
 const MARKED = "marked-secret-7f3a";
@@ -156,6 +156,21 @@ test("a teammate watches a run from its start, then an edit, and hears of a deat
   await watching;
 });
 
+test("a watcher keeps up with more updates than its history shows", async () => {
+  const all = team();
+  const stack = await all.member("ann");
+  const [seen, controller, looked] = [[], new AbortController(), gate()];
+  const around = ({ key }, act) => Promise.resolve(key.includes("/history/") && looked.open()).then(act);
+  await stack.setConfig("size", 1);
+  const watcher = await all.member("bob", { around, historyLimit: 1 });
+  const watching = watcher.watch(({ kind }) => kind === "cancel" && seen.push(kind), controller.signal);
+  await looked.opened;
+  for (let i = 0; i < 3; i++) await stack.refresh();
+  await expect.poll(() => seen.length, { timeout: 20_000 }).toBe(3);
+  controller.abort();
+  await watching;
+});
+
 test("a rename takes history, config and the simulated cloud along, and leaves nothing under the old name", async () => {
   const all = team();
   const engine = all.engine("ann");
@@ -225,6 +240,17 @@ test("one damaged stack hides no other, and is removed only by force", async () 
   await engine.removeStack(dev, { force: true });
   expect((await engine.listStacks()).map(({ stack }) => stack)).toEqual(["prod"]);
 });
+
+test.each([".pulumi/stacks/shop/dev.pulumi-tags", ".pulumi/stackstep/shop/dev/orphans"])(
+  "a damaged %s hides no stack, and is named",
+  async (key) => {
+    const all = team();
+    const stack = await all.member("ann");
+    await all.put(key, "{");
+    expect(await all.engine("bob").listStacks()).toMatchObject([dev]);
+    expect(await failure(stack.info())).toMatchObject({ code: "invalid-file", message: expect.stringContaining(key) });
+  },
+);
 
 test.each([{ project: ".." }, { stack: ".." }, { stack: "." }, { project: "a b" }, { project: "a\\..\\b" }])(
   "the name %j reaches no key",

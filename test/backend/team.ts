@@ -10,11 +10,11 @@ export const LOCKS = ".pulumi/locks/organization/shop/dev/";
 export function team() {
   const [bucket, cloud] = [memoryBlobs(), fakeCloud()];
   /** `around` takes the place of each call to the bucket, and `provider` is given to the cloud's host. */
-  function engine(user, { around, provider, browser = profile(), ...more } = {}) {
+  function engine(user, { around, provider, browser = profile(), historyLimit, ...more } = {}) {
     const backend = defineBackend((context) =>
       bucketBackend({ blobs: bucket.connect(around), user, host: "test", ...more }, context),
     );
-    return browser.tab({ backend, host: cloud.host(provider) });
+    return browser.tab({ backend, historyLimit, host: cloud.host(provider) });
   }
   return {
     bucket,

@@ -65,7 +65,20 @@ test("every key and every listing is checked, whatever the client", async () => 
     expect(await failureOf(changer.remove(key))).toMatchObject(refused("may not administer"));
   for (const key of [`${at.history}a`, `${at.formerKeys}b`])
     expect(await failureOf(changer.put(key, bytes))).toMatchObject(refused("may not administer"));
-  expect(await failureOf(changer.put(`${at.locks}b.json`, bytes))).toMatchObject(refused("in another's name"));
+  for (const lock of [bytes, Buffer.from('{"username":"root","stackstep":{"seconds":0}}')])
+    expect(await failureOf(changer.put(`${at.locks}b.json`, lock))).toMatchObject(refused("in another's name"));
+});
+
+test("a reference needs leave to read the stack that it means, and no other", async () => {
+  const { as } = await teamGateway({ authorize: (_, { project }) => project === "shop" });
+  const engine = await engineOn(as("ann"));
+  await (await engine.createStack(PROD)).up({ program: "outputs:\n  size: 3\n" });
+  const stack = await engine.createStack(DEV);
+  const reading = (name) => ({
+    program: `resources:\n  it: { type: pulumi:pulumi:StackReference, properties: { name: ${name} } }\noutputs:\n  all: \${it.outputs}\n`,
+  });
+  expect((await stack.preview(reading("organization/prod"))).outputs).toEqual({ all: { size: 3 } });
+  expect(await failureOf(stack.preview(reading("organization/bank/prod")))).toMatchObject(refused("bank/prod"));
 });
 
 test("a changing call is checked each time, against its run's stack and its resource's", async () => {

@@ -1,5 +1,5 @@
 // Ann's tab stops in the middle of a create, and Bob takes the stack over through another gateway.
-import { cpSync, existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { failureOf, fixture, PATIENT, stubGateway, tempFolder } from "./support.ts";
@@ -124,4 +124,17 @@ test("a record of version 1 is collected", async () => {
   expect(await thingsIn(stack)).toMatchObject([{ urn: expect.stringMatching(/::done$/), outputs: { size: 2 } }]);
   expect((await stack.snapshot()).pending).toMatchObject([{ resource: { urn: expect.stringMatching(/::lost$/) } }]);
   expect(calls("create")).toEqual([]);
+});
+
+test("after a dead run's lock is broken and the state changed, its objects are named with what the gateway knew", async () => {
+  const folder = tempFolder();
+  cpSync(fixture("calls-v1"), folder, { recursive: true });
+  rmSync(join(folder, ".pulumi/locks"), { recursive: true });
+  appendFileSync(join(folder, ".pulumi/stacks/shop/dev.json"), "\n");
+  for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
+  const { as } = await teamGateway({ folder });
+  const stack = await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" });
+  expect((await failureOf(stack.refresh())).code).toBe("pending-operation");
+  const named = (await stack.info()).orphans.map(({ urn, id }) => `${urn.split("::").at(-1)} ${typeof id}`);
+  expect(named.sort()).toEqual(["done string", "lost undefined"]);
 });

@@ -10,12 +10,14 @@ import { labelOf, noSuchStack, requireMode } from "../errors.ts";
 import type { Access, Backend, BackendContext, StackInfo } from "../port.ts";
 import { referredStacks } from "../references.ts";
 import { checkpointBytes, findCheckpoint } from "./checkpoint.ts";
+import { lacksKey } from "./keys.ts";
 import { deliverOutcomes } from "./late-outcomes.ts";
 import { isStorable, META, META_TEXT, ownerOf, STACKS } from "./layout.ts";
 import { Lease } from "./lease.ts";
 import { type Place, placeOf } from "./place.ts";
-import { inParallel, keysUnder, requireConditionalWrites } from "./records.ts";
-import { removeFiles, removeSideFiles } from "./rename.ts";
+import { inParallel, isUnreadable, keysUnder } from "./records.ts";
+import { clearName, removeFiles } from "./rename.ts";
+import { readSettings } from "./settings.ts";
 import { describe, modeOf, type Shared, storedStack } from "./stored-stack.ts";
 import { takeOver } from "./take-over.ts";
 
@@ -51,7 +53,6 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
   const retries = new Set<ReturnType<typeof setTimeout>>();
   let closed = false;
   const shared: Shared = {
-    checkStore: once((place: Place) => requireConditionalWrites(blobs, place.at.probe)),
     keepTrying(work) {
       if (closed) return;
       const timer = setTimeout(() => {
@@ -72,13 +73,10 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
     return place ? describe(place, true).catch(() => describe(unopened, false)) : describe(unopened, false);
   }
 
-  /** One stack whose checkpoint cannot be read must not hide the others. Opening it gives the cause. */
+  /** One stack whose files cannot be read must not hide the others. Opening it gives the cause. */
   function unreadable(ref: StackRef, error: unknown): StackInfo[] {
     if (hasCode(error, "not-found")) return [];
-    if (
-      !(["invalid-file", "newer-format", "unsupported", "limit-exceeded"] as const).some((code) => hasCode(error, code))
-    )
-      throw error;
+    if (!isUnreadable(error)) throw error;
     const unknown = { resources: 0, pending: 0, revision: "", tags: {}, hasPassphrase: false, previewOnly: false };
     return [{ project: ref.project, stack: ref.stack, id: labelOf(ref), mode: "real", ...unknown, outdated: true }];
   }
@@ -89,12 +87,25 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
     const checkpoint = await findCheckpoint(place);
     if (!checkpoint) return undefined;
     requireMode(ref, modeOf(checkpoint), access.mode);
-    await place.keys.current(checkpoint.document.secretsProvider);
+    const { secretsProvider } = checkpoint.document;
+    await place.keys.current(secretsProvider);
+    // Until its first run, only its config shows that a stack has been given a passphrase.
+    if (!secretsProvider) await readSettings(place);
     opened.set(labelOf(ref), place);
     // A user who may only read can still open the stack.
     await deliverOutcomes(place).catch(() => {});
     return storedStack(place, modeOf(checkpoint), shared);
   }
+
+  /** As in Pulumi, another team's plain outputs can be read without its key. */
+  const openToRefer = (ref: StackRef, access: Access) =>
+    open(ref, { ...access, again: true }).catch(async (error) => {
+      const place = placeOf(bucket, context, ref, {});
+      const checkpoint = lacksKey(error) ? await findCheckpoint(place) : undefined;
+      if (!checkpoint || hasSealedSecrets(outputsOf(checkpoint.document.snapshot))) throw error;
+      const load = async () => ({ snapshot: checkpoint.document.snapshot, revision: checkpoint.digest });
+      return { ...storedStack(place, modeOf(checkpoint), shared), load };
+    });
 
   return {
     async list(project) {
@@ -112,9 +123,8 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       const place = placeOf(bucket, context, ref, access);
       const hasMeta = await ready();
       if (await findCheckpoint(place)) return undefined;
-      await shared.checkStore(place);
-      // `pulumi stack rm` leaves our files of an earlier stack by this name.
-      await removeSideFiles(place);
+      await place.checkStore();
+      if (!(await clearName(place))) return undefined;
       if (!hasMeta) await blobs.put(META, new TextEncoder().encode(META_TEXT), { ifAbsent: true });
       const target = { ...place.ref, key: place.at.checkpoint, simulated: access.mode === "simulated" };
       const bytes = await checkpointBytes({ snapshot: EMPTY_SNAPSHOT }, target, await place.keys.current(undefined));
@@ -123,16 +133,13 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
     open,
     async refer(name, from, access) {
       for (const ref of referredStacks(name, from.project).filter(isStorable)) {
-        const stack = await open(ref, { ...access, again: true }).catch(async (error) => {
-          // As in Pulumi, another team's plain outputs can be read without its passphrase.
-          const place = placeOf(bucket, context, ref, {});
-          const isLocked = hasCode(error, "wrong-passphrase") || hasCode(error, "passphrase-required");
-          const checkpoint = isLocked ? await findCheckpoint(place) : undefined;
-          if (!checkpoint || hasSealedSecrets(outputsOf(checkpoint.document.snapshot))) throw error;
-          const load = async () => ({ snapshot: checkpoint.document.snapshot, revision: checkpoint.digest });
-          return { ...storedStack(place, modeOf(checkpoint), shared), load };
-        });
-        if (stack) return stack;
+        try {
+          const stack = await openToRefer(ref, access);
+          if (stack) return stack;
+        } catch (error) {
+          // In `organization/stack`, the first part is tried as a project too, which the user may be kept out of.
+          if (!hasCode(error, "unauthorized") || ref.project !== "organization") throw error;
+        }
       }
       return undefined;
     },
@@ -142,7 +149,7 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
       if (!(await keysUnder(blobs, place.at.checkpoint)).some((key) => ownerOf(key)?.stack === ref.stack))
         throw noSuchStack(ref);
       await bucket.requireAdministrator?.(place.ref);
-      await shared.checkStore(place);
+      await place.checkStore();
       const lease = new Lease(place, "edit");
       const deadLocks = await lease.acquire({});
       try {

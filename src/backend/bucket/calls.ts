@@ -10,14 +10,12 @@ import type { BlobStore } from "../../ports/blobs.ts";
 import type { CallRecord, Collected } from "../../ports/provider.ts";
 import type { Crypter } from "../../secrets/crypter.ts";
 import { keyCrypter } from "../../secrets/passphrase.ts";
-import { requireCheckpoint } from "./checkpoint.ts";
+import { currentKey } from "./checkpoint.ts";
 import { type Sealed, seal } from "./keys.ts";
 import type { Layout } from "./layout.ts";
 import { holderIn, ROUNDING_MS } from "./lease.ts";
-import { readOrphans } from "./orphans.ts";
 import type { Place } from "./place.ts";
-import { keysUnder, pause, recordBytes, recordIn, removeAll } from "./records.ts";
-import { currentKey } from "./settings.ts";
+import { pause, recordBytes, recordIn } from "./records.ts";
 
 const POLL_MS = 250;
 
@@ -79,18 +77,4 @@ export async function collectCall(
     if (silentMs > (record.seconds ?? 0) * 1000 + ROUNDING_MS) return undefined;
   }
   throw new StackstepError("cancelled", "The run was cancelled while a gateway was still making that call");
-}
-
-/** For the lock's holder, once no journal is left: a record is needed only while one of its operations is undecided. */
-export async function dropCallRecords(place: Place): Promise<void> {
-  const { blobs, at } = place;
-  const keys = await keysUnder(blobs, at.calls);
-  if (keys.length === 0) return;
-  const [{ document }, orphans] = await Promise.all([requireCheckpoint(place), readOrphans(place)]);
-  const undecided = [...document.snapshot.pending.map(({ id }) => id), ...orphans.map(({ operation }) => operation)];
-  const needed = new Set(undecided.map((operation) => at.calls + recordOf(operation)));
-  await removeAll(
-    blobs,
-    keys.filter((key) => !needed.has(key)),
-  );
 }

@@ -7,7 +7,7 @@ import type { BlobStore, ListedBlob } from "../../ports/blobs.ts";
 import { hasSealedSecrets, openSecrets, openSnapshot, sealSecrets } from "../../secrets/crypter.ts";
 import { stackGone } from "../errors.ts";
 import type { State } from "../port.ts";
-import type { StackKey } from "./keys.ts";
+import { lacksKey, type StackKey } from "./keys.ts";
 import type { Layout } from "./layout.ts";
 import type { Place } from "./place.ts";
 import { digestOf } from "./records.ts";
@@ -48,6 +48,25 @@ export async function requireCheckpoint(place: Place): Promise<Checkpoint> {
   if (checkpoint) return checkpoint;
   throw stackGone(place.ref);
 }
+
+/** Fails for a caller whose passphrase is no longer the stack's. */
+export const currentKey = async (place: Place): Promise<StackKey | undefined> =>
+  place.keys.current((await requireCheckpoint(place)).document.secretsProvider);
+
+/** `undefined` if the caller has the stack's key, and `opening` needs one that the stack had earlier. */
+export const unlessKeyIsGone = <T>(place: Place, opening: Promise<T>): Promise<T | undefined> =>
+  opening.catch(async (error) => {
+    const provider = lacksKey(error) && (await requireCheckpoint(place)).document.secretsProvider;
+    if (!provider) throw error;
+    await place.keys.current(provider);
+    return undefined;
+  });
+
+export const keyIsGone = (what: string, remedy: string) =>
+  new StackstepError(
+    "conflict",
+    `${what} is under a key that the stack had before Pulumi changed it or made the stack again. ${remedy}`,
+  );
 
 const opened = new WeakMap<ReadDeployment, State>();
 

@@ -1,11 +1,11 @@
 // A simulated stack's objects, as a log of batches. A writer's first batch holds them all, so the log stays short.
 import type { Properties } from "../../model/values.ts";
 import type { CloudRecords } from "../port.ts";
+import { currentKey } from "./checkpoint.ts";
 import { type Sealed, seal } from "./keys.ts";
 import { numbered } from "./layout.ts";
 import type { Place } from "./place.ts";
 import { inParallel, keysUnder, putIf, readRecord, recordBytes, removeAll } from "./records.ts";
-import { currentKey } from "./settings.ts";
 
 /** `null` removes a key. */
 type Batch = readonly (readonly [string, Properties | null])[];

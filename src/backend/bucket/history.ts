@@ -7,7 +7,7 @@ import type { ListedBlob } from "../../ports/blobs.ts";
 import { requireKeptUpdate } from "../errors.ts";
 import { unpackProgram } from "../history.ts";
 import type { StoredState } from "../port.ts";
-import { documentIn, stateIn } from "./checkpoint.ts";
+import { documentIn, stateIn, unlessKeyIsGone } from "./checkpoint.ts";
 import { type End, openCommits, readRuns, type Start } from "./journal.ts";
 import { type Sealed, type StackKey, seal } from "./keys.ts";
 import { runningOn } from "./lease.ts";
@@ -89,8 +89,8 @@ function summaryOf(info: UpdateInfo, version: number): UpdateSummary {
 /** Each write is made once, whether by the update's own writer or by whoever finds its journal. */
 export async function enterInHistory(
   place: Place,
-  { stamp, summary: begun, config, program }: Start,
-  { status, counts, ended = new Date().toISOString() }: Omit<End, "digest">,
+  { stamp, summary: begun, config: configAtStart, program }: Start,
+  { status, counts, ended = new Date().toISOString(), config = configAtStart }: Omit<End, "digest">,
   content: { readonly events: readonly EngineEvent[]; readonly checkpoint: Uint8Array; readonly gzip: boolean },
   key: StackKey | undefined,
 ): Promise<void> {
@@ -124,7 +124,7 @@ async function everyUpdate(place: Place) {
   const runs = await readRuns(place);
   const [files, after] = await Promise.all([historyFiles(place), runningOn(place)]);
   const entered = new Set(files.map(({ stamp }) => stamp));
-  const open = runs
+  const unended = runs
     .flatMap(({ update }) => (update && !entered.has(update.start.stamp) ? update : []))
     .map((update, i) => {
       const isLive = [before?.since, after?.since].includes(update.start.summary.started);
@@ -134,33 +134,34 @@ async function everyUpdate(place: Place) {
         summary: { ...update.start.summary, version: files.length + i + 1, status, counts: {} } as UpdateSummary,
       };
     });
-  const newest = files.length + open.length;
+  const newest = files.length + unended.length;
   // The files are the team's and Pulumi's too, so the limit only says how many are shown.
-  return { files, open, newest, oldest: Math.max(1, newest - place.context.historyLimit + 1) };
+  return { files, unended, newest, oldest: Math.max(1, newest - place.context.historyLimit + 1) };
 }
 
 export async function readHistory(place: Place): Promise<UpdateSummary[]> {
-  const { files, open, oldest } = await everyUpdate(place);
+  const { files, unended, oldest } = await everyUpdate(place);
   const infos = await readInfos(place, "history", files.slice(oldest - 1));
   return [
     ...infos.flatMap((info, i) => (info ? summaryOf(info, oldest + i) : [])),
-    ...open.map(({ summary }) => summary),
+    ...unended.map(({ summary }) => summary),
   ].reverse();
 }
 
 export async function readUpdate(place: Place, version: number): Promise<UpdateDetails> {
-  const { files, open, oldest, newest } = await everyUpdate(place);
+  const { files, unended, oldest, newest } = await everyUpdate(place);
   requireKeptUpdate(version, oldest, newest);
-  const programIn = async (sealed: Details["program"]) => sealed && unpackProgram(await place.keys.open(sealed));
-  const unended = open[version - files.length - 1];
-  if (unended) {
-    const { events } = await openCommits(place, unended.commits);
-    return { ...unended.summary, program: await programIn(unended.start.program), events };
+  const open = async <T>(sealed: Sealed<T> | undefined) => sealed && unlessKeyIsGone(place, place.keys.open(sealed));
+  const programIn = (sealed: Details["program"]) => open(sealed).then((stored) => stored && unpackProgram(stored));
+  const update = unended[version - files.length - 1];
+  if (update) {
+    const { events = [] } = (await unlessKeyIsGone(place, openCommits(place, update.commits))) ?? {};
+    return { ...update.summary, program: await programIn(update.start.program), events };
   }
   const file = files[version - 1] as HistoryFile;
   const [info = {}] = await readInfos(place, "update", [file]);
   const details = await readRecord<Details>(place.blobs, place.at.updates + file.stamp);
-  const events = details ? await place.keys.open(details.events) : [];
+  const events = (await open(details?.events)) ?? [];
   return { ...summaryOf(info, version), program: await programIn(details?.program), events };
 }
 

@@ -30,6 +30,8 @@ export interface Commit {
 /** Written before the checkpoint, so that anyone can tell later whether that was written too. */
 export interface End extends Pick<UpdateSummary, "status" | "counts" | "ended"> {
   readonly digest: string;
+  /** In place of the start's, if the checkpoint is under another key. */
+  readonly config?: Properties | undefined;
 }
 
 export interface Segment {

@@ -25,6 +25,11 @@ export async function seal<T>(value: T, key: StackKey | undefined): Promise<Seal
   return { plain: value };
 }
 
+export const lacksKey = (error: unknown): boolean =>
+  (["wrong-passphrase", "passphrase-required", "unauthorized", "unsupported"] as const).some((code) =>
+    hasCode(error, code),
+  );
+
 interface Source {
   readonly blobs: BlobStore;
   readonly formerKeys: string;

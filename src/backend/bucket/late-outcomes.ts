@@ -2,10 +2,9 @@
 // when that is back, where anyone's recovery collects it.
 import type { JournalEntry } from "../../model/journal.ts";
 import type { Collected } from "../../ports/provider.ts";
-import { requireCheckpoint } from "./checkpoint.ts";
 import { type Sealed, type StackKey, seal } from "./keys.ts";
 import type { Place } from "./place.ts";
-import { keysUnder, recordBytes, recordIn, removeAll } from "./records.ts";
+import { keysUnder, readRecord, recordBytes } from "./records.ts";
 
 /** Only creates are kept, since recovery learns the outcome of any other call by reading its object. */
 export async function keepOutcomes(
@@ -39,24 +38,8 @@ export async function deliverOutcomes({ at, blobs, context }: Place): Promise<vo
   }
 }
 
-export async function collectOutcome({ at, blobs, keys }: Place, operation: string): Promise<Collected | undefined> {
+export async function collectLate({ at, blobs, keys }: Place, operation: string): Promise<Collected | undefined> {
   if (!/^[\w-]+$/.test(operation)) return undefined;
-  const blob = await blobs.get(at.lateOutcomes + operation);
-  return (
-    blob && keys.open((await recordIn<{ outcome: Sealed<Collected> }>(blob.bytes, at.lateOutcomes + operation)).outcome)
-  );
-}
-
-/** For the lock's holder, once no journal is left: an outcome is needed only while its operation is pending. */
-export async function dropCollected(place: Place): Promise<void> {
-  const { blobs, at } = place;
-  const keys = await keysUnder(blobs, at.lateOutcomes);
-  if (keys.length === 0) return;
-  const needed = new Set(
-    (await requireCheckpoint(place)).document.snapshot.pending.map(({ id }) => at.lateOutcomes + id),
-  );
-  await removeAll(
-    blobs,
-    keys.filter((key) => !needed.has(key)),
-  );
+  const record = await readRecord<{ outcome: Sealed<Collected> }>(blobs, at.lateOutcomes + operation);
+  return record && keys.open(record.outcome);
 }

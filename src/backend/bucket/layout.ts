@@ -6,7 +6,7 @@ export const META = ".pulumi/meta.yaml";
 export const META_TEXT = "version: 1\n";
 export const STACKS = ".pulumi/stacks/";
 /** Pulumi's rule for both names. It keeps a name within one part of a key. */
-const NAME = /^(?!\.\.?$)[\w.-]{1,100}$/;
+const NAME = /^(?!\.+$)[\w.-]{1,100}$/;
 
 export const isStorable = ({ project, stack }: StackRef): boolean => NAME.test(project) && NAME.test(stack);
 

@@ -34,17 +34,22 @@ interface Lock {
   readonly expired: boolean;
 }
 
+/** Pulumi counts any file among the locks as one. */
+const lockFileIn = (bytes: Uint8Array, key: string) => jsonIn<LockFile>(bytes, key).catch((): LockFile => ({}));
+
+const leaseIn = ({ stackstep }: LockFile) => (stackstep?.version === VERSION ? stackstep : undefined);
+
 async function readLocks({ blobs, at, read }: Place, own?: string): Promise<Lock[]> {
   const { blobs: all, now } = await blobs.list(at.locks);
   const listed = all.filter(({ key }) => key !== own);
-  const files = await read("locks", listed, async (bytes, { key, etag }) => {
-    // Pulumi counts any file here as a lock.
-    return { etag, file: await jsonIn<LockFile>(bytes, key).catch((): LockFile => ({})) };
-  });
+  const files = await read("locks", listed, async (bytes, { key, etag }) => ({
+    etag,
+    file: await lockFileIn(bytes, key),
+  }));
   return listed.flatMap(({ key, etag, modified }, i) => {
     const found = files[i];
     if (!found) return [];
-    const lease = found.file.stackstep?.version === VERSION ? found.file.stackstep : undefined;
+    const lease = leaseIn(found.file);
     const lapsed = lease && found.etag === etag && now - modified > lease.seconds * 1000 + ROUNDING_MS;
     return { key, ...found, expired: lease?.seconds === 0 || lapsed === true };
   });
@@ -53,7 +58,7 @@ async function readLocks({ blobs, at, read }: Place, own?: string): Promise<Lock
 const runningOf = ({ username = "someone", hostname, timestamp = "", stackstep }: LockFile): Running => ({
   kind: stackstep?.kind ?? "update",
   since: timestamp,
-  holder: stackstep ? username : `${username}@${hostname} (Pulumi CLI)`,
+  holder: stackstep || !hostname ? username : `${username}@${hostname} (Pulumi CLI)`,
 });
 
 export async function runningOn(place: Place): Promise<Running | undefined> {
@@ -63,16 +68,18 @@ export async function runningOn(place: Place): Promise<Running | undefined> {
 
 function lockedBy({ ref }: Place, { key, file }: Lock): StackstepError {
   const { kind, since, holder } = runningOf(file);
-  const what = file.stackstep
-    ? `${holder}'s ${kind} has been running since ${since}. If it has died, its lock expires within ${file.stackstep.seconds} s`
-    : `${holder}, process ${file.pid}, has held it since ${since}. If that process is gone, \`pulumi cancel\` removes ${key}`;
+  const lease = leaseIn(file);
+  const who = since ? `${holder}, process ${file.pid}, has held it since ${since}` : "its lock names no holder";
+  const what = lease
+    ? `${holder}'s ${kind} has been running since ${since}. If it has died, its lock expires within ${lease.seconds} s`
+    : `${who}. If that process is gone, \`pulumi cancel\` removes ${key}`;
   return new StackstepError("locked", `The stack ${labelOf(ref)} is locked: ${what}`);
 }
 
 /** Who holds this lock file, or `undefined` if it has been given up. */
 export async function holderIn(bytes: Uint8Array, key: string): Promise<string | undefined> {
-  const { username = "", stackstep } = await jsonIn<LockFile>(bytes, key).catch((): LockFile => ({}));
-  return stackstep?.seconds === 0 ? undefined : username;
+  const file = await lockFileIn(bytes, key);
+  return leaseIn(file)?.seconds === 0 ? undefined : (file.username ?? "");
 }
 
 const givenUp = (file: LockFile) => bytesOf({ ...file, stackstep: { ...file.stackstep, seconds: 0 } });

@@ -3,8 +3,9 @@ import type { Orphan } from "../../api/stack.ts";
 import type { JournalEntry } from "../../model/journal.ts";
 import type { Snapshot } from "../../model/resource.ts";
 import { isProviderType } from "../../model/urn.ts";
+import type { Collected } from "../../ports/provider.ts";
 import type { Place } from "./place.ts";
-import { changeRecord, readRecord } from "./records.ts";
+import { changeRecord, inParallel, readRecord } from "./records.ts";
 
 interface Orphans {
   readonly orphans: readonly Orphan[];
@@ -46,6 +47,25 @@ export async function recordOrphans(place: Place, entries: readonly JournalEntry
 
 export const readOrphans = async ({ blobs, at }: Place): Promise<readonly Orphan[]> =>
   (await readRecord<Orphans>(blobs, at.orphans))?.orphans ?? [];
+
+/** Gives those that may have been made their IDs, or forgets them, where their outcomes can be had. */
+export async function completeOrphans(
+  place: Place,
+  collect: (operation: string) => Promise<Collected | undefined>,
+): Promise<void> {
+  const unsure = (await readOrphans(place)).filter(({ id }) => id === undefined);
+  const outcomes = new Map(
+    await inParallel(unsure, async ({ operation }) => [operation, await collect(operation)] as const),
+  );
+  if (![...outcomes.values()].some(Boolean)) return;
+  function completed(orphan: Orphan): Orphan | [] {
+    const outcome = outcomes.get(orphan.operation);
+    if (outcome?.status === "succeeded") return { ...orphan, id: outcome.id };
+    if (outcome?.status === "init-failed") return { ...orphan, id: outcome.object.id };
+    return outcome?.status === "failed" ? [] : orphan;
+  }
+  await change(place, (old) => old.flatMap(completed));
+}
 
 export function forgetOrphans(place: Place, operations: readonly string[]): Promise<void> {
   const settled = new Set(operations);

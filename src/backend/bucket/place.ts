@@ -5,7 +5,7 @@ import { labelOf } from "../errors.ts";
 import type { Access, BackendContext } from "../port.ts";
 import { StackKeys } from "./keys.ts";
 import { type Layout, layoutOf } from "./layout.ts";
-import { inParallel } from "./records.ts";
+import { inParallel, requireConditionalWrites } from "./records.ts";
 
 export interface Place {
   readonly ref: StackRef;
@@ -14,6 +14,8 @@ export interface Place {
   readonly at: Layout;
   readonly keys: StackKeys;
   readonly context: BackendContext;
+  /** Fails if the store cannot keep two writers apart. */
+  checkStore(): Promise<void>;
   /**
    * Reads the blobs of one listing, which `topic` names. Those that are as they were in the last listing of that topic
    * cost nothing. One that has gone meanwhile is `undefined`.
@@ -24,6 +26,8 @@ export interface Place {
     parse: (bytes: Uint8Array, blob: ListedBlob) => Promise<T>,
   ): Promise<(T | undefined)[]>;
 }
+
+const checked = new WeakSet<Bucket>();
 
 export function placeOf(bucket: Bucket, context: BackendContext, { project, stack }: StackRef, access: Access): Place {
   const { blobs } = bucket;
@@ -63,5 +67,10 @@ export function placeOf(bucket: Bucket, context: BackendContext, { project, stac
     return values;
   }
 
-  return { ref, bucket, blobs, at, context, read, keys: new StackKeys(source, access.passphrase) };
+  async function checkStore(): Promise<void> {
+    if (!checked.has(bucket)) await requireConditionalWrites(blobs, at.probe);
+    checked.add(bucket);
+  }
+
+  return { ref, bucket, blobs, at, context, checkStore, read, keys: new StackKeys(source, access.passphrase) };
 }

@@ -2,7 +2,7 @@
 import { Limiter } from "../../engine/scheduling/limiter.ts";
 import { unpacked } from "../../formats/gzip.ts";
 import { decodeText } from "../../formats/text.ts";
-import { StackstepError } from "../../model/errors.ts";
+import { hasCode, StackstepError } from "../../model/errors.ts";
 import { toHex } from "../../model/hex.ts";
 import { isObject } from "../../model/values.ts";
 import type { BlobStore, Condition } from "../../ports/blobs.ts";
@@ -31,6 +31,10 @@ export const keysUnder = async (blobs: BlobStore, prefix: string): Promise<strin
 export const removeAll = async (blobs: BlobStore, keys: readonly string[]): Promise<void> =>
   void (await inParallel(keys, (key) => blobs.remove(key)));
 
+/** The fault is in one file, and not in the store. */
+export const isUnreadable = (error: unknown): boolean =>
+  (["invalid-file", "newer-format", "unsupported", "limit-exceeded"] as const).some((code) => hasCode(error, code));
+
 export async function jsonIn<T>(bytes: Uint8Array, key: string): Promise<T> {
   const text = decodeText(await unpacked(bytes, key), key);
   try {
@@ -39,7 +43,7 @@ export async function jsonIn<T>(bytes: Uint8Array, key: string): Promise<T> {
   } catch {
     // The parser's own message would quote the text.
   }
-  throw new StackstepError("storage-failed", `${key} in the bucket is damaged: it is not a JSON object`);
+  throw new StackstepError("invalid-file", `${key} in the bucket is damaged: it is not a JSON object`);
 }
 
 export async function recordIn<T>(bytes: Uint8Array, key: string): Promise<T> {

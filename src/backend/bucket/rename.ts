@@ -11,11 +11,20 @@ import { readSettings } from "./settings.ts";
 
 /** All but the checkpoint, and the journals: their fences must outlive the stack. */
 async function sideFiles({ blobs, at }: Place): Promise<string[]> {
-  const [history, own] = await Promise.all([keysUnder(blobs, at.history), keysUnder(blobs, at.own)]);
-  return [at.tags, ...history, ...own.filter((key) => !key.startsWith(at.runs) && key !== at.probe)];
+  const under = (prefix: string) => keysUnder(blobs, prefix);
+  const [tags, history, own] = await Promise.all([under(at.tags), under(at.history), under(at.own)]);
+  const kept = own.filter((key) => !key.startsWith(at.runs) && key !== at.probe);
+  return [...tags.filter((key) => key === at.tags), ...history, ...kept];
 }
 
-export const removeSideFiles = async (place: Place): Promise<void> => removeAll(place.blobs, await sideFiles(place));
+/** Removes what an earlier stack has left, as after `pulumi stack rm`. Resolves to whether the name is free. */
+export async function clearName(place: Place): Promise<boolean> {
+  // They are listed first, so that none belongs to a stack that someone makes meanwhile.
+  const left = await sideFiles(place);
+  if (await findCheckpoint(place)) return false;
+  await removeAll(place.blobs, left);
+  return true;
+}
 
 /** The checkpoint goes last, so that a removal that was cut short can be made again. */
 export async function removeFiles(place: Place): Promise<void> {
@@ -50,13 +59,13 @@ export async function moveFiles(
     const [old = "", next = ""] = prefixes.find(([prefix]) => key.startsWith(prefix)) ?? [];
     return next + key.slice(old.length);
   }
-  await removeSideFiles(to);
+  if (!(await clearName(to))) throw alreadyExists(to.ref);
   await inParallel(await sideFiles(from), async (key) => {
     const blob = key === from.at.settings ? undefined : await blobs.get(key);
     if (blob) await blobs.put(moved(key), blob.bytes, { ifAbsent: true });
   });
   await lease.confirm();
-  await blobs.put(to.at.settings, settings);
+  await blobs.put(to.at.settings, settings, { ifAbsent: true });
   if (!(await putIf(blobs, moved(content.checkpoint.key), content.bytes, { ifAbsent: true })))
     throw alreadyExists(to.ref);
   await lease.confirm();

@@ -1,23 +1,18 @@
 // A stack's config and tags, which the whole team shares.
 import { openConfigValue } from "../../formats/config-secrets.ts";
-import { hasCode, StackstepError } from "../../model/errors.ts";
 import { deepEqual, type Properties } from "../../model/values.ts";
 import type { Settings, StackInfo } from "../port.ts";
-import { requireCheckpoint } from "./checkpoint.ts";
+import { currentKey, keyIsGone, unlessKeyIsGone } from "./checkpoint.ts";
 import { historyFiles, readInfos } from "./history.ts";
-import { type Sealed, type StackKey, seal } from "./keys.ts";
+import { type Sealed, seal } from "./keys.ts";
 import type { Place } from "./place.ts";
 import { changeRecord, readRecord } from "./records.ts";
 
 type Tags = StackInfo["tags"];
 
-export interface SettingsRecord {
-  readonly settings: Sealed<Settings>;
+interface SettingsRecord {
+  readonly settings?: Sealed<Settings>;
 }
-
-/** Fails for a caller whose passphrase is no longer the stack's. */
-export const currentKey = async (place: Place): Promise<StackKey | undefined> =>
-  place.keys.current((await requireCheckpoint(place)).document.secretsProvider);
 
 /** Pulumi keeps config beside the program. Until someone sets some here, it is that of the stack's last update. */
 async function lastConfig(place: Place): Promise<Properties> {
@@ -33,17 +28,10 @@ async function lastConfig(place: Place): Promise<Properties> {
 }
 
 async function settingsIn(place: Place, record: SettingsRecord | undefined): Promise<Settings> {
-  if (!record) return { config: await lastConfig(place) };
-  return place.keys.open(record.settings).catch(async (error) => {
-    await currentKey(place);
-    if (!hasCode(error, "wrong-passphrase") && !hasCode(error, "passphrase-required")) throw error;
-    const problem =
-      "The stack's config is under a key that the stack had before Pulumi changed it or made the stack again";
-    throw new StackstepError(
-      "conflict",
-      `${problem}. Remove ${place.at.settings} from the bucket, and set the config again`,
-    );
-  });
+  if (!record?.settings) return { config: await lastConfig(place) };
+  const settings = await unlessKeyIsGone(place, place.keys.open(record.settings));
+  if (settings) return settings;
+  throw keyIsGone("The stack's config", `Remove ${place.at.settings} from the bucket, and set the config again`);
 }
 
 export const readSettings = async (place: Place): Promise<Settings> =>
@@ -55,7 +43,9 @@ export const changeSettings = (place: Place, change: (settings: Settings) => Set
     const key = await currentKey(place);
     const old = await settingsIn(place, record);
     const { connection: _, ...next } = change(old);
-    return deepEqual(next, old) ? undefined : { settings: await seal(next, key) };
+    if (deepEqual(next, old)) return undefined;
+    await place.checkStore();
+    return { settings: await seal(next, key) };
   });
 
 export const readTags = async ({ blobs, at }: Place): Promise<Tags> =>
@@ -63,6 +53,6 @@ export const readTags = async ({ blobs, at }: Place): Promise<Tags> =>
 
 export const changeTags = (place: Place, change: (tags: Tags) => Tags): Promise<void> =>
   changeRecord<{ tags?: Tags }>(place.blobs, place.at.tags, async (old) => {
-    await currentKey(place);
+    await Promise.all([currentKey(place), place.checkStore()]);
     return { tags: change(old?.tags ?? {}) };
   });

@@ -3,24 +3,24 @@ import { saltOf } from "../../formats/deployment-secrets.ts";
 import { replay } from "../../state/reducer.ts";
 import { changedMeanwhile, labelOf, noKey } from "../errors.ts";
 import type { Mode, StackInfo, StoredStack, StoredState } from "../port.ts";
-import { collectCall, dropCallRecords, newCallRecord } from "./calls.ts";
-import { type Checkpoint, requireCheckpoint, stateIn } from "./checkpoint.ts";
+import { newCallRecord } from "./calls.ts";
+import { type Checkpoint, currentKey, requireCheckpoint, stateIn } from "./checkpoint.ts";
 import { cloudRecords } from "./cloud.ts";
 import { readHistory, readUpdate, stateAfter } from "./history.ts";
 import { clearAway, JournalWriter, openCommits, readRuns } from "./journal.ts";
-import { collectOutcome, deliverOutcomes, dropCollected } from "./late-outcomes.ts";
+import { deliverOutcomes } from "./late-outcomes.ts";
 import { Lease, runningOn } from "./lease.ts";
+import { finishChangeOfKey } from "./new-key.ts";
 import { forgetOrphans, readOrphans } from "./orphans.ts";
+import { collect, tidyOutcomes } from "./outcomes.ts";
 import type { Place } from "./place.ts";
-import { changeSettings, changeTags, currentKey, readSettings, readTags } from "./settings.ts";
+import { changeSettings, changeTags, readSettings, readTags } from "./settings.ts";
 import { takeOver } from "./take-over.ts";
-import { beginUpdate, type Holding, revisionOf } from "./update.ts";
+import { beginUpdate, changesIn, type Holding, revisionOf } from "./update.ts";
 import { watchUpdates } from "./watch.ts";
 
 /** What the stacks of one engine's backend share. */
 export interface Shared {
-  /** Fails if the store cannot fence writers. */
-  checkStore(place: Place): Promise<void>;
   /** Calls `work` again and again until it succeeds, or the engine closes. */
   keepTrying(work: () => Promise<void>): void;
   /** When each of this engine's own locks was taken. */
@@ -43,7 +43,7 @@ async function stateOf(
 ): Promise<StoredState> {
   const [state, { entries }] = [await stateIn(place, checkpoint.document), await openCommits(place, commits)];
   const snapshot = entries.length > 0 ? replay(state.snapshot, entries) : state.snapshot;
-  return { ...state, snapshot, revision: revisionOf(checkpoint.digest, entries) };
+  return { ...state, snapshot, revision: revisionOf(checkpoint.digest, changesIn(entries)) };
 }
 
 export async function describe(place: Place, hasKey: boolean): Promise<StackInfo> {
@@ -54,7 +54,8 @@ export async function describe(place: Place, hasKey: boolean): Promise<StackInfo
     readOrphans(place),
   ]);
   const { document, digest } = current.checkpoint;
-  const readable = hasKey || !document.secretsProvider;
+  // The run that gives a stack its first key encrypts its journal before the checkpoint names that key.
+  const readable = hasKey || (!document.secretsProvider && current.commits.every((commit) => "plain" in commit));
   const { snapshot, revision } = readable
     ? await stateOf(place, current)
     : { ...document, revision: revisionOf(digest) };
@@ -102,7 +103,7 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
 
     load: async (version) => (version === undefined ? undefined : await stateAfter(place, version)) ?? load(),
     async lock(kind, options) {
-      await Promise.all([shared.checkStore(place), currentKey(place)]);
+      await Promise.all([place.checkStore(), currentKey(place)]);
       const lease = new Lease(place, kind);
       const deadLocks = await lease.acquire(options);
       const held: Holding = { lease, journal: new JournalWriter(place, lease), unfinished: false, released: false };
@@ -110,7 +111,7 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
       try {
         await deliverOutcomes(place);
         await takeOver(place, lease, deadLocks);
-        await Promise.all([dropCollected(place), dropCallRecords(place)]);
+        await Promise.all([tidyOutcomes(place, options.signal), finishChangeOfKey(place)]);
       } catch (error) {
         await release(held);
         throw error;
@@ -120,8 +121,7 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
     },
     begin: async (start) =>
       holding && !holding.unfinished ? beginUpdate(place, holding, start) : Promise.reject(changedMeanwhile()),
-    collect: async (operation, signal) =>
-      (await collectOutcome(place, operation)) ?? collectCall(place, operation, signal),
+    collect: (operation, signal) => collect(place, operation, signal),
     newCallRecord: async () =>
       holding && !holding.released ? newCallRecord(place, holding.lease.run) : Promise.reject(changedMeanwhile()),
     orphans: { list: () => readOrphans(place), forget: (operations) => forgetOrphans(place, operations) },

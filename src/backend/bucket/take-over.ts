@@ -1,7 +1,14 @@
 // What the holder of a stack's lock does about runs that died: it fences each, and folds its journal into the checkpoint.
 // It may die at any point too, and the next holder then does the same.
 import { replay } from "../../state/reducer.ts";
-import { type Checkpoint, checkpointBytes, requireCheckpoint, stateIn } from "./checkpoint.ts";
+import {
+  type Checkpoint,
+  checkpointBytes,
+  keyIsGone,
+  requireCheckpoint,
+  stateIn,
+  unlessKeyIsGone,
+} from "./checkpoint.ts";
 import { enterInHistory, historyFiles } from "./history.ts";
 import { clearAway, type End, fence, openCommits, type Run, readRuns } from "./journal.ts";
 import { type Lease, runOfLock } from "./lease.ts";
@@ -16,7 +23,12 @@ async function fold(place: Place, run: Run, checkpoint: Checkpoint): Promise<boo
     return fence(place, run);
   const { start, ends } = update;
   const { document } = checkpoint;
-  const [{ entries, events }, state] = [await openCommits(place, update.commits), await stateIn(place, document)];
+  const commit = await unlessKeyIsGone(place, openCommits(place, update.commits));
+  if (!commit) {
+    const remedy = `Look for what it made, and then remove ${place.at.runs}${run.id}/ from the bucket`;
+    throw keyIsGone(`The journal of ${start.summary.author}'s interrupted ${start.summary.kind}`, remedy);
+  }
+  const [{ entries, events }, state] = [commit, await stateIn(place, document)];
   const key = await place.keys.current(document.secretsProvider);
 
   const saved = ends.find(({ digest }) => digest === checkpoint.digest);

@@ -31,8 +31,10 @@ export interface Holding {
   released: boolean;
 }
 
-export const revisionOf = (digest: string, entries: readonly JournalEntry[] | number = 0): string =>
-  `${digest}.${typeof entries === "number" ? entries : entries.filter(({ kind }) => kind !== "rebase").length}`;
+export const changesIn = (entries: readonly JournalEntry[]): number =>
+  entries.filter(({ kind }) => kind !== "rebase").length;
+
+export const revisionOf = (digest: string, changes = 0): string => `${digest}.${changes}`;
 
 function refuseUnshareable({ ref }: Place, { state }: UpdateEnd): void {
   const name = labelOf(ref);
@@ -112,6 +114,7 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
       counts,
       ended: new Date().toISOString(),
       digest: unchanged ? base.digest : await digestOf(bytes),
+      config: next === key ? undefined : await configUnder(next),
     };
 
     await append(storable(entries ?? []), end.events, ending);
@@ -123,14 +126,8 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
     if (passphrase !== undefined) keys.switchTo(passphrase);
 
     // The state is saved. If history cannot be, the journal stays, and the next run enters it.
-    const entering = enterInHistory(
-      to,
-      next === key ? start : { ...start, config: await configUnder(next) },
-      ending,
-      { events, checkpoint: bytes, gzip: base.key.endsWith(".gz") },
-      next,
-    );
-    holding.unfinished = await entering.then(
+    const content = { events, checkpoint: bytes, gzip: base.key.endsWith(".gz") };
+    holding.unfinished = await enterInHistory(to, start, ending, content, next).then(
       () => false,
       () => !rename,
     );
@@ -151,7 +148,7 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
       });
       // This is the last step before the provider is called.
       await lease.confirm();
-      changes += entries.filter(({ kind }) => kind !== "rebase").length;
+      changes += changesIn(entries);
       return revisionOf(base.digest, changes);
     },
     async finish(end) {

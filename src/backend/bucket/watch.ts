@@ -15,11 +15,13 @@ export async function watchUpdates(
 ): Promise<void> {
   const [newest] = await readHistory(place);
   let version = (newest?.version ?? 0) + (newest?.status === "running" ? 0 : 1);
+  // Between two looks there may be more updates than history shows.
+  const unlimited = { ...place, context: { ...place.context, historyLimit: Infinity } };
   let seen: readonly EngineEvent[] = [];
 
   /** Resolves to whether the update is over. */
   async function catchUp(): Promise<boolean> {
-    const update = await readUpdate(place, version).catch((error) =>
+    const update = await readUpdate(unlimited, version).catch((error) =>
       error.code === "not-found" ? undefined : Promise.reject(error),
     );
     if (!update) return false;
