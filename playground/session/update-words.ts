@@ -25,6 +25,10 @@ const time = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric"
 /** Another tool's lock or history may hold no time that can be read. */
 const timeOf = (text: string) => (Number.isNaN(Date.parse(text)) ? "an unknown time" : time.format(new Date(text)));
 
+/** The engine's messages give times as logs do. */
+export const withLocalTimes = (message: string): string =>
+  message.replace(/\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)/g, timeOf);
+
 export const titleOf = ({ version, kind }: UpdateSummary): string => `#${version} ${KINDS[kind]}`;
 export const whenOf = ({ started }: UpdateSummary): string => timeOf(started);
 

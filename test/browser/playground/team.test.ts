@@ -122,6 +122,7 @@ test("teammates see each other's locks, runs and programs, and their own stacks 
   await alice.button("Deploy…").click();
   await bob.sees(/alice has been deploying since/);
   await bob.run("Refresh", "The stack is locked.");
+  await bob.sees(/alice's update has been running since [A-Z][a-z]{2} \d/);
   await alice.answer("Deploy");
   await bob.sees("Following alice's run");
   await bob.row("web").waitFor();
