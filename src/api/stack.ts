@@ -1,7 +1,7 @@
 import type { ChangeCounts, ResourceChange } from "../model/changes.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { Snapshot } from "../model/resource.ts";
-import type { ImportSpec, RecoveryDecision, RunResult } from "../model/run.ts";
+import type { ImportEntry, RecoveryDecision, RunResult } from "../model/run.ts";
 import type { Properties, Value } from "../model/values.ts";
 import type { SimulatedCloud } from "./cloud.ts";
 import type {
@@ -117,7 +117,7 @@ export interface Stack extends StackRef {
   refresh(options?: OperationOptions): Promise<RunResult>;
   destroy(options?: ChangeOptions): Promise<RunResult>;
   /** Brings existing objects into the state by their IDs. */
-  importResources(resources: readonly ImportSpec[], options?: OperationOptions): Promise<RunResult>;
+  importResources(resources: readonly ImportEntry[], options?: OperationOptions): Promise<RunResult>;
   /** Settles pending operations: by the gateway's record, by reading the resource, or by a decision. */
   recover(decisions?: readonly RecoveryDecision[], options?: OperationOptions): Promise<RunResult>;
   /** Follows the runs of other tabs until the signal is aborted. */

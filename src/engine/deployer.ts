@@ -44,6 +44,8 @@ export class Deployer implements Registrar {
     const { ledger, environment, reporter, guard, writer } = this.#run;
     const visit = identify(ledger, goal);
     reporter.redactor.learnGoal(goal.state, visit.old);
+    if (goal.state.additionalSecretOutputs?.includes("id"))
+      this.#run.outcome.report({ severity: "warning", urn: goal.state.urn, message: "An ID cannot be made a secret" });
     const skip = planSkip(ledger, visit);
     if (skip) await this.#executor.execute(visit, skip);
     else if (goal.state.external) await this.#planAndRun(visit, planRead(ledger, visit), "");

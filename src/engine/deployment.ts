@@ -5,7 +5,6 @@ import type { RunResult } from "../model/run.ts";
 import { isProviderType } from "../model/urn.ts";
 import { checkIntegrity } from "../state/integrity.ts";
 import { timestamp } from "./environment.ts";
-import { importResources } from "./imports.ts";
 import { assignDefaultProviders } from "./old-formats.ts";
 import { recover } from "./recovery.ts";
 import { refresh } from "./refresh.ts";
@@ -24,7 +23,7 @@ function phasesOf({ operation, program, options, signal }: DeploymentRequest): P
     case "recover":
       return prepare;
     case "import":
-      return [...prepare, (run) => importResources(run, operation.imports)];
+      return [...prepare, async (run) => (await import("./imports.ts")).importResources(run, operation.imports)];
     case "refresh":
       return [...prepare, refresh];
     case "update":

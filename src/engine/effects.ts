@@ -109,7 +109,7 @@ async function read(run: EffectNeeds, old: Instance | undefined, next: Instance)
   return { result, edits: succession(run, old, sameObject(old, result)), initErrors: result.initErrors };
 }
 
-async function adopt(run: EffectNeeds, old: Instance | undefined, next: Instance): Promise<Effect> {
+export async function findImported(run: EffectNeeds, next: Instance): Promise<Made & Pick<Instance, "inputs">> {
   const found = await run.providers.find(next, {
     urn: next.urn,
     id: next.id ?? "",
@@ -119,7 +119,12 @@ async function adopt(run: EffectNeeds, old: Instance | undefined, next: Instance
     throw new StackstepError("unsupported", "The provider gave no inputs for the object, so it cannot import it");
   // What the program marks as secret must not be recorded in the clear, even until the next step.
   const [inputs, outputs] = [restoreSecrets(found.inputs, next.inputs), restoreSecrets(found.outputs, next.inputs)];
-  const result = sameObject(old, createdInstance(run, { ...next, inputs }, { ...found, outputs }));
+  return { ...found, inputs, outputs };
+}
+
+async function adopt(run: EffectNeeds, old: Instance | undefined, next: Instance): Promise<Effect> {
+  const found = await findImported(run, next);
+  const result = sameObject(old, createdInstance(run, { ...next, inputs: found.inputs }, found));
   return { result, edits: succession(run, old, result) };
 }
 
@@ -162,7 +167,7 @@ const inverse = (kind: DiffKind) => INVERSES[kind] ?? kind;
 
 async function remove(run: EffectNeeds, step: Removal, change: Change): Promise<Effect> {
   const { old } = step;
-  if (old.protect && step.logical && !old.delete) {
+  if (step.logical && run.ledger.protects(old)) {
     throw new StackstepError(
       "protected",
       `${old.urn} is protected, so it cannot be deleted; deploy it without its protect option, or unprotect it in the state`,

@@ -1,45 +1,102 @@
 // Brings existing objects into the state by their IDs, with no program.
-import { StackstepError } from "../model/errors.ts";
-import type { Instance } from "../model/resource.ts";
-import type { ImportSpec } from "../model/run.ts";
-import { makeUrn, packageOf, STACK_TYPE } from "../model/urn.ts";
-import { type Goal, step } from "../plan/steps.ts";
-import { Deployer } from "./deployer.ts";
-import { urnOf } from "./goals.ts";
+import { cached } from "../model/cached.ts";
+import type { PluginSpec } from "../model/goal.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
+import type { ImportEntry } from "../model/run.ts";
+import { isProviderType, makeUrn, packageOf, STACK_TYPE } from "../model/urn.ts";
+import { own, type Properties } from "../model/values.ts";
+import { check } from "../plan/check.ts";
+import { step } from "../plan/steps.ts";
+import { type Effect, findImported } from "./effects.ts";
+import { randomSeed } from "./environment.ts";
+import { importOrder, type PlacedEntry } from "./import-order.ts";
+import { createdInstance, succession } from "./instances.ts";
+import { drive } from "./oracle.ts";
 import { defaultProviderGoal } from "./provider-choice.ts";
-import { pluginVersion } from "./providers/plugin-inputs.ts";
+import { newestPlugins, pluginVersion, withPlugin } from "./providers/plugin-inputs.ts";
 import { referenceTo } from "./providers/registry.ts";
 import type { Run } from "./run.ts";
 import { runStep } from "./step-runner.ts";
 
-export async function importResources(run: Run, imports: readonly ImportSpec[]): Promise<void> {
-  const { ledger, info } = run;
-  const deployer = new Deployer(run);
-  const added = new Map<string, Instance>();
-  const find = (urn: string) => ledger.olds.live(urn) ?? added.get(urn) ?? ledger.visits.get(urn)?.result;
-  const ensure = async (goal: Goal) => find(goal.state.urn) ?? ((await deployer.deploy(goal)).result as Instance);
-  const rootUrn = makeUrn(info.stack, info.project, STACK_TYPE, `${info.project}-${info.stack}`);
+/** An entry that fails keeps only those that name it from being imported. */
+export async function importResources(run: Run, entries: readonly ImportEntry[]): Promise<void> {
+  const { ledger, info, reporter } = run;
+  const root = makeUrn(info.stack, info.project, STACK_TYPE, `${info.project}-${info.stack}`);
+  const order = importOrder(run, entries, root);
+  // What is new goes after them, as it may name any.
+  run.recorder.outcome(ledger.olds.resources.map(({ key }) => ({ kind: "keep", key })));
+  const live = ledger.olds.resources.filter((old) => !old.delete);
+  reporter.unchanged(live.map((old) => step({ op: "same", old, new: old, reason: { kind: "unchanged" } })));
 
-  for (const spec of imports) {
-    const { type, id, protect, parent = rootUrn } = spec;
-    const urn = urnOf(info, { ...spec, parent }, true);
-    const refuse = (code: "already-exists" | "not-found" | "invalid-argument", cause: string) =>
-      new StackstepError(code, `${urn} cannot be imported: ${cause}`, { urn });
-    if (!id) throw refuse("invalid-argument", "it has no ID");
-    if (find(urn)) throw refuse("already-exists", "it is in the state already");
-    if (parent !== rootUrn && !find(parent)) throw refuse("not-found", `its parent ${parent} is not in the state`);
-    const explicit = spec.provider ? find(spec.provider) : undefined;
-    if (spec.provider && !explicit?.type.endsWith(`:providers:${packageOf(type)}`))
-      throw refuse("not-found", `${spec.provider} is not a provider of its package in the state`);
+  const newest = newestPlugins(live);
+  const present = new Map(live.map((old) => [old.urn, Promise.resolve<Instance | undefined>(old)]));
+  const ensure = (state: ResourceState) => cached(present, state.urn, () => create(run, state));
 
-    await ensure({ state: { urn: rootUrn, type: STACK_TYPE, custom: false, inputs: {}, outputs: {} } });
-    const provider =
-      explicit ??
-      (await ensure(defaultProviderGoal(info, { name: packageOf(type), version: pluginVersion(spec.version) })));
-    const state = { urn, type, custom: true, id, inputs: {}, outputs: {}, parent, protect };
-    const next = ledger.newInstance({ state: { ...state, provider: referenceTo(provider) } });
-    const { result } = await runStep(run, step({ op: "import", new: next, reason: { kind: "import", id } }));
-    if (result) added.set(urn, result);
+  for (const entry of order) {
+    const { urn, type, parent, protect, component, inputs = {}, outputs = {} } = entry;
     run.outcome.throwIfStopped();
+    await ensure({ urn: root, type: STACK_TYPE, custom: false, inputs: {}, outputs: {} });
+    if (!(await present.get(parent))) continue;
+    const state = { urn, type, custom: !component, parent, protect, inputs, outputs };
+    if (component) present.set(urn, adopt(run, entry, state));
+    else if (isProviderType(type)) await ensure({ ...state, inputs: withPlugin(inputs, pluginFor(entry, newest)) });
+    else {
+      const provider = await (entry.provider
+        ? present.get(entry.provider)
+        : ensure(defaultProviderGoal(info, pluginFor(entry, newest)).state));
+      if (provider) present.set(urn, adopt(run, entry, { ...state, id: entry.id, provider: referenceTo(provider) }));
+    }
+    await present.get(urn);
+  }
+}
+
+/** Without a version it is the state's newest, which the next update would choose too. */
+function pluginFor(entry: ImportEntry, newest: ReadonlyMap<string, PluginSpec>): PluginSpec {
+  const { parameterization: base, pluginDownloadURL } = entry;
+  const name = packageOf(entry.type);
+  const version = pluginVersion(entry.version);
+  if (base) {
+    const parameterization = { name, version: version as string, value: base.value };
+    return { name: base.pluginName, version: pluginVersion(base.pluginVersion), pluginDownloadURL, parameterization };
+  }
+  const usual = newest.get(name);
+  return { name, version: version ?? usual?.version, pluginDownloadURL: pluginDownloadURL ?? usual?.pluginDownloadURL };
+}
+
+/** The root or a provider. */
+async function create(run: Run, state: ResourceState): Promise<Instance | undefined> {
+  run.reporter.redactor.learn(state.inputs);
+  const { inputs } = await drive(run, check({ state }, {}, state.inputs));
+  const next = run.ledger.newInstance({ state }, inputs);
+  return (await runStep(run, step({ op: "create", new: next, reason: { kind: "new" } }))).result;
+}
+
+async function adopt(run: Run, entry: PlacedEntry, state: ResourceState): Promise<Instance | undefined> {
+  run.reporter.redactor.learn([state.inputs, state.outputs]);
+  const next = run.ledger.newInstance({ state });
+  const reason = { kind: "import", id: entry.id ?? "" } as const;
+  return (await runStep(run, step({ op: "import", new: next, reason }), () => record(run, entry, next))).result;
+}
+
+async function record(run: Run, { properties = [] }: ImportEntry, next: Instance): Promise<Effect> {
+  const isGiven = !next.custom || Object.keys(next.outputs).length > 0;
+  const found = isGiven ? { ...next, id: next.id ?? "" } : await findImported(run, next);
+  const filled = Object.entries(next.inputs).filter(([key]) => (own(found.inputs, key) ?? null) === null);
+  const all = { ...found.inputs, ...Object.fromEntries(filled) };
+  const inputs = Object.fromEntries(
+    Object.entries(all).filter(([key]) => properties.length === 0 || properties.includes(key)),
+  );
+  const result = createdInstance(run, { ...next, inputs }, found);
+  if (next.custom) await warnOfFailures(run, result, all);
+  return { result, edits: succession(run, undefined, result) };
+}
+
+/** The object is what it is, so inputs that its provider would refuse do not stop the import. */
+async function warnOfFailures(run: Run, { urn, provider, inputs }: Instance, olds: Properties): Promise<void> {
+  const session = await run.providers.session(provider);
+  const { failures = [] } = await session.check({ urn, olds, news: inputs, randomSeed: randomSeed(run.environment) });
+  for (const { property, reason } of failures) {
+    const message = `${urn} is imported, but a program must mend ${property || "its inputs"}: ${reason}`;
+    run.outcome.report({ severity: "warning", urn, message });
   }
 }

@@ -12,7 +12,8 @@ export async function refresh(run: StepNeeds & Pick<Run, "slots" | "pacer">): Pr
   const { targetDependents, excludeDependents } = ledger.scope.options;
   // Before an update, a target may name a resource that the program is about to make.
   const alone = run.operation.kind === "refresh";
-  for (const diagnostic of alone ? unknownUrns(ledger, ledger.targets) : []) outcome.report(diagnostic);
+  for (const list of alone ? [ledger.targets, ledger.exclude] : [])
+    for (const diagnostic of unknownUrns(ledger, list)) outcome.report(diagnostic);
   if (outcome.failed) return;
   const targeted = ledger.targets.given ? listedInState(ledger, ledger.targets, targetDependents) : undefined;
   const excluded = listedInState(ledger, ledger.exclude, excludeDependents);

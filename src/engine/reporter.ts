@@ -76,6 +76,15 @@ export class Reporter {
     this.outputs(this.#withoutOldOutputs(step));
   }
 
+  /** Same steps that need no record. */
+  unchanged(steps: readonly Step[]): void {
+    for (const step of steps) {
+      this.begin(step);
+      this.count("same", step.urn);
+      this.end(step);
+    }
+  }
+
   outputs(step: StepReport): void {
     this.#checkId(step.new);
     this.emit({ kind: "resource-outputs", step, planning: this.#options.preview });

@@ -1,7 +1,7 @@
 // What a host asks of the engine.
 import type { EngineEvent } from "../model/events.ts";
 import type { Snapshot } from "../model/resource.ts";
-import type { DeploymentOptions, ImportSpec, RecoveryDecision } from "../model/run.ts";
+import type { DeploymentOptions, ImportEntry, RecoveryDecision } from "../model/run.ts";
 import type { Properties } from "../model/values.ts";
 import type { Environment } from "../ports/environment.ts";
 import type { Journal } from "../ports/journal.ts";
@@ -16,7 +16,7 @@ export type Operation =
   | { readonly kind: "update" }
   | { readonly kind: "refresh" }
   | { readonly kind: "destroy" }
-  | { readonly kind: "import"; readonly imports: readonly ImportSpec[] }
+  | { readonly kind: "import"; readonly imports: readonly ImportEntry[] }
   | { readonly kind: "recover"; readonly decisions: readonly RecoveryDecision[] };
 
 export interface DeploymentRequest {

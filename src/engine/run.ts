@@ -59,7 +59,7 @@ export function openRun(
   const parallel = options.parallel ?? DEFAULT_PARALLEL;
   const invalid = (message: string) => new StackstepError("invalid-argument", message);
   if (!(parallel >= 1)) throw invalid(`parallel must be at least 1, and is ${parallel}`);
-  if (options.targets?.length && options.exclude?.length)
+  if (options.targets?.length && (options.exclude?.length || options.excludeProtected))
     throw invalid("A run takes targets or exclusions, and not both");
   if (operation.kind === "update" && !request.program) throw invalid("An update needs a program");
 
@@ -70,14 +70,15 @@ export function openRun(
   const outcome = new Outcome(reporter, (urn) => ledger.visits.get(urn)?.goal.source?.range);
   const recorder = new Recorder(snapshot, journal, outcome);
   const lookUpResource = (urn: string) => ledger.visits.get(urn)?.result;
+  const warn = (urn: string, message: string) => outcome.report({ severity: "warning", urn, message });
   const load = async (plugin: PluginSpec) =>
     plugin.name === "pulumi"
-      ? builtInProvider({ lookUpStack, lookUpResource, newId: () => randomUuid(environment) })
+      ? builtInProvider({ lookUpStack, lookUpResource, warn, newId: () => randomUuid(environment) })
       : host.load(plugin, info, (diagnostic) => reporter.diagnostic(diagnostic));
 
   const parts = {
     ...{ operation, info, environment, host, policies, outcome, reporter, recorder },
-    providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor),
+    providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor, warn),
     slots: new Limiter(parallel),
     pacer: new Pacer(),
     guard: plans?.guard,

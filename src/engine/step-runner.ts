@@ -20,7 +20,7 @@ export interface StepResult {
 const [UNCHANGED, UNHEALTHY, UNKNOWN_STATUS] = [0, 1, 2];
 
 /** The caller holds a slot. Never rejects. */
-export async function runStep(run: StepNeeds, step: Step): Promise<StepResult> {
+export async function runStep(run: StepNeeds, step: Step, perform = effectOf): Promise<StepResult> {
   const { reporter, recorder, outcome, host } = run;
   if (outcome.stopped) return { ok: false };
   let operationId: string | undefined;
@@ -46,7 +46,7 @@ export async function runStep(run: StepNeeds, step: Step): Promise<StepResult> {
   // Pulumi announces no step for a record whose object is gone already.
   if (step.op !== "remove-pending-replace") reporter.begin(step);
   try {
-    const { edits, result, initErrors, found } = await effectOf(run, step, change);
+    const { edits, result, initErrors, found } = await perform(run, step, change);
     settle(edits, operationId);
     const done = found || (result && result !== step.new) ? { ...step, new: result, ...found } : step;
     if (initErrors) {
@@ -72,7 +72,7 @@ function isCounted({ op, logical, old }: Step, done: StepReport): boolean | unde
 }
 
 function fail(
-  { outcome, reporter, ledger }: Pick<Run, "outcome" | "reporter" | "ledger">,
+  { outcome, reporter, ledger, operation }: Pick<Run, "outcome" | "reporter" | "ledger" | "operation">,
   step: StepReport & Pick<Step, "old">,
   error: unknown,
   status: number,
@@ -80,8 +80,8 @@ function fail(
   if (step.op !== "refresh" && outcome.isStop(error)) return;
   outcome.reportError(error, "provider-failed", step.urn);
   reporter.fail(step, status);
-  // No step waits for a refresh, so the others go on.
-  if (step.op === "refresh") return;
+  // A refresh and an import only read, so the others go on.
+  if (step.op === "refresh" || operation.kind === "import") return;
   outcome.fail("step");
   // A refused delete changed nothing, so the run goes on to name every protected resource.
   if (!ledger.scope.options.continueOnError && !hasCode(error, "protected")) outcome.stop();

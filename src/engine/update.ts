@@ -1,5 +1,6 @@
 // The last phase of an update or a destroy: the program, if one is given, and then the deletes.
-import { planDeletes } from "../plan/deletes.ts";
+import { planDeletes, planLeftOut } from "../plan/deletes.ts";
+import type { Step } from "../plan/steps.ts";
 import { planCarried, planViews, unknownUrns } from "../plan/targeting.ts";
 import type { Program } from "../ports/program.ts";
 import { runDeletes } from "./delete-runner.ts";
@@ -16,14 +17,11 @@ export async function update(run: Run, program?: Program, cancel?: AbortSignal):
 
   const deployer = new Deployer(run);
   const root = program && (await runProgram(run, program, deployer, cancel));
-  for (const carried of [...planCarried(ledger), ...planViews(ledger)]) {
-    reporter.begin(carried);
-    reporter.count("same", carried.urn);
-    reporter.end(carried);
-  }
+  const carried = [...planCarried(ledger), ...planViews(ledger)];
+  reporter.unchanged(carried);
   const unknownTargets = outcome.stopped ? [] : unknownUrns(ledger, ledger.targets);
   for (const diagnostic of unknownTargets) outcome.report(diagnostic);
-  if (!outcome.stopped) await deleteTheRest(run);
+  if (!outcome.stopped) await deleteTheRest(run, carried);
 
   if (root) deployer.setOutputs(root.urn, root.outputs, outcome.failed || outcome.stopped);
   if (outcome.stopped || unknownTargets.length > 0) return;
@@ -32,13 +30,15 @@ export async function update(run: Run, program?: Program, cancel?: AbortSignal):
   if (run.operation.kind === "update" && missed.length === 0 && !outcome.had("step")) await analyzeStack(run);
 }
 
-async function deleteTheRest(run: Run): Promise<void> {
+async function deleteTheRest(run: Run, carried: readonly Step[]): Promise<void> {
   const { operation, ledger, recorder, outcome } = run;
   const remains = { current: (key: number) => recorder.state.get(key), destroying: operation.kind === "destroy" };
   try {
     const steps = await drive(run, planDeletes(ledger, remains));
-    run.guard?.steps(steps);
-    run.writer?.steps(steps);
+    const leftOut = planLeftOut(ledger, carried);
+    run.guard?.steps([...leftOut, ...steps]);
+    run.writer?.steps([...leftOut, ...steps]);
+    run.reporter.unchanged(leftOut);
     await runDeletes(run, steps, "end");
   } catch (error) {
     outcome.reportError(error, "internal");

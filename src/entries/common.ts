@@ -73,7 +73,14 @@ export type {
 } from "../model/reasons.ts";
 export type { CustomTimeouts, Instance, PendingOperation, ResourceState, Snapshot } from "../model/resource.ts";
 export { mergedProperties } from "../model/resource.ts";
-export type { DeploymentOptions, ImportSpec, RecoveryDecision, RunResult, UpdatePlan } from "../model/run.ts";
+export type {
+  DeploymentOptions,
+  ImportEntry,
+  ImportSpec,
+  RecoveryDecision,
+  RunResult,
+  UpdatePlan,
+} from "../model/run.ts";
 export type { Diagnostic, ResourceSource, Severity, SourcePosition, SourceRange } from "../model/source.ts";
 export type { DetailedDiff, DiffKind, PropertyDiff, StepOp, StepReport } from "../model/steps.ts";
 export { parseUrn, type UrnParts } from "../model/urn.ts";

@@ -13,6 +13,10 @@ export interface DeploymentOptions {
   readonly targetDependents?: boolean | undefined;
   readonly exclude?: readonly string[] | undefined;
   readonly excludeDependents?: boolean | undefined;
+  /** Exclude every protected resource too. */
+  readonly excludeProtected?: boolean | undefined;
+  /** Delete and replace protected resources like any other. */
+  readonly ignoreProtect?: boolean | undefined;
   /** URNs to replace even if nothing changed. */
   readonly replace?: readonly string[] | undefined;
   /** Refresh the state first. */
@@ -31,11 +35,29 @@ export interface ImportSpec {
   readonly type: string;
   readonly name: string;
   readonly id: string;
+  /** A URN, or the name of another entry of the import. */
   readonly parent?: string | undefined;
-  /** The URN of a provider in the state. The default provider if absent. */
+  /** The same. The default provider if absent. */
   readonly provider?: string | undefined;
   readonly version?: string | undefined;
   readonly protect?: boolean | undefined;
+}
+
+/** An object, or a component or a provider for other entries to name. Those two have no ID. */
+export interface ImportEntry extends Omit<ImportSpec, "id"> {
+  readonly id?: string | undefined;
+  readonly component?: boolean | undefined;
+  /** A provider's configuration. For an object, they fill in what its provider cannot read, and mark its secrets. */
+  readonly inputs?: Properties | undefined;
+  /** With these, the object is recorded as it is given, and not read. */
+  readonly outputs?: Properties | undefined;
+  /** The inputs to keep. All of them if absent. */
+  readonly properties?: readonly string[] | undefined;
+  readonly pluginDownloadURL?: string | undefined;
+  /** The plugin that becomes the type's package at `version`, given this base64 `value`. */
+  readonly parameterization?:
+    | { readonly pluginName: string; readonly pluginVersion: string; readonly value: string }
+    | undefined;
 }
 
 /** What to do with an interrupted create: adopt the object with this ID, or forget the operation. */

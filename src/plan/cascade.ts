@@ -54,7 +54,7 @@ export function* planCascade(
     enqueueUsers(dependent);
   }
 
-  const protectedOnes = [...found.keys()].filter((resource) => resource.protect && !resource.delete);
+  const protectedOnes = [...found.keys()].filter((resource) => ledger.protects(resource));
   if (protectedOnes.length > 0) {
     const message = (urn: string) =>
       `${urn} is protected, and replacing ${successor} would delete it first; unprotect it and deploy again`;

@@ -4,8 +4,9 @@ import type { Instance, ResourceState } from "../model/resource.ts";
 import { isDefaultProvider, providerUrnOf } from "../model/urn.ts";
 import { linkedUrns, ownerOf } from "../state/links.ts";
 import type { Ledger } from "./ledger.ts";
+import type { OldState } from "./old-state.ts";
 import { ask, type Planning, problem, refuseOrReport } from "./questions.ts";
-import { type Removal, removal, step } from "./steps.ts";
+import { type Removal, removal, type Step, step } from "./steps.ts";
 import { listedInState } from "./targeting.ts";
 
 export interface Remains {
@@ -78,10 +79,34 @@ function scopeOf(ledger: Ledger): (old: Instance) => boolean {
     return (old) => reached.has(old.urn) && !renamed.has(old.urn);
   }
   if (!exclude.given) return () => true;
-  const excluded = listedInState(ledger, exclude, scope.options.excludeDependents);
-  const needed = new Set<number>();
-  for (const old of olds.resources) if (excluded.has(old.urn)) olds.addNeeds(needed, old, olds.position(old));
-  return (old) => !excluded.has(old.urn) && !needed.has(old.key);
+  const kept = withAllNeeds(olds, listedInState(ledger, exclude, scope.options.excludeDependents));
+  return (old) => !kept.has(old.key);
+}
+
+/** The keys of these and of what they need. To depend on a component is to need all that was in it by then. */
+function withAllNeeds(olds: OldState, urns: ReadonlySet<string>): Set<number> {
+  const kept = new Set<number>();
+  const within = new Set<string>();
+  for (const old of olds.resources.toReversed()) {
+    if (!urns.has(old.urn) && !kept.has(old.key) && !within.has(old.urn)) continue;
+    for (const { key } of [old, ...olds.needs(old, olds.position(old))]) kept.add(key);
+    const queue = old.dependencies?.filter((urn) => olds.live(urn)?.custom === false) ?? [];
+    for (const urn of queue) {
+      if (within.has(urn)) continue;
+      within.add(urn);
+      for (const user of olds.users(urn)) if (user.parent === urn) queue.push(user.urn);
+    }
+  }
+  return kept;
+}
+
+/** What the program did not register, and stays because the run does not reach it. */
+export function planLeftOut(ledger: Ledger, carried: readonly Step[]): Step[] {
+  const inScope = scopeOf(ledger);
+  const shown = new Set([...carried, ...ledger.claims.values()].map(({ old }) => old?.urn));
+  return ledger.olds.resources
+    .filter((old) => !inScope(old) && !shown.has(old.urn) && !ledger.condemned.has(old.key) && !ownerOf(old))
+    .map((old) => step({ op: "same", old, new: old, reason: { kind: "not-targeted" } }));
 }
 
 /** No program registers a view. It goes with the object that it shows a part of, and not before. */

@@ -5,7 +5,7 @@ import { formatPath, parsePath, parsePathOrKey } from "../model/paths.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { DiffKind, PropertyDiff } from "../model/steps.ts";
 import { isProviderType } from "../model/urn.ts";
-import { mapValues, type Properties } from "../model/values.ts";
+import { mapValues, type Properties, reveal } from "../model/values.ts";
 import type { DiffResult } from "../ports/provider.ts";
 import { ignoreChanges } from "./ignore-changes.ts";
 import { ask, type Planning } from "./questions.ts";
@@ -29,7 +29,9 @@ export function* diffResource(resource: ResourceState, old: ResourceState, news:
   // `__internal` says which plugin serves a provider, and is no part of its configuration.
   const isSame = () => sameValue({ ...old.inputs, __internal: null }, { ...news, __internal: null });
   if (isProviderType(resource.type)) return { ...answer, changes: isSame() ? "none" : "some" };
-  return { ...answer, ...diffInputs(old.inputs, ignoreChanges(news, old.inputs, resource.ignoreChanges).inputs) };
+  // A value that only becomes a secret, or stops being one, is the same to the object.
+  const { inputs } = ignoreChanges(news, old.inputs, resource.ignoreChanges);
+  return { ...answer, ...diffInputs(reveal(old.inputs), reveal(inputs)) };
 }
 
 function diffInputs(olds: Properties, news: Properties): DiffResult {

@@ -24,12 +24,12 @@ export function* forcedReplacement(ledger: Ledger, state: ResourceState, old: In
   return changedTrigger(state, old) ?? replacedWith(ledger, state, old) ?? (yield* changedProvider(ledger, state, old));
 }
 
-/** Adding or removing a trigger replaces nothing. */
+/** Adding or removing a trigger replaces nothing, though a preview takes any unknown one for a change. */
 function changedTrigger(state: ResourceState, old: Instance): Forced | undefined {
   const before = reveal(old.replacementTrigger ?? null);
   const after = reveal(state.replacementTrigger ?? null);
-  if (before === null || after === null || sameValue(before, after)) return undefined;
   const unknown = containsUnknown(after) || undefined;
+  if (!unknown && (before === null || after === null || sameValue(before, after))) return undefined;
   return {
     keys: [],
     reason: {

@@ -70,11 +70,17 @@ export class Ledger {
     this.base = snapshot;
     this.olds = new OldState(snapshot);
     this.targets = new UrnSet(scope.options.targets);
-    this.exclude = new UrnSet(scope.options.exclude);
+    const guarded = scope.options.excludeProtected ? snapshot.resources.filter(({ protect }) => protect) : [];
+    this.exclude = new UrnSet([...(scope.options.exclude ?? []), ...guarded.map(({ urn }) => urn)]);
     this.replace = new UrnSet(scope.options.replace);
     const creates = snapshot.pending.filter((operation) => operation.type === "creating");
     this.unsettled = new Map(creates.map((operation) => [operation.resource.urn, operation]));
     this.#lastKey = [...snapshot.resources, ...snapshot.pending].reduce((last, { key }) => Math.max(last, key ?? 0), 0);
+  }
+
+  /** Whether the run must not delete its object. One that is replaced already has lost that claim. */
+  protects(old: Instance): boolean {
+    return Boolean(old.protect && !old.delete && !this.scope.options.ignoreProtect);
   }
 
   newKey(): number {

@@ -9,15 +9,16 @@ import { type Chain, removal, type Step, step } from "./steps.ts";
 
 type Parts = Pick<Step, "source" | "ignored"> & { readonly old: Instance; readonly new: Instance };
 
-export function* guardReplacement(ledger: Ledger, { goal }: Visit, old: Instance): Planning<void> {
+export function* guardReplacement(ledger: Ledger, { goal }: Visit, old: Instance, diff: DiffResult): Planning<void> {
   const { urn, protect, importID } = goal.state;
   const { preview } = ledger.scope;
-  if (protect && old.protect) {
+  if (protect && ledger.protects(old)) {
     const message = `${urn} is protected, so it cannot be replaced; remove its protect option to allow that`;
     yield* refuseOrReport(preview, [problem("protected", urn, message)]);
   }
   if (importID) {
-    const message = `${urn} still names the ID that it was imported by, so it cannot be replaced; remove its import option`;
+    const cause = diff.replaces?.length ? ` for a change in ${diff.replaces.join(", ")}` : "";
+    const message = `${urn} still names the ID that it was imported by, so it cannot be replaced${cause}; remove its import option`;
     yield* refuseOrWarn(preview, problem("invalid-program", urn, message));
   }
 }

@@ -89,7 +89,7 @@ function* planChange(ledger: Ledger, visit: Visit, old: Instance): Planning<Chai
     const whyGone = old.pendingReplacement
       ? ({ kind: "pending-replacement" } as const)
       : ledger.condemned.get(old.key)?.reason;
-    yield* guardReplacement(ledger, visit, old);
+    yield* guardReplacement(ledger, visit, old, diff);
     // The first Check carried over defaults, such as a generated name, that belong to the old object.
     const fresh = state.custom && !requested ? (yield* check(goal, {}, ignoring.fresh)).inputs : inputs;
     const next = ledger.newInstance(goal, fresh);

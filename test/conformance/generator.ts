@@ -7,7 +7,7 @@ const PROVIDER = "pulumi:providers:test";
 const CUSTOM_TYPES = [THING, THING, THING, THING, "test:index:Coarse", "test:index:Opaque", "legacy:index:Thing"];
 
 /** What the Pulumi CLI that records the cases does not have. */
-export const UNRECORDABLE = ["replaceWith", "replacementTrigger", "hideDiffs", "exclude"];
+export const UNRECORDABLE = ["replaceWith", "replacementTrigger", "hideDiffs", "exclude", "ignoreProtect"];
 
 /** `without` names options, edits and failures that are not to be drawn. Zeros draw the plainest case, so it shrinks well. */
 export const scenarios = (without = []) =>
@@ -79,6 +79,8 @@ class Author {
     if (!destroying && this.may("replace", 12)) options.replace = some();
     if (this.may("refreshFirst", 8)) options.refresh = true;
     if (this.may("continueOnError", 12)) options.continueOnError = true;
+    if (this.may("ignoreProtect", 6)) options.ignoreProtect = true;
+    if (destroying && !options.targets && this.may("exclude", 10)) options.excludeProtected = true;
     return options;
   }
 

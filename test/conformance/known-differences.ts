@@ -15,6 +15,10 @@ export const KNOWN_DIFFERENCES = [
       "replacing them. The recording shows the harm: an object made in one region is deleted in another, and so is lost",
     cases: ["provider-default-replace-interrupted"],
   },
+  {
+    reason: "since 3.260, a value that only becomes a secret is no change where the provider gives no diff",
+    cases: ["secret-marked-later"],
+  },
   { reason: "a secret that a provider reads back unmarked stays a secret", cases: ["random-0085"] },
   { reason: "an event's property path ends where a secret begins, as its keys are secret", cases: ["ignore-secret"] },
 ];

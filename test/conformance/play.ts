@@ -2,8 +2,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { toPulumiDeployment } from "../../src/formats/deployment.ts";
 import { toPulumiEvent } from "../../src/formats/events.ts";
+import { isDefaultProvider, nameOf, STACK_TYPE } from "../../src/model/urn.ts";
 import { certaintyFaults, renameFaults, runFaults } from "./invariants.ts";
 import { observe } from "./observe.ts";
+import { URN_PREFIX } from "./scripted/program.ts";
 import { ScriptedStack } from "./scripted/stack.ts";
 
 const viaJson = (value) => JSON.parse(JSON.stringify(value));
@@ -13,6 +15,26 @@ const inTodaysWords = (run) => ({
   ...run,
   program: run.program?.map((entry) => ({ protect: false, retainOnDelete: false, ...entry })),
 });
+
+/** The recorded engine announced no step for a resource that neither the program nor the run's targets reach. */
+function asRecorded(events, { op, expect, program = [] }) {
+  const names = new Set(program.map(({ name }) => name));
+  const isUnannounced = ({ step }) =>
+    step?.op === "same" &&
+    !(step.type === STACK_TYPE && op !== "destroy") &&
+    !names.has(nameOf(step.urn)) &&
+    !expect?.steps?.[step.urn.replace(URN_PREFIX, "")]?.includes("same");
+  const dropped = events.filter(
+    (event) => event.kind === "resource-pre" && isUnannounced(event) && !isDefaultProvider(event.step.urn),
+  );
+  return events
+    .filter((event) => !isUnannounced(event))
+    .map((event) =>
+      event.kind === "summary"
+        ? { ...event, counts: { ...event.counts, same: (event.counts.same ?? 0) - dropped.length } }
+        : event,
+    );
+}
 
 /** `differences` are from Pulumi; `faults` break our own invariants. */
 export async function playCase({ runs }) {
@@ -26,7 +48,7 @@ export async function playCase({ runs }) {
     const outcome = await stack.run(run);
     const { op } = run;
     const { deployment } = toPulumiDeployment({ snapshot: outcome.snapshot }, { showSecrets: true });
-    const events = outcome.events.map((event) => toPulumiEvent(event));
+    const events = asRecorded(outcome.events, run).map((event) => toPulumiEvent(event));
     const actual = viaJson(
       observe(viaJson({ op, ok: outcome.status === "succeeded", events, log: outcome.calls, deployment }), providerIds),
     );

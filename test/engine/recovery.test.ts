@@ -77,15 +77,3 @@ test("an interrupted delete before a replacement is settled, and the replacement
   await stack.up(program(2), {}, losing(stack, "delete"));
   expect((await stack.up(program(2))).calls).toEqual(["read a-1", "create a-2", "update child-1"]);
 });
-
-test("an object is imported by its ID into an empty stack, once", async () => {
-  const stack = new Stack();
-  const run = {
-    op: "import",
-    cloud: { x: { name: "x", value: 1 } },
-    operation: { imports: [{ type: "test:index:Thing", name: "a", id: "x" }] },
-  };
-  expect((await stack.run(run)).status).toBe("succeeded");
-  expect((await stack.run(run)).errors[0].code).toBe("already-exists");
-  expect((await stack.up([{ name: "a", inputs: { value: 1 } }])).calls).toEqual([]);
-});

@@ -9,6 +9,7 @@ import type { Provider } from "../../ports/provider.ts";
 export interface BuiltInPorts {
   lookUpStack?: ((name: string) => Promise<Properties | undefined>) | undefined;
   lookUpResource(urn: string): ResourceState | undefined;
+  warn(urn: string, message: string): void;
   newId(): string;
 }
 
@@ -19,7 +20,7 @@ function isStash(urn: string): boolean {
   throw new StackstepError("not-found", `There is no built-in type ${type}`);
 }
 
-export function builtInProvider({ lookUpStack, lookUpResource, newId }: BuiltInPorts): Provider {
+export function builtInProvider({ lookUpStack, lookUpResource, warn, newId }: BuiltInPorts): Provider {
   async function readStack(inputs: Properties = {}): Promise<Properties> {
     const { name } = reveal(inputs);
     if (typeof name !== "string")
@@ -46,6 +47,7 @@ export function builtInProvider({ lookUpStack, lookUpResource, newId }: BuiltInP
     configure: async () => ({ acceptSecrets: true, acceptResources: true, supportsPreview: true }),
     async check({ urn, news }) {
       const only = isStash(urn) ? "input" : "name";
+      if (only === "name") warn(urn, "Registering a stack reference is deprecated: read it, as today's SDKs do");
       const failures = Object.keys(news).flatMap((property) =>
         property === only ? [] : { property, reason: "it is unknown" },
       );
@@ -63,8 +65,11 @@ export function builtInProvider({ lookUpStack, lookUpResource, newId }: BuiltInP
     update: async ({ news, oldOutputs }) => ({ outputs: { ...oldOutputs, ...news } }),
     delete: async () => {},
     async read({ urn, id, inputs, outputs }) {
-      if (!isStash(urn)) return { id, inputs, outputs: await readStack({ name: id, ...outputs, ...inputs }) };
-      return outputs && { id, inputs, outputs };
+      if (!inputs || !outputs) throw new StackstepError("unsupported", `A ${typeOf(urn)} cannot be imported`);
+      if (isStash(urn)) return { id, inputs, outputs };
+      const stray = Object.keys(inputs).find((key) => key !== "name");
+      if (stray) throw new StackstepError("invalid-argument", `A stack reference has no property ${stray}`);
+      return { id, inputs, outputs: await readStack({ name: id, ...outputs, ...inputs }) };
     },
     async invoke({ token, args }) {
       if (token === "pulumi:pulumi:getResource") return { outputs: getResource(args) };

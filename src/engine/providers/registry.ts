@@ -4,10 +4,10 @@ import { StackstepError, unlessUnimplemented } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import type { ResourceState } from "../../model/resource.ts";
 import { providerReference } from "../../model/urn.ts";
-import { containsUnknown, type Properties, UNKNOWN } from "../../model/values.ts";
+import { containsUnknown, type Properties, reveal, UNKNOWN } from "../../model/values.ts";
 import type { CheckResult, DiffResult, Provider, ReadObjectRequest } from "../../ports/provider.ts";
 import type { Redactor } from "../../secrets/redactor.ts";
-import { answeredDiff, answeredProperties } from "./answers.ts";
+import { answeredDiff, answeredProperties, malformed } from "./answers.ts";
 import { downgrade, restoreSecrets } from "./conversions.ts";
 import { configOf, pluginOf } from "./plugin-inputs.ts";
 import { type Made, ProviderSession } from "./session.ts";
@@ -24,6 +24,7 @@ export class ProviderRegistry {
   readonly #loadPlugin: (plugin: PluginSpec) => Promise<Provider>;
   readonly #findOld: (reference: string) => ResourceState | undefined;
   readonly #redactor: Redactor;
+  readonly #warn: (urn: string, message: string) => void;
   /** By reference. */
   readonly #entries = new Map<string, Entry>();
   /** By URN: plugins that have checked a configuration, and wait for their resource's step. */
@@ -35,7 +36,9 @@ export class ProviderRegistry {
     load: (plugin: PluginSpec) => Promise<Provider>,
     findOld: (reference: string) => ResourceState | undefined,
     redactor: Redactor,
+    warn: (urn: string, message: string) => void,
   ) {
+    this.#warn = warn;
     this.#redactor = redactor;
     this.#loadPlugin = load;
     this.#findOld = findOld;
@@ -82,6 +85,10 @@ export class ProviderRegistry {
     const { version, __internal } = news;
     const inputs = restoreSecrets(answeredProperties("CheckConfig", result.inputs), news, this.#redactor, [olds]);
     this.#redactor.learn(inputs);
+    if (version && inputs.version && reveal(inputs.version) !== reveal(version))
+      throw malformed("CheckConfig", "it changes the provider's version");
+    if (__internal && inputs.__internal)
+      this.#warn(resource.urn, "The provider's value for __internal is dropped, as that key is the engine's");
     return {
       failures: result.failures,
       inputs: { ...inputs, ...(version && { version }), ...(__internal && { __internal }) },

@@ -46,6 +46,8 @@ export const FLAGS = {
   change: {
     refresh: { help: "Refresh the state first" },
     "continue-on-error": { help: "Go on with what does not depend on a failed resource" },
+    "exclude-protected": { help: "Leave protected resources, and what they need, as they are" },
+    "ignore-protect": { help: "Delete and replace protected resources like any other" },
   },
   savePlan: { "save-plan": { value: "FILE", help: "Save the plan, for `up --plan`" } },
   previewOnly: { "preview-only": { help: "Show what would happen, and change nothing" } },

@@ -104,6 +104,8 @@ export async function operationOptions(stack: Stack, flags: RunFlags): Promise<O
     replace: await urnsOf(flags.replace),
     refresh: flags.refresh,
     continueOnError: flags["continue-on-error"],
+    excludeProtected: flags["exclude-protected"],
+    ignoreProtect: flags["ignore-protect"],
     savePlan: flags["save-plan"] !== undefined,
     sealPlan: true,
     plan: flags.plan === undefined ? undefined : await readPlanFile(flags.plan),
