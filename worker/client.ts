@@ -21,7 +21,9 @@ function forWorker(argument: Record<string, unknown> | undefined): unknown {
   const { folder } = (program ?? {}) as YamlProgram;
   const changes = {
     ...(typeof onEvent === "function" && { onEvent: frequent("listener", onEvent as () => void) }),
-    ...(Array.isArray(policies) && { policies: policies.map(membersOf) }),
+    ...(Array.isArray(policies) && {
+      policies: policies.map((pack) => ({ ...membersOf(pack), policyNames: pack?.policyNames })),
+    }),
     ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
     ...(typeof program === "function" &&
       "programInfo" in program && { programInfo: argument?.programInfo ?? program.programInfo }),

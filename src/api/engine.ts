@@ -81,6 +81,20 @@ export interface Engine {
    * cloud, and without its history. A move that was cut short is finished by making it again.
    */
   moveStack(stack: StackRef, options: MoveOptions): Promise<void>;
+  /**
+   * Moves resources to another stack, with their children, secrets and copies of their providers. No provider is called.
+   * A stack with a passphrase must have been opened first. A move that was cut short is finished by making it again.
+   */
+  moveResources(
+    from: StackRef,
+    to: StackRef,
+    urns: readonly string[],
+    options?: { readonly includeParents?: boolean | undefined; readonly previewOnly?: boolean | undefined },
+  ): Promise<{
+    readonly moved: readonly { readonly from: string; readonly to: string }[];
+    /** Among them, each dependency between the two stacks that is cut. */
+    readonly warnings: readonly string[];
+  }>;
 
   /**
    * Caches a package's schema for the simulation and for programs. With `override` it is not stored, and this engine

@@ -70,10 +70,21 @@ export interface UpdateDetails extends UpdateSummary {
   readonly events: readonly EngineEvent[];
 }
 
+/** `also` names more resources, which are edited in the same write. */
 export type StateEdit =
-  | { readonly kind: "protect" | "unprotect" | "taint" | "untaint"; readonly urn: string }
+  | {
+      readonly kind: "protect" | "unprotect" | "taint" | "untaint";
+      readonly urn: string;
+      readonly also?: readonly string[];
+    }
   /** Forgets the resource, and leaves its object alone. */
-  | { readonly kind: "delete"; readonly urn: string; readonly dependents?: boolean; readonly force?: boolean }
+  | {
+      readonly kind: "delete";
+      readonly urn: string;
+      readonly also?: readonly string[];
+      readonly dependents?: boolean;
+      readonly force?: boolean;
+    }
   | { readonly kind: "rename"; readonly urn: string; readonly name: string };
 
 export interface Repair {

@@ -62,7 +62,7 @@ const applies = ({ level }: Violation) => level !== "disabled";
 
 function summarize<Finding extends { readonly policy: string }>(
   { reporter }: PolicyNeeds,
-  { name: pack, version: packVersion = "", policies }: PolicyPack,
+  { name: pack, version: packVersion = "", policyNames }: PolicyPack,
   stage: "remediate" | "analyze" | "stack",
   findings: readonly Finding[],
   hasFailed: (finding: Finding) => unknown,
@@ -70,7 +70,7 @@ function summarize<Finding extends { readonly policy: string }>(
 ): void {
   const namesIn = (some: readonly Finding[]) => new Set(some.map(({ policy }) => policy));
   const mentioned = namesIn(findings);
-  const passed = (policies?.[urn ? "resource" : "stack"] ?? []).filter((name) => !mentioned.has(name)).sort();
+  const passed = (policyNames?.[urn ? "resource" : "stack"] ?? []).filter((name) => !mentioned.has(name)).sort();
   const failed = [...namesIn(findings.filter(hasFailed))].sort();
   reporter.emit({ kind: `policy-${stage}-summary`, urn, pack, packVersion, passed, failed });
 }

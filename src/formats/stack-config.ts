@@ -45,11 +45,14 @@ function parseStackConfig(input: string | Uint8Array, project: string, name = "T
   if (!isObject(section("config") ?? {})) refuse(config, "`config` must be a map of keys to values");
 
   const values: Record<string, Value> = {};
+  const empty: string[] = [];
   for (const [written, pair] of tree.entriesOf(config)) {
     const key = fullConfigKey(written, project);
     if (!/^[^:]+:[^:]+$/.test(key)) refuse(pair.key, `the key ${key} is not of the form <namespace>:<name>`);
     if (Object.hasOwn(values, key)) refuse(pair.key, `${key} is given twice`);
-    setOwn(values, key, tree.valueOf(pair.value) ?? "");
+    const value = tree.valueOf(pair.value);
+    if (value === null) empty.push(key);
+    setOwn(values, key, value ?? "");
   }
 
   const field = (key: string) => {
@@ -57,6 +60,7 @@ function parseStackConfig(input: string | Uint8Array, project: string, name = "T
     return typeof value === "string" ? value || undefined : refuse(document.get(key, true), `${key} must be text`);
   };
   const warnings = section("environment") ? [`${name} imports ESC environments, whose values are not read.`] : [];
+  if (empty.length > 0) warnings.push(`${name} gives no value for ${empty.join(", ")}, which is read as empty text.`);
   warnings.push(...tree.warnings);
   const [salt, secretsProvider] = [field("encryptionsalt"), field("secretsprovider")];
   const file = { name, text, values, salt, secretsProvider, hasSecrets: contains(values, isSecure), warnings };

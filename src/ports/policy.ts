@@ -51,7 +51,7 @@ export interface PolicyPack {
   readonly name: string;
   readonly version?: string | undefined;
   /** The names of those on a resource and on the whole stack, so that summary events can say which have passed. */
-  readonly policies?: { readonly resource?: readonly string[]; readonly stack?: readonly string[] } | undefined;
+  readonly policyNames?: { readonly resource?: readonly string[]; readonly stack?: readonly string[] } | undefined;
   remediate?(resource: PolicyResource): Awaitable<readonly Remediation[]>;
   analyze?(resource: PolicyResource): Awaitable<readonly Violation[]>;
   analyzeStack?(resources: readonly PolicyResource[]): Awaitable<readonly Violation[]>;

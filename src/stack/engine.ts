@@ -127,6 +127,8 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
         const lasting = backend === local || options.storage === "memory" ? undefined : local;
         return (await import("./move.ts")).moveStack(workspace, lasting, { ...stack }, { ...move });
       }),
+    moveResources: (from, to, urns, options) =>
+      call(async () => (await import("./state/move-resources.ts")).moveResources(workspace, from, to, urns, options)),
 
     addSchema: (source, options) =>
       call(async () => {

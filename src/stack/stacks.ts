@@ -4,9 +4,10 @@ import type { StackRef, StackSummary } from "../api/stack.ts";
 import { alreadyExists, labelOf, noSuchStack, requireMode } from "../backend/errors.ts";
 import type { Mode, StackInfo, StoredStack } from "../backend/port.ts";
 import { StackstepError } from "../model/errors.ts";
+import { STACK_TYPE } from "../model/urn.ts";
 import { deepEqual } from "../model/values.ts";
 import { movedConfig } from "./config.ts";
-import { type Selection, selectByName, selectionOf, type Workspace } from "./workspace.ts";
+import { type Selection, selectByName, selectionOf, stateOf, type Workspace } from "./workspace.ts";
 import { asWriter } from "./writing.ts";
 
 /** Both are parts of URNs and of config keys. A stack's name also goes into a file's name. */
@@ -89,10 +90,15 @@ export async function renameStack(workspace: Workspace, from: StackRef, to: Stac
 
 export async function removeStack(workspace: Workspace, ref: StackRef, force: boolean): Promise<void> {
   await checkUnlessStored(workspace, ref);
-  function requireEmpty(info: StackInfo): void {
+  async function hasOnlyRoot(): Promise<boolean> {
+    const { resources } = (await stateOf(await selectByName(workspace, ref))).snapshot;
+    return resources.every(({ type }) => type === STACK_TYPE);
+  }
+  async function requireEmpty(info: StackInfo): Promise<void> {
     const { resources, pending } = summarize(workspace, info);
     const interrupted = info.outdated || info.orphans;
-    if (!interrupted && resources + pending === 0) return;
+    const holdsNothing = resources === 0 || (resources === 1 && (await hasOnlyRoot().catch(() => false)));
+    if (!interrupted && pending === 0 && holdsNothing) return;
     const holds = interrupted ? "an interrupted update" : `${resources} resources and ${pending} pending operations`;
     const message = `The stack ${labelOf(ref)} has ${holds}. Destroy it first, or force its removal`;
     throw new StackstepError("conflict", message);

@@ -7,26 +7,46 @@ import { isResourceReference, mapChildren, type Properties, type Value } from ".
 import { checkIntegrity } from "./integrity.ts";
 import { forEachLink, linkedUrns, mapLinks } from "./links.ts";
 
+/** `also` names more resources for the same edit. */
 export type SnapshotEdit =
-  | { readonly kind: "protect" | "unprotect" | "taint" | "untaint"; readonly urn: string }
+  | {
+      readonly kind: "protect" | "unprotect" | "taint" | "untaint";
+      readonly urn: string;
+      readonly also?: readonly string[] | undefined;
+    }
   /** Forgets the resource, and leaves its object alone. `force` overrides protection. */
   | {
       readonly kind: "delete";
       readonly urn: string;
+      readonly also?: readonly string[] | undefined;
       readonly dependents?: boolean | undefined;
       readonly force?: boolean | undefined;
     }
   | { readonly kind: "rename"; readonly urn: string; readonly name: string };
+
+/** A URN is easily mistyped in its type or stack, and seldom in its name. */
+export function notInState(urn: string, known: Iterable<string>): StackstepError {
+  const name = String(urn).split("::").at(-1)?.toLowerCase();
+  const namesakes = [...known].filter((each) => each.toLowerCase().endsWith(`::${name}`)).slice(0, 3);
+  const hint = namesakes.length > 0 ? `. Did you mean ${namesakes.join(" or ")}?` : "";
+  return new StackstepError("not-found", `${urn} is not in the state${hint}`, { urn });
+}
 
 function listed(resources: readonly ResourceState[]): string {
   const urns = resources.slice(0, 10).map(({ urn }) => urn);
   return urns.join(", ") + (resources.length > urns.length ? ` and ${resources.length - urns.length} more` : "");
 }
 
-function setFlag(snapshot: Snapshot, urn: string, flag: "protect" | "taint", on: boolean): Snapshot {
+export function setFlag(
+  snapshot: Snapshot,
+  urns: ReadonlySet<string>,
+  flag: "protect" | "taint",
+  on: boolean,
+): Snapshot {
   const resources = snapshot.resources.map((resource) => {
+    const { urn } = resource;
     // A replaced instance can be protected like any other, but there is nothing left to replace.
-    if (resource.urn !== urn || (flag === "taint" && resource.delete)) return resource;
+    if (!urns.has(urn) || (flag === "taint" && resource.delete)) return resource;
     if (flag === "taint" && on && (!resource.custom || resource.external)) {
       const what = resource.custom ? "is only read" : "is a component";
       throw new StackstepError("invalid-argument", `${urn} ${what}, so it cannot be replaced`, { urn });
@@ -37,14 +57,19 @@ function setFlag(snapshot: Snapshot, urn: string, flag: "protect" | "taint", on:
   return { ...snapshot, resources };
 }
 
-function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<SnapshotEdit, { kind: "delete" }>): Snapshot {
+function forget(
+  snapshot: Snapshot,
+  urns: ReadonlySet<string>,
+  { urn, dependents, force }: Extract<SnapshotEdit, { kind: "delete" }>,
+): Snapshot {
   const users = new Map<string, string[]>();
   for (const resource of snapshot.resources) forEachLink(resource, (link) => addTo(users, link, resource.urn));
-  const removedUrns = reachable([urn], (each) => users.get(each) ?? []);
+  const removedUrns = reachable(urns, (each) => users.get(each) ?? []);
   const gone = snapshot.resources.filter((resource) => removedUrns.has(resource.urn));
-  const others = gone.filter((resource) => resource.urn !== urn);
+  const others = gone.filter((resource) => !urns.has(resource.urn));
   if (others.length > 0 && !dependents) {
-    const message = `${urn} is needed by ${listed(others)}. Delete those first, or delete it with its dependents.`;
+    const needed = [...urns].find((each) => users.get(each)?.some((user) => !urns.has(user)));
+    const message = `${needed} is needed by ${listed(others)}. Delete those first, or delete it with its dependents.`;
     throw new StackstepError("integrity", message, { urn });
   }
   const guarded = gone.filter((resource) => resource.protect);
@@ -58,8 +83,8 @@ function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<Snapshot
     const message = `An operation is pending on ${listed(pending.map(({ resource }) => resource))}. Recover it first, or force it.`;
     throw new StackstepError("pending-operation", message, { urn });
   }
-  if (gone.length - others.length > 1 && !force) {
-    const message = `${urn} also has a replaced object that awaits deletion. Run an update first, or force it to forget both.`;
+  if (gone.length - others.length > urns.size && !force) {
+    const message = `${gone.find((each) => each.delete && urns.has(each.urn))?.urn ?? urn} also has a replaced object that awaits deletion. Run an update first, or force it to forget both.`;
     throw new StackstepError("conflict", message, { urn });
   }
   return {
@@ -69,7 +94,7 @@ function forget(snapshot: Snapshot, { urn, dependents, force }: Extract<Snapshot
 }
 
 /** Rewrites URNs wherever a snapshot holds them, resource references in values among them. */
-function mapUrns(snapshot: Snapshot, f: (urn: string) => string): Snapshot {
+export function mapUrns(snapshot: Snapshot, f: (urn: string) => string): Snapshot {
   const inValue = <T extends Value>(value: T): T =>
     isResourceReference(value) && f(value.urn) !== value.urn
       ? ({ ...(value as Properties), urn: f(value.urn) } as Value as T)
@@ -106,16 +131,16 @@ function rename(snapshot: Snapshot, urn: string, name: string): Snapshot {
   return mapUrns(snapshot, (each) => (each === urn ? renamed : each));
 }
 
-function edited(snapshot: Snapshot, edit: SnapshotEdit): Snapshot {
+function edited(snapshot: Snapshot, urns: ReadonlySet<string>, edit: SnapshotEdit): Snapshot {
   switch (edit.kind) {
     case "protect":
     case "unprotect":
-      return setFlag(snapshot, edit.urn, "protect", edit.kind === "protect");
+      return setFlag(snapshot, urns, "protect", edit.kind === "protect");
     case "taint":
     case "untaint":
-      return setFlag(snapshot, edit.urn, "taint", edit.kind === "taint");
+      return setFlag(snapshot, urns, "taint", edit.kind === "taint");
     case "delete":
-      return forget(snapshot, edit);
+      return forget(snapshot, urns, edit);
     case "rename":
       return rename(snapshot, edit.urn, edit.name);
     default:
@@ -129,10 +154,10 @@ function edited(snapshot: Snapshot, edit: SnapshotEdit): Snapshot {
 /** An edit may leave the integrity faults that it found, and may add none. */
 export function applyEdit(snapshot: Snapshot, edit: SnapshotEdit): Snapshot {
   const { urn } = edit;
-  if (!snapshot.resources.some((resource) => resource.urn === urn)) {
-    throw new StackstepError("not-found", `${urn} is not in the state`, { urn });
-  }
-  const result = edited(snapshot, edit);
+  const urns = new Set([urn, ...(("also" in edit && edit.also) || [])]);
+  const known = new Set(snapshot.resources.map((resource) => resource.urn));
+  for (const each of urns) if (!known.has(each)) throw notInState(each, known);
+  const result = edited(snapshot, urns, edit);
   const faults = checkIntegrity(result.resources);
   if (faults.length > 0 && faults.length > checkIntegrity(snapshot.resources).length) {
     throw new StackstepError("integrity", `The edit would break the state: ${faults[0]?.message}`, { urn });

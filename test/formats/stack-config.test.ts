@@ -99,3 +99,10 @@ it("stores keys that are set together in one write, and refuses a number that ma
   expect([values.length, Math.min(...values)]).toEqual([400, 100]);
   await expect(stack.setConfig("ids", { list: [2 ** 60] })).rejects.toThrow(/more digits/);
 });
+
+it("reads a key with no value as empty text, with a warning, and keeps a null within a map", () => {
+  expect(read("config:\n  a:\n  b: null\n  c: ''\n  d: { e: null }\n")).toMatchObject({
+    values: { "shop:a": "", "shop:b": "", "shop:c": "", "shop:d": { e: null } },
+    warnings: ["The stack's file gives no value for shop:a, shop:b, which is read as empty text."],
+  });
+});

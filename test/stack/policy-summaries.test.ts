@@ -12,7 +12,7 @@ test("each stage of a pack says which policies passed and failed, and history ke
   const { stack } = await realStack();
   const pack = {
     name: "tidy",
-    policies: { resource: ["sized", "named", "elsewhere"], stack: ["few"] },
+    policyNames: { resource: ["sized", "named", "elsewhere"], stack: ["few"] },
     remediate: ({ urn }) => (urn === urnOf("a") ? [{ policy: "sized", properties: { size: 1 } }] : []),
     analyze: ({ urn }) => [
       { policy: "elsewhere", level: "disabled", message: "" },

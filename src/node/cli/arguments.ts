@@ -87,7 +87,8 @@ export function defineCommand<const T extends FlagTable>(
     }
     const missing = spec.operands[positionals.length];
     if (missing && !missing.startsWith("[")) throw misused(`${missing} is missing`);
-    if (positionals.length > spec.operands.length) throw misused("There are too many arguments");
+    const isOpenEnded = spec.operands.at(-1)?.includes("...");
+    if (positionals.length > spec.operands.length && !isOpenEnded) throw misused("There are too many arguments");
     // An unset shell variable must not turn `--state "$STATE"` into no state, or `--target "$T"` into every resource.
     const empty = Object.entries(values).find(([, value]) => [value].flat().includes("" as never));
     if (empty && !spec.allowEmpty) throw misused(`--${empty[0]} is empty`);

@@ -1,6 +1,7 @@
 // An engine on the state file that a command names, for as long as the command takes.
 import { decodeText, type Engine, type Stack, StackstepError } from "../../entries/common.ts";
 import { createEngine, type ProviderHost } from "../../entries/engine.ts";
+import type { StackBackend } from "../../entries/node.ts";
 import { readInput, throughLinks } from "../disk/files.ts";
 import { type CommandOptions, requireState, stateFileForCommand } from "../state-file/backend.ts";
 import { lockFile } from "../state-file/lock.ts";
@@ -21,14 +22,14 @@ export async function passphraseOf({ env }: Terminal, name = "PULUMI_CONFIG_PASS
   return env[name] ?? (file ? decodeText(await readInput(file), file).trim() : undefined);
 }
 
-export async function withState<T>(
+export async function withStateFile<T>(
   terminal: Terminal,
-  use: StateUse,
-  work: (engine: Engine, passphrase: string | undefined) => Promise<T>,
+  use: Omit<StateUse, "host">,
+  passphrase: string | undefined,
+  work: (backend: StackBackend) => Promise<T>,
 ): Promise<T> {
-  const { write, mayBeNew, host, keepSealed, references } = use;
+  const { write, mayBeNew, keepSealed, references } = use;
   const path = use.path === undefined ? undefined : await throughLinks(use.path);
-  const passphrase = await passphraseOf(terminal);
   const lock =
     path && write ? await lockFile(path, write.command, { ...write, makeFolder: mayBeNew === true }) : undefined;
   try {
@@ -39,12 +40,22 @@ export async function withState<T>(
       warn(terminal, text);
       if (state) printJson({ ...terminal, out: terminal.err }, state);
     };
-    const backend = stateFileForCommand(path, { passphrase, lock, keepSealed, references, onWarning });
-    const engine = await createEngine({ backend, host });
-    return await work(engine, passphrase).finally(() => engine.close());
+    return await work(stateFileForCommand(path, { passphrase, lock, keepSealed, references, onWarning }));
   } finally {
     await lock?.release();
   }
+}
+
+export async function withState<T>(
+  terminal: Terminal,
+  use: StateUse,
+  work: (engine: Engine, passphrase: string | undefined) => Promise<T>,
+): Promise<T> {
+  const passphrase = await passphraseOf(terminal);
+  return withStateFile(terminal, use, passphrase, async (backend) => {
+    const engine = await createEngine({ backend, host: use.host });
+    return work(engine, passphrase).finally(() => engine.close());
+  });
 }
 
 /** For a name that the user typed. */

@@ -92,7 +92,7 @@ export async function startPolicyPack(
   directory: string,
   run: RunInfo,
   { summaries = true } = {},
-): Promise<PolicyPack & Required<Omit<PolicyPack, "policies">> & { close(): Promise<void> }> {
+): Promise<PolicyPack & Required<Omit<PolicyPack, "policyNames">> & { close(): Promise<void> }> {
   const folder = resolve(directory);
   const { main, nodeArgs } = readNodeProject(folder, "PulumiPolicy");
   const launch = { what: `policy pack ${basename(folder)}`, cwd: folder, env: runEnvironment(run) };
@@ -112,7 +112,7 @@ export async function startPolicyPack(
     return {
       name: info.name,
       version: info.version,
-      policies: summaries ? namesOf(info, config) : undefined,
+      policyNames: summaries ? namesOf(info, config) : undefined,
       analyze: async (resource) => findings(await send(rpc.analyze, toResource(resource))),
       analyzeStack: async (all) => findings(await send(rpc.analyzeStack, { resources: all.map(toStackResource) })),
       async remediate(resource) {

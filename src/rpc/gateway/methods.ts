@@ -67,7 +67,7 @@ export type GatewayMethods = {
   collect(operationId: string): Collected;
   acknowledge(operationId: string): void;
   /** Starts the packs. A pack's place in the list is its handle. */
-  policies(run: RunInfo): readonly Pick<PolicyPack, "name" | "version" | "policies">[];
+  policies(run: RunInfo): readonly Pick<PolicyPack, "name" | "version" | "policyNames">[];
   policy(pack: number, method: PolicyMethod, subject: unknown): unknown;
   runProgram(monitor: number, run: RunInfo): void;
   stopProgram(monitor: number): void;

@@ -35,7 +35,7 @@ function editsBetween(before: Snapshot, after: Snapshot): Edit[] | undefined {
 }
 
 /** Journals the difference where it can, so that a small edit of a large stack is a small write. */
-function changeTo(snapshot: Snapshot, before: State): StateChange {
+export function changeTo(snapshot: Snapshot, before: State): StateChange {
   if (isEmpty(snapshot)) return { state: { snapshot, carried: before.carried } };
   const edits = editsBetween(before.snapshot, snapshot);
   return { state: { ...before, snapshot }, entries: edits && [{ kind: "rebase" }, { kind: "outcome", edits }] };
@@ -46,8 +46,11 @@ export async function editState(selection: Selection, edit: StateEdit): Promise<
     const kinds = Object.keys(EDIT_WORDS).join(", ");
     throw new StackstepError("invalid-argument", `An edit's kind must be one of ${kinds}`);
   }
+  const also = ("also" in edit && edit.also) || [];
+  if (!Array.isArray(also)) throw new StackstepError("invalid-argument", "An edit's `also` must be a list of URNs");
   await asWriter(selection, "edit", {}, async (writer) => {
-    const message = `${EDIT_WORDS[edit.kind]} ${edit.urn}${"name" in edit ? ` to ${edit.name}` : ""}`;
+    const more = also.length > 0 ? ` and ${also.length} more` : "";
+    const message = `${EDIT_WORDS[edit.kind]} ${edit.urn}${"name" in edit ? ` to ${edit.name}` : more}`;
     await writer.record(message, (before) => changeTo(applyEdit(before.snapshot, edit), before));
     await mirror(selection, "The edit was made all the same");
   });

@@ -5,7 +5,7 @@ type Run = Parameters<v1.GatewayCalls["runProgram"]>[1];
 
 export interface GatewayCalls extends v1.GatewayCalls {
   /** Also names each pack's enabled policies. */
-  policies(run: Run): { name: string; version?: string; policies?: { resource?: string[]; stack?: string[] } }[];
+  policies(run: Run): { name: string; version?: string; policyNames?: { resource?: string[]; stack?: string[] } }[];
   /** As `runProgram`, for one of several. */
   runNamedProgram(monitor: number, run: Run, name: string): void;
   /**

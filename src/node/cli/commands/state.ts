@@ -1,11 +1,12 @@
 // The commands on a state that call no provider. They leave a file's secrets as they are, and so need no passphrase.
-import { isSealedSecret, isSecret, type Stack, StackstepError, type StateEdit } from "../../../entries/common.ts";
+import { isSealedSecret, isSecret, type Stack, StackstepError } from "../../../entries/common.ts";
 import { defineGroup, UsageError } from "../arguments.ts";
 import { FLAGS } from "../flags.ts";
 import { asUsageError, urnFinder } from "../open-state.ts";
 import { pendingLines } from "../output/diagnostics.ts";
 import { change, read, stateCommand, type Work } from "../state-target.ts";
 import { plural, print, printJson, type Terminal, warn } from "../terminal.ts";
+import { moveResources } from "./move-resources.ts";
 import { changePassphrase } from "./passphrase.ts";
 
 const { wait } = FLAGS.stack;
@@ -68,6 +69,15 @@ const list = stateCommand(
   },
 );
 
+function printValue(terminal: Terminal, shown: object): void {
+  const plain = (value: unknown): unknown =>
+    isSecret(value) ? plain(value.value) : isSealedSecret(value) ? "[secret]" : value;
+  printJson(
+    terminal,
+    JSON.stringify(shown, (_, value) => plain(value), 2),
+  );
+}
+
 const outputs = stateCommand(
   {
     name: "outputs",
@@ -76,42 +86,67 @@ const outputs = stateCommand(
   },
   async (target, _, { "show-secrets": showSecrets }, terminal) => {
     const shown = await read(target, terminal, (stack) => stack.outputs({ showSecrets }), { keepSealed: !showSecrets });
-    const plain = (value: unknown): unknown =>
-      isSecret(value) ? plain(value.value) : isSealedSecret(value) ? "[secret]" : value;
-    printJson(
-      terminal,
-      JSON.stringify(shown, (_, value) => plain(value), 2),
-    );
+    printValue(terminal, shown);
     return 0;
   },
 );
 
-/** Edits the resource that `text` names, and resolves to its URN. */
-async function edit(stack: Stack, text: string, editOf: (urn: string) => StateEdit): Promise<string> {
-  const urn = await urnFinder(stack)(text);
-  await stack.edit(editOf(urn));
-  return urn;
+const get = stateCommand(
+  {
+    name: "get",
+    operands: ["RESOURCE"],
+    about: "Prints a resource's record as JSON.",
+    flags: { "show-secrets": FLAGS.stack["show-secrets"] },
+  },
+  async (target, [text = ""], { "show-secrets": showSecrets }, terminal) => {
+    const work: Work<object> = async (stack) => {
+      const urn = await urnFinder(stack)(text);
+      const namesakes = (await stack.snapshot({ showSecrets })).resources.filter((each) => each.urn === urn);
+      const { key: _, extra, ...found } = namesakes.find((each) => !each.delete) ?? namesakes[0] ?? {};
+      if ("urn" in found) return { ...found, ...extra };
+      throw new StackstepError("not-found", `${urn} is not in the state. See \`stackstep state list\`.`);
+    };
+    printValue(terminal, await read(target, terminal, work, { keepSealed: !showSecrets }));
+    return 0;
+  },
+);
+
+const all = { help: "Every resource, in place of RESOURCE" } as const;
+
+/** The resources that `texts` name, or else all of them. */
+async function chosen(stack: Stack, texts: string[], everything: boolean | undefined) {
+  if (texts.length > 0 === Boolean(everything)) throw new UsageError("Give either RESOURCE or --all");
+  const urns = everything
+    ? (await stack.snapshot()).resources.map(({ urn }) => urn)
+    : await Promise.all(texts.map(urnFinder(stack)));
+  const [urn, ...also] = new Set(urns);
+  if (urn === undefined) throw new StackstepError("not-found", "The state has no resources");
+  return { urn, also };
 }
 
 const marking = (kind: "protect" | "unprotect" | "taint" | "untaint", about: string) =>
-  stateCommand({ name: kind, operands: ["RESOURCE"], about, flags: { wait } }, (target, [text = ""], flags, terminal) =>
-    change(target, flags, terminal, async (stack) => [
-      `${await edit(stack, text, (urn) => ({ kind, urn }))} is ${kind}ed.`,
-    ]),
+  stateCommand(
+    { name: kind, operands: ["[RESOURCE...]"], about, flags: { all, wait } },
+    (target, texts, flags, terminal) =>
+      change(target, flags, terminal, async (stack) => {
+        const { urn, also } = await chosen(stack, texts, flags.all);
+        await stack.edit({ kind, urn, also });
+        return [urn, ...also].map((each) => `${each} is ${kind}ed.`);
+      }),
   );
 
 const forget = stateCommand(
   {
     name: "delete",
-    operands: ["RESOURCE"],
-    about: "Forgets a resource, and leaves its object alone.",
-    flags: { dependents: { help: "Also forget what needs it" }, force: { help: "Even if it is protected" }, wait },
+    operands: ["[RESOURCE...]"],
+    about: "Forgets resources, and leaves their objects alone.",
+    flags: { all, dependents: { help: "Also forget what needs them" }, force: { help: "Even if protected" }, wait },
   },
-  (target, [text = ""], { dependents, force, wait }, terminal) =>
+  (target, texts, { all, dependents, force, wait }, terminal) =>
     change(target, { wait }, terminal, async (stack) => {
       const urns = async () => (await stack.snapshot()).resources.map(({ urn }) => urn);
       const before = await urns();
-      await edit(stack, text, (urn) => ({ kind: "delete", urn, dependents, force }));
+      await stack.edit({ kind: "delete", ...(await chosen(stack, texts, all)), dependents, force });
       const kept = new Set(await urns());
       return before.filter((urn) => !kept.has(urn)).map((urn) => `${urn} is forgotten.`);
     }),
@@ -125,9 +160,11 @@ const rename = stateCommand(
     flags: { wait },
   },
   (target, [text = "", name = ""], flags, terminal) =>
-    change(target, flags, terminal, async (stack) => [
-      `${await edit(stack, text, (urn) => ({ kind: "rename", urn, name }))} is now named ${name}.`,
-    ]),
+    change(target, flags, terminal, async (stack) => {
+      const urn = await urnFinder(stack)(text);
+      await stack.edit({ kind: "rename", urn, name });
+      return [`${urn} is now named ${name}.`];
+    }),
 );
 
 const move = stateCommand(
@@ -178,6 +215,7 @@ export const state = defineGroup("state", {
   check,
   convert,
   list,
+  get,
   outputs,
   repair,
   protect: marking("protect", "Makes the engine refuse to delete a resource."),
@@ -187,5 +225,6 @@ export const state = defineGroup("state", {
   delete: forget,
   rename,
   move,
+  "move-resources": moveResources,
   "change-passphrase": changePassphrase,
 });

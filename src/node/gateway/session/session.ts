@@ -209,7 +209,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
       packs ??= (options.policyPacks ?? []).map((folder) =>
         startPolicyPack(launcher, folder, run, { summaries: version >= 2 }),
       );
-      return (await Promise.all(packs)).map(({ name, version, policies }) => ({ name, version, policies }));
+      return (await Promise.all(packs)).map(({ name, version, policyNames }) => ({ name, version, policyNames }));
     },
 
     async policy(index, method, subject) {
