@@ -6,6 +6,7 @@ import { StackstepError } from "../../model/errors.ts";
 import { checkPluginName, pluginAt } from "../plugins/find.ts";
 import type { Limits } from "../plugins/launcher.ts";
 import { readNodeProject, sdkCommand, workingFolder } from "../plugins/node-sdk.ts";
+import { providerAt } from "../terraform/find.ts";
 import type { StackAction } from "./permissions.ts";
 
 export interface GatewayLimits extends Limits {
@@ -29,6 +30,8 @@ export interface GatewayOptions {
   readonly allow?: readonly string[] | undefined;
   /** Further plugins, by name: an executable, a Node script, or a plugin's folder. */
   readonly plugins?: Readonly<Record<string, string>> | undefined;
+  /** Terraform or OpenTofu providers, by name: an executable, its zip, or a folder or mirror that holds it. */
+  readonly terraform?: Readonly<Record<string, string>> | undefined;
   /** The folder of a Node program, which a client runs with `program: { gateway: true }`. */
   readonly program?: string | undefined;
   /** The folders of further programs, by name. A client runs one with `program: { gateway: name }`. */
@@ -57,6 +60,10 @@ export function checkOptions(options: GatewayOptions): void {
   for (const [name, path] of Object.entries(options.plugins ?? {})) {
     checkPluginName(name);
     pluginAt(path, name);
+  }
+  for (const [name, path] of Object.entries(options.terraform ?? {})) {
+    checkPluginName(name);
+    providerAt(path, { name, type: name });
   }
   for (const name of Object.keys(options.programs ?? {})) {
     if (PROGRAM_NAME.test(name)) continue;

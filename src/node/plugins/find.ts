@@ -14,6 +14,8 @@ export interface Search {
   readonly allow?: readonly string[] | "all" | undefined;
   /** A plugin's executable, script or folder, by name. These are allowed, and come before installed ones. */
   readonly paths?: Readonly<Record<string, string>> | undefined;
+  /** Terraform providers in the same way. These are allowed too. */
+  readonly terraform?: Readonly<Record<string, string>> | undefined;
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
 }
@@ -34,7 +36,10 @@ export function checkPluginName(name: unknown): void {
   throw new StackstepError("invalid-argument", `${JSON.stringify(name)} is not a plugin's name, which has ${rule}`);
 }
 
-function isExecutable(path: string): boolean {
+export const isAllowed = (name: string, allow: Search["allow"] = [], onlyByName = RUN_CALLERS_CODE): boolean =>
+  allow === "all" || allow.includes(name) || (allow.includes("*") && !onlyByName.includes(name));
+
+export function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
@@ -99,7 +104,7 @@ function missing({ name, version, pluginDownloadURL }: PluginSpec, others: reado
   return new StackstepError("provider-missing", `The plugin ${plugin} is not installed${found}. Run: ${command}`);
 }
 
-export function findPlugin(plugin: PluginSpec, { allow = [], paths, cwd, env }: Search): FoundPlugin {
+export function findPlugin(plugin: PluginSpec, { allow, paths, cwd, env }: Search): FoundPlugin {
   const { name, version } = plugin;
   checkPluginName(name);
   if (version && !fullVersion(version)) {
@@ -108,7 +113,7 @@ export function findPlugin(plugin: PluginSpec, { allow = [], paths, cwd, env }: 
   const given = own(paths, name);
   if (given !== undefined) return pluginAt(given, name);
 
-  if (allow !== "all" && !allow.includes(name) && !(allow.includes("*") && !RUN_CALLERS_CODE.includes(name))) {
+  if (!isAllowed(name, allow)) {
     throw new StackstepError(
       "unauthorized",
       `The gateway does not allow the plugin ${name}. Start it with --allow ${name}`,

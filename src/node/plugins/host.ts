@@ -2,12 +2,13 @@ import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
 import { schemaOf } from "../../rpc/provider/client.ts";
+import { findTerraformProvider } from "../terraform/find.ts";
 import type { Search } from "./find.ts";
 import { createLauncher, type LaunchOptions } from "./launcher.ts";
 import { startProvider } from "./provider.ts";
 import { NO_RUN } from "./run-info.ts";
 
-export type PluginOptions = LaunchOptions & Pick<Search, "allow" | "paths">;
+export type PluginOptions = LaunchOptions & Pick<Search, "allow" | "paths" | "terraform">;
 
 export interface PluginHost extends ProviderHost {
   schema(name: string, version?: string, base?: PluginSpec): Promise<string | undefined>;
@@ -15,14 +16,20 @@ export interface PluginHost extends ProviderHost {
   close(): Promise<void>;
 }
 
-/** Providers from installed plugins, one process for each. Hosts that share a launcher share its limit. */
+/** Providers from installed plugins and Terraform providers, one process for each. Hosts that share a launcher share its limit. */
 export function pluginHost(options: PluginOptions, launcher = createLauncher(options)): PluginHost {
   const live = new Set<ReturnType<typeof startProvider>>();
   let closed = false;
 
+  async function start(...[plugin, run, log]: Parameters<ProviderHost["load"]>) {
+    const found = findTerraformProvider(plugin, { ...options, cwd: launcher.cwd, env: launcher.env });
+    if (!found) return startProvider(launcher, options, plugin, run, log);
+    return (await import("../terraform/provider.ts")).startTerraformProvider(launcher, found, log);
+  }
+
   const load: ProviderHost["load"] = async (plugin, run, log) => {
     if (closed) throw new StackstepError("closed", `The plugin ${plugin.name} was not started: its run has ended`);
-    const starting = startProvider(launcher, options, plugin, run, log);
+    const starting = start(plugin, run, log);
     const forget = () => void live.delete(starting);
     live.add(starting);
     starting.catch(forget);

@@ -113,6 +113,7 @@ export async function startClient(launcher: Launcher, name: string, command: Com
   const used = new Map<string, Type>();
   const resourceType = (type: string) => cached(used, type, () => resources.schema(type).type);
   const dataType = (type: string) => cached(used, `data ${type}`, () => dataSources.schema(type).type);
+  let stopped = false;
 
   const encode = (value: Value, type: Type) => ({ msgpack: encodeValue(value, type) });
   const providerMeta = encode(null, provider.type);
@@ -210,6 +211,10 @@ export async function startClient(launcher: Launcher, name: string, command: Com
     },
 
     /** Asks every running call to end early. */
-    stop: async () => void (await send(rpc.stopProvider, {})),
+    async stop() {
+      stopped = true;
+      await send(rpc.stopProvider, {});
+    },
+    wasStopped: () => stopped,
   };
 }

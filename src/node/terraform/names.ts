@@ -60,3 +60,6 @@ export function reservedName(attribute: string, name: string, bareType: string, 
   const free = choices.get(attribute)?.find((choice) => !siblings.has(choice));
   return free && camelCase(free);
 }
+
+export const snakeCase = (property: string): string =>
+  property.replace(/[A-Z]/g, (letter, at: number) => (at > 0 ? "_" : "") + letter.toLowerCase());

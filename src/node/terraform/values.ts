@@ -21,6 +21,10 @@ export type Dynamic = { readonly type: Value; readonly value: Value };
 export const isAbsent = (value: Value | undefined): value is null | undefined | typeof UNKNOWN =>
   value === null || value === undefined || value === UNKNOWN;
 
+/** Providers on Terraform's older SDK give these for what was never set. */
+export const isBlank = (value: Value | undefined): boolean =>
+  !value || (typeof value === "object" && Object.keys(value).length === 0);
+
 export const numberFrom = (text: string): number | string => (isExact(text) ? Number(text) : text);
 
 export const byField = <T>({ fields }: ObjectType, f: (field: Field) => T): Record<string, T> =>

@@ -9,6 +9,7 @@ import { LINK_MINUTES, randomToken } from "../../gateway/links.ts";
 import { PROGRAM_NAME } from "../../gateway/options.ts";
 import { RUN_CALLERS_CODE } from "../../plugins/find.ts";
 import { TOKEN_VARIABLE } from "../../plugins/launcher.ts";
+import { RUN_CALLERS_COMMANDS } from "../../terraform/find.ts";
 import { defineCommand } from "../arguments.ts";
 import { numberFlag, runUntilSignalled } from "../servers.ts";
 import { print, say } from "../terminal.ts";
@@ -19,10 +20,15 @@ const FLAGS = {
     value: "NAME",
     many: true,
     help:
-      `Allow an installed plugin. '*' is every one but\n${RUN_CALLERS_CODE.join(", ")},\n` +
-      "and is the default when there is no --allow and no --plugin",
+      `Allow an installed plugin or Terraform provider. '*' is every one but\n${RUN_CALLERS_CODE.join(", ")},\n` +
+      `${RUN_CALLERS_COMMANDS.join(", ")}. It is the default with no --allow, --plugin or --terraform`,
   },
   plugin: { value: "NAME=PATH", many: true, help: "Allow this plugin: an executable, a Node script or a folder" },
+  terraform: {
+    value: "NAME=PATH",
+    many: true,
+    help: "Allow this Terraform provider: an executable, a zip or a folder",
+  },
   backend: { value: "URL", help: "Serve the stacks in this bucket: file://FOLDER or s3://BUCKET/PREFIX" },
   user: { value: "NAME", help: "Your name in the backend's locks and history. Your login name if absent" },
   "lock-seconds": { value: "N", help: "How long a dead run's lock lasts. 30 if absent" },
@@ -47,10 +53,10 @@ async function tokenIn(file: string): Promise<string> {
   return (await readText(file)).trim();
 }
 
-function nameAndPath(flag: string): [string, string] {
+function nameAndPath(name: string, flag: string): [string, string] {
   const at = flag.indexOf("=");
   if (at > 0 && at < flag.length - 1) return [flag.slice(0, at), flag.slice(at + 1)];
-  throw new StackstepError("invalid-argument", `--plugin takes NAME=PATH, not "${flag}"`);
+  throw new StackstepError("invalid-argument", `--${name} takes NAME=PATH, not "${flag}"`);
 }
 
 function programsIn(flags: readonly string[]): Pick<StartOptions, "program" | "programs"> {
@@ -71,6 +77,7 @@ function programsIn(flags: readonly string[]): Pick<StartOptions, "program" | "p
 function describe({
   allow = [],
   plugins = {},
+  terraform = {},
   program,
   programs = {},
   policyPacks = [],
@@ -78,7 +85,7 @@ function describe({
 }: StartOptions): string[] {
   const installed = allow.map((name) => (name === "*" ? "any installed one that runs no caller's code" : name));
   return [
-    `Plugins: ${[...Object.keys(plugins), ...installed].join(", ")}`,
+    `Plugins: ${[...Object.keys({ ...plugins, ...terraform }), ...installed].join(", ")}`,
     ...(backend ? [`Backend: ${shownUrl(backend)}`] : []),
     ...(program ? [`Program: ${program}`] : []),
     ...Object.entries(programs).map(([name, folder]) => `Program ${name}: ${folder}`),
@@ -107,8 +114,9 @@ export const gateway = defineCommand(
   async (_, flags, terminal) => {
     const options: StartOptions = {
       port: numberFlag("port", flags.port, 0, 65535) ?? 7450,
-      allow: flags.allow ?? (flags.plugin ? [] : ["*"]),
-      plugins: Object.fromEntries((flags.plugin ?? []).map(nameAndPath)),
+      allow: flags.allow ?? (flags.plugin || flags.terraform ? [] : ["*"]),
+      plugins: Object.fromEntries((flags.plugin ?? []).map((flag) => nameAndPath("plugin", flag))),
+      terraform: Object.fromEntries((flags.terraform ?? []).map((flag) => nameAndPath("terraform", flag))),
       backend: flags.backend,
       user: flags.user,
       ...programsIn(flags.program ?? []),

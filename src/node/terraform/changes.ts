@@ -1,0 +1,126 @@
+// Create, Update and Delete as a plan and its apply.
+import { StackstepError } from "../../model/errors.ts";
+import { deepEqual, mapChildren, type Properties, reveal, UNKNOWN, type Value } from "../../model/values.ts";
+import { ignoreChanges } from "../../plan/ignore-changes.ts";
+import {
+  type CloudObject,
+  type CreateRequest,
+  type DeleteRequest,
+  type DiffRequest,
+  type DiffResult,
+  InitFailedError,
+  type UpdateRequest,
+} from "../../ports/provider.ts";
+import { type Instance, NO_INSTANCE } from "./client.ts";
+import { diffOf } from "./diff.ts";
+import { errorsIn, failureText } from "./problems.ts";
+import { toProperties } from "./properties.ts";
+import { idOf } from "./read.ts";
+import { isInput } from "./schema.ts";
+import { shownOutputs, toOutputs } from "./stored.ts";
+import { configOf, priorOf, type Subject, sound } from "./subject.ts";
+import { instanceWithTimeout, withTimeout, withTimeoutsOf } from "./timeouts.ts";
+
+/** As Pulumi's bridge calls an object that has none. */
+const NO_ID = "missing ID";
+
+const plan = (subject: Subject, prior: Instance, config: Value) =>
+  sound(subject, subject.client.plan(subject.member.name, prior, config));
+
+/** An apply that fails leaves unknowns behind. */
+const settled = (value: Value): Value => (value === UNKNOWN ? null : mapChildren(value, settled));
+
+/** Ignored paths take their values from the object, which may have drifted from the old inputs. */
+function changedConfig(subject: Subject, prior: Instance, request: DiffRequest): Properties {
+  if (request.ignoreChanges.length === 0) return configOf(subject, request.news);
+  const olds = toProperties(prior.state, subject.member.type, (field, value) => isInput(field) && value !== null);
+  const news = reveal(request.news);
+  // The object knows nothing of a write-only input.
+  const unseen = subject.member.type.fields.filter((field) => field.writeOnly && field.property in news);
+  const known = {
+    ...reveal(olds),
+    ...Object.fromEntries(unseen.map(({ property }) => [property, news[property] ?? null])),
+  };
+  return configOf(subject, ignoreChanges(news, known, request.ignoreChanges).inputs);
+}
+
+/**
+ * After a failure, a provider may say that the object has all that was planned. Terraform finds out otherwise by reading
+ * before every plan. Pulumi does not, so it is read here, and the next run's update does what is left.
+ */
+async function asItIs({ client, member }: Subject, claimed: Instance): Promise<Instance | undefined> {
+  const found = await client.read(member.name, claimed).catch(() => undefined);
+  return found?.state && errorsIn(found.problems).length === 0 ? found : undefined;
+}
+
+interface Change {
+  readonly prior: Instance;
+  readonly planned: Instance;
+  readonly config: Value;
+  /** Before a timeout was added. */
+  readonly ownConfig: Value;
+  readonly inputs: Properties;
+  readonly timeout: number;
+}
+
+async function apply(subject: Subject, { prior, planned, config, ownConfig, inputs, timeout }: Change) {
+  const { client, member } = subject;
+  const answer = await client.apply(member.name, prior, planned, config, timeout);
+  const errors = subject.review(answer.problems).map(failureText);
+  const objectOf = (instance: Instance): CloudObject => ({
+    id: idOf(instance.state) ?? NO_ID,
+    outputs: toOutputs(withTimeoutsOf(ownConfig, instance, timeout), member, inputs),
+  });
+  const isCreate = prior.state === null;
+  if (answer.state === null) {
+    // A stop cuts a request short, and the cloud may have taken it already.
+    const isUnknown = isCreate && (errors.length === 0 || client.wasStopped());
+    const message = errors.join("\n") || "The provider gave no object, and no error";
+    throw new StackstepError(isUnknown ? "outcome-unknown" : "provider-failed", message);
+  }
+  const claimed = { ...answer, state: settled(answer.state) };
+  if (errors.length === 0) return objectOf(claimed);
+  const actual = (await asItIs(subject, claimed)) ?? (isCreate ? claimed : prior);
+  if (deepEqual(actual.state, prior.state)) throw new StackstepError("provider-failed", errors.join("\n"));
+  throw new InitFailedError(objectOf(actual), errors);
+}
+
+export async function diff(subject: Subject, request: DiffRequest): Promise<DiffResult> {
+  const prior = await priorOf(subject, request.oldOutputs);
+  const planned = await plan(subject, prior, changedConfig(subject, prior, request));
+  return diffOf(subject.member.type, prior.state, planned, request);
+}
+
+export async function create(subject: Subject, { inputs, preview, timeout }: CreateRequest): Promise<CloudObject> {
+  const ownConfig = configOf(subject, inputs);
+  const config = withTimeout(subject, ownConfig, "create", timeout);
+  const planned = await plan(subject, NO_INSTANCE, config);
+  if (!preview) return apply(subject, { prior: NO_INSTANCE, planned, config, ownConfig, inputs, timeout });
+  return { id: "", outputs: shownOutputs(withTimeoutsOf(ownConfig, planned, timeout).state, subject.member, inputs) };
+}
+
+export async function update(subject: Subject, request: UpdateRequest): Promise<{ outputs: Properties }> {
+  const { news: inputs, preview, timeout } = request;
+  const { member } = subject;
+  const prior = await priorOf(subject, request.oldOutputs);
+  const ownConfig = changedConfig(subject, prior, request);
+  const ownPlan = await plan(subject, prior, ownConfig);
+  if (preview) return { outputs: shownOutputs(ownPlan.state, member, inputs) };
+
+  const { changes, replaces = [] } = diffOf(member.type, prior.state, ownPlan, request);
+  // The engine updates an unhealthy object whether or not it differs, and a provider expects no such call.
+  if (changes === "none") return { outputs: toOutputs(prior, member, inputs) };
+  if (replaces.length > 0)
+    throw new StackstepError("provider-failed", `The provider cannot change ${replaces.join(", ")} in place`);
+  const config = withTimeout(subject, ownConfig, "update", timeout);
+  const planned = config === ownConfig ? ownPlan : await plan(subject, prior, config);
+  return { outputs: (await apply(subject, { prior, planned, config, ownConfig, inputs, timeout })).outputs };
+}
+
+export async function remove(subject: Subject, { oldOutputs, timeout }: DeleteRequest): Promise<void> {
+  const { client, member } = subject;
+  const prior = instanceWithTimeout(subject, await priorOf(subject, oldOutputs), "delete", timeout);
+  const planned = await plan(subject, prior, null);
+  const { state } = await sound(subject, client.apply(member.name, prior, planned, null, timeout));
+  if (state !== null) throw new StackstepError("provider-failed", "The provider kept the object, and gave no error");
+}
