@@ -28,8 +28,9 @@ export const FLAGS = {
     provider: { value: "PACKAGE=URL", many: true, help: "A real provider, served over Connect" },
     "provider-header": { value: "NAME=VALUE", many: true, help: "A header for the calls to each --provider" },
     "grpc-web": { help: "Call each --provider over gRPC-Web" },
-    plugins: { help: "Use the Pulumi plugins that are installed" },
+    plugins: { help: "Use the Pulumi plugins and Terraform providers that are installed" },
     plugin: { value: "PACKAGE=PATH", many: true, help: "Use this plugin. Implies --plugins" },
+    terraform: { value: "PACKAGE=PATH", many: true, help: "Use this Terraform provider. Implies --plugins" },
     gateway: { value: "URL", help: "Use a running gateway, with the token in STACKSTEP_GATEWAY_TOKEN" },
   },
   update: {

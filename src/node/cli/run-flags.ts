@@ -17,7 +17,7 @@ import { urnFinder } from "./open-state.ts";
 import { type Terminal, warn } from "./terminal.ts";
 
 export const isSimulated = (flags: RunFlags): boolean =>
-  !(flags.provider || flags.plugins || flags.plugin || flags.gateway);
+  !(flags.provider || flags.plugins || flags.plugin || flags.terraform || flags.gateway);
 
 function checkedUrl(flag: string, url: string): string {
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
@@ -38,11 +38,12 @@ export function connectionOf(flags: RunFlags, { env }: Terminal): Connection {
 }
 
 export async function pluginsOf(flags: RunFlags, folder: string) {
-  if (!flags.plugins && !flags.plugin) return undefined;
+  if (!flags.plugins && !flags.plugin && !flags.terraform) return undefined;
   if (flags.gateway) throw new UsageError("Give plugins or --gateway, and not both");
-  const paths = pairsOf("plugin", "PACKAGE=PATH", flags.plugin).map(([name, path]) => [name, resolve(path)]);
+  const pathsOf = (flag: "plugin" | "terraform") =>
+    Object.fromEntries(pairsOf(flag, "PACKAGE=PATH", flags[flag]).map(([name, path]) => [name, resolve(path)]));
   const { pluginHost } = await import("../plugins/host.ts");
-  return pluginHost({ allow: "all", paths: Object.fromEntries(paths), cwd: resolve(folder) });
+  return pluginHost({ allow: "all", paths: pathsOf("plugin"), terraform: pathsOf("terraform"), cwd: resolve(folder) });
 }
 
 export async function addSchemas(engine: Engine, flags: RunFlags): Promise<void> {
