@@ -7,8 +7,10 @@ import { nameOf } from "../model/urn.ts";
 import { containsUnknown, own, type Properties } from "../model/values.ts";
 import { type Ignoring, ignoreChanges } from "./ignore-changes.ts";
 import type { Ledger, Visit } from "./ledger.ts";
-import { ask, type Planning, problem, Refusal } from "./questions.ts";
+import { ask, type Planning, problem, type Questions, Refusal } from "./questions.ts";
 import type { Goal } from "./steps.ts";
+
+type Checked = Questions["check"]["answer"];
 
 /**
  * An object that may go on is checked against its old inputs, and one that is sure to be made anew is checked without
@@ -30,11 +32,14 @@ export function* planInputs(
     yield* ask("report", { severity: "info", urn: state.urn, message });
   }
 
-  if (purpose === "go-on") visit.checked = yield* check(goal, olds, ignoring.inputs);
-  else if (purpose === "make-anew") visit.checked = yield* check(goal, {}, ignoring.fresh);
-  else visit.checked = { inputs: state.custom ? olds : ignoring.inputs };
+  let checked: Checked = { inputs: state.custom ? olds : ignoring.inputs };
+  if (purpose === "go-on") checked = yield* askCheck(goal, olds, ignoring.inputs);
+  else if (purpose === "make-anew") checked = yield* askCheck(goal, {}, ignoring.fresh);
+  visit.checked = checked;
 
-  const { inputs, violated } = yield* ask("policies", { goal, inputs: visit.checked.inputs });
+  // Policies see even what failed its Check, so that one run names all that is wrong with it.
+  const { inputs, violated } = yield* ask("policies", { goal, inputs: checked.inputs });
+  refuseFailures(goal, checked);
   if (violated && !scope.preview) throw new Refusal([]);
   return { inputs, ignoring };
 }
@@ -48,11 +53,18 @@ function refuseUnknowns({ state }: Goal): void {
 }
 
 /** The inputs as the provider accepts them, with its defaults. A component's are taken as they are. */
-export function* check(goal: Goal, olds: Properties, news: Properties): Planning<NonNullable<Visit["checked"]>> {
-  if (!goal.state.custom) return { inputs: news };
-  const { inputs, failures, skipped } = yield* ask("check", { resource: goal.state, olds, news });
+export function* check(goal: Goal, olds: Properties, news: Properties): Planning<Checked> {
+  const checked = yield* askCheck(goal, olds, news);
+  refuseFailures(goal, checked);
+  return checked;
+}
+
+function* askCheck({ state }: Goal, olds: Properties, news: Properties): Planning<Checked> {
+  return state.custom ? yield* ask("check", { resource: state, olds, news }) : { inputs: news };
+}
+
+function refuseFailures(goal: Goal, { failures }: Checked): void {
   if (failures?.length) throw new Refusal(failures.map((failure) => describe(goal, failure)));
-  return { inputs, skipped };
 }
 
 function describe({ state, source }: Goal, { property, reason }: CheckFailure): Diagnostic {

@@ -20,7 +20,8 @@ function flags({ op, options = {}, policies }) {
     ...each("--replace", options.replace),
     ...(options.targetDependents ? ["--target-dependents"] : []),
     ...(options.refresh ? ["--refresh"] : []),
-    ...(options.continueOnError ? ["--continue-on-error"] : []),
+    // The recorded CLI has this flag on no preview.
+    ...(options.continueOnError && op !== "preview" ? ["--continue-on-error"] : []),
     ...(options.savePlan ? ["--save-plan", "plan.json"] : []),
     ...(options.usePlan ? ["--plan", "plan.json"] : []),
     ...(policies ? ["--policy-pack", "policy"] : []),
@@ -63,7 +64,7 @@ export async function openStack() {
     });
     const [code] = await once(child, "close");
     if (code === null) throw new Error(`pulumi ${args[0]} hung`);
-    if (/fatal error|^panic|integrity/m.test(stdout + stderr))
+    if (/fatal error|^panic|integrity failure/m.test(stdout + stderr))
       throw new Error(`pulumi ${args[0]} broke:\n${stdout}${stderr}`);
     return { ok: code === 0, stdout, text: stdout + stderr };
   }

@@ -280,3 +280,10 @@ for (const method of ["analyze", "analyzeStack"])
     request: pack({ [method]: () => [{ policy: "p", level: "remediate", message: "unmended" }] }),
     gives: { error: "unmended" },
   });
+
+story("policies judge a resource that fails its Check too", {
+  up: [{ name: "a", inputs: { value: 1 } }],
+  fail: { a: "check" },
+  policies: [{ name: "rule", level: "advisory", property: "value", forbids: 1 }],
+  gives: { error: "scripted check", warning: "rule" },
+});
