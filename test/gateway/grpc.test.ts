@@ -97,3 +97,32 @@ test.each([
   onTestFinished(client.close);
   expect(fromStatus(await failureOf(client.call(ResourceProvider.method.create, {}).answer), true).code).toBe(code);
 });
+
+function answerEmpty(stream) {
+  stream.respond({}, { waitForTrailers: true });
+  stream.on("wantTrailers", () => stream.sendTrailers({ "grpc-status": "0" })).end(Buffer.alloc(5));
+}
+
+function creates(port, count) {
+  const client = dialGrpc(port);
+  onTestFinished(client.close);
+  return Promise.all(Array.from({ length: count }, () => client.call(ResourceProvider.method.create, {}).answer));
+}
+
+test("calls that wait when a server retires its connection go on the next, each once", async () => {
+  let taken = 0;
+  const onStream = (stream) => {
+    taken++;
+    stream.session.close();
+    answerEmpty(stream.resume());
+  };
+  await creates(await serve(onStream, { settings: { maxConcurrentStreams: 1 } }), 5);
+  expect(taken).toBe(5);
+});
+
+test("a refused call is sent once more, and no oftener", async () => {
+  let seen = 0;
+  const port = await serve((stream) => (++seen === 2 ? answerEmpty(stream.resume()) : stream.close(7)));
+  await creates(port, 1);
+  expect([(await failureOf(creates(port, 1))).message, seen]).toEqual(["it took no more calls", 4]);
+});

@@ -11,7 +11,7 @@ import {
 import { encodeEnvelope } from "@connectrpc/connect/protocol";
 import { findTrailerError } from "@connectrpc/connect/protocol-grpc";
 import { binaryOptions, MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
-import { type Address, dialHttp2, type Http2Answer } from "./http2.ts";
+import { type Address, dialHttp2, type Http2Answer, NotTaken } from "./http2.ts";
 
 /** A flag and a length come before each message. */
 const PREFIX = 5;
@@ -41,25 +41,40 @@ function messageIn({ fields, body }: Http2Answer): Buffer {
 export function dialGrpc(address: Address, greetingSeconds = 30) {
   let connection = dialHttp2(address, greetingSeconds);
 
-  function call<I extends DescMessage, O extends DescMessage>(
-    method: DescMethodUnary<I, O>,
-    request: MessageInitShape<I>,
-  ): GrpcCall<MessageShape<O>> {
-    const body = encodeEnvelope(0, toBinary(method.input, create(method.input, request)));
+  function post(path: string, body: Uint8Array) {
     if (!connection.isUsable()) connection = dialHttp2(address, greetingSeconds);
-    const { answer, abandon } = connection.request(
+    return connection.request(
       [
         [":method", "POST"],
         [":scheme", "http"],
         [":authority", typeof address === "number" ? `127.0.0.1:${address}` : "localhost"],
-        [":path", `/${method.parent.typeName}/${method.name}`],
+        [":path", path],
         ["content-type", "application/grpc"],
         ["te", "trailers"],
       ],
       Buffer.from(body.buffer, body.byteOffset, body.length),
       PREFIX + MAX_MESSAGE_BYTES,
     );
-    return { answer: answer.then((whole) => fromBinary(method.output, messageIn(whole), binaryOptions)), abandon };
+  }
+
+  function call<I extends DescMessage, O extends DescMessage>(
+    method: DescMethodUnary<I, O>,
+    request: MessageInitShape<I>,
+  ): GrpcCall<MessageShape<O>> {
+    const path = `/${method.parent.typeName}/${method.name}`;
+    const body = encodeEnvelope(0, toBinary(method.input, create(method.input, request)));
+    let sent = post(path, body);
+    // As in any gRPC client, a call that the server never took is sent again, even one that changes something.
+    const whole = (isFirst: boolean): Promise<Http2Answer> =>
+      sent.answer.catch((error) => {
+        if (!(error instanceof NotTaken && (isFirst || error.tookOthers))) throw error;
+        sent = post(path, body);
+        return whole(false);
+      });
+    return {
+      answer: whole(true).then((answer) => fromBinary(method.output, messageIn(answer), binaryOptions)),
+      abandon: () => sent.abandon(),
+    };
   }
 
   return { call, close: () => connection.close() };

@@ -8,7 +8,7 @@ const PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 const FRAME = { data: 0, headers: 1, reset: 3, settings: 4, ping: 6, goAway: 7, window: 8, continuation: 9 };
 const FLAG = { endStream: 1, ack: 1, endHeaders: 4, padded: 8, priority: 32 };
 const SETTING = { push: 2, maxStreams: 3, window: 4 };
-const CANCEL = 8;
+const RESET = { refused: 7, cancel: 8 };
 const HEAD_BYTES = 9;
 const MAX_FRAME_BYTES = 16_384;
 const FIRST_WINDOW = 65_535;
@@ -24,6 +24,17 @@ export interface Http2Answer {
 
 /** The connection is gone, with every call that was on it. */
 export class ConnectionLost extends Error {}
+
+/** The server says that it did nothing with the call. */
+export class NotTaken extends Error {
+  /** It took others first, so it does not turn every call away. */
+  readonly tookOthers: boolean;
+
+  constructor(tookOthers: boolean) {
+    super("it took no more calls");
+    this.tookOthers = tookOthers;
+  }
+}
 
 interface Stream {
   id: number;
@@ -107,7 +118,7 @@ export function dialHttp2(address: Address, greetingSeconds: number) {
   function finish(stream: Stream, error?: Error, reset = sending.has(stream)): void {
     waiting.delete(stream);
     sending.delete(stream);
-    if (open.delete(stream.id) && reset) send(FRAME.reset, 0, stream.id, uint32(CANCEL));
+    if (open.delete(stream.id) && reset) send(FRAME.reset, 0, stream.id, uint32(RESET.cancel));
     if (error) stream.reject(error);
     else stream.resolve({ fields: stream.fields, body: Buffer.concat(stream.chunks) });
   }
@@ -148,7 +159,12 @@ export function dialHttp2(address: Address, greetingSeconds: number) {
   function onGoAway(lastServed: number): void {
     retired = true;
     for (const stream of [...waiting, ...open.values()])
-      if (waiting.has(stream) || stream.id > lastServed) finish(stream, new Error("it took no more calls"), false);
+      if (waiting.has(stream) || stream.id > lastServed) finish(stream, new NotTaken(lastServed > 0), false);
+  }
+
+  function onReset(stream: Stream, code: number): void {
+    const error = code === RESET.refused ? new NotTaken(false) : new Error(`it reset the call, with code ${code}`);
+    finish(stream, error, false);
   }
 
   function onFrame(type: number, flags: number, id: number, payload: Buffer): void {
@@ -168,8 +184,7 @@ export function dialHttp2(address: Address, greetingSeconds: number) {
     else if (type === FRAME.window && id === 0) window += uint31(payload);
     else if (type === FRAME.window && stream) stream.credit += uint31(payload);
     else if (type === FRAME.goAway) onGoAway(uint31(payload));
-    else if (type === FRAME.reset && stream)
-      finish(stream, new Error(`it reset the call, with code ${uint31(payload)}`), false);
+    else if (type === FRAME.reset && stream) onReset(stream, uint31(payload));
   }
 
   let rest: Buffer = Buffer.alloc(0);
