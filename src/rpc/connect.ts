@@ -43,6 +43,8 @@ export function connect(connection: Connection, newRecord?: () => Promise<CallRe
       ...provider,
       construct: needsGateway,
       call: needsGateway,
+      // Cancel tells a provider to end all its calls, and those of other runs may be among them.
+      cancel: async () => {},
     }));
   }
 

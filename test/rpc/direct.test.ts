@@ -309,3 +309,15 @@ test("a server that was started again refuses a run whose settings it has lost",
   await serve(echo, { port: Number(new URL(first.url).port) });
   expect((await failureOf(provider.check(checking({})))).message).toContain("has been started again");
 });
+
+test("a run that is cancelled does not tell a server, which other runs share, to end its calls", async () => {
+  const asked = [];
+  const server = createServer((request, response) => {
+    asked.push(request.url.split("/").pop());
+    response.writeHead(404).end();
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close());
+  await (await load({ url: `http://127.0.0.1:${server.address().port}` })).cancel();
+  expect(asked).toEqual(["Handshake"]);
+});

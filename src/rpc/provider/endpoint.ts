@@ -36,8 +36,7 @@ export function endpointSend(name: string, endpoint: ProviderEndpoint): Send {
     for (let attempt = 0; ; attempt++) {
       const headers = await headersOf(endpoint, what);
       if (settings) headers.set(SETTINGS_HEADER, settings);
-      const brief = method.name === "Handshake" || method.name === "Cancel";
-      const signal = brief ? AbortSignal.timeout(GREETING_MS) : undefined;
+      const signal = method.name === "Handshake" ? AbortSignal.timeout(GREETING_MS) : undefined;
       try {
         const { header, message } = await transport.unary(method, signal, undefined, headers, request);
         if (method.name === "Configure") settings = header.get(SETTINGS_HEADER);

@@ -104,6 +104,6 @@ export function takeTurns(server: string, send: Send): Send {
       mine = { digest: settingsDigest(request), configure: call };
       return under(mine.digest, call);
     }
-    return !mine || method.name === "Cancel" ? call() : under(mine.digest, mine.configure, call);
+    return mine ? under(mine.digest, mine.configure, call) : call();
   };
 }

@@ -119,6 +119,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
     const parallel = options.parallel ?? DEFAULT_PARALLEL;
     const info = { organization: "organization", project, stack, config, preview, parallel };
     const hosted = program && (await cancel.stopper.race(remote?.policies(info)));
+    const providers = withDynamic(backing.host, dynamicProviders, selection, cancel.signal);
     const request: DeploymentRequest = {
       ...info,
       operation: task,
@@ -126,7 +127,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       snapshot,
       journal,
       options: { ...options, refresh: options.refresh ?? refresh },
-      providers: withDynamic(backing.host, dynamicProviders, selection, cancel.signal),
+      providers: remote ? (await import("./give-up.ts")).givingUp(providers, cancel.stopper) : providers,
       policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
       lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
       signal: cancel.signal,

@@ -9,6 +9,7 @@ import type { Monitor } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import type { Stopper } from "../stopper.ts";
+import { intercept } from "./intercept.ts";
 
 const CALLS = new Set<unknown>([
   "checkConfig",
@@ -24,20 +25,6 @@ const CALLS = new Set<unknown>([
   "call",
   "construct",
 ] satisfies (keyof Provider)[]);
-
-type Method = (...args: never[]) => unknown;
-
-/** `target` with some of its methods wrapped. They keep their `this`, so it may be an instance of a class. */
-function intercept<T extends object>(target: T, wrap: (name: keyof T, method: Method) => Method | undefined): T {
-  return new Proxy({} as T, {
-    get(_, name) {
-      const member = target[name as keyof T];
-      if (typeof member !== "function") return member;
-      const bound: Method = member.bind(target);
-      return wrap(name as keyof T, bound) ?? bound;
-    },
-  });
-}
 
 /** A hook that throws cancels the run. A cancelled run no longer waits for the hook. */
 export function inspected(
