@@ -1,6 +1,8 @@
 // What are a resource's inputs once its ignored paths hold their old values again?
+import { cached } from "../model/cached.ts";
 import { keysOf, sameValue } from "../model/diff.ts";
-import { type PropertyPath, parsePath } from "../model/paths.ts";
+import { type PathTree, pathTree } from "../model/path-tree.ts";
+import { parsePath } from "../model/paths.ts";
 import { isArray, isPlainObject, isSecret, own, type Properties, secret, setOwn, type Value } from "../model/values.ts";
 
 type Maybe = Value | undefined;
@@ -15,62 +17,74 @@ export interface Ignoring {
   readonly unfollowed: readonly string[];
 }
 
-export function ignoreChanges(news: Properties, olds: Properties, patterns: readonly string[] = []): Ignoring {
-  const ignored: string[] = [];
-  const unfollowed: string[] = [];
+export function ignoreChanges(news: Properties, olds: Properties, given: readonly string[] = []): Ignoring {
+  if (given.length === 0) return { inputs: news, fresh: news, ignored: [], unfollowed: [] };
+  const patterns = [...new Set(given)];
+  const paths = patterns.map(parsePath);
   const wholly = new Set<string | number | undefined>();
-  const copies = new Set<Value>();
-  let inputs = news;
-  let fresh = news;
-  for (const pattern of new Set(patterns)) {
-    const path = parsePath(pattern);
-    const walk = { copies, changed: false, lost: false };
-    inputs = restore(path, olds, inputs, false, walk) as Properties;
-    if (walk.changed) ignored.push(pattern);
-    if (walk.lost) unfollowed.push(pattern);
-    if (path.length === 1) wholly.add(path[0]);
-    else if (!wholly.has(path[0]) && !wholly.has("*")) fresh = restore(path, olds, fresh, false, walk) as Properties;
-  }
-  return { inputs, fresh, ignored, unfollowed };
+  const nested = paths.filter(([first, second]) => {
+    if (second === undefined) wholly.add(first);
+    return !wholly.has(first) && !wholly.has("*");
+  });
+  const tree = pathTree(paths);
+  const walk: Walk = { changed: new Set(), lost: new Set(), shapes: new Map() };
+  const inputs = restore(tree, olds, news, false, walk) as Properties;
+  const fresh = restore(pathTree(nested), olds, news, false, walk) as Properties;
+  const branches = paths.map((path) => {
+    let branch = tree;
+    return path.map((key) => (branch = branch.below.get(key) as PathTree));
+  });
+  return {
+    inputs,
+    fresh,
+    ignored: patterns.filter((_, i) => walk.changed.has(branches[i]?.at(-1))),
+    unfollowed: patterns.filter((_, i) => branches[i]?.some((branch) => walk.lost.has(branch))),
+  };
 }
 
 interface Walk {
-  /** A list or object is copied once, and the copy changed in place, however many paths lead through it. */
-  readonly copies: Set<Value>;
-  changed: boolean;
-  lost: boolean;
+  readonly changed: Set<PathTree | undefined>;
+  readonly lost: Set<PathTree>;
+  /** The kinds of value that a tree's branches have been held against, so that a wildcard does not repeat that. */
+  readonly shapes: Map<PathTree, Set<string>>;
 }
 
 /** `exposed` is true where the old value lay inside a secret and the new one does not, so it must be wrapped. */
-function restore(path: PropertyPath, old: Maybe, next: Maybe, exposed: boolean, walk: Walk): Maybe {
-  const [key, ...rest] = path;
-  if (key === undefined) {
+function restore(tree: PathTree, old: Maybe, next: Maybe, exposed: boolean, walk: Walk): Maybe {
+  if (tree.ends) {
     const value = exposed && old !== undefined ? secret(old) : old;
-    walk.changed ||= !sameValue(value, next);
+    if (!sameValue(value, next)) walk.changed.add(tree);
     return value;
   }
-  if (isSecret(next)) return secret(restore(path, isSecret(old) ? old.value : old, next.value, false, walk) ?? null);
-  if (isSecret(old)) return restore(path, old.value, next, true, walk);
+  if (isSecret(next)) return secret(restore(tree, isSecret(old) ? old.value : old, next.value, false, walk) ?? null);
+  if (isSecret(old)) return restore(tree, old.value, next, true, walk);
+  if (![old, next].some((value) => isArray(value) || isPlainObject(value))) return next;
 
-  if (isArray(old) && isArray(next) && (key === "*" || typeof key === "number")) {
-    walk.lost ||= key === "*" ? old.length !== next.length : key in old !== key in next;
-    const result = (walk.copies.has(next) ? next : [...next]) as Value[];
-    walk.copies.add(result);
-    for (const i of key === "*" ? next.keys() : [key])
-      if (i in old && i in next) result[i] = restore(rest, old[i], next[i], exposed, walk) ?? null;
-    return result;
-  }
-  if (isPlainObject(next) && typeof key === "string" && (isPlainObject(old) || (rest.length === 0 && key !== "*"))) {
-    const olds = isPlainObject(old) ? old : {};
-    const result: Record<string, Value> = walk.copies.has(next) ? next : { ...next };
-    walk.copies.add(result);
-    for (const name of key === "*" ? keysOf(olds, next) : [key]) {
-      const value = restore(rest, own(olds, name), own(next, name), exposed, walk);
+  const [lists, wasMap, isMap] = [isArray(old) && isArray(next), isPlainObject(old), isPlainObject(next)];
+  const fits = (key: string | number, { ends }: PathTree) =>
+    lists
+      ? key === "*" || typeof key === "number"
+      : isMap && typeof key === "string" && (wasMap || (ends && key !== "*"));
+  const shapes = cached(walk.shapes, tree, () => new Set());
+  const shape = `${lists} ${wasMap} ${isMap}`;
+  if (!shapes.has(shape)) for (const [key, branch] of tree.below) if (!fits(key, branch)) walk.lost.add(branch);
+  shapes.add(shape);
+  if (!lists && !isMap) return next;
+
+  const olds = (lists || wasMap ? old : {}) as Properties;
+  const result = (lists ? [...(next as Value[])] : { ...(next as Properties) }) as Record<string, Value>;
+  for (const name of keysOf(olds, result)) {
+    for (const key of new Set([lists ? Number(name) : name, "*"])) {
+      const branch = tree.below.get(key);
+      if (!branch || !fits(key, branch)) continue;
+      if (lists && !(name in olds && name in result)) {
+        walk.lost.add(branch);
+        continue;
+      }
+      const value = restore(branch, own(olds, name), own(result, name), exposed, walk);
       if (value === undefined) delete result[name];
       else setOwn(result, name, value);
     }
-    return result;
   }
-  walk.lost ||= [old, next].some((value) => isArray(value) || isPlainObject(value));
-  return next;
+  return result;
 }

@@ -105,6 +105,16 @@ test.each(["ignoreChanges", "replaceOnChanges", "hideDiffs", "additionalSecretOu
   }),
 );
 
+test.each(["ignoreChanges", "replaceOnChanges", "hideDiffs"])("%s with many wildcards over a long list", (name) =>
+  expectLinear(async (n) => {
+    const stack = await openStack();
+    for (const value of ["before", "after"]) {
+      const z = thing({ [name]: list(n, (i) => `all[*].é${i}`) }, { all: list(n, (i) => ({ [`é${i}`]: value })) });
+      succeeded(await stack.up(JSON.stringify({ resources: { z } })));
+    }
+  }),
+);
+
 test("the search for suggestions stops growing", () =>
   expectLinear(async (n) => {
     const yaml = JSON.stringify(
