@@ -121,3 +121,19 @@ test("an import names the objects that it forgets, and says that it was made if 
   expect((await failure(mirrored.import(earlier))).message).toMatch(/offline.*was replaced.*::b is forgotten/);
   expect(await namesIn(stack)).toEqual(["a"]);
 });
+
+test.each([
+  [
+    "type",
+    (resource) => ({ ...resource, type: `${resource.type}Policy`, urn: resource.urn.replace(/::a$/, "Policy::b") }),
+  ],
+  ["name", (resource) => ({ ...resource, urn: resource.urn.replace(/::a$/, "::b") })],
+])("an import names a forgotten object whose ID is also that of one with another %s", async (_, other) => {
+  const { stack } = await deployed(program({ a: {} }));
+  const earlier = await stack.export();
+  const file = JSON.parse(earlier);
+  const kept = file.deployment.resources.pop();
+  file.deployment.resources.push(other(kept), kept);
+  await stack.import(JSON.stringify(file));
+  expect((await stack.import(earlier)).warnings).toEqual([expect.stringMatching(/::b is forgotten/)]);
+});

@@ -6,6 +6,7 @@ import { openDeployment } from "../../formats/deployment-secrets.ts";
 import { unpacked } from "../../formats/gzip.ts";
 import { checkSize } from "../../formats/limits.ts";
 import { readDeployment } from "../../formats/read-deployment.ts";
+import { addTo } from "../../graph/order.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { isEmpty, type ResourceState, type Snapshot } from "../../model/resource.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
@@ -68,15 +69,29 @@ async function stateIn(selection: Selection, content: string | Uint8Array, optio
 const hasObject = ({ custom, type, external, pendingReplacement }: ResourceState) =>
   custom && !isProviderType(type) && !external && !pendingReplacement;
 
-/** An object is known by its package and ID, since its name and type may have changed. */
-const objectOf = ({ type, id }: ResourceState) => `${packageOf(type)} ${id}`;
+/** A renamed resource or a changed type is still the same object, but a bucket and its policy may share an ID. */
+const IDENTITIES: readonly ((resource: ResourceState) => string)[] = [
+  ({ urn, id }) => `${urn} ${id}`,
+  ({ type, id }) => `${type} ${id}`,
+  ({ type, id }) => `${packageOf(type)} ${id}`,
+];
+
+/** Each of `nexts` stands for one of `olds` at most, the likeliest. */
+function unmatched(olds: readonly ResourceState[], nexts: readonly ResourceState[]): readonly ResourceState[] {
+  for (const identity of IDENTITIES) {
+    const free = new Map<string, ResourceState[]>();
+    for (const next of nexts) addTo(free, identity(next), next);
+    olds = olds.filter((old) => !free.get(identity(old))?.pop());
+    nexts = [...free.values()].flat();
+  }
+  return olds;
+}
 
 function forgottenBy(next: Snapshot, { snapshot: old, previewOnly }: State): string[] {
   const urns = new Set([...next.resources, ...next.pending.map(({ resource }) => resource)].map(({ urn }) => urn));
   const creates = old.pending.filter(({ type, resource }) => type === "creating" && !urns.has(resource.urn));
-  const objects = new Set(next.resources.filter(hasObject).map(objectOf));
   // A copy that can only be previewed is not the record of its objects.
-  const live = previewOnly ? [] : old.resources.filter((each) => hasObject(each) && !objects.has(objectOf(each)));
+  const live = previewOnly ? [] : unmatched(old.resources.filter(hasObject), next.resources.filter(hasObject));
   return [
     ...creates.map(({ resource }) => `The interrupted create of ${resource.urn} is forgotten. Its object may exist.`),
     ...live.slice(0, LISTED).map(({ urn }) => `The object of ${urn} is forgotten, and was not deleted.`),
