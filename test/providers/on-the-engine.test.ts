@@ -78,3 +78,16 @@ test("an import and a get of IDs from a real cloud go through, and then stay sti
     reason: { guessed: true },
   });
 });
+
+test("a remote asset that a real run hashed is unchanged while its address is", async () => {
+  const { stack } = await openStack();
+  const program = (uri) => {
+    const remote = { "fn::remoteAsset": uri };
+    return yaml({ site: resource("acme:Site", { remote, all: { "fn::assetArchive": { remote } } }) });
+  };
+  await stack.up(program("https://example.com/a"));
+  const hashed = (_, value) => (value?.uri || value?.assets ? { ...value, hash: "abc" } : value);
+  await stack.import(JSON.stringify(JSON.parse(await stack.export(), hashed)));
+  expect(opsOf(await stack.preview(program("https://example.com/a")))).toEqual({});
+  expect(changeOf(await stack.preview(program("https://example.com/b")), "site").diff).toHaveLength(2);
+});

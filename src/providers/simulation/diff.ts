@@ -24,12 +24,15 @@ type Maybe = Value | undefined;
 
 const open = (value: Maybe): Maybe => (value === undefined ? undefined : reveal(value));
 const isScalar = (value: Maybe) => value !== undefined && typeof value !== "object";
-const hashOf = (value: Maybe) => (isAsset(value) || isArchive(value) ? value.hash : undefined);
+const hasContent = (value: Value) => isAsset(value) || isArchive(value);
 
 /** Real providers store `-1` as `"-1"` where their schema says so, and tell assets apart by content. */
 function sameLeaf(before: Value, after: Value): boolean {
   if (isScalar(before) && isScalar(after)) return String(before) === String(after);
-  return hashOf(before) !== undefined ? hashOf(before) === hashOf(after) : deepEqual(before, after);
+  if (!hasContent(before) || !hasContent(after)) return deepEqual(before, after);
+  if (before.hash && after.hash) return before.hash === after.hash;
+  // The simulation downloads nothing, so what a real run hashed has not changed if it comes from the same place.
+  return keysOf(before, after).every((key) => key === "hash" || sameInput(own(before, key), own(after, key)));
 }
 
 const AS_A_PROVIDER: Comparison = {
