@@ -187,7 +187,8 @@ it("every way to a state leads to one file, even before it exists", async () => 
   for (const way of ["current/s.json", "releases/1/s.json", "first", "upward", "current/../s.json", "next/../s.json"])
     expect(await found(way), way).toBe(site.path("releases/s.json"));
   expect(await found("next/new/s.json")).toBe(site.path("releases/2/new/s.json"));
-  await expect(found("loop")).rejects.toThrow("too many links");
+  symlinkSync("self", site.path("self"));
+  for (const way of ["loop", "self"]) await expect(found(way)).rejects.toThrow("too many links");
 });
 
 it("a state is written through a link to it", async () => {

@@ -43,7 +43,7 @@ export async function throughLinks(given: string): Promise<string> {
   let links = 0;
   // `..` after a link starts from where the link leads, so no path is tidied before its folder is known.
   async function follow(path: string): Promise<string> {
-    const real = await ifPresent(realpath(path));
+    const real = await realpath(path).catch(() => undefined);
     if (real !== undefined || dirname(path) === path) return real ?? path;
     const folder = await follow(dirname(path));
     const place = join(folder, basename(path));
