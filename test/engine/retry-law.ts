@@ -209,6 +209,13 @@ export const EXCLUSIONS = {
   "excluded and gone": ({ run, last }) =>
     run.options?.exclude &&
     last.changes.some(({ urn, reason }) => reason?.kind === "not-targeted" && isGone(last.before, urn)),
+  /** A child that moves to a new parent has no alias, but the URN that it wants may be the one that a rename gave it. */
+  "found after a rename": ({ unbroken, last }) => {
+    const steps = unbroken.events.flatMap(({ step }) => step ?? []);
+    const made = new Set(steps.filter(({ op }) => op === "create").map(({ urn }) => urn));
+    const deleted = new Set(steps.filter(({ op }) => op === "delete").map(({ old }) => old.key));
+    return last.before.resources.some(({ urn, key }) => made.has(urn) && deleted.has(key));
+  },
   /** Nothing in the state says that a resource was to follow another, if the broken run itself brought that option. */
   "option added": ({ unbroken, last }) =>
     unbroken.events.some(({ step }) => {
