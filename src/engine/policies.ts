@@ -33,8 +33,9 @@ export async function applyPolicies(
     if (pack.remediate) summarize(run, pack, "remediate", remediations, (it) => it.properties || it.diagnostic, urn);
   }
   let violated = false;
-  for (const pack of packs) {
-    const violations = await consult(pack, () => pack.analyze?.(subject(run, goal.state, inputs, goal)));
+  for (const [pack, violations] of await consultAll(packs, (it) =>
+    it.analyze?.(subject(run, goal.state, inputs, goal)),
+  )) {
     for (const violation of violations) violated = report(run, pack, violation, urn) || violated;
     if (pack.analyze) summarize(run, pack, "analyze", violations, applies, urn);
   }
@@ -50,8 +51,7 @@ export async function analyzeStack(run: PolicyNeeds & Pick<Run, "recorder">): Pr
   const urns = new Set(resources.map(({ urn }) => urn));
   const { stack, project } = run.ledger.scope;
   const root = makeUrn(stack, project, STACK_TYPE, `${project}-${stack}`);
-  for (const pack of packs) {
-    const violations = await consult(pack, () => pack.analyzeStack?.(resources));
+  for (const [pack, violations] of await consultAll(packs, (it) => it.analyzeStack?.(resources))) {
     for (const violation of violations)
       report(run, pack, violation, violation.urn && urns.has(violation.urn) ? violation.urn : root);
     summarize(run, pack, "stack", violations, applies);
@@ -75,10 +75,13 @@ function summarize<Finding extends { readonly policy: string }>(
   reporter.emit({ kind: `policy-${stage}-summary`, urn, pack, packVersion, passed, failed });
 }
 
-async function consult<T>(
-  pack: PolicyPack,
-  question: () => readonly T[] | Promise<readonly T[]> | undefined,
-): Promise<readonly T[]> {
+/** Asks them side by side, and gives the answers in the packs' order. */
+const consultAll = (packs: readonly PolicyPack[], question: (pack: PolicyPack) => Answer<Violation>) =>
+  Promise.all(packs.map(async (pack) => [pack, await consult(pack, () => question(pack))] as const));
+
+type Answer<T> = readonly T[] | Promise<readonly T[]> | undefined;
+
+async function consult<T>(pack: PolicyPack, question: () => Answer<T>): Promise<readonly T[]> {
   try {
     return [...((await question()) ?? [])];
   } catch (cause) {

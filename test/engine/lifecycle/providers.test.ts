@@ -281,6 +281,18 @@ for (const method of ["analyze", "analyzeStack"])
     gives: { error: "unmended" },
   });
 
+for (const method of ["analyze", "analyzeStack"]) {
+  let answer;
+  const asked = new Promise((resolve) => (answer = resolve));
+  const waiting = { name: "first", [method]: () => asked };
+  const answering = { name: "second", [method]: () => answer([{ policy: "p", level: "advisory", message: "met" }]) };
+  story(`packs are asked side by side: ${method}`, {
+    up: [],
+    request: { policies: [waiting, answering] },
+    gives: { warning: "met" },
+  });
+}
+
 story("policies judge a resource that fails its Check too", {
   up: [{ name: "a", inputs: { value: 1 } }],
   fail: { a: "check" },
