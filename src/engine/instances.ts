@@ -22,7 +22,11 @@ export function updatedInstance(run: MakingNeeds, old: Instance, next: Instance,
 
 export function madeInstance(run: MakingNeeds, next: Instance, { id, outputs, initErrors }: Made): Instance {
   const { redactor } = run.reporter;
-  const result = withSecretOutputs({ ...next, id, outputs }, redactor);
+  // Another stack's outputs have their own marks, and are not searched for this run's secrets a second time.
+  const result = withSecretOutputs(
+    { ...next, id, outputs },
+    next.type === "pulumi:pulumi:StackReference" ? undefined : redactor,
+  );
   redactor.learn(result.outputs);
   return compact({ ...result, initErrors: initErrors?.map((message) => redactor.scrub(message)) });
 }

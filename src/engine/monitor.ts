@@ -101,7 +101,11 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     let inputs = lacksHashes(given) ? await withAssetHashes(given) : given;
     const providers = chooser.providersFor(request);
     const isProvider = isProviderType(request.type);
-    if (isProvider) inputs = withPlugin(inputs, chooser.pluginFor(request.type, request));
+    if (isProvider)
+      inputs = withPlugin(inputs, {
+        ...chooser.pluginFor(request.type, request),
+        envVarMappings: request.envVarMappings,
+      });
     const needsProvider = request.remote || (request.custom && !isProvider);
     const provider = needsProvider ? await chooser.choose(request.type, request, providers) : undefined;
     if (request.remote)

@@ -270,3 +270,13 @@ test("the number of processes is limited", async () => {
   await first.close();
   expect(await load()).toHaveProperty("create");
 });
+
+test.each([
+  ["all", "second"],
+  [["stub"], "first"],
+])("a provider's variables are mapped only for a user who may run any plugin: %j", async (allow, key) => {
+  const { load, calls } = hostWith({ allow }, { CLOUD_KEY: "first", SECOND_KEY: "second" });
+  const provider = await load({ envVarMappings: { SECOND_KEY: "CLOUD_KEY", UNSET_KEY: "CLOUD_KEY" } });
+  await provider.configure(configuring({}));
+  expect(calls("configure")).toMatchObject([{ key }]);
+});

@@ -25,10 +25,11 @@ export function pluginVersion(version: string | undefined): string | undefined {
 
 export function withPlugin(
   inputs: Properties,
-  { name, version, pluginDownloadURL, parameterization }: PluginSpec,
+  { name, version, pluginDownloadURL, parameterization, envVarMappings = {} }: PluginSpec,
 ): Properties {
   const internal: Record<string, Value> = {};
   if (pluginDownloadURL) internal.pluginDownloadURL = pluginDownloadURL;
+  if (Object.keys(envVarMappings).length > 0) internal.envVarMappings = envVarMappings;
   if (parameterization)
     Object.assign(internal, { name, version: version ?? "", parameterization: parameterization.value });
   const packageVersion = parameterization?.version ?? version;
@@ -46,14 +47,16 @@ export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs"
   const version = pluginVersion(text(plain.version));
   const pluginDownloadURL = text(internal.pluginDownloadURL ?? plain.pluginDownloadURL);
   const value = text(internal.parameterization);
-  if (value === undefined) return { name: packageOf(type), version, pluginDownloadURL };
-  const parameterization = { name: packageOf(type), version: version ?? "", value };
-  return {
-    name: text(internal.name) ?? packageOf(type),
-    version: text(internal.version),
+  const { envVarMappings } = internal;
+  const plugin = {
+    name: packageOf(type),
+    version,
     pluginDownloadURL,
-    parameterization,
+    ...(isObject(envVarMappings) && { envVarMappings: envVarMappings as Record<string, string> }),
   };
+  if (value === undefined) return plugin;
+  const parameterization = { name: packageOf(type), version: version ?? "", value };
+  return { ...plugin, name: text(internal.name) ?? plugin.name, version: text(internal.version), parameterization };
 }
 
 /** By plugin name, among the providers of a state. */

@@ -70,6 +70,7 @@ export async function openProgramFolder(given: string, alsoReadable: readonly st
 
   const files: ProgramFolder & Folder = {
     holdsStackConfig: true,
+    absolute: (path) => resolve(folder, path),
     async readFile(path) {
       const found = await locate(path);
       return found?.status.isFile() ? readIfPresent(found.real) : undefined;

@@ -1,6 +1,6 @@
 // One provider instance in a process of its own.
 import type { PluginSpec } from "../../model/goal.ts";
-import type { Properties } from "../../model/values.ts";
+import { own, type Properties } from "../../model/values.ts";
 import { sameVersion } from "../../model/versions.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
@@ -80,6 +80,14 @@ async function warnOfOtherVersion(plugin: Plugin, { name, version }: PluginSpec,
   log({ severity: "warning", message: `The plugin ${name} is version ${actual}, and the stack asks for ${version}` });
 }
 
+/** Only a user who may run any plugin chooses its environment. A gateway's is its operator's, and no page's. */
+function mappedVariables({ envVarMappings = {} }: PluginSpec, { env }: Launcher, { allow }: Pick<Search, "allow">) {
+  const pairs = Object.entries(allow === "all" ? envVarMappings : {});
+  return Object.fromEntries(
+    pairs.flatMap(([from, to]) => (own(env, from) === undefined ? [] : [[to, String(env[from])]])),
+  );
+}
+
 export async function startProvider(
   launcher: Launcher,
   search: Pick<Search, "allow" | "paths">,
@@ -88,7 +96,10 @@ export async function startProvider(
   log: Log,
 ): Promise<Provider & { close(): Promise<void> }> {
   const { file, args, directory } = findPlugin(spec, { ...search, cwd: launcher.cwd, env: launcher.env });
-  const launch = { what: `plugin ${spec.name}`, env: runEnvironment(run) };
+  const launch = {
+    what: `plugin ${spec.name}`,
+    env: { ...mappedVariables(spec, launcher, search), ...runEnvironment(run) },
+  };
   const plugin = await startPlugin(launcher, launch, (engine) => ({ file, args: [...args, engine] }), log);
   try {
     const { engineAddress } = plugin;

@@ -1,5 +1,13 @@
-import { isObject, isSecret, type Properties, secret, setOwn, type Value } from "../../model/values.ts";
-import { access, kindOfValue, outputOf } from "./access.ts";
+import {
+  isObject,
+  isResourceReference,
+  isSecret,
+  type Properties,
+  secret,
+  setOwn,
+  type Value,
+} from "../../model/values.ts";
+import { access, kindOfValue, outputOf, resourceAt } from "./access.ts";
 import { callBuiltin } from "./builtins.ts";
 import type { Expression, Interpolation, MapExpression } from "./expressions.ts";
 import { computeFrom, constant, derive, type Evaluated, type Frame, fail, settle, spend } from "./frame.ts";
@@ -54,6 +62,11 @@ function lookUp(reference: Reference, frame: Frame): Evaluated | Promise<Evaluat
     declaration?.kind === "resource" && frame.run.resources.get((start.value as Properties).urn as string);
   if (resource) {
     const output = outputOf(resource, String(path[0]), frame.run);
+    // Pulumi YAML fetches a resource that an output refers to, which puts the built-in provider in the state.
+    if (path.length === 1 && isResourceReference(output.value) && !frame.run.standIn) {
+      const same = () => output;
+      return Promise.resolve(resourceAt(output.value.urn, frame.run)).then(same, same);
+    }
     return path.length === 1 ? output : access(output, path.slice(1), reference, frame);
   }
   // As in Pulumi, any part of a variable that holds a secret is a secret.

@@ -100,7 +100,11 @@ export function filesIn(folder: Folder, main: string, simulated: boolean) {
     let size = 0;
     const open: OpenMember = async (member) => {
       if (typeof member.path !== "string") return undefined;
-      const contents = (await load(member.path, !isAsset(member)).catch(() => undefined)) ?? placeholder(member.path);
+      let contents = (await load(member.path, !isAsset(member)).catch(() => undefined)) ?? placeholder(member.path);
+      if (!isAsset(member) && contents instanceof Uint8Array && isPacked(member.path)) {
+        const { filesInPacked } = await import("../../formats/packed.ts");
+        contents = await filesInPacked(member.path, contents, MAX_ARCHIVE_BYTES);
+      }
       for (const { bytes } of contents instanceof Uint8Array ? [{ bytes: contents }] : contents)
         size += TAR_OVERHEAD + bytes.length;
       return size > MAX_ARCHIVE_BYTES ? undefined : contents;

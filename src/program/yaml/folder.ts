@@ -15,6 +15,8 @@ export interface Folder {
   readonly virtual?: boolean | undefined;
   /** The host reads the stack's config from these files, so `stackConfigDir` has its effect. */
   readonly holdsStackConfig?: boolean | undefined;
+  /** The whole path of a folder, if the files are on a disk. */
+  readonly absolute?: ((path: string) => string) | undefined;
 }
 
 export function virtualFolder(

@@ -12,7 +12,7 @@ import { MAX_TOTAL_SIZE, MAX_VALUE_SIZE, TOTAL_TOO_LARGE } from "./limits.ts";
 import { type Measure, measure } from "./measure.ts";
 import type { Report, Span } from "./problems.ts";
 import type { Scope } from "./scope.ts";
-import type { Declaration } from "./template.ts";
+import type { Body, Declaration } from "./template.ts";
 import type { Usages } from "./usage.ts";
 
 export interface Read {
@@ -56,6 +56,8 @@ export interface Run {
   readonly usages: Usages;
   readonly files: Files;
   readonly plugins: ReadonlyMap<string, PluginSpec>;
+  /** The components that come from a plugin's folder. */
+  readonly packaged: ReadonlySet<Body>;
   /** Present only under simulation. */
   readonly standIn: Packages["standIn"];
   readonly placeholders: boolean;

@@ -3,7 +3,7 @@
 /** The longest program file, in characters. */
 export const MAX_PROGRAM_LENGTH = 16 * 1024 * 1024;
 /** The most characters and items in one value, counting what variables repeat. */
-export const MAX_VALUE_SIZE = 64 * 1024 * 1024;
+export const MAX_VALUE_SIZE = 128 * 1024 * 1024;
 /** The most that one run's values come to: each that is computed with, and each that is sent to the engine. */
 export const MAX_TOTAL_SIZE = 256 * 1024 * 1024;
 export const TOTAL_TOO_LARGE = `Together, the program's values are larger than the limit of ${MAX_TOTAL_SIZE} characters`;

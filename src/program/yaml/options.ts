@@ -48,6 +48,7 @@ export async function evaluateOptions(options: ResourceOptions, member: Member, 
     result.import = typeof id === "object" ? fail(frame, options.import, "`import` must be an ID") : String(id);
   }
   if (options.customTimeouts) result.customTimeouts = await timeouts(options.customTimeouts, frame);
+  if (options.envVarMappings) result.envVarMappings = await mappings(options.envVarMappings, frame);
   if (options.deletedWith) result.deletedWith = (await resourcesIn(options.deletedWith, frame))[0]?.urn;
   if (options.replaceWith) {
     result.replaceWith = (await resourcesIn(options.replaceWith, frame)).map(({ urn }) => urn);
@@ -60,6 +61,13 @@ export async function evaluateOptions(options: ResourceOptions, member: Member, 
   const former = member.formerTypes.map((type) => ({ type }));
   if (given.length + former.length > 0) result.aliases = [...given, ...former];
   return result;
+}
+
+async function mappings(expression: Expression, frame: Frame): Promise<Record<string, string>> {
+  const value = await plainValue(expression, "envVarMappings", frame);
+  if (isPlainObject(value) && Object.values(value).every((name) => typeof name === "string"))
+    return value as Record<string, string>;
+  return fail(frame, expression, "`envVarMappings` must be a map of strings");
 }
 
 async function timeouts(expression: Expression, frame: Frame): Promise<TimeoutOptions> {

@@ -3,9 +3,10 @@ import type { PluginSpec } from "../../model/goal.ts";
 import { packageOf } from "../../model/urn.ts";
 import { compareVersions, withoutV } from "../../model/versions.ts";
 import { type Folder, joinPath, lookFor } from "./folder.ts";
+import type { Report } from "./problems.ts";
 import { tokensIn } from "./scope.ts";
 import { entriesOf, fieldOf, type Node, parseSyntax, textOf } from "./syntax.ts";
-import { type Body, programText } from "./template.ts";
+import { type Body, readableText } from "./template.ts";
 
 export const sourceOf = (node: Node): string => textOf(fieldOf(node, "source") ?? node) ?? "";
 
@@ -30,7 +31,12 @@ export function namedPlugins(bodies: readonly Body[]): Map<string, PluginSpec> {
 }
 
 /** The versions in `packages`, and the declarations that `pulumi package add` writes under `sdks/`. */
-export async function declaredPlugins(files: Folder, root: Node, main: string): Promise<Map<string, PluginSpec>> {
+export async function declaredPlugins(
+  files: Folder,
+  root: Node,
+  main: string,
+  report: Report,
+): Promise<Map<string, PluginSpec>> {
   const plugins = new Map<string, PluginSpec>();
   for (const { key, value } of entriesOf(fieldOf(root, "packages"))) {
     const [name, version = textOf(fieldOf(value, "version"))] = sourceOf(value).split("@");
@@ -41,10 +47,16 @@ export async function declaredPlugins(files: Folder, root: Node, main: string): 
   const sdks = joinPath(main, "sdks");
   for (const path of (await lookFor(files.listFolder?.(sdks))) ?? []) {
     const bytes = path.endsWith(".yaml") && (await lookFor(files.readFile(joinPath(sdks, path))));
-    const declaration = bytes ? parseSyntax(programText(bytes, path)).root : undefined;
-    const text = (field: string, node = declaration) => textOf(fieldOf(node, field));
+    const written = bytes ? readableText(bytes) : "";
+    const declaration = parseSyntax(written).root;
+    const text = (field: string, node: Node | undefined = declaration) => textOf(fieldOf(node, field));
     const name = text("name");
     if (text("packageDeclarationVersion") !== "1" || !name) continue;
+    const extension = fieldOf(declaration, "extension");
+    if (extension) {
+      const message = `Extension parameterizations are not supported, so \`${name}\` has only its own types`;
+      report.file(written, joinPath(sdks, path)).warn(extension, message, "unsupported");
+    }
     const given = fieldOf(declaration, "parameterization");
     const parameterization = given && {
       name: text("name", given) ?? name,

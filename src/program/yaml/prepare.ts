@@ -1,4 +1,6 @@
 // Everything that can be found out about a program before it registers anything.
+
+import { reveal } from "../../model/values.ts";
 import type { Packages } from "../../ports/packages.ts";
 import type { RunInfo } from "../../ports/program.ts";
 import { resolveTokens } from "./catalog.ts";
@@ -10,8 +12,11 @@ import { costOfInstances } from "./instances.ts";
 import { MAX_TOTAL_SIZE } from "./limits.ts";
 import type { Report } from "./problems.ts";
 import { loadProject } from "./project.ts";
+import { checkRequiredVersion } from "./required-version.ts";
 import { linkScope, walkBody } from "./scope.ts";
+import { fieldOf, textOf } from "./syntax.ts";
 import type { Declaration } from "./template.ts";
+import { display } from "./text-forms.ts";
 import { checkTypes } from "./typecheck.ts";
 import { Types } from "./types.ts";
 import { traceUsage, type Usages } from "./usage.ts";
@@ -63,6 +68,13 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
         : resolveConfig(declaration, usages.get(declaration) ?? {}, config);
     if (resolved) values.set(declaration, resolved);
   }
+
+  const required = fieldOf(fieldOf(program.root, "pulumi"), "requiredVersion");
+  const range = textOf(required)?.replace(/\$\{([^${}]*)\}/g, (_, name) => {
+    const declaration = scope.names.get(name);
+    return display(reveal((declaration && values.get(declaration))?.value ?? lookUp(config, name) ?? null));
+  });
+  checkRequiredVersion(required, "pulumi.requiredVersion", program.problems, range);
 
   const files = filesIn(source, project.main, !!packages.standIn);
   for (const mention of mentionsIn(program)) await files.read(mention);

@@ -23,7 +23,8 @@ export function yamlProgram(source: YamlSource, packages: Packages): Program {
     const { project, scope, values, ...rest } = prepared;
     const { urn } = await monitor.registerResource({ type: STACK_TYPE, name: `${info.project}-${info.stack}` });
     const root: Resource = { urn, id: undefined, outputs: {}, open: false, providers: {} };
-    const rootDirectory = project.main === "." ? "." : project.main.replace(/[^/]+/g, "..");
+    const cwd = source.absolute?.(project.main) ?? ".";
+    const rootDirectory = source.absolute?.(".") ?? (project.main === "." ? "." : project.main.replace(/[^/]+/g, ".."));
     const run: Run = {
       ...rest,
       monitor,
@@ -33,8 +34,9 @@ export function yamlProgram(source: YamlSource, packages: Packages): Program {
       evaluate,
       root,
       plugins: project.plugins,
+      packaged: project.packaged,
       standIn: packages.standIn?.bind(packages),
-      pulumi: { project: info.project, stack: info.stack, organization: info.organization, cwd: ".", rootDirectory },
+      pulumi: { project: info.project, stack: info.stack, organization: info.organization, cwd, rootDirectory },
       resources: new Map(),
       shared: new Map(),
     };

@@ -4,6 +4,7 @@ import { readFields } from "./fields.ts";
 import { joinPath } from "./folder.ts";
 import { sourceOf } from "./plugins.ts";
 import type { Problems } from "./problems.ts";
+import { checkRequiredVersion } from "./required-version.ts";
 import { entriesOf, entryOf, fieldOf, isNothing, itemsOf, type Node, textOf } from "./syntax.ts";
 
 /** Paths are relative to the project file's folder. */
@@ -66,10 +67,8 @@ export function checkProjectKeys(root: Node, problems: Problems, followed: Follo
   else if (!followed.refresh) ignored(refresh, "options.refresh", "give the run the option `refresh`");
 
   ignored(fieldOf(root, "backend"), "backend", "the state is where the host keeps it, as with --state or --backend");
-  const noVersion = "Stackstep has no version of Pulumi's to compare";
-  ignored(fieldOf(root, "requiredPulumiVersion"), "requiredPulumiVersion", noVersion);
-  const { requiredVersion } = fields(fieldOf(root, "pulumi"), "pulumi", "requiredVersion");
-  ignored(requiredVersion, "pulumi.requiredVersion", noVersion);
+  checkRequiredVersion(fieldOf(root, "requiredPulumiVersion"), "requiredPulumiVersion", problems);
+  fields(fieldOf(root, "pulumi"), "pulumi", "requiredVersion");
   for (const { key } of entriesOf(fieldOf(fieldOf(root, "runtime"), "options"))) {
     if (!followed.runtimeOptions.includes(key.text)) ignored(key, `runtime.options.${key.text}`, "it has no use here");
   }

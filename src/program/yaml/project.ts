@@ -21,6 +21,8 @@ export interface Project {
   /** The program's folder, relative to the project's. */
   readonly main: string;
   readonly components: readonly Component[];
+  /** Those of them that come from a plugin's folder. */
+  readonly packaged: ReadonlySet<Body>;
   /** By the name that the program's tokens use. */
   readonly plugins: ReadonlyMap<string, PluginSpec>;
 }
@@ -85,13 +87,16 @@ export async function loadProject(
   }
   const components = [componentsOf(program, program.name ?? projectName)];
   const loaded = new Set<string>();
+  const ofComponents: [string, PluginSpec][] = [];
   for (const path of localPackages(root)) {
     const found = await loadPlugin(source, joinPath(".", path), report);
     if (found.length > 0) loaded.add(path);
+    if (found.length > 0) ofComponents.push(...(await pluginsOfFolder(source, joinPath(".", path), report)));
     components.push(found);
   }
-  const declared = await declaredPlugins(source, root, main);
-  const plugins = new Map([...namedPlugins([program, ...components.flat().map(({ body }) => body)]), ...declared]);
+  const declared = await declaredPlugins(source, root, main, report);
+  const bodies = [program, ...components.flat().map(({ body }) => body)];
+  const plugins = new Map([...namedPlugins(bodies), ...ofComponents, ...declared]);
   checkProjectKeys(root, project.problems, {
     stackConfigDir: !!source.holdsStackConfig,
     refresh: true,
@@ -99,7 +104,8 @@ export async function loadProject(
     folder: (path) => loaded.has(path),
     package: (name) => declared.has(name),
   });
-  return { program, main, components: components.flat(), plugins };
+  const packaged = new Set(components.slice(1).flatMap((found) => found.map(({ body }) => body)));
+  return { program, main, components: components.flat(), packaged, plugins };
 }
 
 /** Reports the keys of a Node project's file that a gateway does not follow. False if there is an error. */
@@ -130,6 +136,12 @@ function localPackages(root: Node): Set<string> {
   const providers = itemsOf(fieldOf(fieldOf(root, "plugins"), "providers"));
   const paths = providers.flatMap((provider) => textOf(fieldOf(provider, "path")) ?? []);
   return new Set([...sources.filter(isLocal), ...paths]);
+}
+
+/** The packages that a plugin of components declares for itself. */
+async function pluginsOfFolder(files: Folder, folder: string, report: Report): Promise<Map<string, PluginSpec>> {
+  const manifest = await lookFor(files.readFile(joinPath(folder, "PulumiPlugin.yaml")));
+  return declaredPlugins(files, peekTemplate(manifest ?? "").root, folder, report);
 }
 
 /** The components in the `.yaml` files of a folder, if it is a plugin that is written in YAML. */

@@ -1,5 +1,6 @@
 // Turns one resource declaration into a request to the monitor.
-import type { Registered, Registration } from "../../model/goal.ts";
+import { cached } from "../../model/cached.ts";
+import type { Alias, Registered, Registration } from "../../model/goal.ts";
 import type { ResourceSource } from "../../model/source.ts";
 import { isSecret, isUnknown, mapValues, type Properties } from "../../model/values.ts";
 import { referenceTo } from "./access.ts";
@@ -39,6 +40,14 @@ function idToRead(id: Evaluated, declaration: ResourceDeclaration, frame: Frame)
   return fail(frame, declaration.id ?? declaration.at, "The ID to read must be a string that is not a secret");
 }
 
+/** Before 1.33, Pulumi YAML did not start the names of a component's resources with the component's own. */
+function formerName({ logicalName: name }: ResourceDeclaration, { scope, prefix, owner }: Frame): Alias[] {
+  const names = cached(namesByScope, scope, () => new Set(scope.body.resources.map((each) => each.logicalName)));
+  // A sibling's former name would be this one's present name.
+  return names.has(prefix + name) ? [] : [{ name, parent: owner.urn }];
+}
+const namesByScope = new WeakMap<Frame["scope"], Set<string>>();
+
 /** Resolves once the resource's step is done. For a component that is written in YAML, its body has yet to run. */
 export async function register(
   declaration: ResourceDeclaration,
@@ -63,7 +72,7 @@ export async function register(
   }
   const custom = !shape?.component;
   const protect = options.protect ?? placed.parent.protect;
-  const request: Registration = {
+  const request: { -readonly [K in keyof Registration]: Registration[K] } = {
     type,
     name: frame.prefix + declaration.logicalName,
     parent: placed.parent.urn,
@@ -78,6 +87,8 @@ export async function register(
   };
   // Spreading into a new object here would take a tenth of a program's time.
   Object.assign(request, member.scope ? undefined : placed.choice, options, { protect });
+  if (run.packaged.has(frame.scope.body))
+    request.aliases = [...(options.aliases ?? []), ...formerName(declaration, frame)];
   if (frame.prefix) spend(request.name.length + placed.parent.urn.length + costOfPaths(options), declaration.at, frame);
   // A preview goes on, to find the other problems. An update changes nothing more.
   if (run.report.errors > 0 && !run.info.preview) throw new Abandoned();

@@ -29,6 +29,7 @@ export const OPTION_TYPES = {
   customTimeouts: mapOf(STRING),
   deleteBeforeReplace: BOOLEAN,
   deletedWith: ANY_RESOURCE,
+  envVarMappings: mapOf(STRING),
   import: STRING,
   protect: BOOLEAN,
   providers: { kind: "union", options: [listOf(ANY_RESOURCE), mapOf(ANY_RESOURCE)] } satisfies TypeShape,
@@ -92,18 +93,21 @@ export function readResource(entry: Entry, reading: Reading): ResourceDeclaratio
     properties: readOptional(get.id ? get.state : fields.properties, reading) ?? emptyMap(key),
     id: get.id && readId(get.id, reading),
     defaultProvider,
-    options: fields.options ? readOptions(fields.options, reading) : {},
+    options: fields.options ? readOptions(fields.options, isProvider, reading) : {},
   };
 }
 
-function readOptions(node: Node, reading: Reading): ResourceOptions {
+function readOptions(node: Node, isProvider: boolean, reading: Reading): ResourceOptions {
   const { problems } = reading;
   const fields = readFields(node, OPTIONS, "a resource's options", problems);
   const options: { -readonly [K in keyof ResourceOptions]: ResourceOptions[K] } = readPlacement(fields, reading);
   for (const name of COMPUTED_OPTIONS) if (fields[name]) options[name] ??= readExpression(fields[name], reading);
   for (const name of PATH_OPTIONS) if (fields[name]) options[name] = readPaths(fields[name], name, problems);
   if (fields.import) options.import = readId(fields.import, reading);
-  if (fields.envVarMappings) problems.warn(fields.envVarMappings, "`envVarMappings` has no effect", "unsupported");
+  if (fields.envVarMappings && !isProvider) {
+    problems.warn(fields.envVarMappings, "`envVarMappings` has no effect but on a provider", "unsupported");
+    delete options.envVarMappings;
+  }
   if (options.customTimeouts?.kind === "map") {
     readFields(fields.customTimeouts, TIMEOUT_FIELDS, "`customTimeouts`", problems, "warn");
   }

@@ -148,13 +148,18 @@ function readBody(node: Node, config: readonly ConfigDeclaration[], reading: Rea
   };
 }
 
+/** Empty if the input is not text, or is too long. */
+export function readableText(input: string | Uint8Array): string {
+  try {
+    return programText(input);
+  } catch (error) {
+    if (error instanceof StackstepError) return "";
+    throw error;
+  }
+}
+
 /** Whatever can be read of a program, for callers that have no use for its problems. */
 export function peekTemplate(input: string | Uint8Array): Template {
-  let text = "";
-  try {
-    text = programText(input);
-  } catch (error) {
-    if (!(error instanceof StackstepError)) throw error;
-  }
+  const text = readableText(input);
   return readTemplate(parseCached(text).root, { text, problems: ignoreProblems() });
 }

@@ -62,7 +62,7 @@ export const OPTIONS = {
   deleteBeforeReplace: "On a replacement, delete the old object first.",
   deletedWith: "A resource whose deletion also removes this one, so no delete call is made.",
   dependsOn: "Resources that must exist first, beyond those that the properties refer to.",
-  envVarMappings: "Environment variables to rename for a provider. Not supported.",
+  envVarMappings: "For a provider: environment variables, each with the name that its plugin gets it under.",
   hideDiffs: "Property paths whose changes are not displayed.",
   ignoreChanges: "Property paths whose changes cause no update.",
   import: "The ID of an existing object to adopt, in place of creating one.",

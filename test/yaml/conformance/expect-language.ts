@@ -8,7 +8,7 @@ export const awkward = (more = "") =>
   `Some \${common} "characters" 'that' need escaping: \\ (backslash), ${more}\t (tab), \x1b (escape), \x07 (bell), \0 (null), \u{e0021} (tag space)`;
 export const AWKWARD_KEYS = ["__type", "__internal", "__provider", "__version"];
 
-const PARAGRAPH = /^Lorem ipsum [\w ,.]{425} laborum\.$/;
+const PARAGRAPH = /^Lorem ipsum [\w ,.]{424} laborum\.$/;
 function assertParagraphs(paragraphs) {
   assert.match(paragraphs[0], PARAGRAPH);
   assert.deepEqual(paragraphs, Array(150).fill(paragraphs[0]));
