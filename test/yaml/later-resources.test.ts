@@ -28,7 +28,7 @@ async function realStack() {
     const { resources } = await stack.snapshot({ showSecrets: true });
     const named = (name) => resources.find(({ urn }) => nameOf(urn) === name);
     const providerOf = (name) => resources.find(({ urn }) => urn === providerUrnOf(named(name).provider));
-    return { result, outputs: result.outputs, named, providerOf };
+    return { result, outputs: result.outputs, resources, named, providerOf };
   }
   return { up, invokes, preview: (program) => stack.preview({ program }) };
 }
@@ -112,9 +112,10 @@ test("what an update has yet to compute is unknown in its preview, and never the
 });
 
 test("an output that refers to a resource brings in the built-in provider", async () => {
-  const { result } = await run(`resources: { a: { type: component:ComponentCustomRefOutput, properties: { value: v } } }
+  const { resources } =
+    await run(`resources: { a: { type: component:ComponentCustomRefOutput, properties: { value: v } } }
 outputs: { ref: "\${a.ref}" }`);
-  expect(result.changes.map(({ type }) => type)).toContain("pulumi:providers:pulumi");
+  expect(resources.map(({ type }) => type)).toContain("pulumi:providers:pulumi");
 });
 
 const declaration = (name, more) => `packageDeclarationVersion: 1\nname: ${name}\nversion: 1.2.3\n${more}`;

@@ -49,7 +49,7 @@ export function componentShape({ token, body }: Component): MemberShape {
 
 /** The catalog of a program's tokens and its components', and the scopes of those components. */
 export async function resolveTokens(
-  project: Project,
+  project: Omit<Project, "packaged">,
   packages: Packages,
 ): Promise<{ catalog: Catalog; scopes: readonly Scope[] }> {
   const scopes: Scope[] = [];
