@@ -101,11 +101,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     let inputs = lacksHashes(given) ? await withAssetHashes(given) : given;
     const providers = chooser.providersFor(request);
     const isProvider = isProviderType(request.type);
-    if (isProvider)
-      inputs = withPlugin(inputs, {
-        ...chooser.pluginFor(request.type, request),
-        envVarMappings: request.envVarMappings,
-      });
+    if (isProvider) inputs = withPlugin(inputs, chooser.pluginFor(request.type, request));
     const needsProvider = request.remote || (request.custom && !isProvider);
     const provider = needsProvider ? await chooser.choose(request.type, request, providers) : undefined;
     if (request.remote)

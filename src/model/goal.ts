@@ -21,8 +21,6 @@ export interface PluginSpec {
   readonly pluginDownloadURL?: string | undefined;
   /** The package that the plugin becomes through Parameterize. `value` is base64. */
   readonly parameterization?: { readonly name: string; readonly version: string; readonly value: string } | undefined;
-  /** Variables of the host's environment, each with the name that the plugin gets its value under. */
-  readonly envVarMappings?: Readonly<Record<string, string>> | undefined;
 }
 
 /** How a request picks its provider: an explicit reference, or else a default provider. */
@@ -76,8 +74,6 @@ export interface Registration extends Declaration {
   /** The ID of an existing object to import. */
   readonly import?: string | undefined;
   readonly customTimeouts?: TimeoutOptions | undefined;
-  /** For a provider. */
-  readonly envVarMappings?: PluginSpec["envVarMappings"];
   readonly retainOnDelete?: boolean | undefined;
   readonly deletedWith?: string | undefined;
   /** Whether the caller can take outputs with unknowns nested in them. True if absent. */

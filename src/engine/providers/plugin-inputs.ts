@@ -25,11 +25,11 @@ export function pluginVersion(version: string | undefined): string | undefined {
 
 export function withPlugin(
   inputs: Properties,
-  { name, version, pluginDownloadURL, parameterization, envVarMappings = {} }: PluginSpec,
+  { name, version, pluginDownloadURL, parameterization }: PluginSpec,
 ): Properties {
-  const internal: Record<string, Value> = {};
+  const { envVarMappings } = isObject(inputs.__internal) ? inputs.__internal : {};
+  const internal: Record<string, Value> = envVarMappings ? { envVarMappings } : {};
   if (pluginDownloadURL) internal.pluginDownloadURL = pluginDownloadURL;
-  if (Object.keys(envVarMappings).length > 0) internal.envVarMappings = envVarMappings;
   if (parameterization)
     Object.assign(internal, { name, version: version ?? "", parameterization: parameterization.value });
   const packageVersion = parameterization?.version ?? version;
@@ -40,7 +40,12 @@ export function withPlugin(
   };
 }
 
-export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs">): PluginSpec {
+export interface PluginLaunch extends PluginSpec {
+  /** Variables of the host's environment, each with the name that the plugin gets its value under. */
+  readonly envVarMappings?: Properties | undefined;
+}
+
+export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs">): PluginLaunch {
   const plain = reveal(inputs);
   const internal = isObject(plain.__internal) ? plain.__internal : {};
   const text = (value: Value | undefined) => (typeof value === "string" && value !== UNKNOWN && value) || undefined;
@@ -52,7 +57,7 @@ export function pluginOf({ type, inputs }: Pick<ResourceState, "type" | "inputs"
     name: packageOf(type),
     version,
     pluginDownloadURL,
-    ...(isObject(envVarMappings) && { envVarMappings: envVarMappings as Record<string, string> }),
+    ...(isObject(envVarMappings) && { envVarMappings }),
   };
   if (value === undefined) return plugin;
   const parameterization = { name: packageOf(type), version: version ?? "", value };

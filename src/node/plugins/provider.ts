@@ -1,4 +1,5 @@
 // One provider instance in a process of its own.
+import type { PluginLaunch } from "../../engine/providers/plugin-inputs.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import { own, type Properties } from "../../model/values.ts";
 import { sameVersion } from "../../model/versions.ts";
@@ -81,10 +82,10 @@ async function warnOfOtherVersion(plugin: Plugin, { name, version }: PluginSpec,
 }
 
 /** Only a user who may run any plugin chooses its environment. A gateway's is its operator's, and no page's. */
-function mappedVariables({ envVarMappings = {} }: PluginSpec, { env }: Launcher, { allow }: Pick<Search, "allow">) {
+function mappedVariables({ envVarMappings = {} }: PluginLaunch, { env }: Launcher, { allow }: Pick<Search, "allow">) {
   const pairs = Object.entries(allow === "all" ? envVarMappings : {});
   return Object.fromEntries(
-    pairs.flatMap(([from, to]) => (own(env, from) === undefined ? [] : [[to, String(env[from])]])),
+    pairs.flatMap(([from, to]) => (own(env, from) === undefined ? [] : [[String(to), String(env[from])]])),
   );
 }
 

@@ -48,7 +48,6 @@ export async function evaluateOptions(options: ResourceOptions, member: Member, 
     result.import = typeof id === "object" ? fail(frame, options.import, "`import` must be an ID") : String(id);
   }
   if (options.customTimeouts) result.customTimeouts = await timeouts(options.customTimeouts, frame);
-  if (options.envVarMappings) result.envVarMappings = await mappings(options.envVarMappings, frame);
   if (options.deletedWith) result.deletedWith = (await resourcesIn(options.deletedWith, frame))[0]?.urn;
   if (options.replaceWith) {
     result.replaceWith = (await resourcesIn(options.replaceWith, frame)).map(({ urn }) => urn);
@@ -63,10 +62,11 @@ export async function evaluateOptions(options: ResourceOptions, member: Member, 
   return result;
 }
 
-async function mappings(expression: Expression, frame: Frame): Promise<Record<string, string>> {
+/** The state keeps them among a provider's inputs. */
+export async function variableMappings(expression: Expression, frame: Frame): Promise<Value> {
   const value = await plainValue(expression, "envVarMappings", frame);
   if (isPlainObject(value) && Object.values(value).every((name) => typeof name === "string"))
-    return value as Record<string, string>;
+    return { envVarMappings: value };
   return fail(frame, expression, "`envVarMappings` must be a map of strings");
 }
 

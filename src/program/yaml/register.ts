@@ -9,7 +9,7 @@ import { evaluate } from "./evaluate.ts";
 import { literalText } from "./expressions.ts";
 import { Abandoned, constant, type Evaluated, type Frame, fail, type Resource, settle, spend } from "./frame.ts";
 import { measure } from "./measure.ts";
-import { evaluateOptions } from "./options.ts";
+import { evaluateOptions, variableMappings } from "./options.ts";
 import { place } from "./placement.ts";
 import { evaluateProperties } from "./properties.ts";
 import type { ResourceDeclaration } from "./resource-declarations.ts";
@@ -63,6 +63,8 @@ export async function register(
     declaration.id && evaluate(declaration.id, frame),
   ]);
   if (type === STACK_REFERENCE && !properties.has("name")) properties.set("name", getId ?? constant(declaration.name));
+  const { envVarMappings } = declaration.options;
+  if (envVarMappings) properties.set("__internal", constant(await variableMappings(envVarMappings, frame)));
   const id = type === STACK_REFERENCE ? properties.get("name") : getId;
 
   const evaluated = Object.fromEntries(properties);
