@@ -282,7 +282,7 @@ for (const method of ["analyze", "analyzeStack"])
   });
 
 for (const method of ["analyze", "analyzeStack"]) {
-  let answer;
+  let answer: (violations: object[]) => void;
   const asked = new Promise((resolve) => (answer = resolve));
   const waiting = { name: "first", [method]: () => asked };
   const answering = { name: "second", [method]: () => answer([{ policy: "p", level: "advisory", message: "met" }]) };
