@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
+import { sandboxPlugin } from "./scripts/build/sandbox/vite-plugin.ts";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -13,6 +14,7 @@ export default defineConfig({
   root: here("playground"),
   base: "./",
   resolve: { alias },
+  plugins: [sandboxPlugin(here("playground"))],
   worker: { format: "es" },
   // The scan does not look inside workers, and a library that is found late reloads the page.
   optimizeDeps: { entries: ["index.html", here("worker/main.ts")] },

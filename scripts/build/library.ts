@@ -49,6 +49,13 @@ export async function buildForScriptTags(scripts: readonly string[]): Promise<vo
     platform: "browser",
     output,
   });
+  // Built apart, so that the others' chunks stay as small for a page that does not use it.
+  await build({
+    ...withWorker(scripts, (name) => `new URL("../worker/${name}", import.meta.url)`),
+    input: inputsOf(["typescript"]),
+    platform: "browser",
+    output,
+  });
   await build({
     ...withWorker(scripts, (name) => `new URL("../worker/${name}", ownUrl)`),
     input: { stackstep: "src/entries/index.ts" },

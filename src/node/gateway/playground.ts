@@ -20,7 +20,10 @@ export async function serveFile(folder: string, request: IncomingMessage, respon
   const asked = request.url?.split("?", 1)[0] ?? "/";
   const path = asked === "/" ? "/index.html" : asked;
   const reads = request.method === "GET" || request.method === "HEAD";
-  const body = reads && PLAIN_PATH.test(path) && (await readFile(join(folder, path)).catch(() => undefined));
+  // The package has one copy of the sandbox's files, beside its playground.
+  const from =
+    path.startsWith("/sandbox/") && !existsSync(join(folder, "sandbox")) ? dirname(bundledPlayground()) : folder;
+  const body = reads && PLAIN_PATH.test(path) && (await readFile(join(from, path)).catch(() => undefined));
   if (!body) {
     const text = reads && asked === "/" ? "The playground is not built. Run: npm run build:playground" : "Not found";
     return void response.writeHead(404, { "content-type": "text/plain; charset=utf-8" }).end(text);

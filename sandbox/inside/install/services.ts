@@ -1,0 +1,65 @@
+// The built-in packages. `require` cannot wait for the network, so their services are loaded by the names in the code.
+import { gunzipSync } from "fflate";
+import { MAIN_PART, type Manifest, type Pack, type Supplier } from "../../protocol.ts";
+import { addScript, isFile } from "../disk.ts";
+import { load, made } from "../modules/loader.ts";
+import { SandboxError } from "../problems.ts";
+
+const indexOf = (name: string, service: string) => `/node_modules/${name}/${service}/index.js`;
+
+/** A package's index requires all its services. This stands for one until it is loaded, as it may be for an answer. */
+function notLoaded(name: string, service: string): object {
+  function loaded(): object {
+    if (!made.has(indexOf(name, service))) return load(indexOf(name, service)) as object;
+    const message = `The service \`${service}\` of ${name} is not loaded, as no file names it. Add \`import "${name}/${service}"\``;
+    throw new SandboxError("not-found", message);
+  }
+  return new Proxy(
+    {},
+    {
+      get: (_, key) =>
+        key === "__esModule" || (typeof key === "symbol" || key === "then" ? undefined : Reflect.get(loaded(), key)),
+    },
+  );
+}
+
+const known = new Set<string>();
+
+async function unpack(blob: Blob): Promise<Pack> {
+  const pack: Pack = JSON.parse(new TextDecoder().decode(gunzipSync(new Uint8Array(await blob.arrayBuffer()))));
+  for (const [file, text] of Object.entries(pack.files)) {
+    const path = `/node_modules/${file}`;
+    if (known.delete(path)) made.delete(path);
+    addScript(path, text);
+  }
+  return pack;
+}
+
+export async function installBuiltIn(
+  name: string,
+  words: ReadonlySet<string> | "all",
+  supplier: Supplier,
+): Promise<void> {
+  const { services } = supplier.manifest.packages[name] as Manifest["packages"][string];
+  for (const service of services) {
+    const index = indexOf(name, service);
+    if (isFile(index)) continue;
+    addScript(index, "");
+    known.add(index);
+    made.set(index, () => notLoaded(name, service));
+  }
+  const asked = new Set<string>();
+  async function install(part: string): Promise<void> {
+    if (asked.has(part)) return;
+    asked.add(part);
+    await Promise.all((await unpack(await supplier.fetchPart(name, part))).needs.map(install));
+  }
+  await Promise.all([MAIN_PART, ...services.filter((service) => words === "all" || words.has(service))].map(install));
+}
+
+/** Loads services that an answer refers to, so that they register their types. */
+export async function addServices(packs: readonly Blob[]): Promise<void> {
+  const before = [...known];
+  await Promise.all(packs.map(unpack));
+  for (const index of before) if (!known.has(index)) load(index);
+}

@@ -1,0 +1,54 @@
+// What a project's code uses: which packages, and which words, since a word may name a service.
+import path from "path-browserify";
+import { readText } from "../disk.ts";
+import { compile } from "../modules/compile.ts";
+import { packageNameOf } from "../modules/packages.ts";
+import { isPath, resolve } from "../modules/resolve.ts";
+import { isBuiltin } from "../node/builtins.ts";
+
+const SPECIFIER = /\b(?:require\s*\(|from|import\s*\(?)\s*["']([^"'\s.][^"'\s]*)["']/g;
+
+/** The packages that a text seems to import. It may name too many. */
+export const packagesIn = (text: string): string[] =>
+  [...text.matchAll(SPECIFIER)].flatMap(([, specifier = ""]) => (isBuiltin(specifier) ? [] : packageNameOf(specifier)));
+
+export class Usage {
+  /** The packages that are imported and were not found, each with a folder that imports it. */
+  readonly missing = new Map<string, string>();
+  readonly words = new Set<string>();
+  /** The packages whose services are picked by a computed name. */
+  readonly whole = new Set<string>();
+  readonly #seen = new Set<string>();
+
+  addWords(text: string): void {
+    for (const [word] of text.matchAll(/\w+/g)) this.words.add(word);
+  }
+
+  /** Follows the imports of a file of the project. One that is faulty or missing fails only if it is required. */
+  follow(file: string): void {
+    if (this.#seen.has(file) || !file.startsWith("/project/")) return;
+    this.#seen.add(file);
+    const text = readText(file);
+    this.addWords(text);
+    const folder = path.dirname(file);
+    for (const specifier of file.endsWith(".json") ? [] : this.#importsOf(file)) {
+      if (isBuiltin(specifier)) continue;
+      const found = resolve(specifier, folder);
+      if (found) this.follow(found);
+      else if (!isPath(specifier) && !specifier.startsWith("#")) this.missing.set(packageNameOf(specifier), folder);
+    }
+  }
+
+  #importsOf(file: string): string[] {
+    try {
+      const { code, imports } = compile(file);
+      for (const [, alias, name = ""] of code.matchAll(/(\w+) *= *(?:\w+\()?require\(["'](@pulumi\/\w+)["']\)/g)) {
+        if (new RegExp(`\\b${alias}[ )]*\\[ *[^"' ]|\\b(keys|values|entries)\\( *${alias} *\\)`).test(code))
+          this.whole.add(name);
+      }
+      return imports.map(({ specifier }) => specifier);
+    } catch {
+      return [];
+    }
+  }
+}

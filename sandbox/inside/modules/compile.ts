@@ -1,0 +1,66 @@
+// Makes CommonJS of a module in TypeScript or ESM. Every line stays where it was.
+import { type Program, parse } from "acorn";
+import path from "path-browserify";
+import { transform } from "sucrase";
+import { cached } from "../../../src/model/cached.ts";
+import { messageOf } from "../../../src/model/errors.ts";
+import { readText } from "../disk.ts";
+import { isProjectFile, SandboxError, shownPath } from "../problems.ts";
+import { packageAt, scopeOf } from "./packages.ts";
+import { type Rewritten, rewrite } from "./rewrite.ts";
+
+export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
+
+export function isEsModule(file: string): boolean {
+  if (/\.[cm][jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
+  return packageAt(scopeOf(path.dirname(file)) ?? "/")?.type === "module";
+}
+
+const parsed = (code: string): Program =>
+  parse(code, {
+    ecmaVersion: "latest",
+    allowAwaitOutsideFunction: true,
+    allowReturnOutsideFunction: true,
+    allowImportExportEverywhere: true,
+  });
+
+function syntaxError(file: string, error: unknown, isSource: boolean): SandboxError {
+  const { line = 1, column = undefined } = (error as { loc?: { line: number; column: number } }).loc ?? {};
+  const fault = messageOf(error).replace(/^Error transforming .*?: | \(\d+:\d+\)$/g, "");
+  const place = { file: shownPath(file), line, column: isSource ? column : undefined };
+  return new SandboxError(
+    "invalid-program",
+    `Syntax error: ${fault}. Mend this line, or look for a bracket or quote before it that is not closed`,
+    place,
+  );
+}
+
+function toCommonJs(file: string, text: string): string {
+  try {
+    const transforms = isTypeScript(file) ? (["typescript", "imports"] as const) : (["imports"] as const);
+    return transform(text, {
+      transforms: [...transforms, ...(file.endsWith("x") ? (["jsx"] as const) : [])],
+      // TypeScript assigns a class's fields in its constructor, and leaves out those that are only declared.
+      disableESTransforms: !isTypeScript(file),
+      production: true,
+    }).code;
+  } catch (error) {
+    throw syntaxError(file, error, true);
+  }
+}
+
+const compiled = new Map<string, Rewritten>();
+
+export function compile(file: string): Rewritten {
+  return cached(compiled, file, () => {
+    const text = readText(file).replace(/^#!/, "//");
+    const code = isTypeScript(file) || /\b(import|export)\b/.test(text) ? toCommonJs(file, text) : text;
+    let tree: Program;
+    try {
+      tree = parsed(code);
+    } catch (error) {
+      throw syntaxError(file, error, false);
+    }
+    return rewrite(code, tree, isProjectFile(file));
+  });
+}

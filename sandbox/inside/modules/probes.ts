@@ -1,0 +1,53 @@
+// What a project's rewritten code calls, so that a loop, a promise or a thrown text can be traced to its line.
+import { native } from "../node/event-loop.ts";
+
+type Settle = (value?: unknown) => void;
+
+/** An error's stack is only worked out when it is read. */
+export const unsettled = new Set<Error>();
+let lastThrown: { readonly value: unknown; readonly origin: Error } | undefined;
+
+/** Where a value that has no stack of its own was thrown. */
+export const originOf = (value: unknown): Error | undefined =>
+  lastThrown && Object.is(lastThrown.value, value) ? lastThrown.origin : undefined;
+
+let busy = { ms: Infinity, onTooLong() {} };
+let lastPause = 0;
+let turns = 0;
+
+export function limitLoops(seconds: number, onTooLong: () => void): void {
+  busy = { ms: seconds * 1000, onTooLong };
+  const paused = () => {
+    lastPause = 0;
+  };
+  native.setInterval(paused, 100);
+}
+
+function thrown(value: unknown): unknown {
+  if (!(value instanceof Error)) lastThrown = { value, origin: new Error() };
+  return value;
+}
+
+export const probes = {
+  thrown,
+  loop(): void {
+    if (++turns % 64 !== 0) return;
+    const now = performance.now();
+    lastPause ||= now;
+    if (now - lastPause > busy.ms) busy.onTooLong();
+  },
+  executor: (executor: (resolve: Settle, reject: Settle) => void) => (resolve: Settle, reject: Settle) => {
+    const origin = new Error();
+    unsettled.add(origin);
+    const ending = (settle: Settle) => (value: unknown) => {
+      unsettled.delete(origin);
+      settle(value);
+    };
+    const fail = ending((reason) => reject(thrown(reason)));
+    try {
+      executor(ending(resolve), fail);
+    } catch (error) {
+      fail(error);
+    }
+  },
+};

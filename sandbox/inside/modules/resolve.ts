@@ -1,0 +1,60 @@
+// Finds the file that an import names, as Node does with TypeScript's extensions added.
+import path from "path-browserify";
+import { exports as exportsOf, imports as importsOf } from "resolve.exports";
+import { isFile } from "../disk.ts";
+import { foldersFrom, packageAt, packageNameOf, scopeOf } from "./packages.ts";
+
+/** JavaScript comes first, as it does under Pulumi. */
+const EXTENSIONS = [".js", ".json", ".ts", ".tsx", ".mjs", ".mts", ".cjs", ".cts"];
+
+export const SDK = "@pulumi/pulumi";
+
+/** The packages that are folders of the project, by name. */
+export const links = new Map<string, string>();
+
+const asFile = (file: string): string | undefined =>
+  [file, ...EXTENSIONS.map((extension) => file + extension), file.replace(/\.([cm]?)js$/, ".$1ts")].find(isFile);
+
+export function asFolder(folder: string): string | undefined {
+  const main = packageAt(folder)?.main;
+  const named = typeof main === "string" ? path.join(folder, main) : undefined;
+  return (named && (asFile(named) ?? asFile(path.join(named, "index")))) ?? asFile(path.join(folder, "index"));
+}
+
+export const asPath = (file: string): string | undefined =>
+  (file.endsWith("/") ? undefined : asFile(file)) ?? asFolder(file);
+
+/** Any module can be required here, so one that is only for `import` will do. */
+function mapped(folder: string, map: typeof exportsOf | typeof importsOf, entry: string): string | undefined {
+  for (const require of [true, false]) {
+    try {
+      const target = map(packageAt(folder), entry, { require })?.[0];
+      if (target) return target.startsWith(".") ? asFile(path.join(folder, target)) : resolve(target, folder);
+    } catch {
+      // It maps nothing under these conditions.
+    }
+  }
+  return undefined;
+}
+
+/** The folder of a package, for a module in the folder `from`. */
+export function findPackage(name: string, from: string): string | undefined {
+  // A second copy of the SDK would have no engine.
+  const folders = name === SDK ? ["/"] : foldersFrom(from);
+  const candidates = folders.map((folder) => path.join(folder, "node_modules", name));
+  return candidates.find((folder) => packageAt(folder) ?? asFolder(folder)) ?? links.get(name);
+}
+
+export const isPath = (specifier: string): boolean => /^(\.\.?(\/|$)|\/)/.test(specifier);
+
+export function resolve(specifier: string, from: string): string | undefined {
+  if (specifier.startsWith("file://")) return asFile(decodeURIComponent(new URL(specifier).pathname));
+  if (isPath(specifier)) return asPath(path.resolve(from, specifier) + (/(^|\/)\.{0,2}$/.test(specifier) ? "/" : ""));
+  if (specifier.startsWith("#")) return mapped(scopeOf(from) ?? "/", importsOf, specifier);
+  const name = packageNameOf(specifier);
+  const folder = findPackage(name, from);
+  const inner = `.${specifier.slice(name.length)}`;
+  if (!folder) return undefined;
+  if (packageAt(folder)?.exports) return mapped(folder, exportsOf, inner);
+  return inner === "." ? asFolder(folder) : asPath(path.join(folder, inner));
+}

@@ -1,0 +1,77 @@
+// Node's own modules, by name.
+import { deflateSync, gunzipSync, gzipSync, inflateSync, unzlibSync, zlibSync } from "fflate";
+import { format, formatWithOptions, inspect, stripVTControlCharacters } from "node-inspect-extracted";
+import posix from "path-browserify";
+import stream from "readable-stream";
+import { StringDecoder } from "string_decoder";
+import assert from "unenv/node/assert";
+import asyncHooks from "unenv/node/async_hooks";
+import nodeBuffer from "unenv/node/buffer";
+import events from "unenv/node/events";
+import { builtinModules } from "unenv/node/module";
+import os, { constants } from "unenv/node/os";
+import querystring from "unenv/node/querystring";
+import tty from "unenv/node/tty";
+import url from "unenv/node/url";
+import util, { types } from "unenv/node/util";
+import { cached } from "../../../src/model/cached.ts";
+import { mapValues } from "../../../src/model/values.ts";
+import { fs } from "../disk.ts";
+import { NO_NETWORK } from "../problems.ts";
+import { absent } from "./absent.ts";
+import { nodeCrypto } from "./crypto.ts";
+import { timerPromises, timers } from "./timers.ts";
+
+const path = Object.assign(posix, { win32: absent("path.win32", { sep: "\\" }), toNamespacedPath: String });
+
+const zlib = mapValues(
+  {
+    gzipSync: (bytes: Uint8Array) => gzipSync(bytes, { mtime: 0 }),
+    gunzipSync,
+    deflateSync: zlibSync,
+    inflateSync: unzlibSync,
+    deflateRawSync: deflateSync,
+    inflateRawSync: inflateSync,
+  },
+  (convert) => (data: string) => Buffer.from(convert(Buffer.from(data))),
+);
+
+const NETWORK = ["http", "https", "http2", "net", "tls", "dns", "dns/promises", "dgram"];
+
+const modules = new Map<string, unknown>(
+  Object.entries({
+    assert,
+    "assert/strict": assert.strict,
+    async_hooks: asyncHooks,
+    buffer: nodeBuffer,
+    console,
+    constants: { ...fs.constants, ...constants.errno },
+    crypto: absent("crypto", nodeCrypto),
+    events,
+    fs,
+    "fs/promises": fs.promises,
+    os: { ...os, homedir: () => process.env.HOME, hostname: () => "localhost", arch: () => process.arch },
+    path,
+    "path/posix": path,
+    perf_hooks: absent("perf_hooks", { performance }),
+    process,
+    querystring,
+    stream,
+    "stream/promises": Reflect.get(stream, "promises"),
+    string_decoder: { StringDecoder },
+    timers,
+    "timers/promises": timerPromises,
+    tty,
+    url,
+    util: { ...util, format, formatWithOptions, inspect, stripVTControlCharacters, debuglog: () => () => {} },
+    "util/types": types,
+    zlib: absent("zlib", zlib),
+  }),
+);
+
+export const isBuiltin = (name: string): boolean => name.startsWith("node:") || builtinModules.includes(name);
+
+export function builtin(specifier: string): unknown {
+  const name = specifier.replace(/^node:/, "");
+  return cached(modules, name, () => absent(name, {}, NETWORK.includes(name) ? NO_NETWORK : undefined));
+}

@@ -1,0 +1,80 @@
+// The part of Node's `crypto` that programs use: hashes, keys derived from them, and random values.
+import { hmac } from "@noble/hashes/hmac";
+import { md5, ripemd160, sha1 } from "@noble/hashes/legacy";
+import { pbkdf2 } from "@noble/hashes/pbkdf2";
+import { scrypt } from "@noble/hashes/scrypt";
+import { sha224, sha256, sha384, sha512 } from "@noble/hashes/sha2";
+import { sha3_256, sha3_512 } from "@noble/hashes/sha3";
+import { own } from "../../../src/model/values.ts";
+import { unavailable } from "../problems.ts";
+
+type Data = string | ArrayBufferView;
+type Done<T> = (error: null, value: T) => void;
+
+const HASHES = { md5, ripemd160, sha1, sha224, sha256, sha384, sha512, "sha3-256": sha3_256, "sha3-512": sha3_512 };
+
+function hashNamed(name: string) {
+  const hash = own(HASHES, name.toLowerCase().replace(/^(rsa-)?sha-?(?=1$|\d{3}$)/, "sha"));
+  if (!hash) throw unavailable(`The hash \`${name}\``, `These are: ${Object.keys(HASHES).join(", ")}`);
+  return hash;
+}
+
+function bytesOf(data: Data, encoding?: BufferEncoding): Uint8Array {
+  if (typeof data === "string") return Buffer.from(data, encoding);
+  if (!ArrayBuffer.isView(data)) throw new TypeError("The data must be a string, a Buffer or a typed array");
+  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+}
+
+function hashing(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Array }) {
+  const hash = {
+    update(data: Data, encoding?: BufferEncoding) {
+      state.update(bytesOf(data, encoding));
+      return hash;
+    },
+    digest: (encoding?: BufferEncoding) =>
+      encoding ? Buffer.from(state.digest()).toString(encoding) : Buffer.from(state.digest()),
+  };
+  return hash;
+}
+
+const MOST_AT_ONCE = 65_536;
+function randomFillSync<T extends ArrayBufferView>(view: T): T {
+  const bytes = bytesOf(view) as Uint8Array<ArrayBuffer>;
+  for (let at = 0; at < bytes.length; at += MOST_AT_ONCE) crypto.getRandomValues(bytes.subarray(at, at + MOST_AT_ONCE));
+  return view;
+}
+
+function randomUUID(): string {
+  const hex = randomFillSync(Buffer.alloc(16)).toString("hex");
+  const variant = "89ab"[Number.parseInt(hex.charAt(16), 16) % 4];
+  return hex.replace(/(.{8})(.{4}).(.{3}).(.{3})/, `$1-$2-4$3-${variant}$4-`);
+}
+
+function randomInt(first: number, second?: number): number {
+  const [min, max] = second === undefined ? [0, first] : [first, second];
+  return min + Number(BigInt(`0x${randomFillSync(Buffer.alloc(16)).toString("hex")}`) % BigInt(max - min));
+}
+
+const createHash = (name: string) => hashing(hashNamed(name).create());
+
+export const nodeCrypto = {
+  createHash,
+  createHmac: (name: string, key: Data) => hashing(hmac.create(hashNamed(name), bytesOf(key))),
+  hash: (name: string, data: Data, encoding: BufferEncoding = "hex") => createHash(name).update(data).digest(encoding),
+  getHashes: () => Object.keys(HASHES),
+  pbkdf2Sync: (password: Data, salt: Data, c: number, dkLen: number, name: string) =>
+    Buffer.from(pbkdf2(hashNamed(name), bytesOf(password), bytesOf(salt), { c, dkLen })),
+  scryptSync: (password: Data, salt: Data, dkLen: number, { N = 16_384, r = 8, p = 1 } = {}) =>
+    Buffer.from(scrypt(bytesOf(password), bytesOf(salt), { N, r, p, dkLen })),
+  timingSafeEqual: (a: Data, b: Data) => Buffer.from(bytesOf(a)).equals(Buffer.from(bytesOf(b))),
+  randomBytes(size: number, done?: Done<Buffer>) {
+    const bytes = randomFillSync(Buffer.alloc(size));
+    return done ? process.nextTick(done, null, bytes) : bytes;
+  },
+  randomFillSync,
+  randomInt,
+  randomUUID,
+  getRandomValues: randomFillSync,
+  webcrypto: crypto,
+  subtle: crypto.subtle,
+};

@@ -1,0 +1,97 @@
+// As much of `@grpc/grpc-js` as Pulumi's SDK uses. Its calls go to the page, and its callback server is called from there.
+import { mapValues } from "../../../src/model/values.ts";
+import type { Outside, Place } from "../../protocol.ts";
+import { addServices } from "../install/services.ts";
+import { absent } from "../node/absent.ts";
+import { holding } from "../node/event-loop.ts";
+
+/** A message of the SDK's generated code. */
+interface Message {
+  serializeBinary(): Uint8Array;
+  getSeverity?(): number;
+  getSourceposition?(): { getUri(): string; getLine(): number } | undefined;
+}
+
+interface Method {
+  readonly path: string;
+  requestDeserialize(bytes: Uint8Array): Message;
+  responseDeserialize(bytes: Uint8Array): Message;
+}
+
+interface Status {
+  readonly code: number;
+  readonly details: string;
+}
+
+type Done = (error: Status | null, response?: Message) => void;
+type Handler = (call: { request: Message }, done: Done) => void;
+
+const NAMES = `OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED
+  RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS
+  UNAUTHENTICATED`.split(/\s+/);
+const DEBUG = 0;
+
+class StatusBuilder {
+  readonly #status = { code: 0, details: "" };
+  withCode = (code: number) => Object.assign(this.#status, { code });
+  withDetails = (details: string) => Object.assign(this.#status, { details });
+  build = (): Status => this.#status;
+}
+
+/** The program's own server, which has only `pulumirpc.Callbacks`. */
+let invoke: Handler | undefined;
+
+class Server {
+  readonly http2Servers = new Map();
+  addService(_: unknown, handlers: { invoke: Handler }): void {
+    ({ invoke } = handlers);
+  }
+  bindAsync = (_address: string, _credentials: unknown, done: (error: null, port: number) => void) => done(null, 1);
+  forceShutdown(): void {}
+}
+
+export const callServer = (request: Message): Promise<Message | undefined> =>
+  new Promise((resolve, reject) => {
+    if (!invoke) throw new Error("The program has no callbacks");
+    invoke({ request }, (status, response) => (status ? reject(new Error(status.details)) : resolve(response)));
+  });
+
+function placeOf(request: Message): Place | undefined {
+  const position = request.getSourceposition?.();
+  return position && { file: position.getUri(), line: position.getLine() };
+}
+
+export function grpcTo(outside: Outside, onAnswer: () => void): object {
+  function send({ path, responseDeserialize }: Method, request: Message, done: Done) {
+    if (path === "/pulumirpc.Callbacks/Invoke") return invoke?.({ request }, done);
+    // The SDK writes several of these for each resource, and nothing shows them.
+    if (request.getSeverity?.() === DEBUG) return queueMicrotask(() => done(null));
+    const answered = outside.call(path, request.serializeBinary(), placeOf(request)).then(async (outcome) => {
+      if (outcome.packs?.length) await addServices(outcome.packs);
+      if (!request.getSeverity) onAnswer();
+      if ("response" in outcome) done(null, responseDeserialize(outcome.response));
+      else done(Object.assign(new Error(outcome.details), outcome));
+    });
+    holding("call", answered);
+  }
+
+  const insecure = { createInsecure: () => ({}) };
+  return absent("@grpc/grpc-js", {
+    status: Object.fromEntries(NAMES.map((name, code) => [name, code])),
+    credentials: insecure,
+    ServerCredentials: insecure,
+    StatusBuilder,
+    Server,
+    makeGenericClientConstructor: (service: Record<string, Method>) =>
+      class {
+        constructor() {
+          const call =
+            (method: Method) =>
+            (request: Message, ...rest: unknown[]) =>
+              send(method, request, rest.at(-1) as Done);
+          Object.assign(this, mapValues(service, call));
+        }
+        close(): void {}
+      },
+  });
+}

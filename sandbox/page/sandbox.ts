@@ -1,0 +1,110 @@
+// Runs a project's files as a program, in a sandbox that lasts for one run.
+import { cleanPath } from "../../src/model/assets.ts";
+import { StackstepError } from "../../src/model/errors.ts";
+import type { Diagnostic } from "../../src/model/source.ts";
+import { type Program, SIMULATED_FEATURE } from "../../src/ports/program.ts";
+import type { Download, Inside, Problem, Sources, Supplier } from "../protocol.ts";
+import { openFrame } from "./frame.ts";
+import type { Sandbox, SandboxOptions, TypeScriptProject } from "./options.ts";
+import { serveProgram } from "./outside.ts";
+import { placesIn } from "./places.ts";
+import { openRegistry } from "./registry.ts";
+import { siteAt } from "./site.ts";
+
+const MAX_FILES = 20_000;
+const MAX_MEGABYTES = 256;
+
+function sourcesOf({ files, tarballs = [] }: TypeScriptProject): Sources {
+  const entries = Object.entries(files ?? {}).map(([path, contents]) => {
+    const clean = cleanPath(path.replaceAll("\\", "/").replace(/^\/+/, ""));
+    const isFile = typeof contents === "string" || contents instanceof Uint8Array;
+    if (isFile && !/^\.\.?(\/|$)/.test(clean)) return [clean, contents] as const;
+    const fault = isFile ? "is outside the project's folder" : "must be a text or a Uint8Array";
+    throw new StackstepError("invalid-argument", `The file ${JSON.stringify(path)} ${fault}`);
+  });
+  const size = entries.reduce((sum, [, contents]) => sum + contents.length, 0);
+  if (entries.length > MAX_FILES || size > MAX_MEGABYTES * 1024 * 1024) {
+    const message = `A project may have ${MAX_FILES} files, of ${MAX_MEGABYTES} MB in all. Leave out its node_modules`;
+    throw new StackstepError("limit-exceeded", message);
+  }
+  return { files: Object.fromEntries(entries), tarballs: tarballs.map((tarball) => new Blob([tarball as BlobPart])) };
+}
+
+/** Runs Pulumi's TypeScript and JavaScript programs. It fetches nothing until one runs. */
+export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOptions): Sandbox {
+  const site = siteAt(url);
+  const downloads = registry && openRegistry(registry);
+  const { busySeconds = 20, resources = 20_000 } = limits;
+
+  async function supplier(signal: AbortSignal | undefined): Promise<Supplier> {
+    const refusal: Download = { refusal: "this site allows no registry" };
+    return {
+      manifest: await site.manifest(),
+      fetchPart: (name, part) => site.part(name, part) as Promise<Blob>,
+      download: downloads?.forOneRun(signal) ?? (async (wanted) => wanted.map(() => refusal)),
+      getSchema: async (name, tokens) => schemas?.getSchema(name, tokens),
+    };
+  }
+
+  /** Rejects with the reason if the sandbox is stopped first. */
+  async function inSandbox<T>(
+    sources: Sources,
+    signal: AbortSignal | undefined,
+    work: (inside: Inside, stop: (problem: Problem) => void) => Promise<T> | T,
+  ): Promise<T> {
+    if (typeof document === "undefined") {
+      throw new StackstepError("unsupported", "A TypeScript program's sandbox needs a page in a browser");
+    }
+    let stopped: Diagnostic | undefined;
+    const stop = (problem: Problem) => {
+      stopped ??= placesIn(sources.files).diagnosticOf(problem);
+      frame.close();
+    };
+    const frame = openFrame(site, busySeconds, stop);
+    signal?.addEventListener("abort", frame.close);
+    try {
+      if (signal?.aborted) frame.close();
+      return await work(await frame.inside, stop);
+    } catch (error) {
+      throw stopped ? new StackstepError(stopped.code ?? "program-failed", stopped.message, stopped) : error;
+    } finally {
+      signal?.removeEventListener("abort", frame.close);
+      frame.close();
+    }
+  }
+
+  function program(project: TypeScriptProject): Program {
+    const { env = {}, simulatedOnly, programInfo } = project;
+    const sources = sourcesOf(project);
+    const program: Program = async (monitor, run, signal) => {
+      const simulated = await monitor.supportsFeature(SIMULATED_FEATURE);
+      if (simulatedOnly && !simulated) {
+        throw new StackstepError("wrong-mode", "This program may run only on a simulated stack");
+      }
+      const waitSeconds = limits.waitSeconds ?? (run.preview ? 60 : 600);
+      const settings = { run, simulated, env, busySeconds, waitSeconds, resources };
+      let reported = false;
+      const log = (diagnostic: Diagnostic) => {
+        reported ||= diagnostic.severity === "error";
+        monitor.log(diagnostic);
+      };
+      const succeeded = await inSandbox(sources, signal, async (inside, stop) => {
+        await inside.prepare(sources, await supplier(signal));
+        const places = placesIn(sources.files);
+        const { outside, end } = serveProgram(monitor, { inside, site, settings, places, log, stop });
+        return inside.run(settings, outside).finally(end);
+      });
+      // A program ends with no error of its own when the engine has stopped it.
+      if (succeeded !== true && !reported) throw new StackstepError("cancelled", "The program was stopped");
+    };
+    return Object.assign(program, programInfo && { programInfo });
+  }
+
+  return {
+    program,
+    async declarations(project, signal) {
+      const sources = sourcesOf(project);
+      return inSandbox(sources, signal, async (inside) => inside.declarations(sources, await supplier(signal)));
+    },
+  };
+}

@@ -1,0 +1,97 @@
+// What the page, the sandbox's frame and the worker inside it say to each other, and the files that a site serves.
+import type { SchemaExcerpt } from "../src/api/schemas.ts";
+import type { ErrorCode } from "../src/model/errors.ts";
+import type { RunInfo } from "../src/ports/program.ts";
+import type { CallOutcome } from "../src/rpc/monitor/bytes.ts";
+
+/** Changes whenever a page could not use the files of another release. */
+export const PROTOCOL = 1;
+
+/** `index.json`. A package's part is one of its services, such as `s3`, or `MAIN_PART`. */
+export interface Manifest {
+  readonly protocol: number;
+  readonly packages: Readonly<Record<string, { readonly version: string; readonly services: readonly string[] }>>;
+}
+
+export const MAIN_PART = "main";
+export const partPath = (name: string, version: string, part: string) => `${name}/${version}/${part}.pack`;
+
+/** A `.pack` file is this, as gzipped JSON. */
+export interface Pack {
+  /** By their path under node_modules. */
+  readonly files: Readonly<Record<string, string>>;
+  /** The other services that these files use. */
+  readonly needs: readonly string[];
+}
+
+export type Files = Readonly<Record<string, string | Uint8Array>>;
+
+/** In one of the project's files. */
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column?: number | undefined;
+}
+
+export interface Problem {
+  readonly severity: "error" | "warning";
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly place?: Place | undefined;
+}
+
+export interface Wanted {
+  readonly name: string;
+  /** A version, a range or a tag. */
+  readonly range: string;
+  /** From the project's lock file. */
+  readonly integrity?: string | undefined;
+}
+
+export type Download = { readonly tarball: Blob } | { readonly refusal: string };
+
+/** Lent for one call, which ends before any of the project's code runs. */
+export interface Supplier {
+  readonly manifest: Manifest;
+  fetchPart(name: string, part: string): Promise<Blob>;
+  download(wanted: readonly Wanted[]): Promise<readonly Download[]>;
+  getSchema(name: string, tokens?: readonly string[]): Promise<SchemaExcerpt | undefined>;
+}
+
+export interface Sources {
+  readonly files: Files;
+  readonly tarballs: readonly Blob[];
+}
+
+export interface RunSettings {
+  readonly run: RunInfo;
+  readonly simulated: boolean;
+  readonly env: Readonly<Record<string, string>>;
+  readonly busySeconds: number;
+  readonly waitSeconds: number;
+  readonly resources: number;
+}
+
+/** All that a program can reach. */
+export interface Outside {
+  /** A call of Pulumi's protocol. `packs` are the services that the answer refers to, if they are not loaded yet. */
+  call(path: string, request: Uint8Array, place?: Place): Promise<CallOutcome & { readonly packs?: readonly Blob[] }>;
+  print(line: string, stream: "stdout" | "stderr"): void;
+  report(problem: Problem): void;
+}
+
+/** The worker inside the sandbox. Once `run` is called, its answers may be the program's. */
+export interface Inside {
+  ping(): void;
+  prepare(sources: Sources, supplier: Supplier): Promise<void>;
+  /** Of the packages that are not built in, by their path under node_modules. */
+  declarations(sources: Sources, supplier: Supplier): Promise<Record<string, string>>;
+  /** Resolves to whether the program succeeded. */
+  run(settings: RunSettings, outside: Outside): Promise<boolean>;
+  invokeCallback(token: string, request: Uint8Array): Promise<Uint8Array>;
+  readFile(path: string): Uint8Array | undefined;
+  listFolder(path: string): readonly string[] | undefined;
+}
+
+/** On the frame's own port. It answers every message with "alive". */
+export type FromFrame = { readonly kind: "alive" } | { readonly kind: "stop"; readonly problem: Problem };
