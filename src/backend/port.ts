@@ -5,7 +5,7 @@ import type { Orphan, StackRef, StackSummary, UpdateDetails, UpdateKind, UpdateS
 import type { Carried, SecretsProvider } from "../formats/deployment.ts";
 import type { EngineEvent } from "../model/events.ts";
 import type { JournalEntry } from "../model/journal.ts";
-import type { Snapshot } from "../model/resource.ts";
+import type { ResourceState, Snapshot } from "../model/resource.ts";
 import type { Properties } from "../model/values.ts";
 import type { UnwrapKey } from "../ports/blobs.ts";
 import type { CallRecord, Collected } from "../ports/provider.ts";
@@ -84,7 +84,7 @@ export interface StoredStack {
   /** Makes a place where a gateway on the same backend keeps this run's calls. The caller holds the lock. */
   newCallRecord?(): Promise<CallRecord>;
   /** Only where another program can change the stack behind a run's back. */
-  readonly orphans?: { list(): Promise<readonly Orphan[]>; forget(operations: readonly string[]): Promise<void> };
+  readonly orphans?: { list(): Promise<readonly StoredOrphan[]>; forget(operations: readonly string[]): Promise<void> };
 
   settings(): Promise<Settings>;
   /** Does not wait for a run. Changes that overlap are all kept. */
@@ -98,6 +98,15 @@ export interface StoredStack {
   watch(onEvent: (event: EngineEvent) => void, signal: AbortSignal, isOwn: () => boolean): Promise<void>;
 
   cloud(): CloudRecords;
+}
+
+/** With what it takes to adopt it under its own URN. */
+export interface StoredOrphan extends Orphan {
+  readonly parent?: string | undefined;
+  /** The URN of its provider, unless that is a default one. */
+  readonly provider?: string | undefined;
+  /** The components above it that its run recorded, outermost first. */
+  readonly components?: readonly Pick<ResourceState, "urn" | "parent">[] | undefined;
 }
 
 export interface LockOptions {

@@ -1,5 +1,6 @@
 // Writers that die, freeze, race or lose the bucket.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { defineProgram } from "../../src/entries/program.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import { checkIntegrity } from "../../src/state/integrity.ts";
 import { dev, failure, gate, holding, namesIn, never, objectsIn, profile, program, things } from "../stack/support.ts";
@@ -243,6 +244,40 @@ describe("locks", () => {
       undefined,
     ]);
   });
+});
+
+test("an object that a broken run made is adopted in its components and with its provider, and not made again", async () => {
+  const all = team();
+  const nested = (withThings) =>
+    defineProgram(({ component, provider }) => {
+      const east = provider("test", "east", { region: "east" });
+      if (!withThings) return;
+      component("shop:index:Site", "site", ({ component }) => {
+        component("shop:index:Store", "store", ({ resource }) => {
+          const parent = resource("test:index:Thing", "a", {}, { provider: east });
+          resource("test:index:Thing", "b", {}, { provider: east, parent });
+        });
+      });
+    });
+  const hold = holding("create b");
+  const ann = await all.member("ann", { provider: hold });
+  await ann.up({ program: nested(false) });
+  const run = failure(ann.up({ program: nested(true) }));
+  await hold.reached;
+  all.bucket.files.delete(all.keys(LOCKS)[0]);
+  await all.put(CHECKPOINT, `${all.bucket.text(CHECKPOINT)}\n`);
+  hold.release();
+  await run;
+
+  const bob = await all.member("bob");
+  await failure(bob.refresh());
+  const { orphans } = await bob.info();
+  await bob.recover(orphans.toReversed().map(({ operation, id }) => ({ operation, action: "adopt", id })));
+  expect(things(await bob.snapshot())).toMatchObject(
+    orphans.map(({ urn }) => ({ urn, provider: expect.stringContaining("::east::") })),
+  );
+  await bob.up({ program: nested(true) });
+  expect(all.cloud.changes()).toEqual(["create a", "create b"]);
 });
 
 describe("a bucket that fails", () => {

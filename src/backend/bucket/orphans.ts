@@ -1,24 +1,35 @@
 // The objects of a run whose journal no longer fits the state, because someone broke its lock and changed the stack.
-import type { Orphan } from "../../api/stack.ts";
 import type { JournalEntry } from "../../model/journal.ts";
-import type { Snapshot } from "../../model/resource.ts";
-import { isProviderType } from "../../model/urn.ts";
+import type { ResourceState, Snapshot } from "../../model/resource.ts";
+import { isDefaultProvider, isProviderType, providerUrnOf } from "../../model/urn.ts";
 import type { Collected } from "../../ports/provider.ts";
+import type { StoredOrphan } from "../port.ts";
 import type { Place } from "./place.ts";
 import { changeRecord, inParallel, readRecord } from "./records.ts";
 
 interface Orphans {
-  readonly orphans: readonly Orphan[];
+  readonly orphans: readonly StoredOrphan[];
 }
 
 /** What the journal made, or may have made. */
-function createdIn(entries: readonly JournalEntry[]): Orphan[] {
-  const creates = new Map<string, Orphan>();
+function createdIn(entries: readonly JournalEntry[]): StoredOrphan[] {
+  const creates = new Map<string, StoredOrphan>();
+  const chains = new Map<string | undefined, StoredOrphan["components"]>();
+  function placeOf({ urn, parent, provider: reference }: ResourceState) {
+    const provider = reference && providerUrnOf(reference);
+    const explicit = provider && !isDefaultProvider(provider) ? provider : undefined;
+    return { urn, parent, provider: explicit, components: chains.get(parent) };
+  }
   for (const entry of entries) {
+    for (const edit of entry.kind === "outcome" ? entry.edits : []) {
+      if (edit.kind !== "put" || edit.resource.custom) continue;
+      const { urn, parent } = edit.resource;
+      chains.set(urn, [...(chains.get(parent) ?? []), { urn, parent }]);
+    }
     if (entry.kind === "intent") {
       const { id: operation, type, resource } = entry.operation;
       if (type === "creating" && !isProviderType(resource.type))
-        creates.set(operation, { operation, urn: resource.urn });
+        creates.set(operation, { operation, ...placeOf(resource) });
     }
     const begun = entry.kind === "outcome" && creates.get(entry.settles ?? "");
     if (!begun) continue;
@@ -29,7 +40,7 @@ function createdIn(entries: readonly JournalEntry[]): Orphan[] {
   return [...creates.values()];
 }
 
-const change = ({ blobs, at }: Place, changed: (old: readonly Orphan[]) => readonly Orphan[]) =>
+const change = ({ blobs, at }: Place, changed: (old: readonly StoredOrphan[]) => readonly StoredOrphan[]) =>
   changeRecord<Orphans>(blobs, at.orphans, (old) => ({ orphans: changed(old?.orphans ?? []) }));
 
 export async function recordOrphans(place: Place, entries: readonly JournalEntry[], state: Snapshot): Promise<void> {
@@ -45,7 +56,7 @@ export async function recordOrphans(place: Place, entries: readonly JournalEntry
     await change(place, (old) => [...old.filter(({ operation }) => !again.has(operation)), ...found]);
 }
 
-export const readOrphans = async ({ blobs, at }: Place): Promise<readonly Orphan[]> =>
+export const readOrphans = async ({ blobs, at }: Place): Promise<readonly StoredOrphan[]> =>
   (await readRecord<Orphans>(blobs, at.orphans))?.orphans ?? [];
 
 /** Gives those that may have been made their IDs, or forgets them, where their outcomes can be had. */
@@ -58,7 +69,7 @@ export async function completeOrphans(
     await inParallel(unsure, async ({ operation }) => [operation, await collect(operation)] as const),
   );
   if (![...outcomes.values()].some(Boolean)) return;
-  function completed(orphan: Orphan): Orphan | [] {
+  function completed(orphan: StoredOrphan): StoredOrphan | [] {
     const outcome = outcomes.get(orphan.operation);
     if (outcome?.status === "succeeded") return { ...orphan, id: outcome.id };
     if (outcome?.status === "init-failed") return { ...orphan, id: outcome.object.id };

@@ -71,7 +71,7 @@ export async function describe(place: Place, hasKey: boolean): Promise<StackInfo
     previewOnly: false,
     updated: (document.carried?.deployment?.manifest as { time?: string } | undefined)?.time,
     running,
-    ...(orphans.length > 0 && { orphans }),
+    ...(orphans.length > 0 && { orphans: orphans.map(({ operation, urn, id }) => ({ operation, urn, id })) }),
     outdated: current.hasJournal && (!readable || current.commits.length === 0),
   };
 }

@@ -155,7 +155,7 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
     const orphans = (await selection.stored.orphans?.list()) ?? [];
     if (orphans.length > 0) {
       const adopt = (imports: readonly ImportSpec[]) => perform({ ...pass({}), task: { kind: "import", imports } });
-      task = await (await import("./orphans.ts")).settleOrphans(selection, orphans, task, adopt);
+      task = await (await import("./orphans.ts")).settleOrphans(selection, writer, orphans, task, adopt);
     }
     if (approve) {
       // A preview cannot settle what an interrupted run left, and the plan would not survive its being settled later.
