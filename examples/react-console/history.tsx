@@ -11,7 +11,8 @@ export function History({ updates }: { updates: readonly UpdateSummary[] }) {
         {updates.map(({ version, kind, author, programInfo, status, started }) => (
           <li key={version}>
             <strong>{author}</strong>: {kind}
-            {programInfo && ` with ${programInfo.name} ${programInfo.version}`}, {status} <time>{timeOf(started)}</time>
+            {programInfo && ` with ${programInfo.name} ${programInfo.version ?? ""}`}, {status}{" "}
+            <time>{timeOf(started)}</time>
           </li>
         ))}
       </ol>

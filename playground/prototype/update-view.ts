@@ -58,10 +58,10 @@ export class UpdateView extends SessionElement {
     if (this.shown === "compare") return this.comparison();
     if (this.shown === "state") return html`<state-panel .snapshot=${await stack.snapshot({ version })}></state-panel>`;
     const { events, program } = await stack.getUpdate(version);
-    if (this.shown === "program") return program ? this.program(program) : empty("It ran no YAML program.");
+    if (this.shown === "program") return program ? this.program(program) : empty("History holds no program for it.");
     return events.length > 0
       ? html`<stackstep-plan .events=${events}></stackstep-plan>`
-      : empty("It made no steps. Compare shows what it did to the state.");
+      : empty("History holds no steps for it. Compare shows what it did to the state.");
   }
 
   private async comparison() {

@@ -71,7 +71,10 @@ test("a stack that is getting its first passphrase is listed, and asks for it", 
   const hold = holding("create a");
   const bob = await all.member("bob", { provider: hold }, { passphrase: "his" });
   await bob.setConfig("size", 1);
-  expect((await failure(all.member("cyd"))).code).toBe("passphrase-required");
+  expect(await failure(all.member("cyd"))).toMatchObject({
+    code: "passphrase-required",
+    message: expect.stringContaining(`${OWN}settings`),
+  });
   const run = bob.up({ program: program({ a: {} }) });
   await hold.reached;
   expect(await all.engine("cyd").listStacks()).toMatchObject([{ stack: "dev", running: { holder: "bob" } }]);

@@ -17,7 +17,7 @@ import { Lease } from "./lease.ts";
 import { type Place, placeOf } from "./place.ts";
 import { inParallel, isUnreadable, keysUnder } from "./records.ts";
 import { clearName, removeFiles } from "./rename.ts";
-import { readSettings } from "./settings.ts";
+import { requireConfigKey } from "./settings.ts";
 import { describe, modeOf, type Shared, storedStack } from "./stored-stack.ts";
 import { takeOver } from "./take-over.ts";
 
@@ -89,8 +89,7 @@ export function bucketBackend(bucket: Bucket, context: BackendContext): Backend 
     requireMode(ref, modeOf(checkpoint), access.mode);
     const { secretsProvider } = checkpoint.document;
     await place.keys.current(secretsProvider);
-    // Until its first run, only its config shows that a stack has been given a passphrase.
-    if (!secretsProvider) await readSettings(place);
+    if (!secretsProvider) await requireConfigKey(place);
     opened.set(labelOf(ref), place);
     // A user who may only read can still open the stack.
     await deliverOutcomes(place).catch(() => {});

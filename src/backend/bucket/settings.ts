@@ -1,10 +1,11 @@
 // A stack's config and tags, which the whole team shares.
 import { openConfigValue } from "../../formats/config-secrets.ts";
+import { StackstepError } from "../../model/errors.ts";
 import { deepEqual, type Properties } from "../../model/values.ts";
 import type { Settings, StackInfo } from "../port.ts";
 import { currentKey, keyIsGone, unlessKeyIsGone } from "./checkpoint.ts";
 import { historyFiles, readInfos } from "./history.ts";
-import { type Sealed, seal } from "./keys.ts";
+import { lacksKey, type Sealed, seal } from "./keys.ts";
 import type { Place } from "./place.ts";
 import { changeRecord, readRecord } from "./records.ts";
 
@@ -36,6 +37,15 @@ async function settingsIn(place: Place, record: SettingsRecord | undefined): Pro
 
 export const readSettings = async (place: Place): Promise<Settings> =>
   settingsIn(place, await readRecord<SettingsRecord>(place.blobs, place.at.settings));
+
+/** Until its first run, only its config shows that a stack has been given a passphrase. */
+export async function requireConfigKey(place: Place): Promise<void> {
+  await readSettings(place).catch((error) => {
+    if (!lacksKey(error)) throw error;
+    const remedy = `If Pulumi has made the stack again, remove the former one's config: ${place.at.settings}`;
+    throw new StackstepError(error.code, `${error.message}. ${remedy}`);
+  });
+}
 
 /** A connection holds one user's token, so it is left out. */
 export const changeSettings = (place: Place, change: (settings: Settings) => Settings): Promise<void> =>
