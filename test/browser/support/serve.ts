@@ -14,6 +14,8 @@ export interface Site {
 export interface ServeOptions {
   /** Sent with every response. */
   readonly headers?: Readonly<Record<string, string>>;
+  /** The path of a file that is sent without them. */
+  readonly except?: string;
   /** Other folders to serve, by the first part of a path. */
   readonly mounts?: Readonly<Record<string, string>>;
 }
@@ -41,7 +43,8 @@ export async function serveFolder(folder: string, options: ServeOptions = {}): P
     );
     const body = await readFile(file).catch(() => undefined);
     const status = body ? 200 : pathname === "/favicon.ico" ? 204 : 404;
-    response.writeHead(status, { "content-type": TYPES[extname(file)] ?? "text/plain", ...options.headers }).end(body);
+    const headers = pathname === options.except ? {} : options.headers;
+    response.writeHead(status, { "content-type": TYPES[extname(file)] ?? "text/plain", ...headers }).end(body);
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   return {
