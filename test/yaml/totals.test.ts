@@ -21,6 +21,7 @@ it.each([
   ["text", { variables: { ...text(21), ...uses("x${v21}") } }],
   ["lists", { variables: { ...text(18), ...uses({ "fn::split": ["", "${v18}"] }) } }],
   ["outputs", { variables: text(21), outputs: uses("${v21}") }],
+  ["secrets", { variables: text(22), outputs: { a: { "fn::secret": "${v22}" } } }],
   ["files", { variables: uses({ "fn::readFile": "large" }) }],
   ["properties", { variables: text(21), resources: uses({ type: "a:B", properties: { x: "${v21}" } }) }],
 ])("refuses %s that are too large together, and says so once", async (_, program) => {

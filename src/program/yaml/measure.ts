@@ -13,6 +13,8 @@ export interface Measure {
 }
 
 export const ITEM_SIZE = 16;
+/** A secret is also kept sealed, and in each form in which it must be hidden. */
+const COPIES_OF_A_SECRET = 7;
 const measured = new WeakMap<object, Measure>();
 
 /** Visits a shared part once, so a value that variables have multiplied is measured before anything expands it. */
@@ -39,6 +41,7 @@ export function measure(value: Value): Measure {
     total.secret ||= secret;
     total.unknown ||= unknown;
   }
+  if (isSecret(value)) total.cost += COPIES_OF_A_SECRET * measure(value.value).size;
   measured.set(value, total);
   return total;
 }
