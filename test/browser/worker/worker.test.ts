@@ -64,6 +64,27 @@ describe.each([
     expect(seen).toEqual({ codes: ["worker-failed", "worker-failed"], pending: 1 });
   });
 
+  it("keeps config's numbers exact, warns of a project's keys, and refuses a program's total", async () => {
+    const seen = await (await openPage()).evaluate(async () => {
+      const stack = await (await stackstep.openEngine()).selectStack(REF);
+      await stack.importConfig("config:\n  shop:ids: {b: 12345678901234567890, a: 0755}\n");
+      await stack.setConfig("text", "é👩‍👩‍👧".repeat(500));
+      const { outputs, diagnostics } = await stack.up({
+        program: 'name: shop\nruntime: yaml\nstackConfigDir: c\noutputs: {ids: "${ids}", n: {fn::length: "${text}"}}',
+      });
+      const variables = { v0: "abcdefgh" };
+      for (let i = 1; i < 300; i++) variables[`v${i}`] = `\${v${Math.min(i - 1, 20)}}`.repeat(2);
+      const refusal = await codeOf(stack.up({ program: JSON.stringify({ variables }) }));
+      return { outputs, warning: diagnostics[0].message, refusal, file: await stack.exportConfig() };
+    });
+    expect(seen).toEqual({
+      outputs: { ids: { a: 493, b: "12345678901234567890" }, n: 1000 },
+      warning: expect.stringContaining("`stackConfigDir` is not followed"),
+      refusal: "limit-exceeded",
+      file: expect.stringMatching(/b: 12345678901234567890, a: 0755/),
+    });
+  });
+
   it("fails to open when its script is missing", async () => {
     const page = await openPage();
     const code = await page.evaluate(() => codeOf(stackstep.openEngine({ worker: new Worker("./missing.js") })));
