@@ -1,6 +1,7 @@
 // What every speaker of pulumirpc here shares: its limits, and property values as Structs.
 import type { DescMessage, DescMethodUnary, JsonObject, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { MAX_DEPTH, mapChildren, type Properties, UNKNOWN, type Value } from "../model/values.ts";
+import { isUrn, nameOf, typeOf } from "../model/urn.ts";
+import { isResourceReference, MAX_DEPTH, mapChildren, type Properties, UNKNOWN, type Value } from "../model/values.ts";
 
 export const MAX_MESSAGE_BYTES = 128 * 1024 * 1024;
 
@@ -31,13 +32,21 @@ const TYPED_UNKNOWNS = new Set([
   "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
 ]);
 
-export const fromWire = (value: Value): Value =>
-  typeof value === "string" && value.length === UNKNOWN.length && TYPED_UNKNOWNS.has(value)
-    ? UNKNOWN
-    : mapChildren(value, fromWire);
+export function fromWire(value: Value): Value {
+  if (typeof value === "string") return value.length === UNKNOWN.length && TYPED_UNKNOWNS.has(value) ? UNKNOWN : value;
+  if (!isResourceReference(value)) return mapChildren(value, fromWire);
+  const { name: _name, type: _type, ...reference } = value as Properties;
+  return mapChildren(reference, fromWire);
+}
+
+/** On the wire, and nowhere else, a reference also spells out the name and type in its URN. */
+function toWire(value: Value): Value {
+  if (!isResourceReference(value) || !isUrn(String(value.urn))) return mapChildren(value, toWire);
+  return { ...value, name: nameOf(value.urn), type: typeOf(value.urn) };
+}
 
 export const fromStruct = (struct: JsonObject | undefined): Properties => fromWire(struct ?? {}) as Properties;
-export const toStruct = (properties: Properties | undefined): JsonObject => (properties ?? {}) as JsonObject;
+export const toStruct = (properties: Properties | undefined): JsonObject => toWire(properties ?? {}) as JsonObject;
 
 /** The order is that of the enums on the wire. */
 export const WIRE_CHANGES = ["unknown", "none", "some"] as const;

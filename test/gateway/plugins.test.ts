@@ -241,14 +241,16 @@ test("a remote asset is hashed once, before the plugin sees it", async () => {
   );
 });
 
-test("closing waits for a changing call", async () => {
+test("closing waits for a changing call, and then asks the plugin to cancel", async () => {
   const { load, host, calls, slow, openGate } = hostWith();
   const creating = (await load()).create(creation("a", slow));
   await expect.poll(() => calls("create").length, PATIENT).toBe(1);
   const closing = host.close();
   await new Promise((resolve) => setTimeout(resolve, 200));
+  expect(calls("cancel")).toEqual([]);
   openGate();
   await closing;
+  await expect.poll(() => calls("cancel").length, PATIENT).toBe(1);
   expect((await creating).id).toBe(calls("created")[0].id);
   expect(isAlive(calls("created")[0].pid)).toBe(false);
 });

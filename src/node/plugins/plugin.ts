@@ -1,5 +1,6 @@
 // A running plugin: a process that prints a port and serves gRPC on it. It may fail to start, crash or hang.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { DescMethodUnary } from "@bufbuild/protobuf";
 import { ConnectError } from "@connectrpc/connect";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import type { CallTraits, Send } from "../../rpc/wire.ts";
@@ -14,8 +15,8 @@ export interface Calls {
   readonly send: Send;
   /** While the plugin waits for this, its Construct or Call is not taken to hang. */
   waitsFor<T>(work: Promise<T>): Promise<T>;
-  /** Lets changing calls finish, and then ends the process. */
-  close(): Promise<void>;
+  /** Lets changing calls finish, gives the plugin a moment to answer its `cancel` method, and ends the process. */
+  close(cancel?: DescMethodUnary): Promise<void>;
 }
 
 export interface Plugin extends Calls {
@@ -72,7 +73,11 @@ export async function startPlugin(
     });
     const port = await readGreeting(launcher, launch, child, firstLine, parsePort);
     const calls = callsTo(launcher, launch, child, port);
-    return { ...calls, engineAddress: engine.address, close: () => calls.close().then(() => void engine.close()) };
+    return {
+      ...calls,
+      engineAddress: engine.address,
+      close: (cancel) => calls.close(cancel).then(() => void engine.close()),
+    };
   } catch (error) {
     engine.close();
     throw error;
@@ -158,8 +163,15 @@ export function callsTo(launcher: Launcher, launch: Launch, child: Child, addres
         lastWait = Date.now();
       });
     },
-    close() {
-      closing ??= Promise.allSettled(changes).then(() => child.stop());
+    close(cancel) {
+      closing ??= Promise.allSettled(changes).then(async () => {
+        if (cancel && !death)
+          await Promise.race([
+            client.call(cancel, {}).answer.catch(() => {}),
+            sleep(CRASH_MS, undefined, { ref: false }),
+          ]);
+        await child.stop();
+      });
       return closing;
     },
   };

@@ -54,7 +54,7 @@ function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provide
     },
 
     async close() {
-      await plugin.close();
+      await plugin.close(rpc.cancel);
       for (const server of servers.values()) (await server).close();
     },
   };
