@@ -45,6 +45,21 @@ describe.each([
     expect(seen).toEqual({ held: [], pending: [], code: "closed", counts: { same: 2 } });
   });
 
+  it("moves a resource to another stack, and says which of a page's policies passed", async () => {
+    const seen = await (await openPage()).evaluate(async () => {
+      const engine = await stackstep.openEngine();
+      const [from, to] = [await engine.selectStack(REF), await engine.selectStack({ ...REF, stack: "prod" })];
+      await from.up({ program });
+      await engine.moveResources(from, to, ["urn:pulumi:dev::shop::demo:index:Bucket::assets"]);
+      const passed = [];
+      const policies = [{ name: "tidy", policyNames: { stack: ["few"] }, analyzeStack: () => [] }];
+      const onEvent = (event) => passed.push(...(event.passed ?? []));
+      const { counts } = await to.preview({ program, refresh: true, policies, onEvent });
+      return { counts, passed, left: await from.cloud.list() };
+    });
+    expect(seen).toEqual({ counts: { same: 2 }, passed: ["few"], left: [] });
+  });
+
   it.each(["terminate", "close itself"])("rejects what was waiting when it is made to %s", async (how) => {
     const seen = await (await openPage()).evaluate(async (how) => {
       const worker = startWorker();
