@@ -45,14 +45,7 @@ export async function buildForScriptTags(scripts: readonly string[]): Promise<vo
   const output = { dir: join(dist, "browser"), minify: true, comments: false, sourcemap: true };
   await build({
     ...withWorker(scripts, (name) => `new URL("../worker/${name}", import.meta.url)`),
-    input: inputsOf(["index", "program", "elements"]),
-    platform: "browser",
-    output,
-  });
-  // Built apart, so that the others' chunks stay as small for a page that does not use it.
-  await build({
-    ...withWorker(scripts, (name) => `new URL("../worker/${name}", import.meta.url)`),
-    input: inputsOf(["typescript"]),
+    input: inputsOf(["index", "program", "elements", "typescript"]),
     platform: "browser",
     output,
   });
