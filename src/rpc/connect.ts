@@ -1,5 +1,6 @@
 // A real stack's providers, policy packs and program, from its connection.
 import type { Connection } from "../api/engine.ts";
+import type { PluginLaunch } from "../engine/providers/plugin-inputs.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec } from "../model/goal.ts";
 import { own } from "../model/values.ts";
@@ -51,7 +52,9 @@ export function connect(connection: Connection, newRecord?: () => Promise<CallRe
   return {
     host: {
       ...(gateway && { collect: gateway.collect, acknowledge: gateway.acknowledge }),
-      async load(plugin, run, log) {
+      async load({ envVarMappings, ...plugin }: PluginLaunch, run, log) {
+        const message = `envVarMappings has no effect on ${plugin.name}, whose environment is set where it runs`;
+        if (envVarMappings) log({ severity: "warning", code: "unsupported", message });
         const provider = direct(plugin) ?? gateway?.load(plugin, run, log);
         if (provider) return provider;
         const remedy = "give the connection a URL for it, or a gateway";

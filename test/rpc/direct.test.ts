@@ -177,6 +177,13 @@ test("a package with no URL and no gateway says what it needs", async () => {
   expect(error).toMatchObject({ code: "provider-missing", message: expect.stringContaining("constructor") });
 });
 
+test("a provider at a URL is warned that its variables are not mapped", async () => {
+  const logs = [];
+  const { host } = connect({ providers: { stub: { url: (await serve(echo)).url } } });
+  await host.load({ name: "stub", envVarMappings: { A: "B" } }, RUN, ({ message }) => logs.push(message));
+  expect(logs).toEqual([expect.stringContaining("envVarMappings has no effect on stub")]);
+});
+
 test("headers are asked for on every call", async () => {
   const { url } = await serve(echo, { token: "right+/=" });
   let token = "right+/=";

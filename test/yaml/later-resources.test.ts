@@ -168,6 +168,16 @@ test("an invoke inside a component goes to the component's provider", async () =
   expect(stack.invokes).toEqual(["p"]);
 });
 
+test("an invoke that depends on a component is not called before that one's resources are made", async () => {
+  const stack = await realStack();
+  const call = "{ fn::invoke: { function: simple-invoke:unit, options: { dependsOn: ['${a}'] } } }";
+  const yaml = `${using("a: { type: parts:Part }")}\noutputs: { it: ${call} }`;
+  const files = parts(`{ resources: { inner: ${simple()} } }`);
+  await stack.preview({ yaml, files });
+  expect(stack.invokes).toEqual([]);
+  expect((await stack.up(yaml, files)).outputs).toEqual({ it: { result: "Hello world" } });
+});
+
 test("a component's resource that has its unprefixed name in the state is kept", async () => {
   const stack = await deploy(using("a: { type: parts:Part }"), {
     files: parts("{ resources: { web: { type: x:y:Z } } }"),

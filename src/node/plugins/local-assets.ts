@@ -5,6 +5,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { filesInPacked } from "../../formats/packed.ts";
 import { hashOf, lacksHash } from "../../model/assets.ts";
 import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
@@ -84,7 +85,7 @@ async function hashOfMember(member: Properties, folder: string): Promise<string 
       const path = name && resolve(folder, name);
       if (path && isArchive(inner) && (await stat(path)).isDirectory()) return filesIn(path);
       const bytes = await (path ? readFile(path) : download(String(inner.uri), buffer));
-      return isArchive(inner) ? [{ name: "", bytes }] : bytes;
+      return isArchive(inner) ? filesInPacked(path || new URL(String(inner.uri)).pathname, bytes) : bytes;
     });
   } catch (cause) {
     if (cause instanceof StackstepError) throw cause;

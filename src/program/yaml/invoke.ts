@@ -34,7 +34,8 @@ export async function invoke(expression: Invoke, frame: Frame, variable?: Declar
   ]);
 
   const result = await computeFrom([args], expression, frame, async ([given = null]) => {
-    if (dependsOn.some(({ id }) => id === "")) return UNKNOWN;
+    const awaited = dependsOn.flatMap((each) => [each, ...(each.members ?? []).map((urn) => run.resources.get(urn))]);
+    if (awaited.some((each) => each?.id === "")) return UNKNOWN;
     refuseSecretKeys(args.value, "An argument", expression.args, frame);
     const values = withoutNulls(given ?? {});
     if (!isPlainObject(values))
