@@ -3,6 +3,7 @@ import type { Engine, EngineOptions, GatewayEndpoint, StackOptions } from "../sr
 import type { YamlProgram } from "../src/api/operations.ts";
 import type { Stack } from "../src/api/stack.ts";
 import { messageOf, StackstepError } from "../src/model/errors.ts";
+import type { Program } from "../src/ports/program.ts";
 import { attach } from "./attach.ts";
 import { convertingArguments, membersOf } from "./calls/members.ts";
 import { frequent, lasting, taken } from "./calls/peer.ts";
@@ -14,6 +15,12 @@ export interface OpenOptions extends EngineOptions {
   /** A worker of your own that calls `serveEngine`, in place of the package's. Closing the engine ends it. */
   readonly worker?: Worker | MessagePort | undefined;
 }
+
+/** A transform or a hook is called long after it is registered. */
+const lending =
+  (program: Program): Program =>
+  ({ registerCallback: lend, ...monitor }, ...rest) =>
+    program({ ...monitor, registerCallback: lend && ((callback) => lend(lasting({ ...callback }))) }, ...rest);
 
 /** Goes by the options' names, whatever the method. Data has no functions, and so passes unchanged. */
 function forWorker(argument: Record<string, unknown> | undefined): unknown {
@@ -27,6 +34,7 @@ function forWorker(argument: Record<string, unknown> | undefined): unknown {
     ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
     ...(typeof program === "function" &&
       "programInfo" in program && { programInfo: argument?.programInfo ?? program.programInfo }),
+    ...(typeof program === "function" && { program: lending(program as Program) }),
     ...(typeof folder?.readFile === "function" && { program: { ...(program as object), folder: membersOf(folder) } }),
   };
   return Object.keys(changes).length > 0 ? { ...argument, ...changes } : argument;

@@ -33,7 +33,7 @@ type RequestOnly<T> = {
 
 export type Checks = [
   Holds<Same<v2.GatewayCalls, ours.GatewayMethods>>,
-  Holds<Same<v1.ClientCalls, ours.ClientMethods>>,
+  Holds<Same<v2.ClientCalls, ours.ClientMethods>>,
   Holds<Same<v1.ProviderCalls, Pick<Required<Provider>, ours.ProviderMethod>>>,
   Holds<Same<v1.ComponentCalls, RequestOnly<Pick<Required<Provider>, "construct" | "call">>>>,
   Holds<Same<v1.PolicyCalls, Pick<Required<PolicyPack>, ours.PolicyMethod>>>,

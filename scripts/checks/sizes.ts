@@ -7,7 +7,8 @@ import { conclude, dist, filesUnder } from "../project.ts";
 
 const CLIENT_BUDGET = 8000;
 const WORKER_BUDGET = 110_000;
-const LAZY = /node_modules\/yaml\/|src\/program\/yaml\/|src\/providers\/simulation\/|src\/(backend|rpc)\/bucket\//;
+const LAZY =
+  /node_modules\/yaml\/|src\/program\/yaml\/|src\/providers\/simulation\/|src\/(backend|rpc)\/bucket\/|src\/engine\/on-demand\//;
 
 const gzipped = (code: string) => gzipSync(code, { level: 9 }).length;
 const script = (name: string) => readFileSync(join(dist, "worker", name), "utf8");
@@ -36,7 +37,10 @@ async function bundled(entry: string): Promise<number> {
 
 const scripts = filesUnder("dist/worker", /\.js$/).map((path) => path.slice("dist/worker/".length));
 const holding = (pattern: RegExp) => scripts.filter((name) => sourcesOf(name).some((source) => pattern.test(source)));
-const core = withRequired(["main.js", ...holding(/src\/(engine|store|rpc)\/(?!bucket\/|gen\/.*bucket_pb)/)]);
+const core = withRequired([
+  "main.js",
+  ...holding(/src\/(engine|store|rpc)\/(?!bucket\/|on-demand\/|gen\/.*bucket_pb)/),
+]);
 const beyondCore = (pattern: RegExp) => [...withRequired(holding(pattern))].filter((name) => !core.has(name));
 const yaml = beyondCore(/src\/program\/yaml\//);
 const simulation = beyondCore(/src\/providers\/simulation\//);

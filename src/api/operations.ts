@@ -84,5 +84,8 @@ export interface ProgramOptions {
   readonly policies?: readonly PolicyPack[] | undefined;
 }
 
-export type PreviewOptions = OperationOptions & (ProgramOptions | { readonly destroy: true });
+/** A refresh and a destroy take a program only with `runProgram`. */
+export type MaybeProgram = Partial<Pick<ProgramOptions, "program">>;
+
+export type PreviewOptions = OperationOptions & (ProgramOptions | ({ readonly destroy: true } & MaybeProgram));
 export type UpOptions = ChangeOptions & ProgramOptions;

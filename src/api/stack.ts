@@ -6,6 +6,7 @@ import type { Properties, Value } from "../model/values.ts";
 import type { SimulatedCloud } from "./cloud.ts";
 import type {
   ChangeOptions,
+  MaybeProgram,
   OperationOptions,
   PreviewOptions,
   ProgramInfo,
@@ -125,8 +126,8 @@ export interface Stack extends StackRef {
   /** Writes nothing and takes no lock. */
   preview(options: PreviewOptions): Promise<RunResult>;
   up(options: UpOptions): Promise<RunResult>;
-  refresh(options?: OperationOptions): Promise<RunResult>;
-  destroy(options?: ChangeOptions): Promise<RunResult>;
+  refresh(options?: OperationOptions & MaybeProgram): Promise<RunResult>;
+  destroy(options?: ChangeOptions & MaybeProgram): Promise<RunResult>;
   /** Brings existing objects into the state by their IDs. */
   importResources(resources: readonly ImportEntry[], options?: OperationOptions): Promise<RunResult>;
   /** Settles pending operations: by the gateway's record, by reading the resource, or by a decision. */

@@ -17,12 +17,13 @@ import { withoutUnknowns } from "./providers/conversions.ts";
 import type { Run } from "./run.ts";
 import { Gate } from "./scheduling/gate.ts";
 import { Limiter } from "./scheduling/limiter.ts";
+import { hasHooks, loadHooks } from "./step-runner.ts";
 
 /** What becomes of the resources that a program registers. */
 export interface Registrar {
   deploy(goal: Goal): Promise<Visit>;
   /** With `partial`, an output that is missing may only have been cut off by a failure, so its old value stays. */
-  setOutputs(urn: string, given: Properties, partial: boolean): void;
+  setOutputs(urn: string, given: Properties, partial: boolean): Promise<void> | undefined;
 }
 
 export class Deployer implements Registrar {
@@ -40,8 +41,9 @@ export class Deployer implements Registrar {
     this.#planners = new Limiter(run.info.parallel);
   }
 
-  async deploy(goal: Goal): Promise<Visit> {
-    const { ledger, environment, reporter, guard, writer } = this.#run;
+  async deploy(given: Goal): Promise<Visit> {
+    const { ledger, environment, reporter, guard, writer, naming } = this.#run;
+    const goal = naming?.ordered(given) ?? given;
     const visit = identify(ledger, goal);
     reporter.redactor.learnGoal(goal.state, visit.old);
     if (goal.state.additionalSecretOutputs?.includes("id"))
@@ -58,7 +60,7 @@ export class Deployer implements Registrar {
     return visit;
   }
 
-  setOutputs(urn: string, given: Properties, partial: boolean): void {
+  setOutputs(urn: string, given: Properties, partial: boolean): Promise<void> | undefined {
     const { info, ledger, recorder, reporter, guard, writer } = this.#run;
     const visit = ledger.visits.get(urn);
     if (visit?.failed || visit?.fate === "skipped-create") return;
@@ -78,7 +80,10 @@ export class Deployer implements Registrar {
     const resource: Instance = compact({ ...visit.result, outputs });
     if (!sameRecord(resource, visit.result)) recorder.outcome([{ kind: "amend", resource }]);
     visit.result = resource;
-    reporter.outputs(step({ ...last, old: visit.old, new: resource, source: visit.goal.source }));
+    const done = step({ ...last, old: visit.old, new: resource, source: visit.goal.source });
+    reporter.outputs(done);
+    if (resource.custom || !hasHooks(resource)) return;
+    return loadHooks().then(({ afterHooks }) => afterHooks(this.#run, done));
   }
 
   async #planAndRun(visit: Visit, planning: Planning<Chain>, seed: string): Promise<void> {

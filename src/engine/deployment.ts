@@ -6,37 +6,45 @@ import { isProviderType } from "../model/urn.ts";
 import { checkIntegrity } from "../state/integrity.ts";
 import { timestamp } from "./environment.ts";
 import { assignDefaultProviders } from "./old-formats.ts";
-import { recover } from "./recovery.ts";
-import { refresh } from "./refresh.ts";
 import type { DeploymentRequest } from "./request.ts";
 import { openPlans, openRun, type Run } from "./run.ts";
+import { hasHooks, loadHooks } from "./step-runner.ts";
 import { update } from "./update.ts";
 
 /** Begins only if the run has neither failed nor stopped. */
 type Phase = (run: Run) => void | Promise<void>;
 
-function phasesOf({ operation, program, options, signal }: DeploymentRequest): Phase[] {
-  const decisions = operation.kind === "recover" ? operation.decisions : [];
-  const prepare: Phase[] = [assignDefaultProviders, (run) => recover(run, decisions)];
-  const refreshFirst = options?.refresh ? [refresh] : [];
-  switch (operation.kind) {
-    case "recover":
-      return prepare;
-    case "import":
-      return [...prepare, async (run) => (await import("./imports.ts")).importResources(run, operation.imports)];
-    case "refresh":
-      return [...prepare, refresh];
-    case "update":
-      return [...prepare, ...refreshFirst, (run) => update(run, program, signal)];
-    case "destroy":
-      return [...prepare, ...refreshFirst, update];
-  }
+function phasesOf({ operation, program, options = {}, signal, snapshot }: DeploymentRequest): Phase[] {
+  const { kind } = operation;
+  const decisions = kind === "recover" ? operation.decisions : [];
+  const phases: Phase[] = [assignDefaultProviders];
+  const first = options.runProgram ? program : undefined;
+  const refreshes = kind === "refresh" || Boolean(options.refresh);
+  if (kind === "destroy" && !first && snapshot.resources.some(hasHooks))
+    phases.unshift(async (run) => (await loadHooks()).refuseDeleteHooks(run));
+  if (snapshot.pending.length + decisions.length > 0)
+    phases.push(async (run) => (await import("./on-demand/recovery.ts")).recover(run, decisions));
+  if (kind === "recover") return phases;
+  if (kind === "import")
+    return [...phases, async (run) => (await import("./on-demand/imports.ts")).importResources(run, operation.imports)];
+
+  if (first && (refreshes || kind === "destroy"))
+    phases.push(async (run) =>
+      (await import("./on-demand/program-first.ts")).runProgramFirst(run, first, refreshes, signal),
+    );
+  if (!first || !refreshes)
+    phases.push(async (run) => {
+      if (refreshes || run.ledger.olds.resources.some(({ extra }) => extra?.refreshBeforeUpdate))
+        await (await import("./on-demand/refresh.ts")).refresh(run, !refreshes);
+    });
+  if (kind === "refresh") return phases;
+  return [...phases, (run) => update(run, kind === "update" ? program : undefined, signal)];
 }
 
 /** Rejects only for an invalid request, before anything is done. Any other failure is in the result. */
 export async function runDeployment(request: DeploymentRequest): Promise<RunResult & { readonly snapshot: Snapshot }> {
   const plans = request.options?.plan || request.options?.savePlan ? await openPlans(request) : undefined;
-  const { info, environment, policies, outcome, reporter, recorder, providers, writer, nextPhase } = openRun(
+  const { info, environment, policies, outcome, reporter, recorder, providers, writer, program, nextPhase } = openRun(
     request,
     plans,
   );
@@ -62,6 +70,7 @@ export async function runDeployment(request: DeploymentRequest): Promise<RunResu
   } catch (error) {
     outcome.reportError(error, "internal");
   }
+  await program.release?.();
   await recorder.durable();
   request.signal?.removeEventListener("abort", stop);
   // A cancelled preview has nothing to record, so it need not wait for its providers.

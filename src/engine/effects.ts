@@ -18,8 +18,8 @@ import {
   succession,
   updatedInstance,
 } from "./instances.ts";
+import type { PolicyNeeds } from "./on-demand/policies.ts";
 import { drive } from "./oracle.ts";
-import type { PolicyNeeds } from "./policies.ts";
 import { restoreSecrets, withSecretOutputs } from "./providers/conversions.ts";
 import { configOf } from "./providers/plugin-inputs.ts";
 import type { Made, ProviderSession } from "./providers/session.ts";

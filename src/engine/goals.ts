@@ -122,8 +122,20 @@ export function goalOf(request: Registration, urn: string, inputs: Properties, p
     ignoreChanges: paths(request.ignoreChanges),
     replaceOnChanges: paths(request.replaceOnChanges),
     hideDiff: paths(request.hideDiffs),
+    extra: hooksOf(request),
   });
   return { state, aliases: aliases?.length ? aliases : undefined, deleteBeforeReplace, reads, source };
+}
+
+/** As Pulumi's state has them. */
+function hooksOf({ hooks }: Registration): Properties | undefined {
+  if (!hooks) return undefined;
+  const named = Object.entries(hooks).map(([moment, names]) => [
+    moment.replace(/./, (first) => first.toUpperCase()),
+    names?.map(String) ?? [],
+  ]);
+  const resourceHooks = withoutEmpty(Object.fromEntries(named));
+  return resourceHooks && { resourceHooks };
 }
 
 function withoutEmpty(lists: Record<string, readonly string[]>): Record<string, readonly string[]> | undefined {

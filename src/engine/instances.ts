@@ -4,7 +4,7 @@ import type { Instance, ResourceState } from "../model/resource.ts";
 import { isProviderType } from "../model/urn.ts";
 import { deepEqual } from "../model/values.ts";
 import type { ReadObjectRequest } from "../ports/provider.ts";
-import { compact } from "../state/records.ts";
+import { compact, withExtra } from "../state/records.ts";
 import { timestamp } from "./environment.ts";
 import { withSecretOutputs } from "./providers/conversions.ts";
 import { referenceTo } from "./providers/registry.ts";
@@ -20,7 +20,11 @@ export function updatedInstance(run: MakingNeeds, old: Instance, next: Instance,
   return made.initErrors ? { ...updated, inputs: old.inputs } : updated;
 }
 
-export function madeInstance(run: MakingNeeds, next: Instance, { id, outputs, initErrors }: Made): Instance {
+export function madeInstance(
+  run: MakingNeeds,
+  next: Instance,
+  { id, outputs, initErrors, refreshBeforeUpdate }: Made,
+): Instance {
   const { redactor } = run.reporter;
   // Another stack's outputs have their own marks, and are not searched for this run's secrets a second time.
   const result = withSecretOutputs(
@@ -28,7 +32,8 @@ export function madeInstance(run: MakingNeeds, next: Instance, { id, outputs, in
     next.type === "pulumi:pulumi:StackReference" ? undefined : redactor,
   );
   redactor.learn(result.outputs);
-  return compact({ ...result, initErrors: initErrors?.map((message) => redactor.scrub(message)) });
+  const extra = withExtra(next.extra, "refreshBeforeUpdate", refreshBeforeUpdate ? true : undefined);
+  return compact({ ...result, extra, initErrors: initErrors?.map((message) => redactor.scrub(message)) });
 }
 
 export function createdInstance(run: MakingNeeds, next: Instance, made: Made): Instance {

@@ -31,9 +31,13 @@ const FEATURES = [
   "deletedWith",
   "replaceWith",
   "parameterization",
+  "transforms",
+  "invokeTransforms",
+  "resourceHooks",
+  "errorHooks",
 ];
 
-export type MonitorNeeds = Pick<Run, "info" | "ledger" | "providers" | "outcome" | "reporter">;
+export type MonitorNeeds = Pick<Run, "info" | "ledger" | "providers" | "outcome" | "reporter" | "program">;
 
 /** These wait for the end of the run, when it is known whether they are complete. */
 export type RootOutputs = { readonly urn: string; readonly outputs: Properties };
@@ -41,14 +45,23 @@ export type RootOutputs = { readonly urn: string; readonly outputs: Properties }
 export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
   const { info, ledger, outcome } = run;
   const { redactor } = run.reporter;
-  const chooser = new ProviderChooser(run, registrar);
+  const chooser = new ProviderChooser(run, {
+    deploy: (goal) =>
+      closed
+        ? Promise.reject(new StackstepError("invalid-program", "A hook cannot be the first to use it"))
+        : registrar.deploy(goal),
+  });
   const serving = new Set<Promise<unknown>>();
   let rootOutputs: RootOutputs | undefined;
   let complained = false;
   let closed = false;
 
-  async function serve<T>(work: () => Promise<T>): Promise<T> {
-    if (closed || outcome.stopped) throw stoppedError();
+  const callbacks = () =>
+    (run.program.callbacks ??= import("./on-demand/callbacks.ts").then(({ Callbacks }) => new Callbacks(run)));
+
+  /** `forHooks` is served for as long as the program stays for its hooks. */
+  async function serve<T>(work: () => Promise<T>, forHooks?: unknown): Promise<T> {
+    if ((closed && !forHooks) || outcome.stopped) throw stoppedError();
     const call = work();
     serving.add(call);
     try {
@@ -96,14 +109,19 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     });
   }
 
-  async function register(request: Registration, urn: string): Promise<Registered> {
+  async function register(declared: Registration, urn: string): Promise<Registered> {
+    const lent = (declared.transforms?.length || run.program.callbacks) && (await callbacks());
+    const transformed = lent && (await lent.transforms.resource(declared, urn, chooser.providersFor(declared)));
+    const request = transformed || declared;
     const given = checkProperties(request.inputs);
     let inputs = lacksHashes(given) ? await withAssetHashes(given) : given;
     const providers = chooser.providersFor(request);
     const isProvider = isProviderType(request.type);
     if (isProvider) inputs = withPlugin(inputs, chooser.pluginFor(request.type, request));
     const needsProvider = request.remote || (request.custom && !isProvider);
-    const provider = needsProvider ? await chooser.choose(request.type, request, providers) : undefined;
+    const provider = needsProvider
+      ? await chooser.choose(request.type, request, transformed ? undefined : providers)
+      : undefined;
     if (request.remote)
       return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
 
@@ -171,22 +189,23 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
           const checked = downgrade(checkProperties(given), STORED);
           const outputs = lacksHashes(checked) ? await withAssetHashes(checked) : checked;
           if (typeOf(urn) === STACK_TYPE) rootOutputs = { urn, outputs };
-          else registrar.setOutputs(urn, outputs, false);
+          else await registrar.setOutputs(urn, outputs, false);
         } catch (error) {
           outcome.reportError(error, "invalid-program", urn);
           throw outcome.stop();
         }
       }),
 
-    invoke: (request) =>
+    invoke: (given) =>
       serve(async () => {
+        const request = run.program.callbacks ? await (await callbacks()).transforms.invoke(given) : given;
         const session = await sessionFor(request);
         const args = downgrade(request.args ?? {}, STORED);
         if (containsUnknown(args)) return { outputs: {}, unknown: true };
         const result = await session.invoke(request.token, args, info.preview);
         redactor.learn(result.outputs);
         return { ...result, outputs: shownTo(request, result.outputs) };
-      }),
+      }, run.program.release),
 
     call: (request) =>
       serve(async () => {
@@ -198,6 +217,16 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
         const result = await untilStopped(() => session.call({ token, args, argDependencies }, monitor, info));
         redactor.learn(result.outputs);
         return { ...result, outputs: shownTo(request, result.outputs), outputDependencies: outputDependencies(result) };
+      }),
+
+    registerCallback: (callback) =>
+      serve(async () => {
+        try {
+          return (await callbacks()).add(callback);
+        } catch (error) {
+          outcome.reportError(error, "invalid-program");
+          throw outcome.stop();
+        }
       }),
 
     log(diagnostic) {

@@ -1,8 +1,11 @@
 // Answers the planner's questions.
 import { isProviderType } from "../model/urn.ts";
 import type { Planning, Question } from "../plan/questions.ts";
-import { applyPolicies, type PolicyNeeds } from "./policies.ts";
+import type { PolicyNeeds } from "./on-demand/policies.ts";
+import type { Run } from "./run.ts";
 import type { Gate } from "./scheduling/gate.ts";
+
+type Needs = PolicyNeeds & Pick<Run, "naming">;
 
 /** What only the planning of a registered resource has. */
 interface Extras {
@@ -12,7 +15,7 @@ interface Extras {
 
 /** `conclude` gets the plan in the same turn as the planner made it, before any other resource is planned. */
 export async function drive<T, R = T>(
-  run: PolicyNeeds,
+  run: Needs,
   planning: Planning<T>,
   extras: Extras = {},
   conclude = (plan: T) => plan as unknown as R,
@@ -26,7 +29,7 @@ export async function drive<T, R = T>(
   return conclude(turn.value);
 }
 
-function answer(run: PolicyNeeds, { kind, asks }: Question, { seed = "", gate }: Extras): unknown {
+function answer(run: Needs, { kind, asks }: Question, { seed = "", gate }: Extras): unknown {
   const { providers } = run;
   switch (kind) {
     case "check": {
@@ -34,7 +37,7 @@ function answer(run: PolicyNeeds, { kind, asks }: Question, { seed = "", gate }:
       if (isProviderType(resource.type)) return providers.checkConfig(resource, olds, news);
       return providers
         .session(resource.provider)
-        .then((session) => session.check({ urn: resource.urn, olds, news, randomSeed: seed }));
+        .then((session) => session.check({ urn: resource.urn, olds, news, randomSeed: seed }, run.naming));
     }
     case "diff": {
       const { resource, old, news } = asks;
@@ -47,7 +50,7 @@ function answer(run: PolicyNeeds, { kind, asks }: Question, { seed = "", gate }:
       return providers.has(asks.reference);
     case "policies":
       return run.policies.length > 0
-        ? applyPolicies(run, asks.goal, asks.inputs)
+        ? import("./on-demand/policies.ts").then(({ applyPolicies }) => applyPolicies(run, asks.goal, asks.inputs))
         : { inputs: asks.inputs, violated: false };
     case "exclusive":
       return gate?.beAlone();

@@ -23,7 +23,7 @@ type ByPackage = Readonly<Record<string, string>>;
 
 export class ProviderChooser {
   readonly #run: Pick<Run, "info" | "outcome">;
-  readonly #registrar: Registrar;
+  readonly #registrar: Pick<Registrar, "deploy">;
   readonly #packages = new Map<string, PluginSpec>();
   readonly #newest: ReadonlyMap<string, PluginSpec>;
   /** By the default provider's URN. */
@@ -31,7 +31,7 @@ export class ProviderChooser {
   /** By a parent's URN: the explicit providers that its children inherit. */
   readonly #inherited = new Map<string, ByPackage>();
 
-  constructor(run: Pick<Run, "info" | "outcome" | "ledger">, registrar: Registrar) {
+  constructor(run: Pick<Run, "info" | "outcome" | "ledger">, registrar: Pick<Registrar, "deploy">) {
     this.#run = run;
     this.#registrar = registrar;
     this.#newest = newestPlugins(run.ledger.olds.resources);

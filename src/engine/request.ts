@@ -21,7 +21,7 @@ export type Operation =
 
 export interface DeploymentRequest {
   readonly operation: Operation;
-  /** An update needs one, and the other operations do not run it. */
+  /** An update needs one. A refresh and a destroy run it with `runProgram`. */
   readonly program?: Program | undefined;
   readonly organization?: string | undefined;
   readonly project: string;

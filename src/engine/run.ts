@@ -9,6 +9,8 @@ import type { PolicyPack } from "../ports/policy.ts";
 import type { RunInfo } from "../ports/program.ts";
 import type { ProviderHost } from "../ports/provider.ts";
 import { randomUuid, systemEnvironment } from "./environment.ts";
+import type { Naming } from "./naming.ts";
+import type { Callbacks } from "./on-demand/callbacks.ts";
 import { Outcome } from "./outcome.ts";
 import { builtInProvider } from "./providers/built-in.ts";
 import { ProviderRegistry } from "./providers/registry.ts";
@@ -17,6 +19,14 @@ import { Reporter } from "./reporter.ts";
 import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "./request.ts";
 import { Limiter } from "./scheduling/limiter.ts";
 import { Pacer } from "./scheduling/pacer.ts";
+
+/** What the program that is running, or last ran, leaves with the run. */
+export interface RunningProgram {
+  /** Loaded at its first transform or hook. */
+  callbacks?: Promise<Callbacks> | undefined;
+  /** Until its hooks are needed no more. Lets it go, and waits for its end. */
+  release?: (() => Promise<unknown>) | undefined;
+}
 
 export interface Run {
   readonly operation: Operation;
@@ -33,6 +43,9 @@ export interface Run {
   readonly pacer: Pacer;
   readonly guard: PlanGuard | undefined;
   readonly writer: PlanWriter | undefined;
+  readonly program: RunningProgram;
+  /** In an update whose config has `pulumi:autonaming`. */
+  readonly naming?: Naming | undefined;
   /** The phase's own, on the state that the phases before it left. */
   readonly ledger: Ledger;
 }
@@ -81,6 +94,7 @@ export function openRun(
     providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor, warn),
     slots: new Limiter(parallel),
     pacer: new Pacer(),
+    program: {},
     guard: plans?.guard,
     writer: plans?.writer,
   };

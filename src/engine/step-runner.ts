@@ -1,7 +1,7 @@
 // Runs one step: its events, its intent, its provider call and its outcome.
 import { sameValue } from "../model/diff.ts";
 import { hasCode, StackstepError } from "../model/errors.ts";
-import type { Instance } from "../model/resource.ts";
+import type { Instance, ResourceState } from "../model/resource.ts";
 import type { StepReport } from "../model/steps.ts";
 import { type Step, subjectOf } from "../plan/steps.ts";
 import { compact } from "../state/records.ts";
@@ -9,7 +9,7 @@ import { type Change, type Effect, type EffectNeeds, effectOf } from "./effects.
 import { randomUuid } from "./environment.ts";
 import type { Run } from "./run.ts";
 
-export type StepNeeds = EffectNeeds & Pick<Run, "host">;
+export type StepNeeds = EffectNeeds & Pick<Run, "host" | "program">;
 
 export interface StepResult {
   readonly ok: boolean;
@@ -19,26 +19,34 @@ export interface StepResult {
 /** Pulumi's statuses of a failed operation. */
 const [UNCHANGED, UNHEALTHY, UNKNOWN_STATUS] = [0, 1, 2];
 
+export const hasHooks = ({ extra }: ResourceState) => extra?.resourceHooks;
+export const loadHooks = () => import("./on-demand/hooks.ts");
+
 /** The caller holds a slot. Never rejects. */
 export async function runStep(run: StepNeeds, step: Step, perform = effectOf): Promise<StepResult> {
   const { reporter, recorder, outcome, host } = run;
   if (outcome.stopped) return { ok: false };
   let operationId: string | undefined;
-  const change: Change = async (type, call) => {
-    const resource = subjectOf(step);
-    const session = await run.providers.session(resource.provider);
-    if (run.info.preview) return call(session, "");
-    outcome.throwIfStopped();
-    const random = randomUuid(run.environment);
-    const naming = session.nameOperation(random, resource);
-    operationId = naming ? await naming : random;
-    // Recovery must know that a delete was to be followed by a create.
-    const { key: _, ...intended } = compact({ ...resource, pendingReplacement: !step.new && step.awaitsReplacement });
-    await recorder.intent({ id: operationId, type, resource: intended, key: step.old?.key });
-    outcome.throwIfStopped();
-    return call(session, operationId);
-  };
-  const settle = (edits: Effect["edits"], id: string | undefined) => {
+  const changeFor =
+    (step: Step): Change =>
+    async (type, call) => {
+      const resource = subjectOf(step);
+      const session = await run.providers.session(resource.provider);
+      if (run.info.preview) return call(session, "");
+      outcome.throwIfStopped();
+      const random = randomUuid(run.environment);
+      const naming = session.nameOperation(random, resource);
+      operationId = naming ? await naming : random;
+      // Recovery must know that a delete was to be followed by a create.
+      const { key: _, ...intended } = compact({ ...resource, pendingReplacement: !step.new && step.awaitsReplacement });
+      await recorder.intent({ id: operationId, type, resource: intended, key: step.old?.key });
+      outcome.throwIfStopped();
+      return call(session, operationId);
+    };
+  const attempt = (step: Step) => perform(run, step, changeFor(step));
+  const settle = (edits: Effect["edits"]) => {
+    const id = operationId;
+    operationId = undefined;
     const durable = recorder.outcome(edits, id);
     if (id && host.acknowledge) durable.then((saved) => saved && host.acknowledge?.(id));
   };
@@ -46,8 +54,9 @@ export async function runStep(run: StepNeeds, step: Step, perform = effectOf): P
   // Pulumi announces no step for a record whose object is gone already.
   if (step.op !== "remove-pending-replace") reporter.begin(step);
   try {
-    const { edits, result, initErrors, found } = await perform(run, step, change);
-    settle(edits, operationId);
+    const hooks = hasHooks(subjectOf(step)) ? await loadHooks() : undefined;
+    const { edits, result, initErrors, found } = await (hooks?.withHooks(run, step, attempt, settle) ?? attempt(step));
+    settle(edits);
     const done = found || (result && result !== step.new) ? { ...step, new: result, ...found } : step;
     if (initErrors) {
       fail(run, done, new StackstepError("init-failed", initErrors.join("; ")), UNHEALTHY);
@@ -55,11 +64,13 @@ export async function runStep(run: StepNeeds, step: Step, perform = effectOf): P
     }
     if (isCounted(step, done)) reporter.count(done.op, step.urn);
     reporter.end(done);
+    // A component is done when it has given its outputs.
+    if (hooks && (!step.new || step.new.custom)) await hooks.afterHooks(run, done);
     return { ok: true, result };
   } catch (error) {
     const lost = operationId !== undefined && hasCode(error, "outcome-unknown");
     if (lost) outcome.fail("unknown-outcome");
-    else settle([], operationId);
+    else settle([]);
     fail(run, step, error, lost ? UNKNOWN_STATUS : UNCHANGED);
     return { ok: false };
   }

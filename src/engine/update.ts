@@ -6,11 +6,12 @@ import type { Program } from "../ports/program.ts";
 import { runDeletes } from "./delete-runner.ts";
 import { Deployer } from "./deployer.ts";
 import { drive } from "./oracle.ts";
-import { analyzeStack } from "./policies.ts";
 import { runProgram } from "./program-runner.ts";
 import type { Run } from "./run.ts";
 
-export async function update(run: Run, program?: Program, cancel?: AbortSignal): Promise<void> {
+export async function update(given: Run, program?: Program, cancel?: AbortSignal): Promise<void> {
+  const named = program && given.info.config["pulumi:autonaming"];
+  const run = named ? { ...given, naming: (await import("./on-demand/autonaming.ts")).readNaming(given) } : given;
   const { ledger, outcome, reporter } = run;
   for (const diagnostic of unknownUrns(ledger, ledger.replace)) outcome.report(diagnostic);
   if (outcome.failed) return;
@@ -23,11 +24,12 @@ export async function update(run: Run, program?: Program, cancel?: AbortSignal):
   for (const diagnostic of unknownTargets) outcome.report(diagnostic);
   if (!outcome.stopped) await deleteTheRest(run, carried);
 
-  if (root) deployer.setOutputs(root.urn, root.outputs, outcome.failed || outcome.stopped);
+  if (root) await deployer.setOutputs(root.urn, root.outputs, outcome.failed || outcome.stopped);
   if (outcome.stopped || unknownTargets.length > 0) return;
   const missed = outcome.failed ? [] : (run.guard?.missed(ledger.olds) ?? []);
   for (const diagnostic of missed) outcome.report(diagnostic);
-  if (run.operation.kind === "update" && missed.length === 0 && !outcome.had("step")) await analyzeStack(run);
+  if (run.policies.length > 0 && run.operation.kind === "update" && missed.length === 0 && !outcome.had("step"))
+    await (await import("./on-demand/policies.ts")).analyzeStack(run);
 }
 
 async function deleteTheRest(run: Run, carried: readonly Step[]): Promise<void> {

@@ -101,6 +101,7 @@ export {
   secret,
   type Value,
 } from "../model/values.ts";
+export type { Callback } from "../ports/callbacks.ts";
 export type {
   /** @deprecated Make a provider with `defineDynamicProvider`. */
   DynamicAnswer,

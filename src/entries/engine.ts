@@ -1,6 +1,7 @@
 // `stackstep/engine`: the engine with no worker around it.
 export { explainer, type ReasonLink } from "../plan/explain.ts";
 export type {
+  Autonaming,
   Capabilities,
   CheckRequest,
   CheckResult,

@@ -1,6 +1,7 @@
 // `stackstep/program`: programs as functions, and dynamic providers.
 export { isUnknown } from "../model/values.ts";
 export { archive, asset } from "../program/functions/assets.ts";
+export type { ErrorHookArguments, HookArguments } from "../program/functions/callback-types.ts";
 export type { Config } from "../program/functions/config.ts";
 export type {
   Component,
@@ -18,9 +19,12 @@ export type {
 } from "../program/functions/dynamic-types.ts";
 export type {
   AnyResource,
+  Hook,
   InvokeOptions,
+  InvokeTransform,
   ResourceAlias,
   ResourceOptions,
+  Transform,
   Transformation,
 } from "../program/functions/option-types.ts";
 export { all, interpolate, output, secret } from "../program/functions/output.ts";

@@ -1,5 +1,6 @@
 // Sums up the steps of one resource.
 import type { ChangeOp, ResourceChange } from "../model/changes.ts";
+import { isSkip } from "../model/reasons.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { StepOp, StepReport } from "../model/steps.ts";
 import { isUrn, nameOf, providerUrnOf } from "../model/urn.ts";
@@ -73,10 +74,9 @@ export function resourceChange(urn: string, records: readonly StepRecord[], ende
     protect: Boolean(state?.protect || (main.failed && step.old?.protect)),
     op,
     steps,
-    status:
-      reason?.kind === "not-targeted" || reason?.kind === "dependency-failed"
-        ? "skipped"
-        : statusOf(records, op === "replace" && (awaitsReplacement || step.op === "replace"), ended),
+    status: isSkip(reason)
+      ? "skipped"
+      : statusOf(records, op === "replace" && (awaitsReplacement || step.op === "replace"), ended),
     diff,
     reason,
     ignored: step.ignored,

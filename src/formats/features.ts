@@ -14,7 +14,7 @@ const USES: Readonly<Record<string, (resource: ResourceState) => unknown>> = {
   views: (resource) => given(resource, "viewOf"),
 };
 const KNOWN = [...Object.keys(USES), "byteString", "snippets-prototype"];
-const ACTED_ON = ["replaceWith", "taint", "byteString"];
+const ACTED_ON = ["hooks", "refreshBeforeUpdate", "replaceWith", "taint", "byteString"];
 
 export const featuresUsed = (resources: readonly ResourceState[]): string[] =>
   Object.entries(USES).flatMap(([feature, uses]) => (resources.some(uses) ? [feature] : []));

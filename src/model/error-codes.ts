@@ -8,6 +8,9 @@ export type ErrorCode =
   | "not-found"
   | "already-exists"
   | "program-failed"
+  | "hook-failed"
+  /** A resource names a hook that the program has not registered, or a destroy with delete hooks runs no program. */
+  | "hook-missing"
   | "check-failed"
   | "protected"
   | "not-targeted"

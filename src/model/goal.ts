@@ -46,6 +46,11 @@ export interface TimeoutOptions {
   readonly read?: string | undefined;
 }
 
+export type HookMoment = `${"before" | "after"}${"Create" | "Update" | "Delete"}` | "onError";
+
+/** The hooks to run at each moment, by the names that they were registered under. */
+export type HookNames = { readonly [Moment in HookMoment]?: readonly string[] | undefined };
+
 interface Declaration extends ProviderChoice, Accepts {
   readonly type: string;
   readonly name: string;
@@ -76,6 +81,9 @@ export interface Registration extends Declaration {
   readonly customTimeouts?: TimeoutOptions | undefined;
   readonly retainOnDelete?: boolean | undefined;
   readonly deletedWith?: string | undefined;
+  /** From `registerCallback`. They apply to the resource and to all under it. */
+  readonly transforms?: readonly string[] | undefined;
+  readonly hooks?: HookNames | undefined;
   /** Whether the caller can take outputs with unknowns nested in them. True if absent. */
   readonly supportsPartialValues?: boolean | undefined;
   /** Whether the caller takes `failed` for an answer under continue-on-error. True if absent. */

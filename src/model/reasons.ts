@@ -46,7 +46,10 @@ export type Why =
   | { readonly kind: "taken-over" }
   /** It was managed, and the program now only reads it. */
   | { readonly kind: "relinquished" }
-  | { readonly kind: "refresh" }
+  /** `requested` if its provider asks for that before every update. */
+  | { readonly kind: "refresh"; readonly requested?: boolean | undefined }
+  /** Skipped: it is not in the state, and a refresh or a destroy makes nothing. */
+  | { readonly kind: "not-deployed" }
   /** Skipped: outside the targets, or excluded. */
   | { readonly kind: "not-targeted" }
   /** Deleted because it depends on `urn`, a target that is deleted. */
@@ -57,6 +60,8 @@ export type Why =
 export type Reason = Why & {
   /** Why the old object goes before the new one comes. */
   readonly deleteFirst?: "option" | "provider" | "cascade" | undefined;
+  /** It goes first because `pulumi:autonaming` gives its replacement the same name. */
+  readonly fixedName?: boolean | undefined;
   /** The replacement rests only on unknown values, so the update may not need it. */
   readonly uncertain?: boolean | undefined;
   /** The simulation had no schema, and guessed which properties replace. */
@@ -64,3 +69,6 @@ export type Reason = Why & {
   /** Why a delete makes no provider call. */
   readonly kept?: "retainOnDelete" | "deletedWith" | undefined;
 };
+
+export const isSkip = (reason: Reason | undefined): boolean =>
+  ["not-targeted", "not-deployed", "dependency-failed"].includes(reason?.kind as string);

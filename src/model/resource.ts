@@ -48,7 +48,7 @@ export interface ResourceState {
   readonly created?: string | undefined;
   readonly modified?: string | undefined;
   readonly sourcePosition?: string | undefined;
-  /** Imported fields that the engine does not act on. They are exported again as they came. */
+  /** Pulumi's other fields, as it writes them. The engine sets `resourceHooks` and `refreshBeforeUpdate`. */
   readonly extra?: Properties | undefined;
 }
 

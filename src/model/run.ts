@@ -21,6 +21,8 @@ export interface DeploymentOptions {
   readonly replace?: readonly string[] | undefined;
   /** Refresh the state first. */
   readonly refresh?: boolean | undefined;
+  /** Run the program in a refresh or a destroy, for its providers' configuration and its hooks. */
+  readonly runProgram?: boolean | undefined;
   readonly continueOnError?: boolean | undefined;
   /** For a preview: return an update plan. */
   readonly savePlan?: boolean | undefined;

@@ -1,6 +1,6 @@
 // Reasons in plain words, and the chain from a resource back to its root cause.
 import type { ResourceChange } from "../model/changes.ts";
-import type { Cause, Reason } from "../model/reasons.ts";
+import { type Cause, isSkip, type Reason } from "../model/reasons.ts";
 import { nameOf } from "../model/urn.ts";
 
 export interface ReasonLink {
@@ -52,6 +52,7 @@ const VERBS: Record<ResourceChange["op"], string> = {
 const ORDERS = {
   option: "The old one is deleted first because of its `deleteBeforeReplace` option.",
   provider: "The old one is deleted first because its provider cannot have both at once.",
+  name: "The old one is deleted first because `pulumi:autonaming` leaves nothing random in its name.",
   cascade: "It is deleted first, so that nothing uses that resource when it goes.",
 };
 
@@ -61,11 +62,11 @@ const KEPT = {
 };
 
 function sentences(change: ResourceChange, reason: Reason): string {
-  const skipped = reason.kind === "not-targeted" || reason.kind === "dependency-failed";
-  const verb = skipped ? "is skipped" : change.certainty === "may" ? "may be replaced" : VERBS[change.op];
+  const verb = isSkip(reason) ? "is skipped" : change.certainty === "may" ? "may be replaced" : VERBS[change.op];
   return [
     `${code(change.name)} ${reason.kind === "refresh" ? refreshed(change) : `${verb} because ${because(reason)}`}.`,
-    reason.deleteFirst && ORDERS[reason.deleteFirst],
+    reason.deleteFirst && ORDERS[reason.fixedName ? "name" : reason.deleteFirst],
+    reason.kind === "refresh" && reason.requested && "Its provider asks for it to be read before every update.",
     reason.kept && KEPT[reason.kept],
     change.ignored?.length && `Changes to ${list(change.ignored.map(code))} are ignored.`,
   ]
@@ -129,6 +130,8 @@ function because(reason: Reason): string {
       return "the program managed it before, and now only reads it";
     case "refresh":
       return "the stack is being refreshed";
+    case "not-deployed":
+      return "it is not in the state, and this run creates nothing";
     case "not-targeted":
       return "it is left out of this run";
     case "dependent-of-target":

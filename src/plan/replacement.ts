@@ -54,7 +54,8 @@ export function* planReplacement(
     const condemned = !wasCondemned && ledger.condemned.get(old.key);
     if (condemned) return createAgain(parts, condemned);
   }
-  const reason: Reason = { ...why, deleteFirst: option ? "option" : "provider" };
+  const { fixedName } = visit.goal;
+  const reason: Reason = { ...why, deleteFirst: option ? "option" : "provider", ...(fixedName && { fixedName }) };
   const cascade = yield* planCascade(ledger, old, parts.new.urn, reason.uncertain);
   const details = { ...parts, ...detailsOf(diff), reason };
   const rest = [step({ op: "replace", ...details }), step({ op: "create-replacement", ...details })] as const;

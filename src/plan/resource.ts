@@ -2,7 +2,7 @@
 import type { Instance } from "../model/resource.ts";
 import type { DiffResult } from "../ports/provider.ts";
 import { linkedUrns } from "../state/links.ts";
-import { compact, sameRecord } from "../state/records.ts";
+import { compact, sameRecord, withExtra } from "../state/records.ts";
 import { diffReason } from "./causes.ts";
 import { check, planInputs } from "./check.ts";
 import { diffResource, replaces, withReplaceOnChanges } from "./diff.ts";
@@ -96,7 +96,8 @@ function* planChange(ledger: Ledger, visit: Visit, old: Instance): Planning<Chai
     return yield* planReplacement(ledger, visit, { ...parts, new: next }, diff, whyGone ?? why());
   }
 
-  const { key, id, outputs, created, modified, sourcePosition, extra } = old;
+  const { key, id, outputs, created, modified, sourcePosition } = old;
+  const extra = withExtra(old.extra, "resourceHooks", state.extra?.resourceHooks);
   const record = compact({ ...state, key, id, inputs, outputs, created, modified, sourcePosition, extra });
   const { changes, diffs, detailedDiff } = diff;
   if (changes === "some")

@@ -10,6 +10,8 @@ export interface Goal {
   readonly state: ResourceState;
   readonly aliases?: readonly Alias[] | undefined;
   readonly deleteBeforeReplace?: boolean | undefined;
+  /** `deleteBeforeReplace` comes from `pulumi:autonaming`. For reasons only. */
+  readonly fixedName?: boolean | undefined;
   readonly reads?: Registration["reads"];
   readonly source?: ResourceSource | undefined;
 }

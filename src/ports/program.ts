@@ -10,6 +10,7 @@ import type {
 } from "../model/goal.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { Properties } from "../model/values.ts";
+import type { Callback } from "./callbacks.ts";
 
 /**
  * The engine as a program sees it. Calls may overlap. When the run stops (a step failed, or it was cancelled),
@@ -27,6 +28,10 @@ export interface Monitor {
   call(request: CallRequest): Promise<CallResult>;
   /** An error fails the run, and nothing is deleted after it. */
   log(diagnostic: Diagnostic): void;
+  /** Lends a transform or a hook until the run ends. Resolves to its name, for a registration's `transforms` or `hooks`. */
+  registerCallback?(callback: Callback): Promise<string>;
+  /** Says that the program has registered everything. Resolves after the deletes, so that it stays for their hooks. */
+  finish?(): Promise<void>;
 }
 
 /** The feature that only a simulated stack's monitor supports. */

@@ -6,12 +6,21 @@ import type { DetailedDiff } from "../model/steps.ts";
 import type { Properties } from "../model/values.ts";
 import type { Monitor, RunInfo } from "./program.ts";
 
+/** What the stack's `pulumi:autonaming` asks of the name that a provider gives a new object. */
+export interface Autonaming {
+  /** A proposed name may be changed to suit the cloud. With "disable", the program must give a name. */
+  readonly mode: "propose" | "enforce" | "disable";
+  readonly proposedName: string;
+}
+
 export interface CheckRequest {
   readonly urn: string;
   readonly olds: Properties;
   readonly news: Properties;
   /** Base64 of 32 bytes, for automatic names. Empty for a provider's own configuration. */
   readonly randomSeed: string;
+  /** Only for a provider with `supportsAutonaming`. */
+  readonly autonaming?: Autonaming | undefined;
 }
 
 export interface CheckResult {
@@ -45,6 +54,7 @@ export interface Capabilities {
   readonly acceptResources?: boolean | undefined;
   readonly acceptOutputs?: boolean | undefined;
   readonly supportsPreview?: boolean | undefined;
+  readonly supportsAutonaming?: boolean | undefined;
 }
 
 interface ChangeRequest {
@@ -84,6 +94,8 @@ export interface CloudObject {
   readonly id: string;
   readonly outputs: Properties;
   readonly inputs?: Properties | undefined;
+  /** Every update or destroy reads the object first, until an answer no longer asks for that. */
+  readonly refreshBeforeUpdate?: boolean | undefined;
 }
 
 export interface ProviderCallRequest {
@@ -116,7 +128,7 @@ export interface Provider {
   create(request: CreateRequest): Promise<CloudObject>;
   /** Resolves to `undefined` if the object does not exist. */
   read(request: ReadObjectRequest): Promise<CloudObject | undefined>;
-  update(request: UpdateRequest): Promise<{ readonly outputs: Properties }>;
+  update(request: UpdateRequest): Promise<Pick<CloudObject, "outputs" | "refreshBeforeUpdate">>;
   delete(request: DeleteRequest): Promise<void>;
   invoke?(request: {
     readonly token: string;
@@ -135,7 +147,12 @@ export interface Provider {
 
 /** What became of a changing call that the engine lost sight of. */
 export type Collected =
-  | { readonly status: "succeeded"; readonly id?: string | undefined; readonly outputs?: Properties | undefined }
+  | {
+      readonly status: "succeeded";
+      readonly id?: string | undefined;
+      readonly outputs?: Properties | undefined;
+      readonly refreshBeforeUpdate?: boolean | undefined;
+    }
   | { readonly status: "init-failed"; readonly object: CloudObject; readonly reasons: readonly string[] }
   /** It failed, or certainly never ran and never will. */
   | { readonly status: "failed"; readonly message: string }

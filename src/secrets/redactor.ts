@@ -31,7 +31,7 @@ const PLACEHOLDER = "[secret]";
 /** The fields of a provider's requests and answers that hold a resource's properties. */
 const PROPERTY_FIELDS = new Set(["olds", "news", "inputs", "outputs", "oldInputs", "oldOutputs", "args"]);
 /** Those in which a provider may quote a property. */
-const TEXT_FIELDS = new Set(["id", "failures", "diffs", "replaces"]);
+const TEXT_FIELDS = new Set(["id", "failures", "diffs", "replaces", "autonaming"]);
 
 type Resource = Pick<ResourceState, "type" | "additionalSecretOutputs"> & {
   readonly inputs?: Properties | undefined;

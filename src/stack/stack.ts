@@ -1,5 +1,5 @@
 // The public face of one stack. It is a plain object, so that it can be called across the worker's boundary.
-import type { ChangeOptions, UpOptions } from "../api/operations.ts";
+import type { ChangeOptions, MaybeProgram, UpOptions } from "../api/operations.ts";
 import type { Stack } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
 import { outputsOf } from "../model/resource.ts";
@@ -21,6 +21,9 @@ function listOf<T>(items: readonly T[], what: string): readonly T[] {
   if (Array.isArray(items)) return items;
   throw new StackstepError("invalid-argument", `The ${what} must be a list`);
 }
+
+const programIn = (options: (ChangeOptions & MaybeProgram) | undefined) =>
+  options?.runProgram && { program: options.program };
 
 // What few runs need is loaded when it is first used. Exporting is not: a rescue must not need the network.
 const edits = () => import("./state/edits.ts");
@@ -54,8 +57,8 @@ export function stackOf(selection: Selection): Stack {
         }),
         options,
       ),
-    refresh: (options) => run(() => ({ kind: "refresh" }), options),
-    destroy: (options) => run(() => ({ kind: "destroy" }), options),
+    refresh: (options) => run(() => ({ kind: "refresh", ...programIn(options) }), options),
+    destroy: (options) => run(() => ({ kind: "destroy", ...programIn(options) }), options),
     importResources: (imports, options) =>
       run(() => ({ kind: "import", imports: listOf(imports, "resources") }), options),
     recover: (decisions = [], options) =>

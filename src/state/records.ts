@@ -1,6 +1,6 @@
 // Makes a resource's record small, and compares two records.
 import type { ResourceState } from "../model/resource.ts";
-import { deepEqual } from "../model/values.ts";
+import { deepEqual, type Properties, type Value } from "../model/values.ts";
 
 const isBlank = (value: unknown): boolean =>
   value === undefined || value === false || value === "" || (Array.isArray(value) && value.length === 0);
@@ -23,4 +23,16 @@ export function sameRecord(a: ResourceState, b: ResourceState): boolean {
   for (const field in a) if (!agree(field as keyof ResourceState)) return false;
   for (const field in b) if (!(field in a) && !agree(field as keyof ResourceState)) return false;
   return true;
+}
+
+/** Sets one of the fields that are kept as Pulumi writes them, or removes it. */
+export function withExtra(
+  extra: Properties | undefined,
+  field: string,
+  value: Value | undefined,
+): Properties | undefined {
+  if (extra?.[field] === value) return extra;
+  const { [field]: _, ...rest } = extra ?? {};
+  if (value) return { ...rest, [field]: value };
+  return Object.keys(rest).length > 0 ? rest : undefined;
 }

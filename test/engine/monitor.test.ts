@@ -13,11 +13,12 @@ test("SupportsFeature says what is and is not there", async () => {
     "deletedWith",
     "transforms",
     "resourceHooks",
+    "teleporting",
   ];
   await new Stack().withMonitor(async (monitor) =>
     answers.push(...(await Promise.all(features.map(monitor.supportsFeature)))),
   );
-  expect(answers).toEqual([true, true, true, true, true, false, false]);
+  expect(answers).toEqual([true, true, true, true, true, true, true, false]);
 });
 
 test("a registered package chooses the plugin, and a later run finds it from the state", async () => {

@@ -119,10 +119,10 @@ describe("versions", () => {
 
   it("warns of a feature that it only carries", () => {
     const json = state(
-      { resources: [thing("a", { resourceHooks: { BeforeDelete: ["h"] } })] },
-      { version: 4, features: ["hooks"] },
+      { resources: [thing("a", { extensionRef: "x" })] },
+      { version: 4, features: ["extensionParameterization"] },
     );
-    expect(read(json).warnings).toEqual([expect.stringContaining('"hooks"')]);
+    expect(read(json).warnings).toEqual([expect.stringContaining('"extensionParameterization"')]);
     expect(roundTrip(json)).toEqual(json);
   });
 });

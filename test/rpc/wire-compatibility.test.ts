@@ -4,6 +4,7 @@ import { create, fromBinary, ScalarType, toBinary } from "@bufbuild/protobuf";
 import { nestedTypes } from "@bufbuild/protobuf/reflect";
 import { describe, expect, test } from "vitest";
 import { file_pulumirpc_analyzer } from "../../src/rpc/gen/pulumirpc/analyzer_pb.ts";
+import { file_pulumirpc_callback } from "../../src/rpc/gen/pulumirpc/callback_pb.ts";
 import { file_pulumirpc_common } from "../../src/rpc/gen/pulumirpc/common_pb.ts";
 import { file_pulumirpc_engine } from "../../src/rpc/gen/pulumirpc/engine_pb.ts";
 import { file_pulumirpc_provider } from "../../src/rpc/gen/pulumirpc/provider_pb.ts";
@@ -11,11 +12,12 @@ import { file_pulumirpc_resource } from "../../src/rpc/gen/pulumirpc/resource_pb
 
 const require = createRequire(import.meta.url);
 const load = (names, suffix) => Object.assign({}, ...names.map((n) => require(`@pulumi/pulumi/proto/${n}_${suffix}`)));
-const classes = load(["alias", "analyzer", "engine", "errors", "plugin", "provider", "resource"], "pb");
-const services = load(["analyzer", "engine", "provider", "resource"], "grpc_pb");
+const classes = load(["alias", "analyzer", "callback", "engine", "errors", "plugin", "provider", "resource"], "pb");
+const services = load(["analyzer", "callback", "engine", "provider", "resource"], "grpc_pb");
 
 const files = [
   file_pulumirpc_analyzer,
+  file_pulumirpc_callback,
   file_pulumirpc_common,
   file_pulumirpc_engine,
   file_pulumirpc_provider,
@@ -23,9 +25,18 @@ const files = [
 ];
 const types = files.flatMap((file) => [...nestedTypes(file)]);
 /** These stand for nested messages of Pulumi's, and are checked wherever a field has them. */
-const SHARED = ["UrnList", "CustomTimeouts"];
+const SHARED = ["UrnList", "CustomTimeouts", "ResourceHooksBinding", "ResourceOptions"];
 /** Pulumi added these after the SDK that is installed. */
-const NEWER = { "pulumirpc.CustomTimeouts.read": 4, "pulumirpc.ReadRequest.timeout": 10 };
+const NEWER = {
+  "pulumirpc.CustomTimeouts.read": 4,
+  "pulumirpc.ReadRequest.timeout": 10,
+  "pulumirpc.ResourceOptions.parent": 21,
+  "pulumirpc.ResourceHookRequest.old_options": 9,
+  "pulumirpc.ResourceHookRequest.new_options": 10,
+  "pulumirpc.ErrorHookRequest.old_options": 10,
+  "pulumirpc.ErrorHookRequest.new_options": 11,
+  "pulumirpc.RegisterResourceHookRequest.ignore_errors": 4,
+};
 const fieldsOf = (type) => type.fields.filter(({ name, number }) => NEWER[`${type.typeName}.${name}`] !== number);
 const nameOf = (type) => type.typeName.replace("pulumirpc.", "");
 const theirs = (type) =>

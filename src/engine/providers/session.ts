@@ -24,6 +24,7 @@ import {
   type ReadObjectRequest,
 } from "../../ports/provider.ts";
 import { type Redactor, sweep } from "../../secrets/redactor.ts";
+import type { Naming } from "../naming.ts";
 import { valueFault } from "../value-fault.ts";
 import { answeredDiff, answeredProperties, malformed } from "./answers.ts";
 import { downgrade, restoreSecrets, withOldMarks, withoutUnknowns } from "./conversions.ts";
@@ -49,10 +50,12 @@ export class ProviderSession {
     this.#accepts = accepts;
   }
 
-  async check(request: CheckRequest): Promise<CheckResult & { skipped?: boolean }> {
+  async check(request: CheckRequest, naming?: Naming): Promise<CheckResult & { skipped?: boolean }> {
     if (!this.#accepts) return { inputs: request.news, skipped: true };
+    const autonaming = naming?.autonaming(request.urn, request.randomSeed, this.#accepts.supportsAutonaming);
     const result = await this.#provider.check({
       ...request,
+      ...(autonaming && { autonaming }),
       olds: this.#send(request.olds),
       news: this.#send(request.news),
     });
@@ -123,6 +126,7 @@ export class ProviderSession {
     return {
       id: found.id || id,
       initErrors: found.initErrors,
+      refreshBeforeUpdate: found.refreshBeforeUpdate,
       inputs: found.inputs && this.#receive("Read", found.inputs, inputs, [outputs]),
       outputs: withOldMarks(this.#receive("Read", found.outputs, inputs, [outputs]), outputs),
     };
@@ -174,11 +178,11 @@ export class ProviderSession {
     preview: boolean,
     earlier?: readonly Properties[],
   ): Made {
-    const { id, initErrors } = made;
+    const { id, initErrors, refreshBeforeUpdate } = made;
     try {
       const outputs = this.#receive(method, made.outputs, inputs, earlier);
       const unknown = preview ? [] : Object.keys(outputs).filter((key) => containsUnknown(outputs[key]));
-      if (unknown.length === 0) return { id, outputs, initErrors };
+      if (unknown.length === 0) return { id, outputs, initErrors, refreshBeforeUpdate };
       const { message } = malformed(method, `${unknown.join(", ")} is unknown`);
       return { id, outputs: withoutUnknowns(outputs), initErrors: [message] };
     } catch (error) {

@@ -6,7 +6,8 @@ import { projectConfig } from "../../program/nodejs/project.ts";
 import { runEnvironment, wireRunInfo } from "../../program/nodejs/run-info.ts";
 import { checkNodeProject } from "../../program/yaml/project.ts";
 import { type Log, outputLogger, routeEngine } from "../../rpc/monitor/engine-service.ts";
-import { routeMonitor } from "../../rpc/monitor/service.ts";
+import { type MonitorService, routeMonitor } from "../../rpc/monitor/service.ts";
+import { callbackClient } from "./callbacks.ts";
 import { serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
 import { withFileHashes } from "./local-assets.ts";
@@ -23,9 +24,11 @@ export function nodeProgram(launcher: Launcher, directory: string): Program {
       monitor.log(diagnostic);
     };
     if (!checkNodeProject(text, log)) return;
+    const { invokeCallback, close } = callbackClient();
+    let service: MonitorService | undefined;
     const server = await serveGrpc((router) => {
       routeEngine(router, log);
-      routeMonitor(router, monitor, { hashAssets: (values) => withFileHashes(values, cwd) });
+      service = routeMonitor(router, monitor, { invokeCallback, hashAssets: (values) => withFileHashes(values, cwd) });
     });
     try {
       const env = {
@@ -43,13 +46,15 @@ export function nodeProgram(launcher: Launcher, directory: string): Program {
       );
       const child = launcher.start({ what: "program", cwd, env }, command, outputLogger("program", log));
       if (signal.aborted) void child.stop();
-      signal.addEventListener("abort", child.stop);
+      const stop = () => void service?.hooksEnded().then(child.stop);
+      signal.addEventListener("abort", stop);
       const { status, how } = await child.exited;
-      signal.removeEventListener("abort", child.stop);
+      signal.removeEventListener("abort", stop);
       if (signal.aborted) throw new StackstepError("cancelled", "The program was stopped");
       if (status !== 0)
         throw new StackstepError("program-failed", `The program ${how}.${reported ? "" : child.lastWords()}`);
     } finally {
+      close();
       server.close();
     }
   };

@@ -10,6 +10,7 @@ import { fromUrnLists, toConstructOptions, toUrnLists } from "../../rpc/monitor/
 import { type Caller, routeMonitor } from "../../rpc/monitor/service.ts";
 import { fromFailures, openProvider, withPortErrors } from "../../rpc/provider/client.ts";
 import { fromStruct, toStruct } from "../../rpc/wire.ts";
+import { callbackClient } from "./callbacks.ts";
 import type { Log } from "./engine-service.ts";
 import { findPlugin, type Search } from "./find.ts";
 import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
@@ -24,7 +25,12 @@ const rpc = ResourceProvider.method;
 function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provider, "construct" | "call" | "close">> {
   const send = withPortErrors(plugin.send);
   const servers = new Map<Monitor, Promise<GrpcServer>>();
-  const caller: Caller = { hashAssets: (values) => withFileHashes(values, folder), track: plugin.waitsFor };
+  const { invokeCallback, close } = callbackClient();
+  const caller: Caller = {
+    invokeCallback,
+    hashAssets: (values) => withFileHashes(values, folder),
+    track: plugin.waitsFor,
+  };
 
   async function context(monitor: Monitor, run: RunInfo) {
     const server = servers.get(monitor) ?? serveGrpc((router) => routeMonitor(router, monitor, caller));
@@ -55,6 +61,7 @@ function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provide
 
     async close() {
       await plugin.close(rpc.cancel);
+      close();
       for (const server of servers.values()) (await server).close();
     },
   };

@@ -1,4 +1,5 @@
 // The types of what a function program is given and gets back.
+import type { CallbackContext } from "./callback-types.ts";
 import type { Config } from "./config.ts";
 import type { DynamicBinding } from "./dynamic-types.ts";
 import type { AnyResource, InvokeOptions, ResourceOptions } from "./option-types.ts";
@@ -20,7 +21,7 @@ export interface DynamicResourceOptions extends ResourceOptions {
 }
 
 /** What a program declares with. Nothing here waits: each call returns at once, and its outputs arrive later. */
-export interface ProgramContext {
+export interface ProgramContext extends CallbackContext {
   readonly organization: string;
   readonly project: string;
   readonly stack: string;

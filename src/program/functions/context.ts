@@ -4,14 +4,16 @@ import type { Registered } from "../../model/goal.ts";
 import { PROVIDER_TYPE_PREFIX } from "../../model/urn.ts";
 import { mapValues, own } from "../../model/values.ts";
 import { DYNAMIC_PACKAGE, PROVIDER_KEY } from "../../providers/dynamic/reference.ts";
+import { callbackContext } from "./callbacks.ts";
 import { configOf } from "./config.ts";
 import type { ProgramContext } from "./context-types.ts";
 import { providerProperty } from "./dynamic.ts";
 import { call, invoke } from "./invoke.ts";
 import { nodes, type ResourceNode } from "./node.ts";
-import { misuse } from "./options.ts";
+import { describe, misuse } from "./options.ts";
 import { isPromise, OutputCell, resolveDeep } from "./output.ts";
-import { type Declaration, declare, describe, propertyOf, resourceObject } from "./resource.ts";
+import { type Declaration, declare, propertyOf } from "./resource.ts";
+import { resourceObject } from "./resource-object.ts";
 import type { Run } from "./run.ts";
 import { stackReference } from "./stack-reference.ts";
 import { serialize } from "./wire.ts";
@@ -49,6 +51,7 @@ export function contextOf(run: Run, parent: ResourceNode): ProgramContext {
     stack,
     preview,
     signal: run.signal,
+    ...callbackContext(run),
     config: configOf(project, config),
     log: (severity, message) => run.monitor.log({ severity, message: String(message) }),
 

@@ -25,7 +25,8 @@ export async function invoke(
   args: unknown,
   options: InvokeOptions,
 ): Promise<Resolution> {
-  const order = nextOrder(run, token);
+  // A hook may invoke after the program has ended.
+  const order = run.ended && run.orders ? run.declared + 1 : nextOrder(run, token);
   const parent = options.parent ? nodeOf(options.parent, token, "parent") : defaultParent;
   const providers = inheritProviders(parent, options, token);
   const { values, dependencies: used } = await serialize(args, token, order);

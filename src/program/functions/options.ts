@@ -1,10 +1,10 @@
 // Checks a resource's options, and puts them as the monitor takes them.
 import { StackstepError } from "../../model/errors.ts";
-import type { Alias, ProviderChoice, Registration } from "../../model/goal.ts";
+import type { Alias, HookNames, ProviderChoice, Registration } from "../../model/goal.ts";
 import { isProviderType, packageOf, providerReference } from "../../model/urn.ts";
-import { setOwn, UNKNOWN } from "../../model/values.ts";
+import { mapValues, setOwn, UNKNOWN } from "../../model/values.ts";
 import { dependencyUrns, nodes, type ResourceNode } from "./node.ts";
-import type { InvokeOptions, ResourceAlias, ResourceOptions } from "./option-types.ts";
+import type { Declared, Hooks, InvokeOptions, ResourceAlias, ResourceOptions } from "./option-types.ts";
 import { resolveDeep } from "./output.ts";
 
 const PLAIN_OPTIONS = [
@@ -19,8 +19,20 @@ const PLAIN_OPTIONS = [
 const OPTIONS = new Set<string>([
   ...PLAIN_OPTIONS,
   ...["parent", "provider", "providers", "version", "pluginDownloadURL", "dependsOn", "protect", "replaceWith"],
-  ...["replacementTrigger", "aliases", "import", "deletedWith", "transformations"],
+  ...["replacementTrigger", "aliases", "import", "deletedWith", "transformations", "transforms", "hooks"],
 ]);
+
+const MOMENTS = [
+  "beforeCreate",
+  "afterCreate",
+  "beforeUpdate",
+  "afterUpdate",
+  "beforeDelete",
+  "afterDelete",
+  "onError",
+];
+
+export const describe = ({ type, name }: Pick<Declared, "type" | "name">): string => `${type} "${name}"`;
 
 export const misuse = (owner: string, problem: string) => new StackstepError("invalid-program", `${owner}: ${problem}`);
 
@@ -50,7 +62,7 @@ export function inheritProviders(parent: ResourceNode, options: ResourceOptions,
   return new Map([...parent.providers, ...named.map((node) => [packageOf(node.type), node] as const)]);
 }
 
-async function referenceTo(provider: ResourceNode): Promise<string> {
+export async function referenceTo(provider: ResourceNode): Promise<string> {
   const { urn, id } = await provider.identity;
   return providerReference(urn, id || UNKNOWN);
 }
@@ -76,6 +88,18 @@ async function aliasOf(alias: ResourceAlias, owner: string): Promise<Alias> {
   return { ...parts, parent: typeof parent === "object" ? await urnOf(parent, owner, "an alias's parent") : parent };
 }
 
+function hookNames(hooks: Hooks, owner: string): HookNames {
+  return mapValues({ ...hooks }, (given = [], moment) => {
+    if (!MOMENTS.includes(moment)) throw misuse(owner, `hooks has no "${moment}", but ${MOMENTS.join(", ")}`);
+    if (Array.isArray(given) && given.every((hook) => typeof hook === "object" && hook?.name))
+      return given.map(({ name }) => name);
+    throw misuse(
+      owner,
+      `hooks.${moment} must be a list of what ${moment === "onError" ? "errorHook" : "hook"}() gives`,
+    );
+  });
+}
+
 /** The options that only a registration has, as the monitor takes them. */
 export async function registrationOptions(
   node: Pick<ResourceNode, "kind" | "order" | "protect" | "providers">,
@@ -93,6 +117,7 @@ export async function registrationOptions(
   return {
     ...Object.fromEntries(PLAIN_OPTIONS.map((key) => [key, options[key]])),
     protect: node.protect,
+    hooks: options.hooks && hookNames(options.hooks, owner),
     providers: node.kind === "custom" ? undefined : providers,
     import: imported?.value as string | undefined,
     aliases: options.aliases && (await Promise.all(options.aliases.map((alias) => aliasOf(alias, owner)))),

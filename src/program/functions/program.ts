@@ -49,6 +49,8 @@ export function defineProgram(
       running.delete(work);
       signal.removeEventListener("abort", cancel);
     }
+    // Its hooks may use the monitor until the deletes are done.
+    if (run.orders) await monitor.finish?.();
   };
   return Object.assign(program, programInfo && { programInfo });
 }

@@ -1,12 +1,13 @@
 // Declaring a resource: its options are inherited at once, and it is registered as soon as its inputs have arrived.
-import { cached } from "../../model/cached.ts";
 import type { Registered } from "../../model/goal.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import { own, UNKNOWN } from "../../model/values.ts";
-import { type Dependency, dependencyUrns, nodes, type ResourceNode } from "./node.ts";
+import { lendTransform } from "./callbacks.ts";
+import { type Dependency, dependencyUrns, type ResourceNode } from "./node.ts";
 import type { Declared } from "./option-types.ts";
 import {
   checkOptionNames,
+  describe,
   inheritProviders,
   misuse,
   nodeOf,
@@ -14,8 +15,8 @@ import {
   providerChoice,
   registrationOptions,
 } from "./options.ts";
-import { OutputCell, type Resolution, resolveDeep, snapshot } from "./output.ts";
-import type { Input, Output } from "./output-types.ts";
+import { type Resolution, resolveDeep, snapshot } from "./output.ts";
+import type { Input } from "./output-types.ts";
 import { nextOrder, type Run, standInsFor } from "./run.ts";
 import { fromWire, serialize } from "./wire.ts";
 
@@ -24,8 +25,6 @@ export interface Declaration extends Declared {
   /** For a resource that is read, and not managed. */
   readonly id?: Input<string> | undefined;
 }
-
-export const describe = ({ type, name }: Pick<Declared, "type" | "name">): string => `${type} "${name}"`;
 
 function transform(declaration: Declaration, transformations: ResourceNode["transformations"]): Declaration {
   let { inputs, options } = declaration;
@@ -50,6 +49,8 @@ async function register(
 ): Promise<Registered> {
   const { kind, type, name, options } = declaration;
   const owner = describe(declaration);
+  const transforms = options.transforms?.map((transform) => lendTransform(run, transform, "transform"));
+  if (run.orders && !run.orders.has(owner)) run.orders.set(owner, self.order);
   // The program may change its objects while this one waits its turn.
   const given = run.turn ? snapshot(declaration.inputs) : declaration.inputs;
   if (run.turn) await run.turn;
@@ -87,6 +88,7 @@ async function register(
     remote: kind === "remote",
     propertyDependencies: inputs.dependencies,
     reads: inputs.reads,
+    transforms: transforms && (await Promise.all(transforms)),
     replacementTrigger: extras.values.trigger,
   });
 }
@@ -132,23 +134,4 @@ export async function propertyOf(run: Run, node: DeclaredNode, key: string): Pro
   if (value !== undefined) return { ...fromWire(value, dependencies), reads, standIn };
   if (standIn) return { ...fromWire(undefined, dependencies), value: standIn([]), invented: true, reads, standIn };
   return { ...fromWire(run.info.preview && !settled ? UNKNOWN : undefined, dependencies), reads };
-}
-
-/** The object that the program holds: each of its properties is an output, made when first read. Spreading gives `keys`. */
-export function resourceObject<T>(
-  run: Run,
-  node: ResourceNode,
-  resolve: (key: string) => Promise<Resolution>,
-  keys: readonly string[] = [],
-): T {
-  const outputs = new Map<string, Output<unknown>>();
-  const resource = new Proxy(Object.fromEntries(keys.map((key) => [key, undefined])), {
-    get(_, key) {
-      // With no `then`, a resource can be awaited, and returned from an async function.
-      if (typeof key !== "string" || key === "then" || key === "toJSON") return undefined;
-      return cached(outputs, key, () => new OutputCell(resolve(key), run.work));
-    },
-  });
-  nodes.set(resource, node);
-  return resource as T;
 }

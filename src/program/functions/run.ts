@@ -19,6 +19,8 @@ export interface Run {
   declared: number;
   /** What the latest declaration waits for before it is registered. */
   turn?: Promise<void>;
+  /** By type and name: when each resource was declared. Kept once the program has a transform or a hook. */
+  orders?: Map<string, number>;
   ended: boolean;
 }
 

@@ -67,12 +67,25 @@ function named(subject: Subject, { urn, olds }: CheckRequest, news: Properties, 
   return name === undefined ? news : { ...news, [key]: name };
 }
 
-export function check(subject: Subject, request: CheckRequest, newName: () => string): CheckResult {
+export function check(subject: Subject, request: CheckRequest, ownName: () => string): CheckResult {
   const { schema, shape, token } = subject;
+  const { autonaming } = request;
+  let unnamed = false;
+  const newName = () => {
+    unnamed = autonaming?.mode === "disable";
+    return autonaming?.proposedName ?? ownName();
+  };
   if (schema && !shape) {
     throw new StackstepError("check-failed", `The schema of ${schema.name} has no resource type ${token}`);
   }
   const inputs = named(subject, request, keepProviderDefaults(request.olds, request.news) as Properties, newName);
+  if (unnamed) {
+    const property = KUBERNETES_OBJECT.test(token) ? "metadata.name" : (nameProperty(subject) as string);
+    return {
+      inputs,
+      failures: [{ property, reason: "it must be given, as pulumi:autonaming turns automatic names off" }],
+    };
+  }
   if (!schema || !shape) return { inputs };
   const checked = conform(inputs, shape.inputs, schema);
   // A default of another version of the provider is not the program's fault.

@@ -19,7 +19,7 @@ import { functionSubject, resourceSubject, type Subject } from "./subject.ts";
 import { isReplacedDeleteFirst, TEACHING_PACKAGE, teachingFailures, teachingSchemaText } from "./teaching.ts";
 import type { World } from "./world.ts";
 
-const CAPABILITIES: Capabilities = { acceptSecrets: true, supportsPreview: true };
+const CAPABILITIES: Capabilities = { acceptSecrets: true, supportsPreview: true, supportsAutonaming: true };
 
 function invoke(subject: Subject, args: Properties): InvokeResult {
   const { schema, shape, token } = subject;

@@ -43,6 +43,8 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     invoke: (request) => monitor.invoke(request),
     call: (request) => monitor.call(request),
     log: (diagnostic) => monitor.log(diagnostic),
+    registerCallback: monitor.registerCallback?.bind(monitor),
+    finish: monitor.finish?.bind(monitor),
   });
   return {
     host: {

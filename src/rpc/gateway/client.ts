@@ -1,7 +1,7 @@
 // The provider, policy and program ports, served by a gateway.
 import type { GatewayEndpoint } from "../../api/engine.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
-import type { PluginSpec } from "../../model/goal.ts";
+import type { PluginSpec, Registration } from "../../model/goal.ts";
 import { once } from "../../model/once.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import type { PolicyPack } from "../../ports/policy.ts";
@@ -21,6 +21,8 @@ import {
   POLICY_METHODS,
   PROVIDER_METHODS,
   type ProviderMethod,
+  tooOld,
+  withUpgradeAdvice,
 } from "./methods.ts";
 import type { Handlers } from "./peer.ts";
 import { openSession, type Session } from "./session.ts";
@@ -51,8 +53,15 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
   }
 
   const handlers: Handlers<ClientMethods> = {
-    log: (handle, diagnostic) => shared.get(handle).log(diagnostic),
+    log: (handle, diagnostic) =>
+      shared.get(handle).log(latest?.version === 1 ? withUpgradeAdvice(diagnostic, "The gateway") : diagnostic),
     monitor: (handle, method, args) => callMethod(shared.get(handle), MONITOR_METHODS, method, ...args),
+    lend(monitor, handle, callback) {
+      const session = latest as Session;
+      const run = (request: unknown) => session.call("callback", handle, request);
+      return callMethod(shared.get(monitor), ["registerCallback"], "registerCallback", { ...callback, run }) as string;
+    },
+    finish: (monitor) => (shared.get(monitor) as Monitor).finish?.(),
   };
   const warn = (message: string) => shared.find(lastHandle)?.log({ severity: "warning", message });
 
@@ -103,8 +112,10 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
         return recover((request as { operationId: string }).operationId, error);
       });
     }
-    const component = (method: "construct" | "call") => (request: unknown, monitor: Monitor) =>
-      session.call("component", handle, method, request, handleOf(monitor)).catch(named);
+    const component = (method: "construct" | "call") => async (request: Registration, monitor: Monitor) => {
+      if (request.hooks && session.version < 2) throw new StackstepError("unsupported", tooOld("The gateway", "hooks"));
+      return session.call("component", handle, method, request, handleOf(monitor)).catch(named);
+    };
     const nameOperation: Provider["nameOperation"] = async (random, { additionalSecretOutputs: secrets = [] }) => {
       const record = await recordOf(session).catch(named);
       if (!record) return random;
@@ -141,7 +152,7 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
       const session = await connected();
       if (signal.aborted) throw new StackstepError("cancelled", "The run stopped before the program started");
       if (name !== undefined && session.version < 2)
-        throw new StackstepError("unsupported", "The gateway is too old for named programs. Upgrade Stackstep there");
+        throw new StackstepError("unsupported", tooOld("The gateway", "named programs"));
       const handle = handleOf(monitor);
       const stop = () => session.notify("stopProgram", handle);
       signal.addEventListener("abort", stop);

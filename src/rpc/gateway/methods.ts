@@ -25,6 +25,14 @@ export function versionProblem(client: Versions, gateway: Versions): string | un
   return undefined;
 }
 
+/** Version 1 has no callbacks, for which an SDK blames Pulumi's CLI. `side` is the one that speaks no later version. */
+export const withUpgradeAdvice = (diagnostic: Diagnostic, side: string): Diagnostic =>
+  /CLI does not support [\w ]*(transforms|hooks)/i.test(diagnostic.message)
+    ? { ...diagnostic, message: `${diagnostic.message}\n${tooOld(side, "transforms and hooks")}` }
+    : diagnostic;
+
+export const tooOld = (side: string, what: string) => `${side} is too old for ${what}. Upgrade Stackstep there`;
+
 export const PROVIDER_METHODS = [
   "checkConfig",
   "diffConfig",
@@ -76,10 +84,18 @@ export type GatewayMethods = {
   runNamedProgram(monitor: number, run: RunInfo, name: string): void;
   keepCalls(record: CallRecord): boolean;
   withhold(operationId: string, outputs: readonly string[]): void;
+  callback(handle: number, request: unknown): unknown;
 };
 
 export type ClientMethods = {
   monitor(handle: number, method: MonitorMethod, args: readonly unknown[]): unknown;
   /** To a provider's log, or to a monitor's. */
   log(handle: number, diagnostic: Diagnostic): void;
+  // From version 2.
+  lend(
+    monitor: number,
+    handle: number,
+    callback: { kind: string; name?: string; onDryRun?: boolean; ignoreErrors?: boolean },
+  ): string;
+  finish(monitor: number): void;
 };

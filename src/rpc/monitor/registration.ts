@@ -1,9 +1,17 @@
 // The parts of a registration that go both ways: from a program to the monitor, and from there to Construct.
 import { fromJson, type JsonValue, type MessageInitShape, toJson } from "@bufbuild/protobuf";
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
-import type { Alias, Registration } from "../../model/goal.ts";
+import type { Alias, HookNames, Registration } from "../../model/goal.ts";
 import { mapValues, type Value } from "../../model/values.ts";
-import type { AliasSchema, UrnList, Alias as WireAlias } from "../gen/pulumirpc/common_pb.ts";
+import type { HookOptions, TransformOptions } from "../../ports/callbacks.ts";
+import type { ResourceOptions } from "../gen/pulumirpc/callback_pb.ts";
+import type {
+  AliasSchema,
+  CustomTimeouts,
+  ResourceHooksBinding,
+  UrnList,
+  Alias as WireAlias,
+} from "../gen/pulumirpc/common_pb.ts";
 import type { RegisterResourceRequest } from "../gen/pulumirpc/resource_pb.ts";
 import { binaryOptions, fromWire } from "../wire.ts";
 
@@ -35,6 +43,26 @@ function toAlias({ urn, parent, noParent, ...parts }: Alias): MessageInitShape<t
   return { alias: { case: "spec", value: { ...parts, parent: former } } };
 }
 
+const fromTrigger = (trigger: RegisterResourceRequest["replacementTrigger"]) =>
+  (trigger?.kind.case && fromWire(toJson(ValueSchema, trigger) as Value)) ?? undefined;
+const toTrigger = (trigger: Value | undefined) =>
+  trigger === undefined ? undefined : fromJson(ValueSchema, trigger as JsonValue, binaryOptions);
+
+const fromTimeouts = (timeouts: CustomTimeouts | undefined) =>
+  timeouts && {
+    create: timeouts.create || undefined,
+    update: timeouts.update || undefined,
+    delete: timeouts.delete || undefined,
+    read: timeouts.read || undefined,
+  };
+
+/** The Node SDK sends a binding with every resource, and most are empty. */
+function fromHooks(binding: ResourceHooksBinding | undefined): HookNames | undefined {
+  const bound = Object.entries(binding ?? {}).filter(([, names]) => Array.isArray(names) && names.length > 0);
+  return bound.length > 0 ? Object.fromEntries(bound) : undefined;
+}
+const toHooks = (hooks: HookNames | undefined) => hooks && mapValues({ ...hooks }, (names = []) => [...names]);
+
 export const fromChoice = (request: Record<"provider" | "version" | "pluginDownloadUrl" | "packageRef", string>) => ({
   provider: request.provider || undefined,
   version: request.version || undefined,
@@ -44,7 +72,6 @@ export const fromChoice = (request: Record<"provider" | "version" | "pluginDownl
 
 /** Everything but the inputs. */
 export function fromRegisterRequest(request: RegisterResourceRequest): Registration {
-  const { customTimeouts: timeouts, replacementTrigger: trigger } = request;
   const orderIsGiven = request.deleteBeforeReplace || request.deleteBeforeReplaceDefined;
   return {
     ...fromChoice(request),
@@ -61,17 +88,13 @@ export function fromRegisterRequest(request: RegisterResourceRequest): Registrat
     ignoreChanges: request.ignoreChanges,
     replaceOnChanges: request.replaceOnChanges,
     replaceWith: request.replaceWith,
-    replacementTrigger: (trigger?.kind.case && fromWire(toJson(ValueSchema, trigger) as Value)) ?? undefined,
+    replacementTrigger: fromTrigger(request.replacementTrigger),
+    hooks: fromHooks(request.hooks),
     hideDiffs: request.hideDiffs,
     additionalSecretOutputs: request.additionalSecretOutputs,
     aliases: [...request.aliasUrns.map((urn) => ({ urn })), ...request.aliases.map(fromAlias)],
     import: request.importId || undefined,
-    customTimeouts: timeouts && {
-      create: timeouts.create || undefined,
-      update: timeouts.update || undefined,
-      delete: timeouts.delete || undefined,
-      read: timeouts.read || undefined,
-    },
+    customTimeouts: fromTimeouts(request.customTimeouts),
     retainOnDelete: request.retainOnDelete,
     deletedWith: request.deletedWith || undefined,
     acceptSecrets: request.acceptSecrets,
@@ -81,26 +104,62 @@ export function fromRegisterRequest(request: RegisterResourceRequest): Registrat
   };
 }
 
+/** What Construct and the callbacks take under the same names. */
+const toSharedOptions = (options: HookOptions) => ({
+  parent: options.parent,
+  protect: options.protect,
+  providers: options.providers,
+  additionalSecretOutputs: options.additionalSecretOutputs?.slice(),
+  customTimeouts: options.customTimeouts,
+  deletedWith: options.deletedWith,
+  deleteBeforeReplace: options.deleteBeforeReplace,
+  ignoreChanges: options.ignoreChanges?.slice(),
+  replaceOnChanges: options.replaceOnChanges?.slice(),
+  retainOnDelete: options.retainOnDelete,
+  replaceWith: options.replaceWith?.slice(),
+  aliases: options.aliases?.map(toAlias),
+  replacementTrigger: toTrigger(options.replacementTrigger),
+});
+
 /** A component's options, as Construct takes them. */
-export function toConstructOptions(request: Registration) {
-  const { replacementTrigger: trigger } = request;
-  return {
-    type: request.type,
-    name: request.name,
-    parent: request.parent,
-    protect: request.protect,
-    providers: request.providers,
-    dependencies: request.dependencies?.slice(),
-    inputDependencies: toUrnLists(request.propertyDependencies),
-    additionalSecretOutputs: request.additionalSecretOutputs?.slice(),
-    customTimeouts: request.customTimeouts,
-    deletedWith: request.deletedWith,
-    deleteBeforeReplace: request.deleteBeforeReplace,
-    ignoreChanges: request.ignoreChanges?.slice(),
-    replaceOnChanges: request.replaceOnChanges?.slice(),
-    retainOnDelete: request.retainOnDelete,
-    replaceWith: request.replaceWith?.slice(),
-    aliases: request.aliases?.map(toAlias),
-    replacementTrigger: trigger === undefined ? undefined : fromJson(ValueSchema, trigger as JsonValue, binaryOptions),
-  };
-}
+export const toConstructOptions = (request: Registration) => ({
+  ...toSharedOptions(request),
+  type: request.type,
+  name: request.name,
+  dependencies: request.dependencies?.slice(),
+  inputDependencies: toUrnLists(request.propertyDependencies),
+  resourceHooks: toHooks(request.hooks),
+});
+
+/** The options that a transform or a hook is shown. */
+export const toOptions = (options: HookOptions) => ({
+  ...toSharedOptions(options),
+  dependsOn: options.dependencies?.slice(),
+  provider: options.provider,
+  version: options.version,
+  pluginDownloadUrl: options.pluginDownloadURL,
+  import: options.import,
+  hideDiff: options.hideDiffs?.slice(),
+  hooks: toHooks(options.hooks),
+});
+
+/** The options that a transform gives back. */
+export const fromOptions = (options: ResourceOptions): TransformOptions => ({
+  ...fromChoice({ ...options, packageRef: "" }),
+  protect: options.protect,
+  providers: options.providers,
+  dependencies: options.dependsOn,
+  additionalSecretOutputs: options.additionalSecretOutputs,
+  customTimeouts: fromTimeouts(options.customTimeouts),
+  deletedWith: options.deletedWith || undefined,
+  deleteBeforeReplace: options.deleteBeforeReplace,
+  ignoreChanges: options.ignoreChanges,
+  replaceOnChanges: options.replaceOnChanges,
+  retainOnDelete: options.retainOnDelete,
+  replaceWith: options.replaceWith,
+  aliases: options.aliases.map(fromAlias),
+  replacementTrigger: fromTrigger(options.replacementTrigger),
+  import: options.import || undefined,
+  hideDiffs: options.hideDiff,
+  hooks: fromHooks(options.hooks),
+});

@@ -5,27 +5,25 @@ import { Code, ConnectError, type ConnectRouter } from "@connectrpc/connect";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
 import type { Properties } from "../../model/values.ts";
+import type { Callback } from "../../ports/callbacks.ts";
 import type { Monitor } from "../../ports/program.ts";
 import { ResourceMonitor, Result } from "../gen/pulumirpc/resource_pb.ts";
 import { fromStruct, toStruct } from "../wire.ts";
+import { callbacksOver, type InvokeCallback } from "./callbacks.ts";
 import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists } from "./registration.ts";
 
 /** An SDK takes any other result than success for an error, and to be left out by the targets is none. */
 const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP, "not-targeted": Result.SUCCESS };
 
-/** These need a callback service in the program, which the monitor port has no way to reach. */
-const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "errorHooks"];
+/** A monitor has these if it takes callbacks. */
+const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "errorHooks", "sendsOptionsToHooks"];
 
 /** An error travels escaped and in two headers, and Node breaks the connection at 64 KiB of them. */
 const MAX_ERROR_LENGTH = 4000;
 
 const toReturn = ({ outputs, failures = [] }: InvokeResult) => ({ return: toStruct(outputs), failures: [...failures] });
 
-/**
- * Makes a call to `pulumirpc.Callbacks.Invoke` in the caller. `request` and the result are the bytes inside that call's
- * messages. It rejects with the callback's own error message.
- */
-export type InvokeCallback = (target: string, token: string, request: Uint8Array) => Promise<Uint8Array>;
+export type { InvokeCallback };
 
 export interface Caller {
   /** Reaches the caller's transforms and hooks. */
@@ -36,12 +34,44 @@ export interface Caller {
   track?<T>(work: Promise<T>): Promise<T>;
 }
 
+export interface MonitorService {
+  /** Resolves once the steps that are running need the caller's hooks no more, so that a stopped run can end it. */
+  hooksEnded(): Promise<void>;
+}
+
 export function routeMonitor(
   router: ConnectRouter,
   monitor: Monitor,
-  { hashAssets = async (values) => values, track = (work) => work }: Caller = {},
-): void {
+  { invokeCallback, hashAssets = async (values) => values, track = (work) => work }: Caller = {},
+): MonitorService {
   const values = (struct: JsonObject | undefined) => hashAssets(fromStruct(struct));
+  const callbacks = invokeCallback && monitor.registerCallback && callbacksOver(invokeCallback, values);
+  /** The calls whose steps may still run a hook, once the caller has lent one. */
+  const running = new Set<Promise<unknown>>();
+  let hasHooks = false;
+
+  function lend(make: (over: NonNullable<typeof callbacks>) => Callback): Promise<string> {
+    if (!callbacks || !monitor.registerCallback) throw new Error("Transforms and hooks are not supported here");
+    const callback = make(callbacks);
+    hasHooks ||= "name" in callback;
+    return monitor.registerCallback(callback);
+  }
+
+  async function hooksEnded(): Promise<void> {
+    while (hasHooks && running.size > 0) await Promise.allSettled(running);
+  }
+
+  /** An SDK exits at the first refusal, which would cut off the hooks of the steps that are still running. */
+  async function stepping<T>(call: Promise<T>): Promise<T> {
+    running.add(call);
+    return call
+      .finally(() => running.delete(call))
+      .catch(async (error) => {
+        await hooksEnded();
+        throw error;
+      });
+  }
+
   const method =
     <Request, Response>(handle: (request: Request) => Promise<Response>) =>
     (request: Request): Promise<Response> =>
@@ -53,7 +83,7 @@ export function routeMonitor(
 
   router.service(ResourceMonitor, {
     supportsFeature: method(async ({ id }) => ({
-      hasSupport: !CALLBACK_FEATURES.includes(id) && (await monitor.supportsFeature(id)),
+      hasSupport: CALLBACK_FEATURES.includes(id) ? Boolean(callbacks) : await monitor.supportsFeature(id),
     })),
 
     registerPackage: method(async ({ name, version, downloadUrl, parameterization: given }) => ({
@@ -65,15 +95,44 @@ export function routeMonitor(
       }),
     })),
 
+    registerStackTransform: method(async (callback) => {
+      await lend((over) => ({ kind: "stack-transform", run: over.transform(callback) }));
+      return {};
+    }),
+
+    registerStackInvokeTransform: method(async (callback) => {
+      await lend((over) => ({ kind: "invoke-transform", run: over.invokeTransform(callback) }));
+      return {};
+    }),
+
+    registerResourceHook: method(async ({ name, callback, onDryRun, ignoreErrors }) => {
+      await lend((over) => ({ kind: "hook", name, onDryRun, ignoreErrors, run: over.hook(callback) }));
+      return {};
+    }),
+
+    registerErrorHook: method(async ({ name, callback }) => {
+      await lend((over) => ({ kind: "error-hook", name, run: over.errorHook(callback) }));
+      return {};
+    }),
+
+    signalAndWaitForShutdown: method(async () => {
+      if (monitor.finish) await stepping(monitor.finish());
+      return {};
+    }),
+
     registerResource: method(async (request) => {
-      const registration = { ...fromRegisterRequest(request), inputs: await values(request.object) };
-      const { urn, id, outputs, failed, propertyDependencies } = await monitor.registerResource(registration);
+      const lent = request.transforms.map((callback) =>
+        lend((over) => ({ kind: "transform", run: over.transform(callback) })),
+      );
+      const transforms = lent.length > 0 ? await Promise.all(lent) : undefined;
+      const registration = { ...fromRegisterRequest(request), transforms, inputs: await values(request.object) };
+      const { urn, id, outputs, failed, propertyDependencies } = await stepping(monitor.registerResource(registration));
       const result = failed ? RESULTS[failed] : Result.SUCCESS;
       return { urn, id, result, object: toStruct(outputs), propertyDependencies: toUrnLists(propertyDependencies) };
     }),
 
     registerResourceOutputs: method(async ({ urn, outputs }) => {
-      await monitor.registerResourceOutputs(urn, await values(outputs));
+      await stepping(monitor.registerResourceOutputs(urn, await values(outputs)));
       return {};
     }),
 
@@ -104,4 +163,5 @@ export function routeMonitor(
       return { ...toReturn(result), returnDependencies: toUrnLists(result.outputDependencies) };
     }),
   });
+  return { hooksEnded };
 }

@@ -6,11 +6,27 @@ import { DIFF_KINDS } from "../../model/steps.ts";
 import { packageOf, parseUrn, typeOf } from "../../model/urn.ts";
 import { mapValues, type Properties, reveal } from "../../model/values.ts";
 import type { Capabilities, CheckRequest, DiffRequest, DiffResult, Provider } from "../../ports/provider.ts";
-import { type CheckFailure, ResourceProvider } from "../gen/pulumirpc/provider_pb.ts";
+import {
+  type CheckFailure,
+  type ConfigureResponse,
+  type ProviderHandshakeResponse,
+  ResourceProvider,
+} from "../gen/pulumirpc/provider_pb.ts";
 import { fromStruct, type Send, toStruct, WIRE_CHANGES } from "../wire.ts";
-import { fromStatus } from "./errors.ts";
+import { fromAnswer, fromStatus } from "./errors.ts";
 
 const rpc = ResourceProvider.method;
+
+/** In the order of the enum on the wire. */
+export const NAMING_MODES = ["propose", "enforce", "disable"] as const;
+
+function fromCapabilities(
+  answer: ProviderHandshakeResponse | ConfigureResponse,
+  supportsPreview: boolean,
+): Capabilities {
+  const { acceptSecrets, acceptResources, acceptOutputs, supportsAutonamingConfiguration: names } = answer;
+  return { acceptSecrets, acceptResources, acceptOutputs, supportsPreview, ...(names && { supportsAutonaming: true }) };
+}
 
 export const withPortErrors =
   (send: Send): Send =>
@@ -52,11 +68,14 @@ interface Surroundings {
 }
 
 async function shakeHands(send: Send, surroundings: Surroundings): Promise<Capabilities | undefined> {
-  const request = { ...surroundings, configureWithUrn: true, invokeWithPreview: true };
+  const request = {
+    ...surroundings,
+    configureWithUrn: true,
+    invokeWithPreview: true,
+    supportsRefreshBeforeUpdate: true,
+  };
   const answer = await unlessUnimplemented(send(rpc.handshake, request));
-  if (!answer) return undefined;
-  const { acceptSecrets, acceptResources, acceptOutputs } = answer;
-  return { acceptSecrets, acceptResources, acceptOutputs, supportsPreview: true };
+  return answer && fromCapabilities(answer, true);
 }
 
 async function parameterize(send: Send, { name, parameterization: wanted }: PluginSpec): Promise<void> {
@@ -73,15 +92,18 @@ export async function openProvider(carrier: Send, plugin: PluginSpec, where: Sur
   const handshake = await shakeHands(send, where);
   await parameterize(send, plugin);
 
-  const checkWith = (method: typeof rpc.check) => async (request: CheckRequest) => {
-    const { inputs, failures } = await send(method, {
-      ...identify(request.urn),
-      olds: toStruct(request.olds),
-      news: toStruct(request.news),
-      randomSeed: base64Decode(request.randomSeed),
-    });
-    return { inputs: fromStruct(inputs), failures: fromFailures(failures) };
-  };
+  const checkWith =
+    (method: typeof rpc.check) =>
+    async ({ autonaming, ...request }: CheckRequest) => {
+      const { inputs, failures } = await send(method, {
+        ...identify(request.urn),
+        olds: toStruct(request.olds),
+        news: toStruct(request.news),
+        randomSeed: base64Decode(request.randomSeed),
+        autonaming: autonaming && { ...autonaming, mode: NAMING_MODES.indexOf(autonaming.mode) },
+      });
+      return { inputs: fromStruct(inputs), failures: fromFailures(failures) };
+    };
 
   const diffWith =
     (method: typeof rpc.diff) =>
@@ -103,7 +125,7 @@ export async function openProvider(carrier: Send, plugin: PluginSpec, where: Sur
     diff: diffWith(rpc.diff),
 
     async configure({ urn, id, args }) {
-      const { acceptSecrets, acceptResources, acceptOutputs, supportsPreview } = await send(rpc.configure, {
+      const answer = await send(rpc.configure, {
         ...identify(urn),
         id,
         args: toStruct(args),
@@ -113,27 +135,26 @@ export async function openProvider(carrier: Send, plugin: PluginSpec, where: Sur
         sendsOldInputs: true,
         sendsOldInputsToDelete: true,
       });
-      return handshake ?? { acceptSecrets, acceptResources, acceptOutputs, supportsPreview };
+      return handshake ?? fromCapabilities(answer, answer.supportsPreview);
     },
 
     async create({ urn, inputs, timeout, preview }) {
       const request = { ...identify(urn), properties: toStruct(inputs), timeout, preview };
-      const { id, properties } = await send(rpc.create, request, { changing: !preview, timeout });
-      return { id, outputs: fromStruct(properties) };
+      const made = await send(rpc.create, request, { changing: !preview, timeout });
+      return { id: made.id, ...fromAnswer(made) };
     },
 
     async read({ urn, id, inputs, outputs, timeout }) {
       const request = { ...identify(urn), id, properties: toStruct(outputs), inputs: inputs && toStruct(inputs) };
       const found = await send(rpc.read, { ...request, timeout });
       if (!found.id) return undefined;
-      return { id: found.id, outputs: fromStruct(found.properties), inputs: found.inputs && fromStruct(found.inputs) };
+      return { id: found.id, ...fromAnswer(found), inputs: found.inputs && fromStruct(found.inputs) };
     },
 
     async update(request) {
       const { timeout, preview } = request;
       const change = { ...toChange(request), timeout, preview };
-      const { properties } = await send(rpc.update, change, { changing: !preview, timeout });
-      return { outputs: fromStruct(properties) };
+      return fromAnswer(await send(rpc.update, change, { changing: !preview, timeout }));
     },
 
     async delete({ urn, id, oldInputs, oldOutputs, timeout }) {

@@ -1,5 +1,5 @@
 // Reads a provider's error status.
-import { create, type DescMessage, fromBinary, type MessageShape } from "@bufbuild/protobuf";
+import { create, type DescMessage, fromBinary, type JsonObject, type MessageShape } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { InitFailedError } from "../../ports/provider.ts";
@@ -9,6 +9,12 @@ import {
   InputPropertiesErrorSchema,
 } from "../gen/pulumirpc/provider_pb.ts";
 import { binaryOptions, fromStruct } from "../wire.ts";
+
+/** What every answer about an object holds. */
+export const fromAnswer = (answer: { properties?: JsonObject | undefined; refreshBeforeUpdate: boolean }) => ({
+  outputs: fromStruct(answer.properties),
+  ...(answer.refreshBeforeUpdate && { refreshBeforeUpdate: true }),
+});
 
 /** gRPC's libraries and proxies speak these on a provider's behalf, so they do not say what the provider did. */
 export const INCONCLUSIVE = [Code.Unavailable, Code.DeadlineExceeded, Code.Canceled];
@@ -45,8 +51,8 @@ export function fromStatus(error: unknown, changing = false): unknown {
 function fromDetails(error: ConnectError, message: string): StackstepError | undefined {
   const [unhealthy] = detailsOf(error, ErrorResourceInitFailedSchema);
   if (unhealthy) {
-    const { id, properties, inputs, reasons } = unhealthy;
-    const object = { id, outputs: fromStruct(properties), inputs: inputs && fromStruct(inputs) };
+    const { id, inputs, reasons } = unhealthy;
+    const object = { id, ...fromAnswer(unhealthy), inputs: inputs && fromStruct(inputs) };
     return new InitFailedError(object, reasons.length > 0 ? reasons : [message]);
   }
 

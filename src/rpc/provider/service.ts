@@ -6,7 +6,14 @@ import { hasCode, messageOf } from "../../model/errors.ts";
 import { DIFF_KINDS } from "../../model/steps.ts";
 import { packageOf, typeOf } from "../../model/urn.ts";
 import { mapValues } from "../../model/values.ts";
-import { type CheckResult, type DiffResult, InitFailedError, type Provider } from "../../ports/provider.ts";
+import {
+  type Capabilities,
+  type CheckResult,
+  type CloudObject,
+  type DiffResult,
+  InitFailedError,
+  type Provider,
+} from "../../ports/provider.ts";
 import {
   type CheckRequest,
   type DiffRequest,
@@ -15,15 +22,26 @@ import {
   type UpdateRequest,
 } from "../gen/pulumirpc/provider_pb.ts";
 import { fromStruct, toStruct, WIRE_CHANGES } from "../wire.ts";
+import { NAMING_MODES } from "./client.ts";
 import { SETTINGS_HEADER, serverTurns, settingsDigest } from "./turns.ts";
+
+const toAnswer = ({ outputs, refreshBeforeUpdate }: Omit<CloudObject, "id">) => ({
+  properties: toStruct(outputs),
+  refreshBeforeUpdate,
+});
+
+const toCapabilities = (given: Capabilities) => ({
+  ...given,
+  supportsAutonamingConfiguration: given?.supportsAutonaming,
+});
 
 function toStatus(error: unknown): ConnectError {
   if (error instanceof ConnectError) return error;
   if (error instanceof InitFailedError) {
-    const { id, outputs, inputs } = error.object;
+    const { id, inputs } = error.object;
     const value = {
       id,
-      properties: toStruct(outputs),
+      ...toAnswer(error.object),
       inputs: inputs && toStruct(inputs),
       reasons: [...error.reasons],
     };
@@ -38,11 +56,14 @@ function implemented<T>(result: T | undefined): T {
   return result;
 }
 
-const fromCheck = ({ urn, olds, news, randomSeed }: CheckRequest) => ({
+const fromCheck = ({ urn, olds, news, randomSeed, autonaming }: CheckRequest) => ({
   urn,
   olds: fromStruct(olds),
   news: fromStruct(news),
   randomSeed: base64Encode(randomSeed),
+  ...(autonaming && {
+    autonaming: { mode: NAMING_MODES[autonaming.mode] ?? "propose", proposedName: autonaming.proposedName },
+  }),
 });
 
 const toChecked = ({ inputs, failures = [] }: CheckResult) => ({ inputs: toStruct(inputs), failures: [...failures] });
@@ -121,21 +142,23 @@ export function providerService(
 
   return {
     // On the wire, to shake hands is to promise previews.
-    handshake: method(async (_, { handshake }) => implemented(handshake?.supportsPreview ? handshake : undefined)),
+    handshake: method(async (_, { handshake }) =>
+      implemented(handshake?.supportsPreview ? toCapabilities(handshake) : undefined),
+    ),
     getPluginInfo: () => ({}),
     getSchema: method(async (_, provider) => ({ schema: implemented(await provider.getSchema?.()) })),
     checkConfig: method(async (r, provider) => toChecked(implemented(await provider.checkConfig?.(fromCheck(r))))),
     diffConfig: method(async (r, provider) => toDiff(implemented(await provider.diffConfig?.(fromChange(r))))),
     configure: method(({ urn = "", id = "", args }, provider) =>
-      provider.configure({ urn, id, args: fromStruct(args) }),
+      provider.configure({ urn, id, args: fromStruct(args) }).then(toCapabilities),
     ),
     check: method(async (request, provider) => toChecked(await provider.check(fromCheck(request)))),
     diff: method(async (request, provider) => toDiff(await provider.diff(fromChange(request)))),
 
     create: method(async ({ urn, properties, timeout, preview }, provider) => {
       const request = { urn, inputs: fromStruct(properties), timeout, preview, operationId: newOperation(preview) };
-      const { id, outputs } = await provider.create(request);
-      return { id, properties: toStruct(outputs) };
+      const made = await provider.create(request);
+      return { id: made.id, ...toAnswer(made) };
     }),
 
     read: method(async ({ urn, id, inputs, properties, timeout }, provider) => {
@@ -145,13 +168,13 @@ export function providerService(
       await changes.get(urn);
       const found = await provider.read({ urn, id, ...known, ...(timeout > 0 && { timeout }) });
       if (!found) return {};
-      return { id: found.id, properties: toStruct(found.outputs), inputs: found.inputs && toStruct(found.inputs) };
+      return { id: found.id, ...toAnswer(found), inputs: found.inputs && toStruct(found.inputs) };
     }),
 
     update: method(async (request, provider) => {
       const { timeout, preview } = request;
       const change = { ...fromChange(request), timeout, preview, operationId: newOperation(preview) };
-      return { properties: toStruct((await changing(request.urn, provider.update(change))).outputs) };
+      return toAnswer(await changing(request.urn, provider.update(change)));
     }),
 
     delete: method(async ({ urn, id, properties, oldInputs, timeout }, provider) => {

@@ -147,7 +147,7 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
       const summary = { kind: KINDS[run.task.kind], message: run.options.message };
       const update = await writer.begin(
         { ...summary, ...(run.task === asked && programInfo && { programInfo }) },
-        yamlOf(run.task),
+        run.task.kind === "update" ? yamlOf(run.task) : undefined,
       );
       return succeeded(await journalled(selection, writer, update, run), writer);
     }

@@ -1,6 +1,12 @@
 // One pass of the deployment engine over a stack, a preview or the run itself, with its program and providers.
 
-import type { OperationOptions, ProgramOptions, ProgramSource, YamlProgram } from "../../api/operations.ts";
+import type {
+  MaybeProgram,
+  OperationOptions,
+  ProgramOptions,
+  ProgramSource,
+  YamlProgram,
+} from "../../api/operations.ts";
 import type { Settings } from "../../backend/port.ts";
 import { runDeployment } from "../../engine/deployment.ts";
 import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "../../engine/request.ts";
@@ -19,7 +25,8 @@ import { simulationOf } from "../providers/simulated.ts";
 import type { Selection } from "../workspace.ts";
 import { lookUpStack } from "./references.ts";
 
-export type Task = Exclude<Operation, { kind: "update" }> | ({ readonly kind: "update" } & ProgramOptions);
+export type Task =
+  (Exclude<Operation, { kind: "update" }> & MaybeProgram) | ({ readonly kind: "update" } & ProgramOptions);
 
 export interface Pass {
   readonly task: Task;
@@ -32,8 +39,8 @@ export interface Pass {
 }
 
 export function yamlOf(task: Task): YamlProgram | undefined {
-  if (task.kind !== "update") return undefined;
-  const source: ProgramSource = task.program;
+  if (!("program" in task)) return undefined;
+  const source = task.program;
   if (typeof source === "string") return { yaml: source };
   const { gateway } = (source ?? {}) as { gateway?: unknown };
   if (typeof source === "function" || gateway === true || typeof gateway === "string") return undefined;
@@ -103,12 +110,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
 
   if (!preview) selection.open.runs++;
   try {
-    const {
-      program,
-      refresh,
-      config: defaults,
-      markSecrets,
-    } = task.kind === "update" ? await programOf(task.program) : {};
+    const { program, refresh, config: defaults, markSecrets } = task.program ? await programOf(task.program) : {};
     const given = { ...defaults, ...settings.config };
     // A run that is cancelled meanwhile does nothing, and shows no config.
     const config = markSecrets
@@ -118,7 +120,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       : given;
     const parallel = options.parallel ?? DEFAULT_PARALLEL;
     const info = { organization: "organization", project, stack, config, preview, parallel };
-    const hosted = program && (await cancel.stopper.race(remote?.policies(info)));
+    const hosted = task.kind !== "update" ? [] : await cancel.stopper.race(remote?.policies(info));
     const providers = withDynamic(backing.host, dynamicProviders, selection, cancel.signal);
     const request: DeploymentRequest = {
       ...info,

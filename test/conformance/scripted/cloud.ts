@@ -1,6 +1,6 @@
 // The scripted cloud behind the `test` and `legacy` providers. Both the recorder and our engine use it.
 import { nameOf, typeOf } from "../../../src/model/urn.ts";
-import { deepEqual, isObject, own, reveal, UNKNOWN } from "../../../src/model/values.ts";
+import { deepEqual, isObject, mapValues, own, reveal, UNKNOWN } from "../../../src/model/values.ts";
 import { InitFailedError } from "../../../src/ports/provider.ts";
 
 const REPLACING = new Set(["key", "name"]);
@@ -33,10 +33,18 @@ export class Cloud {
   created = new Map(); // resource name -> objects created under it so far
   calls = [];
   failures = {};
+  /** What the run's hooks were told. Their calls are among the cloud's, to show the order. */
+  told = [];
+  hear = (call, request) => {
+    this.calls.push(call);
+    this.told.push(request);
+  };
 
   begin(run) {
     this.calls = [];
+    this.told = [];
     this.failures = run.fail ?? {};
+    this.failuresLeft = mapValues(this.failures, () => run.failTimes ?? Number.POSITIVE_INFINITY);
     for (const [id, change] of Object.entries(run.cloud ?? {})) {
       const old = this.objects.get(id) ?? { inputs: {}, revision: 1 };
       if (change === null) this.objects.delete(id);
@@ -57,18 +65,21 @@ export class Cloud {
   /** One provider instance. One that is not `modern` has no secrets, previews, CheckConfig or DiffConfig. */
   provider(modern) {
     let region = "none";
-    const fails = (urn, how) => this.failures[nameOf(urn)] === how;
+    const fails = (urn, how) => this.failures[nameOf(urn)] === how && this.failuresLeft[nameOf(urn)]-- > 0;
     const generation = (urn) => (this.created.get(nameOf(urn)) ?? 0) + 1;
     const call = (method, id, urn) => {
       const failed = fails(urn, method);
       this.calls.push(`${method} ${id} @${region}${failed ? " failed" : ""}`);
       if (failed) throw new Error(`scripted ${method} failure`);
     };
+    const answer = (id) => ({
+      outputs: this.outputs(id),
+      ...(this.objects.get(id).inputs.volatile && { refreshBeforeUpdate: true }),
+    });
     const store = (id, urn, inputs, revision) => {
       this.objects.set(id, { inputs, revision });
-      if (fails(urn, "init"))
-        throw new InitFailedError({ id, inputs, outputs: this.outputs(id) }, ["did not become healthy"]);
-      return this.outputs(id);
+      if (fails(urn, "init")) throw new InitFailedError({ id, inputs, ...answer(id) }, ["did not become healthy"]);
+      return answer(id);
     };
     return {
       ...(modern && { checkConfig: async ({ news }) => ({ inputs: news }), diffConfig }),
@@ -101,12 +112,12 @@ export class Cloud {
         const id = `${nameOf(urn)}-${generation(urn)}`;
         call("create", id, urn);
         this.created.set(nameOf(urn), generation(urn));
-        return { id, outputs: store(id, urn, inputs, 1) };
+        return { id, ...store(id, urn, inputs, 1) };
       },
       update: async ({ urn, id, oldOutputs, news, preview }) => {
         if (preview) return { outputs: { ...news, arn: `arn:${id}`, revision: UNKNOWN } };
         call("update", id, urn);
-        return { outputs: store(id, urn, news, (reveal(oldOutputs.revision) ?? 0) + 1) };
+        return store(id, urn, news, (reveal(oldOutputs.revision) ?? 0) + 1);
       },
       delete: async ({ urn, id }) => {
         call("delete", id, urn);
@@ -115,7 +126,7 @@ export class Cloud {
       read: async ({ urn, id }) => {
         call("read", id, urn);
         if (!this.objects.has(id)) return undefined;
-        return { id, inputs: this.objects.get(id).inputs, outputs: this.outputs(id) };
+        return { id, inputs: this.objects.get(id).inputs, ...answer(id) };
       },
       invoke: async ({ args }) => ({ outputs: { result: `${reveal(args.value)}@${region}` } }),
     };

@@ -1,5 +1,6 @@
 // Plays a run's `program` against a resource monitor, as a language SDK would. Both the recorder and our engine use it.
 import { isObject, mapChildren, mapValues, secret, UNKNOWN } from "../../../src/model/values.ts";
+import { registerHooks, registerTransform } from "./callbacks.ts";
 
 export const PROJECT = "proj";
 export const STACK = "dev";
@@ -24,9 +25,11 @@ export function labelsUsedBy(entry) {
 
 /** Entries go one at a time or, with `concurrently`, each as soon as those that it names are done. */
 export const scriptedProgram =
-  (run, { concurrently = false } = {}) =>
-  (monitor, { preview }) =>
-    play(run, monitor, preview, concurrently);
+  (run, { concurrently = false, onHook } = {}) =>
+  async (monitor, { preview }) => {
+    if (run.keepsHooks || run.program.some((entry) => entry.hooks)) await registerHooks(monitor, onHook);
+    await play(run, monitor, preview, concurrently);
+  };
 
 async function play(run, monitor, preview, concurrently) {
   const known = new Map(); // label -> { urn, id, outputs, failed }
@@ -63,6 +66,7 @@ async function play(run, monitor, preview, concurrently) {
       provider: provider && `${provider.urn}::${provider.id || UNKNOWN}`,
       dependencies: [...new Set([...dependsOn.map(urnOf), ...Object.values(propertyDependencies).flat()])],
       propertyDependencies,
+      transforms: entry.transforms && (await Promise.all(entry.transforms.map((it) => registerTransform(monitor, it)))),
       deletedWith: urnOf(entry.deletedWith),
       replaceWith: entry.replaceWith?.map(urnOf),
       aliases: entry.aliases?.map((alias) =>

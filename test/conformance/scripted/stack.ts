@@ -21,7 +21,8 @@ export class ScriptedStack {
     const isUpdate = op === "up" || op === "preview";
     const result = await runDeployment({
       operation: isUpdate ? { kind: "update" } : { kind: op, ...run.operation },
-      program: isUpdate ? scriptedProgram(run, { concurrently }) : undefined,
+      program:
+        isUpdate || options.runProgram ? scriptedProgram(run, { concurrently, onHook: this.cloud.hear }) : undefined,
       project: PROJECT,
       stack: STACK,
       config: run.config ?? {},

@@ -33,7 +33,10 @@ async function play(stack, { up, preview, imports, edit, provider, request, give
     };
   const op = up ? "up" : preview ? "preview" : imports ? "import" : run.op;
   const overrides = { ...(provider && stack.tampered(provider)), ...request };
-  const outcome = await stack.run({ ...run, op, program: up ?? preview, operation: { imports } }, overrides);
+  const outcome = await stack.run(
+    { ...run, op, program: up ?? preview ?? run.program, operation: { imports } },
+    overrides,
+  );
   const said = (severity) =>
     outcome.diagnostics.flatMap((it) => (it.severity === severity ? it.message : [])).join("\n");
 

@@ -59,7 +59,7 @@ export interface ProviderCalls {
     outputs?: Properties;
     timeout?: number;
   }): CloudObject | undefined;
-  update(request: Change & DiffRequest & { preview: boolean }): { outputs: Properties };
+  update(request: Change & DiffRequest & { preview: boolean }): { outputs: Properties; refreshBeforeUpdate?: boolean };
   delete(request: Change & { id: string; oldInputs: Properties; oldOutputs: Properties }): void;
   invoke(request: { token: string; args: Properties; preview: boolean }): InvokeResult;
   getSchema(): string;
@@ -120,11 +120,13 @@ interface Capabilities {
   acceptResources?: boolean;
   acceptOutputs?: boolean;
   supportsPreview?: boolean;
+  supportsAutonaming?: boolean;
 }
 
-type CloudObject = { id: string; outputs: Properties; inputs?: Properties };
+type CloudObject = { id: string; outputs: Properties; inputs?: Properties; refreshBeforeUpdate?: boolean };
 type Change = { urn: string; timeout: number; operationId: string };
-type CheckRequest = { urn: string; olds: Properties; news: Properties; randomSeed: string };
+type CheckRequest = { urn: string; olds: Properties; news: Properties; randomSeed: string; autonaming?: Autonaming };
+type Autonaming = { mode: "propose" | "enforce" | "disable"; proposedName: string };
 type CheckFailure = { property: string; reason: string };
 type CheckResult = { inputs: Properties; failures?: CheckFailure[] };
 type InvokeRequest = Caller & { token: string; args?: Properties };
@@ -132,7 +134,7 @@ type InvokeResult = { outputs: Properties; failures?: CheckFailure[]; unknown?: 
 type CallResult = InvokeResult & { outputDependencies?: UrnsByProperty };
 
 type Outcome =
-  | { status: "succeeded"; id?: string; outputs?: Properties }
+  | { status: "succeeded"; id?: string; outputs?: Properties; refreshBeforeUpdate?: boolean }
   | { status: "init-failed"; object: CloudObject; reasons: string[] }
   | { status: "failed"; message: string }
   | { status: "unknown" };
@@ -205,6 +207,9 @@ interface Registration extends Declaration {
   deletedWith?: string;
   supportsPartialValues?: boolean;
   supportsResultReporting?: boolean;
+  /** These two name what was lent, and so are sent only from version 2. */
+  transforms?: string[];
+  hooks?: { [moment in `${"before" | "after"}${"Create" | "Update" | "Delete"}` | "onError"]?: string[] };
   reads?: Record<string, { urn: string; output: string }[]>;
 }
 

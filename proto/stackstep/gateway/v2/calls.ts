@@ -1,4 +1,4 @@
-// Version 2 of the calls in a Frame: those of version 1, and three more that the client may call.
+// Version 2 of the calls in a Frame: those of version 1, and a few more in each direction.
 import type * as v1 from "../v1/calls.ts";
 
 type Run = Parameters<v1.GatewayCalls["runProgram"]>[1];
@@ -16,4 +16,17 @@ export interface GatewayCalls extends v1.GatewayCalls {
   keepCalls(record: { project: string; stack: string; name: string; key?: string }): boolean;
   /** A notice, for a record with no key: these outputs of the operation are secret, and must not be kept. */
   withhold(operationId: string, outputs: string[]): void;
+  /** Calls a transform or a hook that the gateway has lent. `src/ports/callbacks.ts` has its request and its answer. */
+  callback(handle: number, request: unknown): unknown;
+}
+
+export interface ClientCalls extends v1.ClientCalls {
+  /** Registers a transform or a hook of a program or a plugin, and answers with its name. The gateway picks the handle. */
+  lend(
+    monitor: number,
+    handle: number,
+    callback: { kind: string; name?: string; onDryRun?: boolean; ignoreErrors?: boolean },
+  ): string;
+  /** The program has registered everything. Answered once the deletes are done. */
+  finish(monitor: number): void;
 }

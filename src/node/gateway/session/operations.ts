@@ -7,8 +7,8 @@ type Outcome = Promise<Partial<CloudObject> | undefined>;
 /** What became of a changing call, once it has ended. */
 export async function collected(outcome: Promise<unknown>): Promise<Collected> {
   try {
-    const { id, outputs } = (await (outcome as Outcome)) ?? {};
-    return { status: "succeeded", id, outputs };
+    const { id, outputs, refreshBeforeUpdate } = (await (outcome as Outcome)) ?? {};
+    return { status: "succeeded", id, outputs, refreshBeforeUpdate };
   } catch (error) {
     if (error instanceof InitFailedError)
       return { status: "init-failed", object: error.object, reasons: error.reasons };

@@ -2,6 +2,7 @@
 
 import { recordOf } from "../../../backend/bucket/calls.ts";
 import { StackstepError } from "../../../model/errors.ts";
+import type { Diagnostic } from "../../../model/source.ts";
 import { parseUrn } from "../../../model/urn.ts";
 import type { Monitor, RunInfo } from "../../../ports/program.ts";
 import type { Capabilities, Provider } from "../../../ports/provider.ts";
@@ -14,6 +15,7 @@ import {
   POLICY_METHODS,
   PROVIDER_METHODS,
   type ProviderMethod,
+  withUpgradeAdvice,
 } from "../../../rpc/gateway/methods.ts";
 import { createPeer, type Frame } from "../../../rpc/gateway/peer.ts";
 import { type PluginHost, pluginHost } from "../../plugins/host.ts";
@@ -55,6 +57,10 @@ export function createSession({ options, launcher, operations, openBucket, user,
   const hosts = new Map<string, PluginHost>();
   const guard = createPathGuard(options.allowRead ?? []);
   const providers = createHandles<Loaded>("not-found", "The session has no such provider");
+  const callbacks = createHandles<(request: never) => Promise<unknown>>(
+    "not-found",
+    "The session has no such callback",
+  );
   const monitors = new Map<number, Monitor>();
   const programs = new Map<number, { readonly stop: AbortController; readonly done: Promise<void> }>();
   let packs: ReturnType<typeof startPolicyPack>[] | undefined;
@@ -75,10 +81,15 @@ export function createSession({ options, launcher, operations, openBucket, user,
       cwd,
       start: (launch, ...rest) => launcher.start({ cwd, ...launch }, ...rest),
     };
-    const host = hosts.get(cwd) ?? pluginHost({ allow: options.allow, paths: options.plugins }, there);
+    const host =
+      hosts.get(cwd) ??
+      pluginHost({ allow: options.allow, paths: options.plugins, terraform: options.terraform }, there);
     hosts.set(cwd, host);
     return host;
   }
+
+  const logFor = (handle: number) => (entry: Diagnostic) =>
+    peer.notify("log", handle, version < 2 ? withUpgradeAdvice(entry, "This page or command") : entry);
 
   /** The reverse channel: a monitor whose calls go to the client's. */
   function monitorFor(handle: number): Monitor {
@@ -88,7 +99,11 @@ export function createSession({ options, launcher, operations, openBucket, user,
       guard.allow(args);
       return peer.call("monitor", handle, method, args);
     });
-    const monitor = { ...methods, log: (entry) => peer.notify("log", handle, entry) } as Monitor;
+    const lending: Partial<Monitor> = {
+      registerCallback: ({ run, ...callback }) => peer.call("lend", handle, callbacks.add(run), callback),
+      finish: () => peer.call("finish", handle),
+    };
+    const monitor = { ...methods, ...(version >= 2 && lending), log: logFor(handle) } as Monitor;
     monitors.set(handle, monitor);
     return monitor;
   }
@@ -154,7 +169,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
     async load(handle, plugin, run) {
       await requireRun(run);
       const cwd = pluginFolder(options, lastProgram, run.project) ?? launcher.cwd;
-      const provider = await hostIn(cwd).load(plugin, run, (diagnostic) => peer.notify("log", handle, diagnostic));
+      const provider = await hostIn(cwd).load(plugin, run, logFor(handle));
       providers.add({ provider, run, cwd }, handle);
       return { handshake: provider.handshake };
     },
@@ -216,6 +231,14 @@ export function createSession({ options, launcher, operations, openBucket, user,
       const pack = await packs?.[index];
       if (!pack) throw new StackstepError("not-found", "The session has no such policy pack");
       return callMethod(pack, POLICY_METHODS, method, subject);
+    },
+
+    async callback(handle, request) {
+      // A transform hands its inputs back, and a path in them would then pass for the program's own.
+      checkPaths(request, lastProgram ?? launcher.cwd);
+      const answer = await callbacks.get(handle)(request as never);
+      guard.allow(answer);
+      return answer;
     },
 
     runProgram: (monitor, run) => runProgram(monitor, run),

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/common.proto.
  */
 export const file_pulumirpc_common: GenFile = /*@__PURE__*/
-  fileDesc("ChZwdWx1bWlycGMvY29tbW9uLnByb3RvEglwdWx1bWlycGMiHQoKUGx1Z2luSW5mbxIPCgd2ZXJzaW9uGAEgASgJIhcKB1Vybkxpc3QSDAoEdXJucxgBIAMoCSJOCg5DdXN0b21UaW1lb3V0cxIOCgZjcmVhdGUYASABKAkSDgoGdXBkYXRlGAIgASgJEg4KBmRlbGV0ZRgDIAEoCRIMCgRyZWFkGAQgASgJIr8BCgVBbGlhcxINCgN1cm4YASABKAlIABIlCgRzcGVjGAIgASgLMhUucHVsdW1pcnBjLkFsaWFzLlNwZWNIABp3CgRTcGVjEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRINCgVzdGFjaxgDIAEoCRIPCgdwcm9qZWN0GAQgASgJEhQKCnBhcmVudF91cm4YBSABKAlIABITCglub19wYXJlbnQYBiABKAhIAEIICgZwYXJlbnRCBwoFYWxpYXNiBnByb3RvMw");
+  fileDesc("ChZwdWx1bWlycGMvY29tbW9uLnByb3RvEglwdWx1bWlycGMiHQoKUGx1Z2luSW5mbxIPCgd2ZXJzaW9uGAEgASgJIhcKB1Vybkxpc3QSDAoEdXJucxgBIAMoCSJOCg5DdXN0b21UaW1lb3V0cxIOCgZjcmVhdGUYASABKAkSDgoGdXBkYXRlGAIgASgJEg4KBmRlbGV0ZRgDIAEoCRIMCgRyZWFkGAQgASgJIr8BCgVBbGlhcxINCgN1cm4YASABKAlIABIlCgRzcGVjGAIgASgLMhUucHVsdW1pcnBjLkFsaWFzLlNwZWNIABp3CgRTcGVjEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRINCgVzdGFjaxgDIAEoCRIPCgdwcm9qZWN0GAQgASgJEhQKCnBhcmVudF91cm4YBSABKAlIABITCglub19wYXJlbnQYBiABKAhIAEIICgZwYXJlbnRCBwoFYWxpYXMirwEKFFJlc291cmNlSG9va3NCaW5kaW5nEhUKDWJlZm9yZV9jcmVhdGUYASADKAkSFAoMYWZ0ZXJfY3JlYXRlGAIgAygJEhUKDWJlZm9yZV91cGRhdGUYAyADKAkSFAoMYWZ0ZXJfdXBkYXRlGAQgAygJEhUKDWJlZm9yZV9kZWxldGUYBSADKAkSFAoMYWZ0ZXJfZGVsZXRlGAYgAygJEhAKCG9uX2Vycm9yGAcgAygJYgZwcm90bzM");
 
 /**
  * @generated from message pulumirpc.PluginInfo
@@ -167,4 +167,53 @@ export type Alias_Spec = Message<"pulumirpc.Alias.Spec"> & {
  */
 export const Alias_SpecSchema: GenMessage<Alias_Spec> = /*@__PURE__*/
   messageDesc(file_pulumirpc_common, 3, 0);
+
+/**
+ * The names of a resource's hooks.
+ *
+ * @generated from message pulumirpc.ResourceHooksBinding
+ */
+export type ResourceHooksBinding = Message<"pulumirpc.ResourceHooksBinding"> & {
+  /**
+   * @generated from field: repeated string before_create = 1;
+   */
+  beforeCreate: string[];
+
+  /**
+   * @generated from field: repeated string after_create = 2;
+   */
+  afterCreate: string[];
+
+  /**
+   * @generated from field: repeated string before_update = 3;
+   */
+  beforeUpdate: string[];
+
+  /**
+   * @generated from field: repeated string after_update = 4;
+   */
+  afterUpdate: string[];
+
+  /**
+   * @generated from field: repeated string before_delete = 5;
+   */
+  beforeDelete: string[];
+
+  /**
+   * @generated from field: repeated string after_delete = 6;
+   */
+  afterDelete: string[];
+
+  /**
+   * @generated from field: repeated string on_error = 7;
+   */
+  onError: string[];
+};
+
+/**
+ * Describes the message pulumirpc.ResourceHooksBinding.
+ * Use `create(ResourceHooksBindingSchema)` to create a new message.
+ */
+export const ResourceHooksBindingSchema: GenMessage<ResourceHooksBinding> = /*@__PURE__*/
+  messageDesc(file_pulumirpc_common, 4);
 

@@ -1,15 +1,15 @@
 // Settles the operations that an interrupted run left pending.
-import { StackstepError } from "../model/errors.ts";
-import type { Edit } from "../model/journal.ts";
-import type { Instance, PendingOperation } from "../model/resource.ts";
-import type { RecoveryDecision } from "../model/run.ts";
-import type { Ledger } from "../plan/ledger.ts";
-import type { Collected } from "../ports/provider.ts";
-import { mapLinks } from "../state/links.ts";
-import { createdInstance, readRequest, refreshedInstance, succession, updatedInstance } from "./instances.ts";
-import { restoreSecrets } from "./providers/conversions.ts";
-import type { Made } from "./providers/session.ts";
-import type { Run } from "./run.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Edit } from "../../model/journal.ts";
+import type { Instance, PendingOperation } from "../../model/resource.ts";
+import type { RecoveryDecision } from "../../model/run.ts";
+import type { Ledger } from "../../plan/ledger.ts";
+import type { Collected } from "../../ports/provider.ts";
+import { mapLinks } from "../../state/links.ts";
+import { createdInstance, readRequest, refreshedInstance, succession, updatedInstance } from "../instances.ts";
+import { restoreSecrets } from "../providers/conversions.ts";
+import type { Made } from "../providers/session.ts";
+import type { Run } from "../run.ts";
 
 type Needs = Pick<Run, "environment" | "host" | "ledger" | "providers" | "recorder" | "reporter">;
 
@@ -32,7 +32,6 @@ export async function recover(
   const stray = decisions.find(({ operation }) => !ids.has(operation));
   if (stray)
     throw new StackstepError("not-found", `No operation with the ID ${JSON.stringify(stray.operation)} is pending`);
-  if (pending.length === 0) return;
 
   async function settleOne(operation: PendingOperation): Promise<void> {
     const { id, type, resource } = operation;
@@ -123,7 +122,14 @@ function madeBy(operation: PendingOperation, collected: Collected): Made | undef
   if (collected.status === "init-failed")
     return withSecrets({ ...collected.object, initErrors: collected.reasons }, operation);
   return collected.status === "succeeded"
-    ? withSecrets({ id: collected.id ?? "", outputs: collected.outputs ?? {} }, operation)
+    ? withSecrets(
+        {
+          id: collected.id ?? "",
+          outputs: collected.outputs ?? {},
+          refreshBeforeUpdate: collected.refreshBeforeUpdate,
+        },
+        operation,
+      )
     : undefined;
 }
 

@@ -1,22 +1,22 @@
 // Brings existing objects into the state by their IDs, with no program.
-import { cached } from "../model/cached.ts";
-import type { PluginSpec } from "../model/goal.ts";
-import type { Instance, ResourceState } from "../model/resource.ts";
-import type { ImportEntry } from "../model/run.ts";
-import { isProviderType, makeUrn, packageOf, STACK_TYPE } from "../model/urn.ts";
-import { own, type Properties } from "../model/values.ts";
-import { check } from "../plan/check.ts";
-import { step } from "../plan/steps.ts";
-import { type Effect, findImported } from "./effects.ts";
-import { randomSeed } from "./environment.ts";
+import { cached } from "../../model/cached.ts";
+import type { PluginSpec } from "../../model/goal.ts";
+import type { Instance, ResourceState } from "../../model/resource.ts";
+import type { ImportEntry } from "../../model/run.ts";
+import { isProviderType, makeUrn, packageOf, STACK_TYPE } from "../../model/urn.ts";
+import { own, type Properties } from "../../model/values.ts";
+import { check } from "../../plan/check.ts";
+import { step } from "../../plan/steps.ts";
+import { type Effect, findImported } from "../effects.ts";
+import { randomSeed } from "../environment.ts";
+import { createdInstance, succession } from "../instances.ts";
+import { drive } from "../oracle.ts";
+import { defaultProviderGoal } from "../provider-choice.ts";
+import { newestPlugins, pluginVersion, withPlugin } from "../providers/plugin-inputs.ts";
+import { referenceTo } from "../providers/registry.ts";
+import type { Run } from "../run.ts";
+import { runStep } from "../step-runner.ts";
 import { importOrder, type PlacedEntry } from "./import-order.ts";
-import { createdInstance, succession } from "./instances.ts";
-import { drive } from "./oracle.ts";
-import { defaultProviderGoal } from "./provider-choice.ts";
-import { newestPlugins, pluginVersion, withPlugin } from "./providers/plugin-inputs.ts";
-import { referenceTo } from "./providers/registry.ts";
-import type { Run } from "./run.ts";
-import { runStep } from "./step-runner.ts";
 
 /** An entry that fails keeps only those that name it from being imported. */
 export async function importResources(run: Run, entries: readonly ImportEntry[]): Promise<void> {

@@ -1,13 +1,13 @@
 // Asks the run's policy packs, and reports what they say.
-import { messageOf, StackstepError } from "../model/errors.ts";
-import type { ResourceState } from "../model/resource.ts";
-import { makeUrn, nameOf, STACK_TYPE } from "../model/urn.ts";
-import type { Properties } from "../model/values.ts";
-import { aliasUrns } from "../plan/identity.ts";
-import type { Goal } from "../plan/steps.ts";
-import type { PolicyPack, PolicyResource, Violation } from "../ports/policy.ts";
-import { answeredProperties } from "./providers/answers.ts";
-import type { Run } from "./run.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
+import type { ResourceState } from "../../model/resource.ts";
+import { makeUrn, nameOf, STACK_TYPE } from "../../model/urn.ts";
+import type { Properties } from "../../model/values.ts";
+import { aliasUrns } from "../../plan/identity.ts";
+import type { Goal } from "../../plan/steps.ts";
+import type { PolicyPack, PolicyResource, Violation } from "../../ports/policy.ts";
+import { answeredProperties } from "../providers/answers.ts";
+import type { Run } from "../run.ts";
 
 export type PolicyNeeds = Pick<Run, "policies" | "ledger" | "providers" | "reporter" | "outcome">;
 

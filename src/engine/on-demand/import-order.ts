@@ -1,11 +1,11 @@
 // Checks the entries of an import, and puts each after the parent and provider that it names.
-import { addTo } from "../graph/order.ts";
-import { type ErrorCode, StackstepError } from "../model/errors.ts";
-import type { ImportEntry } from "../model/run.ts";
-import { isProviderType, PROVIDER_TYPE_PREFIX, packageOf, typeOf } from "../model/urn.ts";
-import { containsUnknown } from "../model/values.ts";
-import { checkProperties, urnOf } from "./goals.ts";
-import type { Run } from "./run.ts";
+import { addTo } from "../../graph/order.ts";
+import { type ErrorCode, StackstepError } from "../../model/errors.ts";
+import type { ImportEntry } from "../../model/run.ts";
+import { isProviderType, PROVIDER_TYPE_PREFIX, packageOf, typeOf } from "../../model/urn.ts";
+import { containsUnknown } from "../../model/values.ts";
+import { checkProperties, urnOf } from "../goals.ts";
+import type { Run } from "../run.ts";
 
 /** `parent` and `provider` are URNs. */
 export interface PlacedEntry extends ImportEntry {
