@@ -2,7 +2,7 @@
 
 const MEGABYTE = 1024 * 1024;
 const MAX_MESSAGE = 128 * MEGABYTE;
-const MAX_TOTAL = 1024 * MEGABYTE;
+const MAX_TOTAL = 512 * MEGABYTE;
 /** What a value and a message count for besides their bytes, in line with the work that they make. */
 const [VALUE, MESSAGE] = [64, 1024];
 
@@ -15,7 +15,7 @@ function weigh(message: unknown): number {
     // A view is cloned with the whole of its buffer.
     else if (ArrayBuffer.isView(value)) weight += value.buffer.byteLength;
     else if (Array.isArray(value) || (value && Object.getPrototypeOf(value) === Object.prototype)) {
-      if (Array.isArray(value)) weight += value.length;
+      if (Array.isArray(value)) weight += VALUE * value.length;
       for (const [key, child] of Object.entries(value)) {
         weight += VALUE + key.length;
         waiting.push(child);

@@ -16,6 +16,8 @@ import type { Site } from "./site.ts";
 const CALLS_PER_RESOURCE = 10;
 const MIN_CALLS = 10_000;
 const MAX_MESSAGES = 5000;
+/** The page decodes a call in one task. */
+const MAX_CALL_MEGABYTES = 16;
 /** The inside names what the program waits for, so it gets this much time to say so first. */
 const GRACE_SECONDS = 5;
 
@@ -49,13 +51,18 @@ function servicesFor(site: Site) {
 
 export function serveProgram(monitor: Monitor, link: Link): { outside: Outside; end(): void } {
   const { inside, settings, places } = link;
-  const count = { calls: 0, resources: 0, messages: 0, open: 0, callbacks: 0, quietSeconds: 0 };
+  const count = { calls: 0, resources: 0, messages: 0, errors: 0, open: 0, callbacks: 0, quietSeconds: 0 };
   const maxCalls = Math.max(MIN_CALLS, CALLS_PER_RESOURCE * settings.resources);
   const exceeded = (message: string) => link.stop({ severity: "error", code: "limit-exceeded", message });
 
   function log(diagnostic: Diagnostic): void {
-    if (++count.messages > MAX_MESSAGES) exceeded(`The program logged more than the limit of ${MAX_MESSAGES} messages`);
-    else link.log({ ...diagnostic, message: diagnostic.message.slice(0, MAX_MESSAGE_LENGTH) });
+    if (++count.messages === MAX_MESSAGES) {
+      link.log({ severity: "warning", message: `The program has logged ${MAX_MESSAGES} messages; no more are shown` });
+    }
+    // An error fails the run, so the first is never left out.
+    const isFirstError = diagnostic.severity === "error" && count.errors++ === 0;
+    if (count.messages >= MAX_MESSAGES && !isFirstError) return;
+    link.log({ ...diagnostic, message: diagnostic.message.slice(0, MAX_MESSAGE_LENGTH) });
   }
 
   async function counted<T>(kind: "open" | "callbacks", work: () => Promise<T>): Promise<T> {
@@ -100,6 +107,11 @@ export function serveProgram(monitor: Monitor, link: Link): { outside: Outside; 
 
   const call: Outside["call"] = async (path, bytes, place) => {
     if (++count.calls > maxCalls) exceeded(`The program made more than the limit of ${maxCalls} calls to the engine`);
+    if (!(bytes instanceof Uint8Array) || bytes.length > MAX_CALL_MEGABYTES * 1024 * 1024) {
+      const message = `A resource or a call has more than the limit of ${MAX_CALL_MEGABYTES} MB of inputs`;
+      link.stop({ severity: "error", code: "limit-exceeded", message, place });
+      throw new Error(message);
+    }
     if (path === "/pulumirpc.Engine/Log") return serve(path, bytes);
     return counted("open", async () => {
       let type: string | undefined;

@@ -33,7 +33,7 @@ const OWNERS: readonly [RegExp, readonly string[]][] = [
 /** The command line lies in src/node, but is a host of the package like any other. */
 const layerOf = (path: string) => path.replace(/^src\/(node\/(?=cli\/))?/, "").split("/")[0] as string;
 
-function libraryProblem(layer: string, specifier: string, isBundled: boolean): string | undefined {
+function libraryProblem(layer: string, specifier: string): string | undefined {
   const owners = OWNERS.find(([pattern]) => pattern.test(specifier))?.[1];
   if (owners && !owners.includes(layer)) return `only ${owners.join(" and ")} may`;
   const name = packageNameOf(specifier);
@@ -42,7 +42,7 @@ function libraryProblem(layer: string, specifier: string, isBundled: boolean): s
     return isPublic ? undefined : "the package has no such entry point";
   }
   if (layer === "cli" && !specifier.startsWith("node:")) return "the command line may use no library but Node's";
-  return isBundled || specifier.startsWith("node:") || name in manifest.dependencies
+  return specifier.startsWith("node:") || name in manifest.dependencies
     ? undefined
     : "it is not a dependency of the package";
 }
@@ -50,8 +50,9 @@ function libraryProblem(layer: string, specifier: string, isBundled: boolean): s
 /** Why `file`, a path from the root, may not import `specifier`; or `undefined` if it may. */
 export function importProblem(file: string, specifier: string): string | undefined {
   const from = layerOf(file);
-  // What runs inside the sandbox ships ready built, so a host installs none of its libraries.
-  if (!specifier.startsWith(".")) return libraryProblem(from, specifier, file.startsWith("sandbox/inside/"));
+  // What runs inside the sandbox ships ready built, with libraries in place of Node's modules.
+  if (!specifier.startsWith("."))
+    return file.startsWith("sandbox/inside/") ? undefined : libraryProblem(from, specifier);
   const to = layerOf(posix.join(posix.dirname(file), specifier));
   if (from === "playground") return to === from ? undefined : "the playground may use only the public entry points";
   if (from === "cli" && !["cli", "node", "entries"].includes(to)) {

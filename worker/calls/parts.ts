@@ -115,7 +115,9 @@ export function joiner(follow: (reference: never) => unknown, done: (value: neve
     const container = open.at(-1);
     if (container === undefined) done(value as never);
     else if (typeof container === "string") open[open.length - 1] = container + value;
-    else setOwn(container as Fields, String(key), value);
+    // By its key, the other side could make a list of any length out of one item.
+    else if (Array.isArray(container)) container.push(value);
+    else setOwn(container, String(key), value);
   }
 
   return (part) => {

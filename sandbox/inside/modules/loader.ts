@@ -76,6 +76,13 @@ function functionOf(file: string) {
   return wrapped(file, code, awaits);
 }
 
+/** What `import * as` gives: the module itself, as without `esModuleInterop`, and also its `default`, as with it. */
+function namespace(exports: object): object {
+  if (Object(exports) !== exports) return { default: exports };
+  if (Reflect.get(exports, "__esModule")) return exports;
+  return new Proxy(exports, { get: (_, key) => (key === "default" ? exports : Reflect.get(exports, key)) });
+}
+
 /** Returns a promise if the module awaits. */
 function start(file: string): unknown {
   const module: Module = { filename: file, exports: {} };
@@ -93,6 +100,7 @@ function start(file: string): unknown {
     };
     return functionOf(file).call(module.exports, module.exports, requireFrom(file), module, file, folder, {
       ...probes,
+      namespace,
       meta,
     });
   } catch (error) {

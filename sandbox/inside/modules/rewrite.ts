@@ -8,6 +8,9 @@ export const PROBES = "__stackstep";
 /** What CommonJS gives a module. An ES module often declares some of them itself. */
 export const GIVEN = ["exports", "require", "module", "__filename", "__dirname"];
 
+/** The compiler's own copies a CommonJS module, which loses what it inherits and cannot be called. */
+const NAMESPACE_HELPER = "_interopRequireWildcard";
+
 export interface Rewritten {
   readonly code: string;
   readonly imports: readonly { readonly specifier: string; readonly atTop: boolean }[];
@@ -55,6 +58,7 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
         if (isNamed(callee, "require") && first?.type === "Literal" && typeof first.value === "string") {
           imports.push({ specifier: first.value, atTop: atTop() });
         }
+        if (isNamed(callee, NAMESPACE_HELPER)) replace(callee.start, NAMESPACE_HELPER.length, `${PROBES}.namespace`);
         const rejects =
           callee.type === "MemberExpression" && isNamed(callee.object, "Promise") && isNamed(callee.property, "reject");
         if (rejects && first && first.type !== "SpreadElement") surround(first, `${PROBES}.thrown((`, "))");

@@ -1,13 +1,14 @@
 // Node's own modules, by name.
+
+import events from "node:events";
+import stream from "node:stream";
+import { StringDecoder } from "node:string_decoder";
 import { deflateSync, gunzipSync, gzipSync, inflateSync, unzlibSync, zlibSync } from "fflate";
 import { format, formatWithOptions, inspect, stripVTControlCharacters } from "node-inspect-extracted";
 import posix from "path-browserify";
-import stream from "readable-stream";
-import { StringDecoder } from "string_decoder";
 import assert from "unenv/node/assert";
 import asyncHooks from "unenv/node/async_hooks";
 import nodeBuffer from "unenv/node/buffer";
-import events from "unenv/node/events";
 import { builtinModules } from "unenv/node/module";
 import os, { constants } from "unenv/node/os";
 import querystring from "unenv/node/querystring";

@@ -28,6 +28,11 @@ export function holding<T>(kind: Hold["kind"], work: Promise<T>): Promise<T> {
   return work.finally(() => release(hold));
 }
 
+export function isCalling(): boolean {
+  for (const { kind } of holds) if (kind === "call") return true;
+  return false;
+}
+
 const nextRelease = () =>
   new Promise<void>((resolve) => {
     onRelease = resolve;

@@ -1,6 +1,7 @@
 // Node's `process` and `console`, for a program that is alone on a small Linux machine.
+
+import { EventEmitter } from "node:events";
 import { format, inspect } from "node-inspect-extracted";
-import { EventEmitter } from "unenv/node/events";
 import { PROJECT, SandboxError } from "../problems.ts";
 
 type Stream = "stdout" | "stderr";

@@ -5,7 +5,7 @@ import type { Outside, Problem, RunSettings } from "../../protocol.ts";
 import { isEsModule } from "../modules/compile.ts";
 import { loadAwaiting } from "../modules/loader.ts";
 import { limitLoops, unsettled } from "../modules/probes.ts";
-import { holds, native, until, wake } from "../node/event-loop.ts";
+import { holds, isCalling, native, until, wake } from "../node/event-loop.ts";
 import { printTo, process } from "../node/process.ts";
 import { PROJECT, placesIn, SandboxError } from "../problems.ts";
 import type { Project } from "../project.ts";
@@ -75,7 +75,6 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
   const store = sdkModule<{ getStore(): Store }>("runtime/state").getStore();
   const { isGrpcError } = sdkModule<{ isGrpcError(error: unknown): boolean }>("errors");
   const failed = () => seen.size > 0 || store.terminated;
-  const isCalling = () => [...holds].some(({ kind }) => kind === "call");
 
   function fail(error: unknown, how: "thrown" | "rejected"): void {
     if (seen.has(error)) return;

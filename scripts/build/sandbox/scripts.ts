@@ -1,22 +1,25 @@
 // The sandbox's own code: the page of its frame, and the script of the worker inside that.
 import { createHash } from "node:crypto";
-import { createRequire } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { build, type Plugin } from "rolldown";
 import { root } from "../../project.ts";
 import { noteLicences } from "../licences.ts";
 import { TARGET } from "../worker.ts";
 
-/** Libraries that were written for Node get the sandbox's own modules. */
+const LIBRARIES: Record<string, string> = {
+  path: "path-browserify",
+  stream: "readable-stream/lib/ours/browser.js",
+  events: "events/events.js",
+  string_decoder: "string_decoder/lib/string_decoder.js",
+};
+
+/** Each of Node's modules is the library that stands for it. */
 const nodeModules: Plugin = {
   name: "node-modules",
   resolveId(source) {
-    const name = /^(?:node:)?(async_hooks|buffer|events|path|stream|url|util|util\/types|querystring|process)\/?$/.exec(
-      source,
-    )?.[1];
+    const name = source.replace(/^node:|\/$/g, "");
     if (name === "process") return "\0process";
-    const library = { path: "path-browserify", stream: "readable-stream" }[name ?? ""] ?? `unenv/node/${name}`;
-    if (name === "stream") return this.resolve(library, `${root}/package.json`);
-    return name ? createRequire(`${root}/package.json`).resolve(library) : null;
+    return isBuiltin(name) ? createRequire(import.meta.url).resolve(LIBRARIES[name] ?? `unenv/node/${name}`) : null;
   },
   load: (id) => (id === "\0process" ? "module.exports = globalThis.process" : null),
 };
