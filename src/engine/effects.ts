@@ -148,7 +148,9 @@ async function reread(run: EffectNeeds, old: Instance): Promise<Effect> {
     const message = `${old.urn} is unhealthy: ${next.initErrors.join("; ")}`;
     run.outcome.report({ severity: "warning", urn: old.urn, message });
   }
-  if (old.external) return effect(next, { op: sameValue(old.outputs, next.outputs) ? "same" : "update" });
+  // A stopped run asks for no diff, and still keeps what it has read.
+  if (old.external || run.outcome.stopped)
+    return effect(next, { op: sameValue(old.outputs, next.outputs) ? "same" : "update" });
 
   // The provider is asked what an update back to the old inputs would do, and its answer is turned round.
   const diff = await drive(run, diffResource(next, next, old.inputs));

@@ -10,9 +10,21 @@ import type {
   Registered,
   Registration,
 } from "../model/goal.ts";
-import { isProviderType, STACK_TYPE, typeOf } from "../model/urn.ts";
-import { contains, containsUnknown, isOrdinary, isUnknown, mapValues, own, type Properties } from "../model/values.ts";
+import { isProviderType, packageOf, providerReference, STACK_TYPE, typeOf } from "../model/urn.ts";
+import {
+  contains,
+  containsUnknown,
+  isOrdinary,
+  isResourceReference,
+  isUnknown,
+  mapValues,
+  own,
+  type Properties,
+  UNKNOWN,
+  type Value,
+} from "../model/values.ts";
 import type { Visit } from "../plan/ledger.ts";
+import type { Goal } from "../plan/steps.ts";
 import type { Monitor, RunInfo } from "../ports/program.ts";
 import { forEachLink, type Linked } from "../state/links.ts";
 import type { Registrar } from "./deployer.ts";
@@ -22,6 +34,7 @@ import { ProviderChooser } from "./provider-choice.ts";
 import { downgrade, STORED, withOutputDependencies, withoutUnknowns } from "./providers/conversions.ts";
 import { withPlugin } from "./providers/plugin-inputs.ts";
 import type { Run } from "./run.ts";
+import { Unmade } from "./unmade.ts";
 
 const FEATURES = [
   "secrets",
@@ -30,6 +43,9 @@ const FEATURES = [
   "aliasSpecs",
   "deletedWith",
   "replaceWith",
+  "replacementTrigger",
+  "invokeDependsOn",
+  "invokeParent",
   "parameterization",
   "transforms",
   "invokeTransforms",
@@ -51,6 +67,8 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
         ? Promise.reject(new StackstepError("invalid-program", "A hook cannot be the first to use it"))
         : registrar.deploy(goal),
   });
+  const unmade = new Unmade(ledger);
+  const stateOf = (urn: Value | undefined) => ledger.visits.get(urn as string)?.goal.state;
   const serving = new Set<Promise<unknown>>();
   let rootOutputs: RootOutputs | undefined;
   let complained = false;
@@ -119,20 +137,26 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     const isProvider = isProviderType(request.type);
     if (isProvider) inputs = withPlugin(inputs, chooser.pluginFor(request.type, request));
     const needsProvider = request.remote || (request.custom && !isProvider);
-    const provider = needsProvider
-      ? await chooser.choose(request.type, request, transformed ? undefined : providers)
-      : undefined;
+    // A transform has seen the provider in force, and may have taken it away.
+    const [inForce, parent] = transformed ? [] : [providers, stateOf(request.parent)];
+    const provider = needsProvider ? await chooser.choose(request.type, request, inForce, parent) : undefined;
     if (request.remote)
       return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
 
     const goal = goalOf({ ...request, custom: request.custom || isProvider }, urn, inputs, provider);
-    checkLinks(goal.state);
-    const visit = await registrar.deploy(goal);
-    if (visit.failed && request.supportsResultReporting === false)
-      throw new StackstepError("provider-failed", "The resource failed");
-    const registered = answer(info, visit, request);
+    const registered = await deploy(goal, request);
     chooser.passOn(registered.urn, providers);
     return registered;
+  }
+
+  function deploy(goal: Goal, request: Registration): Promise<Registered> {
+    checkLinks(goal.state);
+    const work = registrar.deploy(goal).then((visit) => {
+      if (visit.failed && request.supportsResultReporting === false)
+        throw new StackstepError("provider-failed", "The resource failed");
+      return answer(info, visit, request);
+    });
+    return unmade.watch(goal, work);
   }
 
   /** A link to nothing would leave a snapshot that no later run accepts. */
@@ -166,12 +190,20 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     return run.providers.session(await chooser.choose(request.token, request));
   }
 
+  /** A method is for the provider of its resource, which may be a provider itself. */
+  function providerOf(self: Value | undefined): string | undefined {
+    if (!isResourceReference(self)) return undefined;
+    return isProviderType(typeOf(self.urn))
+      ? providerReference(self.urn, String(self.id || UNKNOWN))
+      : stateOf(self.urn)?.provider;
+  }
+
   const monitor: Monitor = {
     supportsFeature: async (id) => FEATURES.includes(id),
     registerPackage: async (plugin) => chooser.registerPackage(plugin),
     registerResource: (request) =>
       declare(request, Boolean(request.custom || request.remote), (urn) =>
-        register(withInherited(request, ledger.visits.get(request.parent ?? "")?.goal.state), urn),
+        register(withInherited(request, stateOf(request.parent)), urn),
       ),
 
     readResource: (request) =>
@@ -179,8 +211,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
         if (isProviderType(request.type)) throw new StackstepError("invalid-program", "A provider cannot be read");
         const providers = chooser.providersFor(request);
         const goal = readGoalOf(request, urn, await chooser.choose(request.type, request, providers));
-        checkLinks(goal.state);
-        return answer(info, await registrar.deploy(goal), { ...request, custom: true });
+        return deploy(goal, request);
       }),
 
     registerResourceOutputs: (urn, given) =>
@@ -196,12 +227,15 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
         }
       }),
 
-    invoke: (given) =>
+    invoke: ({ parent, dependsOn = [], ...asked }) =>
       serve(async () => {
+        checkToken(asked.token);
+        const inForce = stateOf(parent)?.custom ? undefined : chooser.inheritedFrom(parent);
+        const given = { ...asked, provider: asked.provider || own(inForce, packageOf(asked.token)) };
         const request = run.program.callbacks ? await (await callbacks()).transforms.invoke(given) : given;
         const session = await sessionFor(request);
         const args = downgrade(request.args ?? {}, STORED);
-        if (containsUnknown(args)) return { outputs: {}, unknown: true };
+        if (containsUnknown(args) || (await unmade.isAmong(dependsOn))) return { outputs: {}, unknown: true };
         const result = await session.invoke(request.token, args, info.preview);
         redactor.learn(result.outputs);
         return { ...result, outputs: shownTo(request, result.outputs) };
@@ -210,7 +244,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     call: (request) =>
       serve(async () => {
         const { token, args = {} } = request;
-        const session = await sessionFor(request);
+        const session = await sessionFor({ ...request, provider: request.provider || providerOf(args?.__self__) });
         const argDependencies = mapValues(args, (value, key) =>
           withOutputDependencies(own(request.argDependencies, key), value),
         );

@@ -3,6 +3,7 @@ import { cached } from "../model/cached.ts";
 import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec, ProviderChoice, Registration } from "../model/goal.ts";
 import { parseJson } from "../model/json.ts";
+import type { ResourceState } from "../model/resource.ts";
 import { makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
 import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
@@ -60,19 +61,26 @@ export class ProviderChooser {
 
   /** The explicit providers that are in force for a registration, by package. */
   providersFor({ provider, providers, parent }: Registration): ByPackage | undefined {
-    const inherited = this.#inherited.get(parent ?? "");
+    const inherited = this.inheritedFrom(parent);
     if (!provider && !providers) return inherited;
     const named = provider && { [packageOf(typeOf(providerUrnOf(checkProviderReference(provider))))]: provider };
     return { ...inherited, ...providers, ...named };
+  }
+
+  inheritedFrom(parent = ""): ByPackage | undefined {
+    return this.#inherited.get(parent);
   }
 
   passOn(urn: string, providers: ByPackage | undefined): void {
     if (providers) this.#inherited.set(urn, providers);
   }
 
-  choose(token: string, choice: ProviderChoice, inForce?: ByPackage): string | Promise<string> {
+  choose(token: string, choice: ProviderChoice, inForce?: ByPackage, parent?: ResourceState): string | Promise<string> {
     const explicit = choice.provider || own(inForce, packageOf(token));
     if (explicit) return checkProviderReference(explicit);
+    // A child that chooses no plugin shares the default provider of a parent of its package.
+    const isFree = !(choice.version || choice.pluginDownloadURL || choice.packageRef);
+    if (isFree && parent?.provider && packageOf(parent.type) === packageOf(token)) return parent.provider;
     const plugin = this.pluginFor(token, choice);
     const urn = defaultProviderUrn(this.#run.info, plugin);
     return cached(this.#defaults, urn, () => this.#register(packageOf(token), plugin));

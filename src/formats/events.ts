@@ -73,7 +73,12 @@ const PAYLOADS: { readonly [K in Kind]: readonly [string, Codec<Body<K>>] } = {
   "start-debugging": ["startDebuggingEvent", record<Body<"start-debugging">>({ config: properties })],
   "policy-violation": [
     "policyEvent",
-    record<Body<"policy-violation">>({ ...policyOrigin, message, level: ["enforcementLevel", text] }),
+    record<Body<"policy-violation">>({
+      ...policyOrigin,
+      message,
+      level: ["enforcementLevel", text],
+      severity: optional(text),
+    }),
   ],
   "policy-remediation": [
     "policyRemediationEvent",

@@ -23,7 +23,12 @@ export type EventBody =
   | { readonly kind: "stdout"; readonly message: string }
   | ({ readonly kind: "diagnostic" } & Diagnostic)
   | { readonly kind: "start-debugging"; readonly config: Properties }
-  | ({ readonly kind: "policy-violation"; readonly message: string; readonly level: string } & PolicyOrigin)
+  | ({
+      readonly kind: "policy-violation";
+      readonly message: string;
+      readonly level: string;
+      readonly severity?: string | undefined;
+    } & PolicyOrigin)
   | ({ readonly kind: "policy-remediation"; readonly before: Properties; readonly after: Properties } & PolicyOrigin)
   | { readonly kind: "policy-load" }
   /** In a remediation's summary, a policy that changed the inputs has failed. */

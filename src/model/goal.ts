@@ -113,9 +113,13 @@ export interface Registered {
 export interface InvokeRequest extends ProviderChoice, Accepts {
   readonly token: string;
   readonly args?: Properties | undefined;
+  /** A component whose providers it may use. */
+  readonly parent?: string | undefined;
+  /** The answer is unknown while one of these resources, or one in a component among them, has no ID. */
+  readonly dependsOn?: readonly string[] | undefined;
 }
 
-export interface CallRequest extends InvokeRequest {
+export interface CallRequest extends Omit<InvokeRequest, "parent" | "dependsOn"> {
   readonly argDependencies?: Readonly<Record<string, readonly string[]>> | undefined;
 }
 
@@ -127,7 +131,7 @@ export interface CheckFailure {
 export interface InvokeResult {
   readonly outputs: Properties;
   readonly failures?: readonly CheckFailure[] | undefined;
-  /** The provider's configuration is unknown, so it was not asked. */
+  /** Something that it needs is unknown, so the provider was not asked. */
   readonly unknown?: boolean | undefined;
 }
 

@@ -34,6 +34,7 @@ export interface Violation {
   /** One at "remediate" that no remediation mended counts as mandatory. "disabled" says that the policy does not apply. */
   readonly level: EnforcementLevel;
   readonly message: string;
+  readonly severity?: "low" | "medium" | "high" | "critical" | undefined;
   /** For a policy on the whole stack: the resource at fault. */
   readonly urn?: string | undefined;
 }

@@ -26,7 +26,7 @@ export function describeEvent(
     case "error":
       return `error: ${event.message}`;
     case "policy-violation":
-      return `${event.level} policy ${event.pack}/${event.policy}: ${about(event.urn, event.message)}`;
+      return `${event.level} policy ${event.pack}/${event.policy}${event.severity ? ` (${event.severity})` : ""}: ${about(event.urn, event.message)}`;
     case "policy-remediation":
       return `policy ${event.pack}/${event.policy}: ${about(event.urn, "its inputs were remediated")}`;
     case "resource-pre":

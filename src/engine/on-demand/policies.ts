@@ -97,13 +97,20 @@ const origin = ({ name, version }: PolicyPack, policy: string, urn: string) => (
 });
 
 /** Returns whether the violation fails the run. */
-function report(run: PolicyNeeds, pack: PolicyPack, { policy, level, message }: Violation, urn: string): boolean {
+function report(run: PolicyNeeds, pack: PolicyPack, violation: Violation, urn: string): boolean {
+  const { policy, level, message } = violation;
   if (level === "disabled") return false;
   const mandatory = level !== "advisory";
   const { reporter } = run;
   const text = reporter.text(message ?? "");
   const shown = mandatory ? "mandatory" : level;
-  reporter.emit({ kind: "policy-violation", ...origin(pack, policy, urn), level: shown, message: text });
+  reporter.emit({
+    kind: "policy-violation",
+    ...origin(pack, policy, urn),
+    level: shown,
+    message: text,
+    severity: violation.severity,
+  });
   const range = run.ledger.visits.get(urn)?.goal.source?.range;
   const summary = `${nameOf(urn)} violates the policy "${policy}" (${pack.name}): ${text}`;
   const severity = mandatory ? "error" : "warning";

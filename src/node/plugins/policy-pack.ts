@@ -22,6 +22,7 @@ import { runEnvironment } from "./run-info.ts";
 const rpc = Analyzer.method;
 /** In the order of the enum on the wire. */
 const LEVELS = ["advisory", "mandatory", "disabled", "remediate"] as const;
+const SEVERITIES = [undefined, "low", "medium", "high", "critical"] as const;
 
 const toSubject = ({ urn, type, name, properties }: PolicyProvider) => ({
   urn,
@@ -53,10 +54,11 @@ const toStackResource = (resource: PolicyResource) => ({
 });
 
 const toViolations = ({ diagnostics }: AnalyzeResponse): Violation[] =>
-  diagnostics.map(({ policyName, enforcementLevel, message, urn }) => ({
+  diagnostics.map(({ policyName, enforcementLevel, message, urn, severity }) => ({
     policy: policyName,
     level: LEVELS[enforcementLevel] ?? "mandatory",
     message,
+    severity: SEVERITIES[severity],
     urn: urn || undefined,
   }));
 

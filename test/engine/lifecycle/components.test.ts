@@ -102,6 +102,31 @@ test("a failed run keeps the stack's outputs that it did not give", async () => 
   expect(stack.get("proj-dev").outputs).toEqual({ first: 2, second: 1 });
 });
 
+test("a cancelled refresh keeps what it has read, and reads no more", async () => {
+  const stack = await Stack.with([{ name: "a" }, { name: "b" }]);
+  const stopper = new AbortController();
+  const overrides = stack.tampered(({ read }) => ({ read: (request) => read(request).finally(() => stopper.abort()) }));
+  const cloud = { "a-1": { value: 5 }, "b-1": { value: 5 } };
+  const { status } = await stack.run({ op: "refresh", cloud }, { ...overrides, signal: stopper.signal });
+  expect([status, stack.get("a").inputs.value, stack.get("b").inputs.value]).toEqual(["cancelled", 5, undefined]);
+});
+
+test("a method is called on the provider of its resource", async () => {
+  const stack = new Stack();
+  const overrides = stack.tampered(({ invoke }) => ({ call: invoke }));
+  const results = [];
+  await stack.withMonitor(async (monitor, declare) => {
+    const p = await declare("p", { type: "pulumi:providers:test", inputs: { region: "north" } });
+    const a = await declare("a", { provider: `${p.urn}::${p.id}` });
+    for (const [token, self] of [
+      ["test:index:Thing/ping", a],
+      ["pulumi:providers:test/ping", p],
+    ])
+      results.push((await monitor.call({ token, args: { value: 1, __self__: referenceTo(self) } })).outputs.result);
+  }, overrides);
+  expect(results).toEqual(["1@north", "1@north"]);
+});
+
 const [created, modified] = ["2001-01-01T00:00:00Z", "2002-01-01T00:00:00Z"];
 story(
   "the times of a resource change only when its object does",

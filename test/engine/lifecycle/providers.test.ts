@@ -1,6 +1,7 @@
-import { expect } from "vitest";
+import { expect, test } from "vitest";
+import { toPulumiEvent } from "../../../src/formats/events.ts";
 import { secret, UNKNOWN } from "../../../src/model/values.ts";
-import { provider, ref } from "../support.ts";
+import { provider, ref, Stack } from "../support.ts";
 import { story } from "./story.ts";
 
 const checking = (change) => () => ({ checkConfig: async ({ news }) => ({ inputs: change(news) }) });
@@ -292,6 +293,26 @@ for (const method of ["analyze", "analyzeStack"]) {
     gives: { warning: "met" },
   });
 }
+
+story("a child takes its parent's default provider, unless it names a version", {
+  up: [
+    { name: "a", version: "1.0.0" },
+    { name: "b", parent: "a" },
+    { name: "c", parent: "a", version: "2.0.0" },
+  ],
+  gives: {
+    state: {
+      b: { provider: expect.stringContaining("default_1_0_0") },
+      c: { provider: expect.stringContaining("default_2_0_0") },
+    },
+  },
+});
+
+test("a violation's severity reaches its event", async () => {
+  const analyzeStack = () => [{ policy: "p", level: "advisory", message: "", severity: "high" }];
+  const { events } = await new Stack().up([], {}, pack({ analyzeStack }));
+  expect(events.flatMap((event) => toPulumiEvent(event).policyEvent ?? [])).toMatchObject([{ severity: "high" }]);
+});
 
 story("policies judge a resource that fails its Check too", {
   up: [{ name: "a", inputs: { value: 1 } }],

@@ -83,7 +83,7 @@ export interface MonitorCalls {
   registerResource(request: Registration): Registered;
   registerResourceOutputs(urn: string, outputs: Properties): void;
   readResource(request: Declaration & { id: string }): Registered;
-  invoke(request: InvokeRequest): InvokeResult;
+  invoke(request: InvokeRequest & { parent?: string; dependsOn?: string[] }): InvokeResult;
   call(request: InvokeRequest & { argDependencies?: UrnsByProperty }): CallResult;
 }
 
@@ -243,6 +243,7 @@ interface PolicyResource extends PolicySubject {
 interface Violation {
   policy: string;
   level: "advisory" | "mandatory" | "remediate" | "disabled";
+  severity?: "low" | "medium" | "high" | "critical";
   message: string;
   urn?: string;
 }
