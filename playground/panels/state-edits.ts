@@ -25,15 +25,3 @@ export function askToForget(stack: Stack, { urn }: Instance): Promise<boolean> {
     submit: (form) => stack.edit({ kind: "delete", urn, dependents: form.has("dependents") }),
   });
 }
-
-export function askToImport(stack: Stack): Promise<boolean> {
-  return ask({
-    title: "Import an existing object",
-    body: html`<p>The provider reads it into the state. Declare it in the program too, or the next plan will delete it.</p>
-      ${field("Type", "type", { placeholder: "demo:index:Bucket", required: true })}
-      ${field("Name in the program", "name", { required: true })} ${field("ID", "id", { required: true })}`,
-    confirm: "Import",
-    submit: (form) =>
-      stack.importResources([{ type: text(form, "type"), name: text(form, "name"), id: text(form, "id") }]),
-  });
-}

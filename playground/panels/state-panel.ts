@@ -10,7 +10,8 @@ import { notice } from "../ui/notices.ts";
 import { action, section } from "../ui/section.ts";
 import { propertiesView } from "../ui/values.ts";
 import "./panels.css";
-import { askToForget, askToImport, askToRename } from "./state-edits.ts";
+import { askToImport } from "./import-dialog.ts";
+import { askToForget, askToRename } from "./state-edits.ts";
 
 const ROOT = "pulumi:pulumi:Stack";
 const holdsSecret = (value: unknown): boolean =>
@@ -49,7 +50,7 @@ export class StatePanel extends LightElement {
     const row = (resource: Instance) => this.row(resource);
     const tools = html`
       ${controls.searchBox("Search the state", resources)}
-      ${session && action("Import by ID…", () => session.apply(askToImport))}`;
+      ${session && action("Import by ID…", () => askToImport(session))}`;
     const content = html`
       ${pending.map(({ type, resource }) =>
         notice("warn", html`Pending: ${type} <strong>${nameOf(resource.urn)}</strong>. Its outcome is not recorded.`),

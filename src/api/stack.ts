@@ -128,8 +128,8 @@ export interface Stack extends StackRef {
   up(options: UpOptions): Promise<RunResult>;
   refresh(options?: OperationOptions & MaybeProgram): Promise<RunResult>;
   destroy(options?: ChangeOptions & MaybeProgram): Promise<RunResult>;
-  /** Brings existing objects into the state by their IDs. */
-  importResources(resources: readonly ImportEntry[], options?: OperationOptions): Promise<RunResult>;
+  /** Brings existing objects into the state by their IDs. `program` is not run: the result's `yaml` is fitted to it. */
+  importResources(resources: readonly ImportEntry[], options?: OperationOptions & MaybeProgram): Promise<RunResult>;
   /** Settles pending operations: by the gateway's record, by reading the resource, or by a decision. */
   recover(decisions?: readonly RecoveryDecision[], options?: OperationOptions): Promise<RunResult>;
   /** Follows the runs of other tabs until the signal is aborted. */

@@ -98,7 +98,8 @@ export async function runDeployment(request: DeploymentRequest): Promise<RunResu
     diagnostics: reporter.diagnostics,
     outputs: reporter.properties(outputsOf(after)),
     plan: status === "succeeded" ? writer?.toJson(timestamp(environment)) : undefined,
-    snapshot: preview ? request.snapshot : after,
+    // The YAML of an import is written from what it read, in a preview too.
+    snapshot: preview && request.operation.kind !== "import" ? request.snapshot : after,
   };
 }
 

@@ -3,5 +3,6 @@ export { addAlias, type TextEdit } from "../program/yaml/alias-edit.ts";
 export { type Completion, type Completions, complete } from "../program/yaml/completion.ts";
 export { hideSecrets, SECRET_PLACEHOLDER } from "../program/yaml/hide-secrets.ts";
 export { type Hover, hover } from "../program/yaml/hover.ts";
+export { addImported } from "../program/yaml/import/paste.ts";
 export { projectConfigOf, projectNameOf } from "../program/yaml/project.ts";
 export { type Requirements, requirementsOf } from "../program/yaml/requirements.ts";

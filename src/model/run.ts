@@ -76,4 +76,6 @@ export interface RunResult {
   readonly diagnostics: readonly Diagnostic[];
   readonly outputs: Properties;
   readonly plan?: UpdatePlan | undefined;
+  /** Of an import: the Pulumi YAML that declares what it imported. It holds no secret. */
+  readonly yaml?: string | undefined;
 }

@@ -60,7 +60,14 @@ export function stackOf(selection: Selection): Stack {
     refresh: (options) => run(() => ({ kind: "refresh", ...programIn(options) }), options),
     destroy: (options) => run(() => ({ kind: "destroy", ...programIn(options) }), options),
     importResources: (imports, options) =>
-      run(() => ({ kind: "import", imports: listOf(imports, "resources") }), options),
+      run(
+        () => ({
+          kind: "import",
+          imports: listOf(imports, "resources"),
+          ...(options?.program && { program: options.program }),
+        }),
+        options,
+      ),
     recover: (decisions = [], options) =>
       run(() => ({ kind: "recover", decisions: listOf(decisions, "decisions") }), options),
     watch: (onEvent, caller) =>

@@ -1,5 +1,7 @@
+// The edit that gives a resource an alias.
 import { plainScalar } from "../../formats/yaml-scalars.ts";
 import type { Alias } from "../../model/goal.ts";
+import { escapeDollars } from "./import/write.ts";
 import {
   type Entry,
   entriesOf,
@@ -18,8 +20,6 @@ export interface TextEdit {
   readonly to: number;
   readonly insert: string;
 }
-
-const escapeDollars = (text: string) => text.replace(/\$(?=[${])/g, () => "$$");
 
 function scalar(value: string | boolean, isJson: boolean): string {
   if (typeof value === "boolean") return String(value);

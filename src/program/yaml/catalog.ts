@@ -62,7 +62,10 @@ export async function resolveTokens(
   }
 
   const componentsByPackage = new Map<string, string[]>();
-  for (const token of components.keys()) addTo(componentsByPackage, packageOf(token), token);
+  const spelledOut = new Set([...project.program.components.keys()].map(withModule));
+  // One that is named by its whole token says nothing of its package's other types.
+  for (const token of components.keys())
+    if (!spelledOut.has(token)) addTo(componentsByPackage, packageOf(token), token);
 
   const schemas = new Map<string, Promise<PackageSchema | undefined>>();
   function schemaOf(name: string, { token, options }: TokenUse, problems: Problems) {

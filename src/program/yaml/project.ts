@@ -8,10 +8,11 @@ import { Report } from "./problems.ts";
 import { checkProjectKeys, hasOwnProgram, isLocal, type ProjectSettings, settingsOf } from "./project-keys.ts";
 import { entriesOf, entryOf, fieldOf, itemsOf, type Node, parseSyntax, textOf } from "./syntax.ts";
 import { type Body, loadTemplate, mergeConfig, peekTemplate, type Template } from "./template.ts";
+import { withModule } from "./tokens.ts";
 import { PROJECT_KEYS } from "./vocabulary.ts";
 
 export interface Component {
-  /** `<package>:index:<Name>`. */
+  /** `<package>:index:<Name>`, unless the program spells it out. */
   readonly token: string;
   readonly body: Body;
 }
@@ -128,8 +129,12 @@ export function checkNodeProject(text: string, log: (diagnostic: Diagnostic) => 
   return report.errors === 0;
 }
 
+/** A key may be a whole token, for a component that is in a state under another package's name. */
 export const componentsOf = ({ components }: Template, name: string): Component[] =>
-  Array.from(components, ([key, body]) => ({ token: `${name}:index:${key}`, body }));
+  Array.from(components, ([key, body]) => ({
+    token: key.includes(":") ? withModule(key) : `${name}:index:${key}`,
+    body,
+  }));
 
 function localPackages(root: Node): Set<string> {
   const sources = entriesOf(fieldOf(root, "packages")).map(({ value }) => sourceOf(value));

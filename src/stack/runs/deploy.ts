@@ -67,7 +67,7 @@ async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Pa
   const program: Program = (...args) => run(...args).finally(() => ended.onStop(forgetParsed));
   const markSecrets = (values: Properties, project: string) =>
     withDeclaredSecrets(values, whole, project, packages).finally(() => ended.onStop(forgetParsed));
-  return { program, refresh, config, markSecrets };
+  return { program, refresh, config, markSecrets, source: whole };
 }
 
 /** Even with none registered, only the simulation may stand in for a dynamic provider. */
@@ -99,8 +99,9 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
   const placeholders = Boolean(simulation && yaml?.placeholders);
 
+  const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
+
   async function programOf(source: ProgramSource): Promise<Partial<Awaited<ReturnType<typeof loadYaml>>>> {
-    const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
     const { gateway: name } = source as { gateway: true | string };
@@ -110,7 +111,13 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
 
   if (!preview) selection.open.runs++;
   try {
-    const { program, refresh, config: defaults, markSecrets } = task.program ? await programOf(task.program) : {};
+    const {
+      program,
+      refresh,
+      config: defaults,
+      markSecrets,
+      source,
+    } = task.program ? await programOf(task.program) : {};
     const given = { ...defaults, ...settings.config };
     // A run that is cancelled meanwhile does nothing, and shows no config.
     const config = markSecrets
@@ -122,9 +129,19 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
     const info = { organization: "organization", project, stack, config, preview, parallel };
     const hosted = task.kind !== "update" ? [] : await cancel.stopper.race(remote?.policies(info));
     const providers = withDynamic(backing.host, dynamicProviders, selection, cancel.signal);
+    const importing =
+      task.kind === "import"
+        ? await (await import("../../program/yaml/import/operation.ts")).prepareImport({
+            ...task,
+            project,
+            config,
+            packages,
+            source,
+          })
+        : undefined;
     const request: DeploymentRequest = {
       ...info,
-      operation: task,
+      operation: importing?.operation ?? task,
       program,
       snapshot,
       journal,
@@ -136,10 +153,10 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       // Nobody waits for a cancelled preview, so nobody hears of it either.
       onEvent: listener && ((event) => (preview && cancel.signal.aborted) || listener(event)),
     };
-    const { snapshot: _, ...result } = await runDeployment(
+    const { snapshot: after, ...result } = await runDeployment(
       inspect ? (await import("./inspect.ts")).inspected(request, inspect, cancel.stopper) : request,
     );
-    return result;
+    return (await importing?.finish(result, after)) ?? result;
   } finally {
     if (!preview) selection.open.runs--;
     // The run is recorded by now, and a gateway ends a session that has gone quiet by itself.

@@ -146,6 +146,32 @@ test("the state can be edited, and an object imported by its ID", async () => {
   await entry(app, "web").waitFor();
 });
 
+test("an import adds its YAML to the program, without its secret, and then nothing is to change", async () => {
+  const app = await visit();
+  const bucket = "resources:\n  db: { type: demo:Bucket }\n";
+  const properties = "{ password: hunter-two, tags: { home: '$${HOME}' } }";
+  await app.start("site", `${bucket}  old: { type: demo:Database, properties: ${properties} }\n`);
+  await app.plans("2 to create");
+  await app.run("Deploy", "2 created");
+  await app.tab("State");
+  await entry(app, "old").click();
+  const id = JSON.parse(await app.results.locator("dt:text-is('ID') + dd").innerText());
+  await app.button("Forget…").click();
+  await app.answer("Forget");
+  await app.plans("1 to create");
+  await app.type(bucket);
+  await app.plans("No changes");
+
+  await app.tab("State");
+  await app.button("Import by ID…").click();
+  await app.answer("Import", { Type: "demo:index:Database", Name: "db", ID: id });
+  const shown = () => app.page.getByLabel("Its YAML").inputValue();
+  await expect.poll(shown).toMatch(/^(?!.*hunter)(?=.*db-2:)(?=.*password: null)(?=.*home: \$\$\{HOME)/s);
+  await app.plans("1 to delete");
+  await app.answer("Add to the program");
+  await app.plans("No changes");
+});
+
 test("stacks keep their own drafts, and can be renamed and removed", async () => {
   const app = await deployed();
   const stacks = () => app.page.locator(".stack-button").click();

@@ -1,5 +1,14 @@
 // The commands that run the engine.
-import type { OperationOptions, RecoveryDecision, RunResult, Stack } from "../../../entries/common.ts";
+import { stat } from "node:fs/promises";
+import { dirname } from "node:path";
+import {
+  type OperationOptions,
+  type RecoveryDecision,
+  type RunResult,
+  type Stack,
+  StackstepError,
+} from "../../../entries/common.ts";
+import { ifPresent, writeAtomically } from "../../disk/files.ts";
 import { openProgramFolder, type ProgramOnDisk } from "../../disk/program-folder.ts";
 import { defineCommand, type FlagTable, type FlagValues, pairsOf, UsageError } from "../arguments.ts";
 import { FLAGS, type RunFlags } from "../flags.ts";
@@ -26,7 +35,7 @@ function operation<const T extends FlagTable>(
   const isUpdate = name === "preview" || name === "up";
   const fileHelp = isUpdate
     ? "FILE is a Pulumi YAML program, or its folder. The current folder if absent."
-    : "FILE, the program or its folder, is read only for the project's name and the stack's config.";
+    : "FILE, the program or its folder, is read for the project's name and the stack's config, and is not run.";
   const spec = { name, operands: [...operands, "[FILE]"], about: `${about}\n${fileHelp}`, flags };
   return defineCommand(spec, async (given, values, terminal) => {
     const common = values as RunFlags & { readonly adopt?: string[] };
@@ -81,20 +90,29 @@ export const importObject = operation(
   {
     name: "import",
     operands: ["TYPE", "NAME", "ID"],
-    about: "Reads the object with this ID into the state. A stack with no state yet needs FILE.",
+    about:
+      "Reads the object with this ID into the state, and prints the YAML that declares it. A stack with no state yet needs FILE.",
     flags: {
       ...STATE_FLAGS,
       ...FLAGS.previewOnly,
       parent: { value: "RESOURCE", help: "Its parent" },
       "with-provider": { value: "RESOURCE", help: "A provider in the state. The default provider if absent" },
       protect: { help: "Protect it from deletion" },
+      out: { value: "FILE", help: "Also write the YAML to this new file" },
     },
   },
-  async (stack, options, { operands: [type = "", name = "", id = ""], flags }) => {
+  async (stack, options, { operands: [type = "", name = "", id = ""], flags, program }) => {
     const findUrn = urnFinder(stack);
     const parent = flags.parent && (await findUrn(flags.parent));
     const provider = flags["with-provider"] && (await findUrn(flags["with-provider"]));
-    return stack.importResources([{ type, name, id, parent, provider, protect: flags.protect }], options);
+    if (flags.out && (await ifPresent(stat(flags.out))))
+      throw new StackstepError("already-exists", `--out ${flags.out} exists, and is not written over`);
+    if (flags.out && !(await ifPresent(stat(dirname(flags.out))))?.isDirectory())
+      throw new StackstepError("not-found", `--out ${flags.out}: there is no such folder`);
+    const entry = { type, name, id, parent, provider, protect: flags.protect };
+    const result = await stack.importResources([entry], { ...options, program });
+    if (flags.out && result.yaml) await writeAtomically(flags.out, result.yaml);
+    return result;
   },
 );
 

@@ -39,7 +39,7 @@ export function runDisplay(
       if (line && !isStatus) say(terminal, line);
       if (!flags.json) statuses.follow(event);
     },
-    finish({ status, preview, changes, outputs, diagnostics }, pending) {
+    finish({ status, preview, changes, outputs, diagnostics, yaml }, pending) {
       const plan = describePlan(changes);
       // A failure to save comes after the last event, and is put first among the errors.
       const failure = diagnostics.find(({ severity }) => severity === "error");
@@ -55,6 +55,9 @@ export function runDisplay(
         for (const line of [...pendingLines(pending), remedy]) say(terminal, line);
       }
       const ok = status === "succeeded" && !unexpected && !(command === "recover" && unsettled);
+      // The YAML is written after the last event.
+      const lacksYaml = command === "import" && ok && !yaml ? diagnostics.at(-1) : undefined;
+      if (lacksYaml) say(terminal, `warning: ${lacksYaml.message}`);
       if (flags.json) return ok;
 
       printPlan(terminal, plan);
@@ -63,6 +66,9 @@ export function runDisplay(
       print(terminal, [
         ...(shown.length > 0
           ? ["Outputs:", ...shown.map(([key, value]) => `    ${key}: ${describeValue(value, OUTPUT_LIMIT)}`), ""]
+          : []),
+        ...(yaml
+          ? ["Add this to the program, or its next update will delete what was imported:", "", ...yaml.split("\n")]
           : []),
         ...(ok || plan.hasChanges ? [plan.summary] : []),
         `${project}/${stack}: ${title} ${ok ? "succeeded" : status === "cancelled" ? "was cancelled" : "failed"}.`,
