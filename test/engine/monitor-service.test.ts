@@ -31,3 +31,18 @@ test("a run that has stopped is unavailable", async () => {
   });
   await expect(clients[0].invoke({ tok: "test:index:echo" })).rejects.toMatchObject({ code: Code.Unavailable });
 });
+
+test("variable mappings are kept for a provider only, and an extension is refused", async () => {
+  const stack = new Stack();
+  const refusals = [];
+  await stack.withMonitor(async (monitor) => {
+    const client = clientOf(monitor);
+    const mapped = { custom: true, envVarMappings: { A: "B" } };
+    await client.registerResource({ ...mapped, type: "pulumi:providers:test", name: "p" });
+    const refused = ({ message }) => refusals.push(message);
+    await client.registerResource({ ...mapped, type: "test:index:Thing", name: "a" }).catch(refused);
+    await client.registerPackage({ name: "test", extension: { name: "more" } }).catch(refused);
+  });
+  expect(stack.get("p").inputs.__internal).toEqual({ envVarMappings: { A: "B" } });
+  expect(refusals).toEqual([expect.stringContaining("only for providers"), expect.stringContaining("not supported")]);
+});

@@ -30,6 +30,7 @@ const SHARED = ["UrnList", "CustomTimeouts", "ResourceHooksBinding", "ResourceOp
 const NEWER = {
   "pulumirpc.CustomTimeouts.read": 4,
   "pulumirpc.ReadRequest.timeout": 10,
+  "pulumirpc.RegisterPackageRequest.extension": 6,
   "pulumirpc.ResourceOptions.parent": 21,
   "pulumirpc.ResourceHookRequest.old_options": 9,
   "pulumirpc.ResourceHookRequest.new_options": 10,

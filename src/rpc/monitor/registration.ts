@@ -1,8 +1,10 @@
 // The parts of a registration that go both ways: from a program to the monitor, and from there to Construct.
 import { fromJson, type JsonValue, type MessageInitShape, toJson } from "@bufbuild/protobuf";
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
+import { StackstepError } from "../../model/errors.ts";
 import type { Alias, HookNames, Registration } from "../../model/goal.ts";
-import { mapValues, type Value } from "../../model/values.ts";
+import { isProviderType } from "../../model/urn.ts";
+import { mapValues, type Properties, type Value } from "../../model/values.ts";
 import type { HookOptions, TransformOptions } from "../../ports/callbacks.ts";
 import type { ResourceOptions } from "../gen/pulumirpc/callback_pb.ts";
 import type {
@@ -69,6 +71,13 @@ export const fromChoice = (request: Record<"provider" | "version" | "pluginDownl
   pluginDownloadURL: request.pluginDownloadUrl || undefined,
   packageRef: request.packageRef || undefined,
 });
+
+/** The state keeps a provider's variable mappings among its inputs. */
+export function withMappings(inputs: Properties, { type, envVarMappings }: RegisterResourceRequest): Properties {
+  if (Object.keys(envVarMappings).length === 0) return inputs;
+  if (isProviderType(type)) return { ...inputs, __internal: { envVarMappings } };
+  throw new StackstepError("invalid-argument", `envVarMappings is only for providers, and ${type} is none`);
+}
 
 /** Everything but the inputs. */
 export function fromRegisterRequest(request: RegisterResourceRequest): Registration {

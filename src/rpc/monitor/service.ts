@@ -2,7 +2,7 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { base64Encode } from "@bufbuild/protobuf/wire";
 import { Code, ConnectError, type ConnectRouter } from "@connectrpc/connect";
-import { hasCode, messageOf } from "../../model/errors.ts";
+import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { InvokeResult } from "../../model/goal.ts";
 import type { Properties } from "../../model/values.ts";
 import type { Callback } from "../../ports/callbacks.ts";
@@ -10,7 +10,7 @@ import type { Monitor } from "../../ports/program.ts";
 import { ResourceMonitor, Result } from "../gen/pulumirpc/resource_pb.ts";
 import { fromStruct, toStruct } from "../wire.ts";
 import { callbacksOver, type InvokeCallback } from "./callbacks.ts";
-import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists } from "./registration.ts";
+import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists, withMappings } from "./registration.ts";
 
 /** An SDK takes any other result than success for an error, and to be left out by the targets is none. */
 const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP, "not-targeted": Result.SUCCESS };
@@ -86,14 +86,21 @@ export function routeMonitor(
       hasSupport: CALLBACK_FEATURES.includes(id) ? Boolean(callbacks) : await monitor.supportsFeature(id),
     })),
 
-    registerPackage: method(async ({ name, version, downloadUrl, parameterization: given }) => ({
-      ref: await monitor.registerPackage({
-        name,
-        version: version || undefined,
-        pluginDownloadURL: downloadUrl || undefined,
-        parameterization: given && { name: given.name, version: given.version, value: base64Encode(given.value) },
-      }),
-    })),
+    registerPackage: method(async ({ name, version, downloadUrl, parameterization: given, extension }) => {
+      if (extension)
+        throw new StackstepError(
+          "unsupported",
+          `${extension.name} is an extension parameterization, which is not supported`,
+        );
+      return {
+        ref: await monitor.registerPackage({
+          name,
+          version: version || undefined,
+          pluginDownloadURL: downloadUrl || undefined,
+          parameterization: given && { name: given.name, version: given.version, value: base64Encode(given.value) },
+        }),
+      };
+    }),
 
     registerStackTransform: method(async (callback) => {
       await lend((over) => ({ kind: "stack-transform", run: over.transform(callback) }));
@@ -125,7 +132,11 @@ export function routeMonitor(
         lend((over) => ({ kind: "transform", run: over.transform(callback) })),
       );
       const transforms = lent.length > 0 ? await Promise.all(lent) : undefined;
-      const registration = { ...fromRegisterRequest(request), transforms, inputs: await values(request.object) };
+      const registration = {
+        ...fromRegisterRequest(request),
+        transforms,
+        inputs: withMappings(await values(request.object), request),
+      };
       const { urn, id, outputs, failed, propertyDependencies } = await stepping(monitor.registerResource(registration));
       const result = failed ? RESULTS[failed] : Result.SUCCESS;
       return { urn, id, result, object: toStruct(outputs), propertyDependencies: toUrnLists(propertyDependencies) };
