@@ -151,8 +151,8 @@ test("an import adds its YAML to the program, without its secret, and then nothi
   const bucket = "resources:\n  db: { type: demo:Bucket }\n";
   const properties = "{ password: hunter-two, tags: { home: '$${HOME}' } }";
   await app.start("site", `${bucket}  old: { type: demo:Database, properties: ${properties} }\n`);
-  await app.plans("2 to create");
-  await app.run("Deploy", "2 created");
+  await app.plans("3 to create");
+  await app.run("Deploy", "3 created");
   await app.tab("State");
   await entry(app, "old").click();
   const id = JSON.parse(await app.results.locator("dt:text-is('ID') + dd").innerText());
