@@ -12,7 +12,6 @@ import { randomUuid, systemEnvironment } from "./environment.ts";
 import type { Naming } from "./naming.ts";
 import type { Callbacks } from "./on-demand/callbacks.ts";
 import { Outcome } from "./outcome.ts";
-import { builtInProvider } from "./providers/built-in.ts";
 import { ProviderRegistry } from "./providers/registry.ts";
 import { Recorder } from "./recorder.ts";
 import { Reporter } from "./reporter.ts";
@@ -86,7 +85,12 @@ export function openRun(
   const warn = (urn: string, message: string) => outcome.report({ severity: "warning", urn, message });
   const load = async (plugin: PluginSpec) =>
     plugin.name === "pulumi"
-      ? builtInProvider({ lookUpStack, lookUpResource, warn, newId: () => randomUuid(environment) })
+      ? (await import("./on-demand/built-in.ts")).builtInProvider({
+          lookUpStack,
+          lookUpResource,
+          warn,
+          newId: () => randomUuid(environment),
+        })
       : host.load(plugin, info, (diagnostic) => reporter.diagnostic(diagnostic));
 
   const parts = {

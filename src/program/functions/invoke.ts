@@ -31,12 +31,13 @@ export async function invoke(
   const providers = inheritProviders(parent, options, token);
   const { values, dependencies: used } = await serialize(args, token, order);
   const awaited = nodesOf(options.dependsOn, token, "dependsOn");
-  const dependencies = new Set([...(await dependencyUrns(awaited, order)), ...Object.values(used).flat()]);
+  const dependsOn = await dependencyUrns(awaited, order);
+  const dependencies = new Set([...dependsOn, ...Object.values(used).flat()]);
   const secret = containsSecret(values);
   if (containsUnknown(values) || (await anyIsPlanned(awaited, order))) {
     return { ...fromWire(UNKNOWN, dependencies), secret };
   }
-  const request = { token, args: values, ...(await providerChoice(token, providers, options)) };
+  const request = { token, args: values, dependsOn, ...(await providerChoice(token, providers, options)) };
   const { outputs, unknown } = checked(token, await run.monitor.invoke(request));
   const result = fromWire(unknown ? UNKNOWN : outputs, dependencies);
   const standIn = await standInsFor(run, token, digest(JSON.stringify(blind(values))));
