@@ -10,6 +10,8 @@ export const PROTOCOL = 1;
 /** `index.json`. A package's part is one of its services, such as `s3`, or `MAIN_PART`. */
 export interface Manifest {
   readonly protocol: number;
+  /** The path of TypeScript's compiler, as a gzipped script. */
+  readonly compiler: string;
   readonly packages: Readonly<Record<string, { readonly version: string; readonly services: readonly string[] }>>;
 }
 
@@ -23,6 +25,9 @@ export interface Pack {
   /** The other services that these files use. */
   readonly needs: readonly string[];
 }
+
+export const unzipped = (blob: Blob): Promise<string> =>
+  new Response(blob.stream().pipeThrough(new DecompressionStream("gzip"))).text();
 
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 
@@ -54,6 +59,7 @@ export type Download = { readonly tarball: Blob } | { readonly refusal: string }
 export interface Supplier {
   readonly manifest: Manifest;
   fetchPart(name: string, part: string): Promise<Blob>;
+  fetchCompiler(): Promise<Blob>;
   download(wanted: readonly Wanted[]): Promise<readonly Download[]>;
   getSchema(name: string, tokens?: readonly string[]): Promise<SchemaExcerpt | undefined>;
 }

@@ -2,9 +2,10 @@
 import "./node/globals.ts";
 import path from "path-browserify";
 import { connectPeer } from "../../worker/calls/peer.ts";
-import type { Inside, Sources } from "../protocol.ts";
+import { type Inside, type Sources, unzipped } from "../protocol.ts";
 import { listFolder, readBytes, writeFile } from "./disk.ts";
 import { install } from "./install/install.ts";
+import { needsFullCompiler, startFullCompiler } from "./modules/full-compiler.ts";
 import { native } from "./node/event-loop.ts";
 import { isProjectFile, PROJECT } from "./problems.ts";
 import { readProject } from "./project.ts";
@@ -38,7 +39,9 @@ const inside: Inside = {
   ping() {},
   async prepare(sources, supplier) {
     try {
-      write(sources);
+      if (write(sources).some((file) => isProjectFile(file) && needsFullCompiler(file))) {
+        startFullCompiler(await unzipped(await supplier.fetchCompiler()));
+      }
       const project = readProject();
       const { warnings } = await install([project.entry], sources.tarballs, supplier, "run");
       run = async (settings, outside) => {

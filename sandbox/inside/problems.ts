@@ -27,15 +27,19 @@ export class SandboxError extends Error {
 export const unavailable = (what: string, instead = USE_NODE) =>
   new SandboxError("unsupported", `${what} is not available in a browser. ${instead}`);
 
+/** For the files whose lines moved as they were compiled: where each came from. */
+export const sourceLines = new Map<string, readonly number[]>();
+export const sourceLine = (path: string, line: number) => sourceLines.get(path)?.[line - 1] ?? line;
+
 /** V8 ends a frame with ` (url:line:column)`, and the others with `@url:line:column`. */
 const FRAME = /(?:^\s+at (?:.*? \()?|@)file:\/\/(\/project\/.+):(\d+):\d+\)?$/gm;
 
-/** The project's own lines in a stack trace, innermost first. Compiling keeps lines, but not columns. */
+/** The project's own lines in a stack trace, innermost first. Compiling does not keep columns. */
 export function placesIn(stack: unknown): Place[] {
   return [...String(stack).matchAll(FRAME)]
     .map(([, url = "", line]) => ({ path: decodeURIComponent(url), line: Number(line) }))
     .filter(({ path }) => isProjectFile(path))
-    .map(({ path, line }) => ({ file: shownPath(path), line }));
+    .map(({ path, line }) => ({ file: shownPath(path), line: sourceLine(path, line) }));
 }
 
 /** What `placesIn` finds a file by. */

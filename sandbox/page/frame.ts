@@ -7,6 +7,7 @@ import type { Site } from "./site.ts";
 /** The worker names the line of a loop that is too long, so it gets this much time to say so first. */
 const GRACE_SECONDS = 5;
 const FRAME_SECONDS = 15;
+const [RUNS_BEFORE_SPARE, SPARE_SECONDS] = [2, 60];
 
 const NOT_STARTED =
   "The sandbox did not start. Check that frame.html is served, and that the Content-Security-Policy allows it";
@@ -16,6 +17,8 @@ const CRASHED =
 export interface Frame {
   /** Calls reject once the frame is closed. */
   readonly inside: Promise<Inside>;
+  /** Says why the sandbox ended by itself. That may be the program's own words. */
+  onStop?: (problem: Problem) => void;
   close(): void;
 }
 
@@ -25,8 +28,7 @@ export const everySecond = (tick: () => void): (() => void) => {
   return () => clearInterval(timer);
 };
 
-/** `onStop` says why the sandbox ended by itself. That may be the program's own words. */
-export function openFrame(site: Site, busySeconds: number, onStop: (problem: Problem) => void): Frame {
+function openFrame(site: Site, busySeconds: number): Frame {
   const [control, calls] = [new MessageChannel(), new MessageChannel()];
   const peer = connectPeer(calls.port1);
   const frame = Object.assign(document.createElement("iframe"), { hidden: true, referrerPolicy: "no-referrer" });
@@ -45,7 +47,7 @@ export function openFrame(site: Site, busySeconds: number, onStop: (problem: Pro
   }
 
   function stop(problem: Problem): void {
-    if (!closed) onStop(problem);
+    if (!closed) opened.onStop?.(problem);
     close();
   }
 
@@ -84,5 +86,37 @@ export function openFrame(site: Site, busySeconds: number, onStop: (problem: Pro
     return inside;
   }
 
-  return { inside: Promise.race([start(), inside]), close };
+  const opened: Frame = { inside: Promise.race([start(), inside]), close };
+  return opened;
+}
+
+/** Most of a short run is the start of its frame. So once runs follow each other, as in an editor, one is kept ready. */
+export function framesFrom(site: Site, busySeconds: number) {
+  let spare: Frame | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let used = 0;
+
+  function dropSpare(): void {
+    spare?.close();
+    spare = undefined;
+  }
+
+  return {
+    take(): Frame {
+      const frame = spare ?? openFrame(site, busySeconds);
+      spare = undefined;
+      return frame;
+    },
+    /** A frame is never used again. */
+    discard(frame: Frame): void {
+      if (++used >= RUNS_BEFORE_SPARE && !spare) {
+        const fresh = Object.assign(openFrame(site, busySeconds), { onStop: dropSpare });
+        fresh.inside.catch(() => spare === fresh && dropSpare());
+        spare = fresh;
+        clearTimeout(timer);
+        timer = setTimeout(dropSpare, SPARE_SECONDS * 1000);
+      }
+      frame.close();
+    },
+  };
 }

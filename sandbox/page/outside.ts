@@ -4,13 +4,14 @@ import type { Diagnostic, ResourceSource } from "../../src/model/source.ts";
 import type { Monitor } from "../../src/ports/program.ts";
 import { serveBytes } from "../../src/rpc/monitor/bytes.ts";
 import { outputLogger, routeEngine } from "../../src/rpc/monitor/engine-service.ts";
-import { routeMonitor } from "../../src/rpc/monitor/service.ts";
+import { type MonitorService, routeMonitor } from "../../src/rpc/monitor/service.ts";
 import { membersOf } from "../../worker/calls/members.ts";
 import { frequent } from "../../worker/calls/peer.ts";
 import type { Inside, Outside, Problem, RunSettings } from "../protocol.ts";
 import { assetsOf } from "./assets.ts";
 import { everySecond } from "./frame.ts";
 import { MAX_MESSAGE_LENGTH, type placesIn } from "./places.ts";
+import { servicesFor } from "./services.ts";
 import type { Site } from "./site.ts";
 
 const CALLS_PER_RESOURCE = 10;
@@ -21,9 +22,6 @@ const MAX_CALL_MEGABYTES = 16;
 /** The inside names what the program waits for, so it gets this much time to say so first. */
 const GRACE_SECONDS = 5;
 
-/** The package and service of each type in a URN. */
-const TYPE_IN_URN = /(?:::|\$)([a-z]+):([a-z\d]+)[./:]/g;
-
 export interface Link {
   readonly inside: Inside;
   readonly site: Site;
@@ -33,23 +31,7 @@ export interface Link {
   stop(problem: Problem): void;
 }
 
-/** The SDK makes an object of a resource that an answer refers to only if the service of its type is loaded. */
-function servicesFor(site: Site) {
-  const seen = new Set<string>();
-  return async (path: string, response: Uint8Array, own: string | undefined): Promise<Blob[]> => {
-    const text = new TextDecoder().decode(response);
-    if (!text.includes("urn:pulumi:") || path.endsWith("/GetRootResource")) return [];
-    const fresh = [...text.matchAll(TYPE_IN_URN)].filter(([type]) => {
-      const isFresh = !seen.has(type) && !own?.startsWith(type.replace(/^(::|\$)/, ""));
-      if (isFresh) seen.add(type);
-      return isFresh;
-    });
-    const packs = await Promise.all(fresh.map(([, name, service]) => site.part(`@pulumi/${name}`, String(service))));
-    return packs.filter((pack) => pack !== undefined);
-  };
-}
-
-export function serveProgram(monitor: Monitor, link: Link): { outside: Outside; end(): void } {
+export function serveProgram(monitor: Monitor, link: Link) {
   const { inside, settings, places } = link;
   const count = { calls: 0, resources: 0, messages: 0, errors: 0, open: 0, callbacks: 0, quietSeconds: 0 };
   const maxCalls = Math.max(MIN_CALLS, CALLS_PER_RESOURCE * settings.resources);
@@ -96,9 +78,10 @@ export function serveProgram(monitor: Monitor, link: Link): { outside: Outside; 
     registerResource: (request) => monitor.registerResource(located(request)),
     readResource: (request) => monitor.readResource(located(request)),
   };
+  let service: MonitorService | undefined;
   const serve = serveBytes((router) => {
     routeEngine(router, log);
-    routeMonitor(router, locating, {
+    service = routeMonitor(router, locating, {
       hashAssets: assetsOf(inside, settings.simulated, log),
       invokeCallback: (_, token, request) => counted("callbacks", () => inside.invokeCallback(token, request)),
     });
@@ -120,7 +103,7 @@ export function serveProgram(monitor: Monitor, link: Link): { outside: Outside; 
         if (range) sources.set(keyOf(request), { range });
         type = request.type;
       });
-      return "response" in outcome ? { ...outcome, packs: await packsFor(path, outcome.response, type) } : outcome;
+      return "response" in outcome ? { ...outcome, packs: await packsFor(outcome.response, type) } : outcome;
     });
   };
 
@@ -130,5 +113,5 @@ export function serveProgram(monitor: Monitor, link: Link): { outside: Outside; 
     print: frequent("listener", (line, stream) => print(String(line), stream)),
     report: frequent("listener", (problem) => log(places.diagnosticOf(problem))),
   };
-  return { outside, end };
+  return { outside, end, hooksEnded: async () => service?.hooksEnded() };
 }

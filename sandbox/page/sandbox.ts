@@ -4,7 +4,7 @@ import { StackstepError } from "../../src/model/errors.ts";
 import type { Diagnostic } from "../../src/model/source.ts";
 import { type Program, SIMULATED_FEATURE } from "../../src/ports/program.ts";
 import type { Download, Inside, Problem, Sources, Supplier } from "../protocol.ts";
-import { openFrame } from "./frame.ts";
+import { framesFrom } from "./frame.ts";
 import type { Sandbox, SandboxOptions, TypeScriptProject } from "./options.ts";
 import { serveProgram } from "./outside.ts";
 import { placesIn } from "./places.ts";
@@ -35,12 +35,14 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
   const site = siteAt(url);
   const downloads = registry && openRegistry(registry);
   const { busySeconds = 20, resources = 20_000 } = limits;
+  const frames = framesFrom(site, busySeconds);
 
   async function supplier(signal: AbortSignal | undefined): Promise<Supplier> {
     const refusal: Download = { refusal: "this site allows no registry" };
     return {
       manifest: await site.manifest(),
       fetchPart: (name, part) => site.part(name, part) as Promise<Blob>,
+      fetchCompiler: site.compiler,
       download: downloads?.forOneRun(signal) ?? (async (wanted) => wanted.map(() => refusal)),
       getSchema: async (name, tokens) => schemas?.getSchema(name, tokens),
     };
@@ -60,7 +62,7 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
       stopped ??= placesIn(sources.files).diagnosticOf(problem);
       frame.close();
     };
-    const frame = openFrame(site, busySeconds, stop);
+    const frame = Object.assign(frames.take(), { onStop: stop });
     signal?.addEventListener("abort", frame.close);
     try {
       if (signal?.aborted) frame.close();
@@ -69,7 +71,7 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
       throw stopped ? new StackstepError(stopped.code ?? "program-failed", stopped.message, stopped) : error;
     } finally {
       signal?.removeEventListener("abort", frame.close);
-      frame.close();
+      frames.discard(frame);
     }
   }
 
@@ -88,11 +90,18 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
         reported ||= diagnostic.severity === "error";
         monitor.log(diagnostic);
       };
-      const succeeded = await inSandbox(sources, signal, async (inside, stop) => {
+      // The steps that are running when the run stops may still need the program's hooks.
+      const ending = new AbortController();
+      let hooksEnded = async () => {};
+      const onAbort = () => void hooksEnded().then(() => ending.abort());
+      if (signal.aborted) ending.abort();
+      signal.addEventListener("abort", onAbort, { once: true });
+      const succeeded = await inSandbox(sources, ending.signal, async (inside, stop) => {
         await inside.prepare(sources, await supplier(signal));
         const places = placesIn(sources.files);
-        const { outside, end } = serveProgram(monitor, { inside, site, settings, places, log, stop });
-        return inside.run(settings, outside).finally(end);
+        const served = serveProgram(monitor, { inside, site, settings, places, log, stop });
+        ({ hooksEnded } = served);
+        return inside.run(settings, served.outside).finally(served.end);
       });
       // A program ends with no error of its own when the engine has stopped it.
       if (succeeded !== true && !reported) throw new StackstepError("cancelled", "The program was stopped");

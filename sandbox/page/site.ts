@@ -34,6 +34,7 @@ export function siteAt(folder: string | URL) {
     frameUrl: () => urlOf("frame.html"),
     script: () => load("inside.js", (response) => response.text()),
     manifest,
+    compiler: async () => load((await manifest()).compiler, (response) => response.blob(), "default"),
     /** `undefined` if there is no such part. */
     async part(name: string, part: string): Promise<Blob | undefined> {
       const found = own((await manifest()).packages, name);

@@ -11,7 +11,6 @@ import { addScript, isFile, listFolder, readBytes, readText, writeFile } from ".
 import { load, made, refusals } from "../modules/loader.ts";
 import { packageAt, rangesOf, readJson, scopeOf } from "../modules/packages.ts";
 import { asFolder, findPackage, links, SDK } from "../modules/resolve.ts";
-import { nodeCrypto } from "../node/crypto.ts";
 import { PROJECT, SandboxError, shownPath } from "../problems.ts";
 import { modulesOf } from "./schema-module.ts";
 import { declarationsOf } from "./schema-types.ts";
@@ -38,8 +37,6 @@ export interface Installed {
   readonly declarations: Record<string, string>;
 }
 
-const digest = async (bits: string, bytes: ArrayBuffer) =>
-  nodeCrypto.createHash(`sha${bits}`).update(new Uint8Array(bytes)).digest() as Buffer;
 const fits = (version: string | undefined, range: string | undefined) =>
   !range || !validRange(range) || satisfies(version ?? "", range);
 const isOwn = (folder: string) => folder === PROJECT || folder.startsWith(`${PROJECT}/`);
@@ -65,7 +62,7 @@ export async function install(
       const unpacked = await unpackTarball(tarball, purpose);
       const { name, version } = unpacked.manifest;
       const { version: lockedVersion, integrity } = own(locked, `node_modules/${name}`) ?? {};
-      if (integrity && lockedVersion === version && !(await matchesIntegrity(tarball, integrity, digest))) {
+      if (integrity && lockedVersion === version && !(await matchesIntegrity(tarball, integrity))) {
         throw new Error(`it is not the ${name} ${version} whose hash is in package-lock.json`);
       }
       return unpacked;

@@ -1,6 +1,5 @@
 // The built-in packages. `require` cannot wait for the network, so their services are loaded by the names in the code.
-import { gunzipSync } from "fflate";
-import { MAIN_PART, type Manifest, type Pack, type Supplier } from "../../protocol.ts";
+import { MAIN_PART, type Manifest, type Pack, type Supplier, unzipped } from "../../protocol.ts";
 import { addScript, isFile } from "../disk.ts";
 import { load, made } from "../modules/loader.ts";
 import { SandboxError } from "../problems.ts";
@@ -26,7 +25,7 @@ function notLoaded(name: string, service: string): object {
 const known = new Set<string>();
 
 async function unpack(blob: Blob): Promise<Pack> {
-  const pack: Pack = JSON.parse(new TextDecoder().decode(gunzipSync(new Uint8Array(await blob.arrayBuffer()))));
+  const pack: Pack = JSON.parse(await unzipped(blob));
   for (const [file, text] of Object.entries(pack.files)) {
     const path = `/node_modules/${file}`;
     if (known.delete(path)) made.delete(path);
@@ -57,8 +56,15 @@ export async function installBuiltIn(
   await Promise.all([MAIN_PART, ...services.filter((service) => words === "all" || words.has(service))].map(install));
 }
 
-/** Loads services that an answer refers to, so that they register their types. */
-export async function addServices(packs: readonly Blob[]): Promise<void> {
+let adding = Promise.resolve();
+
+/** Loads the services that an answer refers to, so that they register their types. It waits for earlier answers' too. */
+export function addServices(packs: readonly Blob[] = []): Promise<void> {
+  if (packs.length > 0) adding = adding.then(() => loadServices(packs));
+  return adding;
+}
+
+async function loadServices(packs: readonly Blob[]): Promise<void> {
   const before = [...known];
   await Promise.all(packs.map(unpack));
   for (const index of before) if (!known.has(index)) load(index);

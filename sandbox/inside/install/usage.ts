@@ -42,7 +42,7 @@ export class Usage {
   #importsOf(file: string): string[] {
     try {
       const { code, imports } = compile(file);
-      for (const [, alias, name = ""] of code.matchAll(/(\w+) *= *(?:\w+\()?require\(["'](@pulumi\/\w+)["']\)/g)) {
+      for (const [, alias, name = ""] of code.matchAll(/(\w+) *= *(?:[\w.]+\()?require\(["'](@pulumi\/\w+)["']\)/g)) {
         if (new RegExp(`\\b${alias}[ )]*\\[ *[^"' ]|\\b(keys|values|entries)\\( *${alias} *\\)`).test(code))
           this.whole.add(name);
       }

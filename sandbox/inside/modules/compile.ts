@@ -1,11 +1,12 @@
-// Makes CommonJS of a module in TypeScript or ESM. Every line stays where it was.
+// Makes CommonJS of a module in TypeScript or ESM.
 import { type Program, parse } from "acorn";
 import path from "path-browserify";
 import { transform } from "sucrase";
 import { cached } from "../../../src/model/cached.ts";
 import { messageOf } from "../../../src/model/errors.ts";
 import { readText } from "../disk.ts";
-import { isProjectFile, SandboxError, shownPath } from "../problems.ts";
+import { isProjectFile, SandboxError, shownPath, sourceLine } from "../problems.ts";
+import { compileFully } from "./full-compiler.ts";
 import { packageAt, scopeOf } from "./packages.ts";
 import { type Rewritten, rewrite } from "./rewrite.ts";
 
@@ -27,7 +28,7 @@ const parsed = (code: string): Program =>
 function syntaxError(file: string, error: unknown, isSource: boolean): SandboxError {
   const { line = 1, column = undefined } = (error as { loc?: { line: number; column: number } }).loc ?? {};
   const fault = messageOf(error).replace(/^Error transforming .*?: | \(\d+:\d+\)$/g, "");
-  const place = { file: shownPath(file), line, column: isSource ? column : undefined };
+  const place = { file: shownPath(file), line: sourceLine(file, line), column: isSource ? column : undefined };
   return new SandboxError(
     "invalid-program",
     `Syntax error: ${fault}. Mend this line, or look for a bracket or quote before it that is not closed`,
@@ -54,7 +55,10 @@ const compiled = new Map<string, Rewritten>();
 export function compile(file: string): Rewritten {
   return cached(compiled, file, () => {
     const text = readText(file).replace(/^#!/, "//");
-    const code = isTypeScript(file) || /\b(import|export)\b/.test(text) ? toCommonJs(file, text) : text;
+    const code =
+      isTypeScript(file) || /\b(import|export)\b/.test(text)
+        ? (compileFully(file, text) ?? toCommonJs(file, text))
+        : text;
     let tree: Program;
     try {
       tree = parsed(code);

@@ -8,8 +8,8 @@ export const PROBES = "__stackstep";
 /** What CommonJS gives a module. An ES module often declares some of them itself. */
 export const GIVEN = ["exports", "require", "module", "__filename", "__dirname"];
 
-/** The compiler's own copies a CommonJS module, which loses what it inherits and cannot be called. */
-const NAMESPACE_HELPER = "_interopRequireWildcard";
+/** The compilers' own copy a CommonJS module, which loses what it inherits and cannot be called. */
+const NAMESPACE_HELPERS = ["_interopRequireWildcard", "__importStar"];
 
 export interface Rewritten {
   readonly code: string;
@@ -58,7 +58,8 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
         if (isNamed(callee, "require") && first?.type === "Literal" && typeof first.value === "string") {
           imports.push({ specifier: first.value, atTop: atTop() });
         }
-        if (isNamed(callee, NAMESPACE_HELPER)) replace(callee.start, NAMESPACE_HELPER.length, `${PROBES}.namespace`);
+        if (NAMESPACE_HELPERS.some((name) => isNamed(callee, name)))
+          replace(callee.start, callee.end - callee.start, `${PROBES}.namespace`);
         const rejects =
           callee.type === "MemberExpression" && isNamed(callee.object, "Promise") && isNamed(callee.property, "reject");
         if (rejects && first && first.type !== "SpreadElement") surround(first, `${PROBES}.thrown((`, "))");

@@ -7,6 +7,7 @@ import { sha224, sha256, sha384, sha512 } from "@noble/hashes/sha2";
 import { sha3_256, sha3_512 } from "@noble/hashes/sha3";
 import { own } from "../../../src/model/values.ts";
 import { unavailable } from "../problems.ts";
+import { absent } from "./absent.ts";
 
 type Data = string | ArrayBufferView;
 type Done<T> = (error: null, value: T) => void;
@@ -57,6 +58,16 @@ function randomInt(first: number, second?: number): number {
 
 const createHash = (name: string) => hashing(hashNamed(name).create());
 
+const subtle = absent("crypto.subtle", {
+  async digest(algorithm: string | { name: string }, data: ArrayBuffer | ArrayBufferView): Promise<ArrayBufferLike> {
+    const hash = hashNamed(typeof algorithm === "string" ? algorithm : algorithm.name);
+    return hash(ArrayBuffer.isView(data) ? bytesOf(data) : new Uint8Array(data)).buffer;
+  },
+});
+
+// A sandbox's worker is no secure context, so the browser gives it neither.
+Object.defineProperties(crypto, { subtle: { value: subtle }, randomUUID: { value: randomUUID } });
+
 export const nodeCrypto = {
   createHash,
   createHmac: (name: string, key: Data) => hashing(hmac.create(hashNamed(name), bytesOf(key))),
@@ -76,5 +87,5 @@ export const nodeCrypto = {
   randomUUID,
   getRandomValues: randomFillSync,
   webcrypto: crypto,
-  subtle: crypto.subtle,
+  subtle,
 };

@@ -7,8 +7,8 @@ import { process } from "./process.ts";
 import { timers } from "./timers.ts";
 
 /** A program that waits for one of these has not ended. */
-for (const type of [globalThis.SubtleCrypto, Blob, Response, Request, ReadableStreamDefaultReader]) {
-  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(type?.prototype ?? {}))) {
+for (const type of [Blob, Response, Request, ReadableStreamDefaultReader]) {
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(type.prototype))) {
     if (typeof value !== "function" || name === "constructor") continue;
     Reflect.set(type.prototype, name, function (this: unknown, ...args: unknown[]) {
       const result = Reflect.apply(value, this, args);

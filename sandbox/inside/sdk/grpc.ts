@@ -67,7 +67,7 @@ export function grpcTo(outside: Outside, onAnswer: () => void): object {
     // The SDK writes several of these for each resource, and nothing shows them.
     if (request.getSeverity?.() === DEBUG) return queueMicrotask(() => done(null));
     const answered = outside.call(path, request.serializeBinary(), placeOf(request)).then(async (outcome) => {
-      if (outcome.packs?.length) await addServices(outcome.packs);
+      await addServices(outcome.packs);
       if (!request.getSeverity) onAnswer();
       if ("response" in outcome) done(null, responseDeserialize(outcome.response));
       else done(Object.assign(new Error(outcome.details), outcome));

@@ -6,6 +6,7 @@ import { isEsModule } from "../modules/compile.ts";
 import { loadAwaiting } from "../modules/loader.ts";
 import { limitLoops, unsettled } from "../modules/probes.ts";
 import { holds, isCalling, native, until, wake } from "../node/event-loop.ts";
+import { limitBuffers } from "../node/memory.ts";
 import { printTo, process } from "../node/process.ts";
 import { PROJECT, placesIn, SandboxError } from "../problems.ts";
 import type { Project } from "../project.ts";
@@ -95,6 +96,7 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
     fail(event.reason, "rejected");
   });
 
+  limitBuffers(stopWith);
   limitLoops(busySeconds, () => {
     const message = `The program computed for more than ${busySeconds} seconds without a pause. Make this loop end`;
     stopWith(new SandboxError("limit-exceeded", message));

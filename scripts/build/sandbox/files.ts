@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { dirname, join } from "node:path";
 import { MAIN_PART, partPath } from "../../../sandbox/protocol.ts";
 import { root } from "../../project.ts";
-import { buildPack, manifestOfPacks } from "./packs.ts";
+import { buildCompiler, buildPack, manifestOfPacks } from "./packs.ts";
 import { buildFrame, buildInside } from "./scripts.ts";
 
 type Make = () => Promise<string | Uint8Array> | string | Uint8Array;
@@ -34,6 +34,7 @@ export function sandboxFiles(): Map<string, Make> {
     ["index.json", () => JSON.stringify(manifest)],
     ["frame.html", buildFrame],
     ["inside.js", buildInside],
+    [manifest.compiler, kept(manifest.compiler, buildCompiler)],
   ]);
   for (const [name, { version, services }] of Object.entries(manifest.packages)) {
     for (const part of [MAIN_PART, ...services]) {

@@ -15,6 +15,7 @@ const SHARED = ["types", "config"];
 const REQUIRED = /\brequire\(["'`]([^"'`]+)["'`]\)/g;
 
 const modules = join(root, "node_modules");
+const COMPILER = join(modules, "typescript-service");
 const slashed = (path: string) => path.replaceAll(sep, "/");
 const readJson = (file: string) => JSON.parse(readFileSync(file, "utf8"));
 
@@ -30,6 +31,7 @@ export function manifestOfPacks(): Manifest {
   });
   return {
     protocol: PROTOCOL,
+    compiler: `typescript/${readJson(join(COMPILER, "package.json")).version}/compiler.pack`,
     packages: Object.fromEntries([SDK, ...PROVIDERS].map((name) => [name, describe(name)])),
   };
 }
@@ -99,4 +101,10 @@ export function buildPack(name: string, part: string): Uint8Array {
   }
   needs.delete(MAIN_PART);
   return gzipSync(JSON.stringify({ files, needs: [...needs] } satisfies Pack), { level: 9 });
+}
+
+export function buildCompiler(): Uint8Array {
+  const file = join(COMPILER, "lib/typescript.js");
+  const { code } = minifySync(file, readFileSync(file, "utf8"), { compress: false });
+  return gzipSync(`/*\n${readFileSync(join(COMPILER, "LICENSE.txt"), "utf8")}*/\n${code}`);
 }
