@@ -2,13 +2,13 @@
 import type { ReadRequest, Registration } from "../../src/model/goal.ts";
 import type { Diagnostic, ResourceSource } from "../../src/model/source.ts";
 import type { Monitor } from "../../src/ports/program.ts";
+import { assetsOf } from "../../src/program/nodejs/assets.ts";
 import { serveBytes } from "../../src/rpc/monitor/bytes.ts";
 import { outputLogger, routeEngine } from "../../src/rpc/monitor/engine-service.ts";
 import { type MonitorService, routeMonitor } from "../../src/rpc/monitor/service.ts";
 import { membersOf } from "../../worker/calls/members.ts";
 import { frequent } from "../../worker/calls/peer.ts";
 import type { Inside, Outside, Problem, RunSettings } from "../protocol.ts";
-import { assetsOf } from "./assets.ts";
 import { everySecond } from "./frame.ts";
 import { MAX_MESSAGE_LENGTH, type placesIn } from "./places.ts";
 import { servicesFor } from "./services.ts";

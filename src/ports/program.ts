@@ -36,6 +36,8 @@ export interface Monitor {
 
 /** The feature that only a simulated stack's monitor supports. */
 export const SIMULATED_FEATURE = "stackstep:simulated";
+/** That of a simulated run which was asked for placeholders. */
+export const PLACEHOLDERS_FEATURE = "stackstep:placeholders";
 
 export interface RunInfo {
   readonly organization: string;

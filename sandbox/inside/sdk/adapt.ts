@@ -1,4 +1,5 @@
 // Pulumi's SDK runs as it is published. This gives it the modules that it cannot have in a browser.
+import { standInSerialiser } from "../../../src/program/nodejs/sdk-patches.ts";
 import type { RunSettings } from "../../protocol.ts";
 import { addScript, readText } from "../disk.ts";
 import { load, made } from "../modules/loader.ts";
@@ -11,24 +12,13 @@ import type { LEFT_OUT } from "./left-out.ts";
 export const sdkModule = <T>(name: string) => load(`/node_modules/${SDK}/${name}.js`) as T;
 
 function serialisation(simulated: boolean) {
-  function serializeFunction(func: unknown, { exportName = "handler" } = {}) {
-    if (!simulated) {
-      const message =
-        "A dynamic provider or a function that is deployed as code cannot be serialised in a browser. On a real stack, run the program through the gateway";
-      throw new SandboxError("unsupported", message);
-    }
-    // It changes with the function's own text, but not with what the function captures.
-    const hash = nodeCrypto.hash("sha256", String(func).replace(/\s+/g, " ")).slice(0, 16);
-    return Promise.resolve({
-      text: `/* Stackstep's stand-in for serialised code: ${hash} */`,
-      exportName,
-      containsSecrets: false,
-    });
+  if (simulated) return standInSerialiser((text) => String(nodeCrypto.hash("sha256", text)));
+  function refuse(): never {
+    const message =
+      "A dynamic provider or a function that is deployed as code cannot be serialised in a browser. On a real stack, run the program through the gateway";
+    throw new SandboxError("unsupported", message);
   }
-  return {
-    serializeFunction,
-    serializeFunctionAsync: (func: unknown) => serializeFunction(func).then(({ text }) => text),
-  };
+  return { serializeFunction: refuse, serializeFunctionAsync: refuse };
 }
 
 /** The line that makes a resource, and not the `super` call of its class. */

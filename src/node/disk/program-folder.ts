@@ -1,9 +1,10 @@
-// A Pulumi YAML program on disk, and the files that it may read.
+// A project on disk, and the files that its Pulumi YAML program may read.
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { ProgramFolder, YamlProgram } from "../../api/operations.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { type Folder, projectSettingsOf } from "../../program/yaml/program.ts";
+import { isNodeProject } from "../../program/yaml/project.ts";
 import { ifPresent, isInside, readIfPresent, readInput } from "./files.ts";
 
 const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
@@ -17,6 +18,8 @@ export interface ProgramOnDisk extends YamlProgram {
   readonly stackConfigDir: string;
   /** The project asks for a refresh before every update and destroy. */
   readonly refresh: boolean;
+  /** Its runtime is `nodejs`, so `yaml` is only the project's file. */
+  readonly isNode: boolean;
 }
 
 export async function firstPresent(folder: string, names: readonly string[]): Promise<string | undefined> {
@@ -34,6 +37,17 @@ async function findProgram(given: string): Promise<string> {
     "not-found",
     `There is no Pulumi.yaml in ${resolve(given)}. Name the program's file or folder.`,
   );
+}
+
+/** As in Pulumi's archives, a link to a file counts, and a link to a folder does not. */
+export async function filesUnder(folder: string): Promise<string[]> {
+  const files: string[][] = [];
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    const { name } = entry;
+    if (entry.isDirectory()) files.push((await filesUnder(join(folder, name))).map((file) => `${name}/${file}`));
+    else if ((await ifPresent(stat(join(folder, name))))?.isFile()) files.push([name]);
+  }
+  return files.flat().sort();
 }
 
 /** `given` is a file, or a folder with a Pulumi.yaml. Links count by where they lead. */
@@ -57,17 +71,6 @@ export async function openProgramFolder(given: string, alsoReadable: readonly st
     throw new StackstepError("unauthorized", `${path} is outside the program's folder. ${remedy}`);
   }
 
-  /** As in Pulumi's archives, a link to a file counts, and a link to a folder does not. */
-  async function filesUnder(path: string): Promise<string[]> {
-    const files: string[][] = [];
-    for (const entry of await readdir(resolve(folder, path), { withFileTypes: true })) {
-      const { name } = entry;
-      if (entry.isDirectory()) files.push((await filesUnder(join(path, name))).map((file) => `${name}/${file}`));
-      else if ((await ifPresent(stat(resolve(folder, path, name))))?.isFile()) files.push([name]);
-    }
-    return files.flat().sort();
-  }
-
   const files: ProgramFolder & Folder = {
     holdsStackConfig: true,
     absolute: (path) => resolve(folder, path),
@@ -77,13 +80,15 @@ export async function openProgramFolder(given: string, alsoReadable: readonly st
     },
     async listFolder(path) {
       const found = await locate(path);
-      return found?.status.isDirectory() ? filesUnder(path) : undefined;
+      return found?.status.isDirectory() ? filesUnder(resolve(folder, path)) : undefined;
     },
   };
-  const { main, stackConfigDir, refresh } = projectSettingsOf(yaml);
+  const { main: named, stackConfigDir, refresh } = projectSettingsOf(yaml);
+  const isNode = isNodeProject(yaml);
   const within = (path: string) => (isAbsolute(path) ? path : join(folder, path));
+  const main = isNode && (await ifPresent(stat(within(named))))?.isFile() ? dirname(named) : named;
   // An update reports a missing `main`. A destroy has no use for it.
   const hasMain = (await ifPresent(stat(within(main))))?.isDirectory();
   const places = { path: folder, main: hasMain ? within(main) : folder, stackConfigDir: within(stackConfigDir) };
-  return { yaml, fileName, folder: files, refresh, ...places };
+  return { yaml, fileName, folder: files, refresh, isNode, ...places };
 }

@@ -51,11 +51,13 @@ util.inspect = new Proxy(util.inspect, {
     args[0] instanceof Error && args[1]?.colors ? inspect(args[0], { ...args[1], colors: false }) : inspect(...args),
 });`;
 
+/** An argument of Node's that runs a module first. */
+export const importing = (source: string): string => `--import=data:text/javascript,${encodeURIComponent(source)}`;
+
 function preload(script: string): string {
   const manifest = resolveFrom(script, "typescript/package.json");
   const major = manifest ? Number.parseInt(JSON.parse(readFileSync(manifest, "utf8")).version, 10) : 0;
-  const source = ERRORS_WITHOUT_COLOUR + (major >= 7 ? HIDE_TYPESCRIPT : "");
-  return `--import=data:text/javascript,${encodeURIComponent(source)}`;
+  return importing(ERRORS_WITHOUT_COLOUR + (major >= 7 ? HIDE_TYPESCRIPT : ""));
 }
 
 export function sdkCommand(

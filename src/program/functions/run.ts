@@ -1,9 +1,8 @@
 // What the declarations of one run of a function program share.
 import { nextTask } from "../../model/next-task.ts";
-import type { PropertyPath } from "../../model/paths.ts";
 import { packageOf } from "../../model/urn.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
-import { STAND_IN_FEATURE, standIn } from "../../providers/simulation/plausible.ts";
+import { STAND_IN_FEATURE, shapeOf, standIn } from "../../providers/simulation/plausible.ts";
 import { misuse } from "./options.ts";
 import type { Resolution } from "./output.ts";
 import type { Work } from "./work.ts";
@@ -31,14 +30,6 @@ export function nextOrder(run: Run, owner: string): number {
   if (run.ended) throw misuse(owner, "the program has ended. Await every promise that declares a resource");
   if (++run.declared % PER_TASK === 0) run.turn = Promise.resolve(run.turn).then(nextTask);
   return run.declared;
-}
-
-/** Code does not say how it will use a value, so the name has to. */
-function shapeOf(path: PropertyPath): "string" | "number" | "list" {
-  const last = path.at(-1);
-  if (typeof last !== "string") return "string";
-  if (/(^p|P)ort$|(^c|C)ount$/.test(last)) return "number";
-  return /[^su]s$|[aA]ddresses$/.test(last) && !/([dD]ns|[aA]lias)$/.test(last) ? "list" : "string";
 }
 
 /** Makes up what the provider left out of an answer, but only under a simulation that has no schema for it. */

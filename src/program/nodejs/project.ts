@@ -10,12 +10,14 @@ export interface NodeProject {
   readonly options: Properties;
   readonly nodeArgs: readonly string[];
   readonly config: Properties;
+  /** What `template.config` would have `pulumi new` ask for. */
+  readonly prompts: Properties;
 }
 
 export function parseNodeProject(text: string, file: string): NodeProject {
   const tree = readTree(text, file);
   const document = tree.valueOf(tree.document.contents);
-  const { name, main, runtime, config }: Properties = isObject(document) ? document : {};
+  const { name, main, runtime, config, template }: Properties = isObject(document) ? document : {};
   const language = isObject(runtime) ? runtime.name : runtime;
   if (language !== "nodejs") {
     throw new StackstepError("unsupported", `${file}: the runtime is ${language ?? "not given"}, and must be nodejs`);
@@ -29,6 +31,7 @@ export function parseNodeProject(text: string, file: string): NodeProject {
     options,
     nodeArgs: words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")),
     config: isObject(config) ? config : {},
+    prompts: isObject(template) && isObject(template.config) ? template.config : {},
   };
 }
 

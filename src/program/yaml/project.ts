@@ -30,6 +30,11 @@ export interface Project {
 
 export const projectNameOf = (yaml: string | Uint8Array): string | undefined => peekTemplate(yaml).name || undefined;
 
+export function isNodeProject(yaml: string | Uint8Array): boolean {
+  const runtime = fieldOf(peekTemplate(yaml).root, "runtime");
+  return textOf(fieldOf(runtime, "name") ?? runtime) === "nodejs";
+}
+
 export const projectSettingsOf = (yaml: string | Uint8Array): ProjectSettings => settingsOf(peekTemplate(yaml).root);
 
 /** The values that a program's `config` gives to providers, such as `aws:region`. A stack's own config overrides them. */
@@ -110,7 +115,7 @@ export async function loadProject(
 }
 
 /** Reports the keys of a Node project's file that a gateway does not follow. False if there is an error. */
-export function checkNodeProject(text: string, log: (diagnostic: Diagnostic) => void): boolean {
+export function checkNodeProject(text: string, log: (diagnostic: Diagnostic) => void, byCommand = false): boolean {
   const report = new Report(log);
   const problems = report.file(text, "Pulumi.yaml");
   const { root } = parseSyntax(text);
@@ -118,8 +123,9 @@ export function checkNodeProject(text: string, log: (diagnostic: Diagnostic) => 
     if (!PROJECT_KEYS.includes(key.text)) problems.warn(key, `\`${key.text}\` is not a key of a Node project`);
   }
   checkProjectKeys(root, problems, {
-    stackConfigDir: false,
-    refresh: false,
+    // The command line reads these itself.
+    stackConfigDir: byCommand,
+    refresh: byCommand,
     runtimeOptions: ["typescript", "tsconfig", "nodeargs", "packagemanager"],
     folder: () => false,
     // A Node program's generated SDKs name their own packages.

@@ -69,6 +69,14 @@ export function plausibleNumber(place: Place): number {
   return /(^|-)port$/.test(nameAt(place)) ? 443 : 1 + pick(seedOf(place), 0, 16);
 }
 
+/** Where code does not say how it will use a value, the name has to. */
+export function shapeOf(path: PropertyPath): "string" | "number" | "list" {
+  const last = path.at(-1);
+  if (typeof last !== "string") return "string";
+  if (/(^p|P)ort$|(^c|C)ount$/.test(last)) return "number";
+  return /[^su]s$|[aA]ddresses$/.test(last) && !/([dD]ns|[aA]lias)$/.test(last) ? "list" : "string";
+}
+
 /** A value for an output or invoke result that a program reads and no schema describes. */
 export function standIn(
   token: string,

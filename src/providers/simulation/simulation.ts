@@ -1,7 +1,7 @@
 // Puts a simulated cloud together with its providers.
 import type { SimulatedCloud } from "../../api/cloud.ts";
 import type { PackageSchema, Packages } from "../../ports/packages.ts";
-import { type Monitor, type Program, SIMULATED_FEATURE } from "../../ports/program.ts";
+import { type Monitor, PLACEHOLDERS_FEATURE, type Program, SIMULATED_FEATURE } from "../../ports/program.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
 import { simulatedCloud } from "./cloud.ts";
 import { STAND_IN_FEATURE, standIn } from "./plausible.ts";
@@ -21,7 +21,7 @@ export interface Simulation {
   readonly cloud: SimulatedCloud;
   readonly packages: Packages;
   /** Lets a program made by `defineProgram` read outputs that no schema describes. */
-  withStandIns(program: Program): Program;
+  withStandIns(program: Program, placeholders?: boolean): Program;
 }
 
 /** A cloud that serves every package. It reads its store once, so it does not see what another writer adds later. */
@@ -31,11 +31,11 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     schema: async (name, version) => (name === TEACHING_PACKAGE ? teachingSchema() : schema?.(name, version)),
     standIn,
   };
-  const offeringStandIns = (monitor: Monitor): Monitor => ({
+  const offeringStandIns = (monitor: Monitor, placeholders: boolean): Monitor => ({
     supportsFeature: async (id) =>
       id.startsWith(STAND_IN_FEATURE)
         ? (await packages.schema(id.slice(STAND_IN_FEATURE.length))) === undefined
-        : id === SIMULATED_FEATURE || monitor.supportsFeature(id),
+        : id === SIMULATED_FEATURE || (id === PLACEHOLDERS_FEATURE && placeholders) || monitor.supportsFeature(id),
     registerPackage: (plugin) => monitor.registerPackage(plugin),
     registerResource: (request) => monitor.registerResource(request),
     registerResourceOutputs: (urn, outputs) => monitor.registerResourceOutputs(urn, outputs),
@@ -55,6 +55,9 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     },
     cloud: simulatedCloud(world, packages),
     packages,
-    withStandIns: (program) => (monitor, run, signal) => program(offeringStandIns(monitor), run, signal),
+    withStandIns:
+      (program, placeholders = false) =>
+      (monitor, run, signal) =>
+        program(offeringStandIns(monitor, placeholders), run, signal),
   };
 }

@@ -1,7 +1,7 @@
-// A program's assets name the sandbox's files. No path of theirs may reach a real provider, which would read its own disk.
-import { withAssetHashes } from "../../src/model/assets.ts";
-import { StackstepError } from "../../src/model/errors.ts";
-import type { Diagnostic } from "../../src/model/source.ts";
+// The assets of an SDK's program, where no real provider may be given their paths: in a sandbox, or under simulation.
+import { withAssetHashes } from "../../model/assets.ts";
+import { StackstepError } from "../../model/errors.ts";
+import type { Diagnostic } from "../../model/source.ts";
 import {
   contains,
   isArchive,
@@ -12,9 +12,16 @@ import {
   SIGNATURE,
   UNKNOWN,
   type Value,
-} from "../../src/model/values.ts";
-import { filesIn, type Mention } from "../../src/program/yaml/files.ts";
-import type { Inside } from "../protocol.ts";
+} from "../../model/values.ts";
+import { filesIn, type Mention } from "../yaml/files.ts";
+
+/** A sandbox's answers may be the program's own, so they are not trusted to be of these types. */
+interface Disk {
+  readFile(path: string): Awaitable<Uint8Array | undefined>;
+  listFolder(path: string): Awaitable<readonly string[] | undefined>;
+}
+
+type Awaitable<T> = T | Promise<T>;
 
 const isMember = (value: Value) => isAsset(value) || isArchive(value);
 
@@ -26,14 +33,14 @@ function pathOf({ path, uri }: Properties): string | undefined {
 }
 
 /** Gives each asset and archive its hash and, on a real stack, its contents in place of its path. */
-export function assetsOf(inside: Inside, simulated: boolean, log: (diagnostic: Diagnostic) => void) {
+export function assetsOf(disk: Disk, simulated: boolean, log: (diagnostic: Diagnostic) => void) {
   const folder = {
     virtual: true,
     async readFile(path: string) {
-      const bytes = await inside.readFile(path);
+      const bytes = await disk.readFile(path);
       return bytes instanceof Uint8Array ? bytes : undefined;
     },
-    listFolder: async (path: string) => (await inside.listFolder(path))?.map(String),
+    listFolder: async (path: string) => (await disk.listFolder(path))?.map(String),
   };
   const files = filesIn(folder, ".", simulated);
   const warned = new Set<string>();

@@ -1,0 +1,30 @@
+// Deploys a copy of a project under Node, on the SDK that the sandbox has.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createEngine } from "../../src/entries/engine.ts";
+import { createLauncher } from "../../src/node/plugins/launcher.ts";
+import { nodeProgram } from "../../src/node/plugins/program.ts";
+import { deploy, type Outcome } from "./deploy.ts";
+import type { Packages } from "./packages.ts";
+import { ENV, type Project } from "./project.ts";
+
+export async function underNode(project: Project, packages: Packages): Promise<Outcome & { readonly folder: string }> {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), "stackstep-program-")));
+  const folder = join(home, "project");
+  const engine = await createEngine({ storage: "memory" });
+  try {
+    for (const [path, bytes] of Object.entries(project.files)) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), bytes);
+    }
+    packages.linkInto(folder, project.dependencies);
+    // None of this machine's credentials reach it. The sandbox checks no types either.
+    const env = { ...ENV, HOME: home, PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
+    const program = nodeProgram(createLauncher({ env }), folder);
+    return { ...(await deploy(engine, program, project, ["up"])), folder };
+  } finally {
+    await engine.close();
+    rmSync(home, { recursive: true, force: true });
+  }
+}
