@@ -34,8 +34,6 @@ export async function invoke(expression: Invoke, frame: Frame, variable?: Declar
   ]);
 
   const result = await computeFrom([args], expression, frame, async ([given = null]) => {
-    const awaited = dependsOn.flatMap((each) => [each, ...(each.members ?? []).map((urn) => run.resources.get(urn))]);
-    if (awaited.some((each) => each?.id === "")) return UNKNOWN;
     refuseSecretKeys(args.value, "An argument", expression.args, frame);
     const values = withoutNulls(given ?? {});
     if (!isPlainObject(values))
@@ -45,7 +43,12 @@ export async function invoke(expression: Invoke, frame: Frame, variable?: Declar
     try {
       // The engine opens them for a provider that takes no secrets, and hides them in what it logs.
       const marked = isSecret(args.value) ? mapValues(values, secret) : (withoutNulls(args.value ?? {}) as Properties);
-      answer = await run.monitor.invoke({ token: member.token, args: marked, ...choice });
+      answer = await run.monitor.invoke({
+        token: member.token,
+        args: marked,
+        ...choice,
+        dependsOn: dependsOn.map(({ urn }) => urn),
+      });
     } catch (error) {
       if (hasCode(error, "cancelled")) throw error;
       const code = error instanceof StackstepError ? error.code : "provider-failed";
