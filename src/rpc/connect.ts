@@ -19,6 +19,7 @@ export interface Remote {
   policies(run: RunInfo): Promise<PolicyPack[]>;
   /** A program that the gateway hosts. */
   readonly program: GatewayClient["program"];
+  readonly programConfig?: GatewayClient["programConfig"] | undefined;
   schema(name: string, version?: string, base?: PluginSpec): Promise<string | undefined>;
   /** Ends the gateway's session, and the processes that it started. */
   close(): Promise<void>;
@@ -62,6 +63,7 @@ export function connect(connection: Connection, newRecord?: () => Promise<CallRe
       },
     },
     policies: async (run) => (await gateway?.policies(run)) ?? [],
+    programConfig: gateway?.programConfig,
     program:
       gateway?.program ??
       (() => Promise.reject(new StackstepError("invalid-argument", "The stack has no gateway to run a program"))),

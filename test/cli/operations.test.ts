@@ -51,6 +51,30 @@ describe("under simulation", () => {
     expect(site.deployment().resources).toBeUndefined();
   });
 
+  it("runs the program in a refresh or a destroy when asked, for its providers' config", async () => {
+    const site = project({ "Pulumi.yaml": SITE });
+    const run = (command, token, flags = [], env = {}) =>
+      cli([command, ...site.args, "--secret", "password=x", "--config", `cloud:profile=${token}`, ...flags], env);
+    const profile = () =>
+      site.deployment().resources.find(({ type }) => type === "pulumi:providers:cloud").inputs.profile;
+    await run("up", "one");
+    await run("refresh", "two");
+    expect(profile()).toBe("one");
+    await run("refresh", "two", ["--run-program"]);
+    expect(profile()).toBe("two");
+    await run("refresh", "three", [], { PULUMI_RUN_PROGRAM: "true" });
+    expect(profile()).toBe("three");
+
+    site.write(
+      "Pulumi.yaml",
+      SITE.replace("    properties: { note", "    options: { protect: true }\n    properties: { note"),
+    );
+    expect(await run("destroy", "four", ["--run-program"])).toMatchObject({
+      status: 1,
+      err: expect.stringContaining("is protected"),
+    });
+  });
+
   it("changes nothing for missing config or a YAML error", async () => {
     const site = project({ "Pulumi.yaml": SITE, "bad.yaml": SITE.replace("bucket.id", "bukcet.id") });
     expect(await cli(["up", ...site.args])).toMatchObject({

@@ -1,5 +1,6 @@
 // Draws a series of runs on a stack: programs, edits, options and failures, in the form of a case without `expect`.
 import fc from "fast-check";
+import { LATER_FEATURES, withLaterFeatures } from "./callback-draws.ts";
 import { labelsUsedBy } from "./scripted/program.ts";
 
 const THING = "test:index:Thing";
@@ -7,13 +8,22 @@ const PROVIDER = "pulumi:providers:test";
 const CUSTOM_TYPES = [THING, THING, THING, THING, "test:index:Coarse", "test:index:Opaque", "legacy:index:Thing"];
 
 /** What the Pulumi CLI that records the cases does not have. */
-export const UNRECORDABLE = ["replaceWith", "replacementTrigger", "hideDiffs", "exclude", "ignoreProtect"];
+export const UNRECORDABLE = [
+  ...LATER_FEATURES,
+  "replaceWith",
+  "replacementTrigger",
+  "hideDiffs",
+  "exclude",
+  "ignoreProtect",
+];
 
 /** `without` names options, edits and failures that are not to be drawn. Zeros draw the plainest case, so it shrinks well. */
 export const scenarios = (without = []) =>
   fc
     .array(fc.noBias(fc.nat(999)), { minLength: 400, maxLength: 400 })
-    .map((choices) => new Author(choices, without).scenario());
+    .map((choices) =>
+      withLaterFeatures(new Author(choices, without).scenario(), new Author(choices.toReversed(), without)),
+    );
 
 class Author {
   program = [];

@@ -15,7 +15,8 @@ test("the generator draws every option, operation and failure", () => {
   const text = JSON.stringify(fc.sample(trials, { seed: 1, numRuns: 400 }));
   const options = `parent dependsOn provider version protect deleteBeforeReplace ignoreChanges replaceOnChanges aliases import
     customTimeouts retainOnDelete deletedWith additionalSecretOutputs replaceWith replacementTrigger hideDiffs exclusive $secret
-    targets targetDependents exclude excludeDependents replace refresh continueOnError policies throw config cloud`;
+    targets targetDependents exclude excludeDependents replace refresh continueOnError policies throw config cloud
+    hooks onError transforms volatile pulumi:autonaming runProgram failTimes`;
   for (const option of options.split(/\s+/)) expect(text, option).toContain(`"${option}":`);
   for (const word of [
     "preview",

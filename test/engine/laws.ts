@@ -36,7 +36,12 @@ export async function brokenLaws({ scenario, delays, concurrently }) {
   for (const [index, run] of scenario.runs.entries()) {
     const start = stack.fork();
     const outcome = await play(stack, run);
-    const faults = [...runFaults(outcome), ...crashes(outcome), ...lostObjects(owed, stack, outcome)];
+    const faults = [
+      ...runFaults(outcome),
+      ...crashes(outcome),
+      ...lostObjects(owed, stack, outcome),
+      ...unasked(run, outcome),
+    ];
     if (run.op !== "preview" && outcome.status === "succeeded") {
       const racy = concurrently && hasDetachedDependent(start.snapshot, run);
       if (!racy) faults.push(...disagreement(outcome, await play(start.fork(), run, 1)));
@@ -62,12 +67,26 @@ const crashes = ({ diagnostics }) =>
     .filter(({ code, message }) => code === "internal" || /undefined|is not a function/.test(message))
     .map(({ message }) => message);
 
+/** Whatever its program says, a destroy only reads and deletes, and a refresh only reads. A whole destroy leaves nothing. */
+function unasked({ op, options = {} }, { calls, status, snapshot }) {
+  const forbidden = { destroy: /^(create|update) /, refresh: /^(create|update|delete) / }[op];
+  const isWhole =
+    op === "destroy" && status === "succeeded" && !options.targets && !options.exclude && !options.excludeProtected;
+  return [
+    ...calls.filter((call) => forbidden?.test(call)).map((call) => `it called ${call}`),
+    ...(isWhole ? snapshot.resources.map(({ urn }) => `it left ${urn}`) : []),
+  ];
+}
+
 /** Every object that the engine made is in the state, unless it was retained, deleted with another or relinquished. */
 function lostObjects(owed, { cloud, snapshot }, { calls, events, preview }) {
   if (preview) return [];
   for (const call of calls) if (/^create .*[^d]$|^create .*(?<! faile)d$/.test(call)) owed.add(call.split(" ")[1]);
   for (const { kind, step } of events) {
-    if (kind === "resource-outputs" && (step.reason?.kept || step.reason?.kind === "relinquished"))
+    if (
+      kind === "resource-outputs" &&
+      (step.reason?.kept || step.reason?.kind === "relinquished" || step.op === "discard")
+    )
       owed.delete(step.old.id);
   }
   const recorded = new Set(snapshot.resources.filter((resource) => !resource.pendingReplacement).map(({ id }) => id));

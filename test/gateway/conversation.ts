@@ -21,7 +21,7 @@ import {
 } from "./support.ts";
 
 /** Forwards to a gateway. Opening names no version either way, as between the two sides of version 1. */
-async function recordingProxy(url) {
+export async function recordingProxy(url) {
   const exchanges = [];
   const server = createServer(async (request, response) => {
     const opens = request.url.endsWith("/Open");

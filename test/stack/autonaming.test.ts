@@ -119,3 +119,12 @@ test.each([
   });
   expect([stack.get("a").inputs.name, diagnostics.length]).toEqual(["a-v1", warnings]);
 });
+
+test("a component has no name to collide, and is replaced in the usual order", async () => {
+  const [program, config] = [
+    [{ name: "g", kind: "component", type: "my:index:Group" }],
+    { "pulumi:autonaming": { mode: "verbatim" } },
+  ];
+  const stack = await Stack.with(program, { config });
+  expect((await stack.up(program, { config, options: { replace: ["**::g"] } })).change("g").deleteFirst).toBe(false);
+});

@@ -50,6 +50,11 @@ export const FLAGS = {
     "exclude-protected": { help: "Leave protected resources, and what they need, as they are" },
     "ignore-protect": { help: "Delete and replace protected resources like any other" },
   },
+  runProgram: {
+    "run-program": {
+      help: "Run the program in a refresh or a destroy, for its providers' config. Or set PULUMI_RUN_PROGRAM",
+    },
+  },
   savePlan: { "save-plan": { value: "FILE", help: "Save the plan, for `up --plan`" } },
   previewOnly: { "preview-only": { help: "Show what would happen, and change nothing" } },
 } as const satisfies Record<string, FlagTable>;

@@ -30,6 +30,8 @@ import { openSession, type Session } from "./session.ts";
 export interface GatewayClient extends Required<ProviderHost> {
   policies(run: RunInfo): Promise<PolicyPack[]>;
   program(monitor: Monitor, run: RunInfo, signal: AbortSignal, name?: string): Promise<void>;
+  /** The config of its Pulumi.yaml, if the gateway can tell. */
+  programConfig(run: RunInfo, name?: string): Promise<RunInfo["config"]>;
   schema(plugin: PluginSpec): Promise<string | undefined>;
   close(): Promise<void>;
 }
@@ -146,6 +148,11 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
         ...pack,
         ...remoteObject(POLICY_METHODS, (method, subject) => session.call("policy", index, method, subject)),
       }));
+    },
+
+    async programConfig(run, name) {
+      const session = await connected();
+      return session.version < 2 ? {} : session.call("programConfig", run, { name });
     },
 
     async program(monitor, run, signal, name) {

@@ -81,6 +81,7 @@ export type GatewayMethods = {
   stopProgram(monitor: number): void;
   end(): void;
   // From version 2.
+  programConfig(run: RunInfo, program: { readonly name?: string | undefined }): RunInfo["config"];
   runNamedProgram(monitor: number, run: RunInfo, name: string): void;
   keepCalls(record: CallRecord): boolean;
   withhold(operationId: string, outputs: readonly string[]): void;

@@ -49,6 +49,7 @@ export function routeMonitor(
   /** The calls whose steps may still run a hook, once the caller has lent one. */
   const running = new Set<Promise<unknown>>();
   let hasHooks = false;
+  let finishing: Promise<void> | undefined;
 
   function lend(make: (over: NonNullable<typeof callbacks>) => Callback): Promise<string> {
     if (!callbacks || !monitor.registerCallback) throw new Error("Transforms and hooks are not supported here");
@@ -57,7 +58,7 @@ export function routeMonitor(
     return monitor.registerCallback(callback);
   }
 
-  async function hooksEnded(): Promise<void> {
+  async function stepsEnded(): Promise<void> {
     while (hasHooks && running.size > 0) await Promise.allSettled(running);
   }
 
@@ -67,7 +68,7 @@ export function routeMonitor(
     return call
       .finally(() => running.delete(call))
       .catch(async (error) => {
-        await hooksEnded();
+        await stepsEnded();
         throw error;
       });
   }
@@ -123,7 +124,8 @@ export function routeMonitor(
     }),
 
     signalAndWaitForShutdown: method(async () => {
-      if (monitor.finish) await stepping(monitor.finish());
+      finishing ??= monitor.finish?.();
+      await finishing;
       return {};
     }),
 
@@ -174,5 +176,5 @@ export function routeMonitor(
       return { ...toReturn(result), returnDependencies: toUrnLists(result.outputDependencies) };
     }),
   });
-  return { hooksEnded };
+  return { hooksEnded: async () => void (await Promise.allSettled([stepsEnded(), hasHooks && finishing])) };
 }

@@ -93,6 +93,13 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   const preview = !journal;
   const { project, stack, dynamicProviders = [] } = selection.options;
   const yaml = yamlOf(task);
+  const facts = {
+    organization: "organization",
+    project,
+    stack,
+    preview,
+    parallel: options.parallel ?? DEFAULT_PARALLEL,
+  };
 
   const backing =
     selection.stored.mode === "simulated" ? await simulationOf(selection) : await connectRemote(selection, settings);
@@ -105,8 +112,13 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
     const { gateway: name } = source as { gateway: true | string };
-    if (remote) return { program: (...args) => remote.program(...args, name === true ? undefined : name) };
-    throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
+    if (!remote) throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
+    const named = name === true ? undefined : name;
+    // Whatever is wrong with the program or the gateway is reported by the run.
+    const config = await cancel.stopper
+      .race(remote.programConfig?.({ ...facts, config: {} }, named))
+      .catch(() => undefined);
+    return { program: (...args) => remote.program(...args, named), config };
   }
 
   if (!preview) selection.open.runs++;
@@ -125,8 +137,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
           .race(markSecrets(given, project))
           .catch((error) => (cancel.signal.aborted ? {} : Promise.reject(error)))
       : given;
-    const parallel = options.parallel ?? DEFAULT_PARALLEL;
-    const info = { organization: "organization", project, stack, config, preview, parallel };
+    const info = { ...facts, config };
     const hosted = task.kind !== "update" ? [] : await cancel.stopper.race(remote?.policies(info));
     const providers = withDynamic(backing.host, dynamicProviders, selection, cancel.signal);
     const importing =

@@ -177,6 +177,16 @@ story(
 );
 
 story(
+  "what a failed delete needs stays",
+  [a, { ...b, dependsOn: ["a"] }, c],
+  destroy([a, { ...b, dependsOn: ["a"] }, c], {
+    fail: { b: "delete" },
+    options: { continueOnError: true },
+    gives: { error: "scripted delete failure", ids: ["a-1", "b-1"] },
+  }),
+);
+
+story(
   "targets and exclusions hold",
   [a, b, c],
   refresh([a, b], { options: only("b", "c"), gives: { calls: ["read b-1", "read c-1"] } }),

@@ -6,6 +6,8 @@ type Run = Parameters<v1.GatewayCalls["runProgram"]>[1];
 export interface GatewayCalls extends v1.GatewayCalls {
   /** Also names each pack's enabled policies. */
   policies(run: Run): { name: string; version?: string; policyNames?: { resource?: string[]; stack?: string[] } }[];
+  /** What the program's Pulumi.yaml has under `config`, by full key. */
+  programConfig(run: Run, program: { name?: string }): Run["config"];
   /** As `runProgram`, for one of several. */
   runNamedProgram(monitor: number, run: Run, name: string): void;
   /**

@@ -27,35 +27,42 @@ function adoptions(given: readonly string[] | undefined) {
   return pairs;
 }
 
-/** Each takes the program's file after its own operands. Only an update runs it. */
+/** Each takes the program's file after its own operands. Only an update runs it unasked. */
 function operation<const T extends FlagTable>(
   { name, operands = [], about, flags }: { name: string; operands?: string[]; about: string; flags: T },
   run: (stack: Stack, options: OperationOptions, given: Given<T>) => Promise<RunResult>,
 ) {
   const isUpdate = name === "preview" || name === "up";
+  const mayRun = "run-program" in flags;
   const fileHelp = isUpdate
     ? "FILE is a Pulumi YAML program, or its folder. The current folder if absent."
-    : "FILE, the program or its folder, is read for the project's name and the stack's config, and is not run.";
+    : `FILE, the program or its folder, is read for the project's name and the stack's config, and is ${mayRun ? "run only with --run-program" : "not run"}.`;
   const spec = { name, operands: [...operands, "[FILE]"], about: `${about}\n${fileHelp}`, flags };
   return defineCommand(spec, async (given, values, terminal) => {
-    const common = values as RunFlags & { readonly adopt?: string[] };
+    const common = values as RunFlags & { readonly adopt?: string[]; readonly "run-program"?: boolean };
     // A malformed one is refused before the lock is taken, or a repair made.
     adoptions(common.adopt);
-    const file = given[operands.length] ?? (isUpdate ? "." : undefined);
+    const runProgram = mayRun && (common["run-program"] || /^(1|true)$/i.test(terminal.env.PULUMI_RUN_PROGRAM ?? ""));
+    const file = given[operands.length] ?? (isUpdate || runProgram ? "." : undefined);
     const program = file === undefined ? undefined : await openProgramFolder(file, common["allow-read"] ?? []);
     const preview = name === "preview" || common["preview-only"] === true;
     const fromNothing = program !== undefined && (isUpdate || name === "import");
     const perform = (stack: Stack, options: OperationOptions) =>
-      run(stack, options, { operands: given, flags: values, program });
+      run(stack, { ...options, runProgram }, { operands: given, flags: values, program });
     return runOperation({ command: name, preview, fromNothing, program, run: perform }, common, terminal);
   });
 }
 
-const UPDATE_FLAGS = { ...FLAGS.stack, ...FLAGS.providers, ...FLAGS.update, ...FLAGS.targets, ...FLAGS.change };
 const STATE_FLAGS = { ...FLAGS.stack, ...FLAGS.providers };
+const UPDATE_FLAGS = { ...STATE_FLAGS, ...FLAGS.update, ...FLAGS.targets, ...FLAGS.change, ...FLAGS.runProgram };
 
-const update = (stack: Stack, options: OperationOptions, { flags, program }: Given<typeof UPDATE_FLAGS>) =>
-  stack.up({ ...options, program: { ...(program as ProgramOnDisk), placeholders: flags.placeholders } });
+const sourceOf = ({ flags, program }: Pick<Given<typeof FLAGS.stack>, "flags" | "program">) => ({
+  ...(program as ProgramOnDisk),
+  placeholders: flags.placeholders,
+});
+
+const update = (stack: Stack, options: OperationOptions, given: Given<typeof UPDATE_FLAGS>) =>
+  stack.up({ ...options, program: sourceOf(given) });
 
 export const preview = operation(
   {
@@ -72,18 +79,19 @@ export const refresh = operation(
   {
     name: "refresh",
     about: "Reads every object, and makes the state match.",
-    flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.previewOnly },
+    flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.runProgram, ...FLAGS.previewOnly },
   },
-  (stack, options) => stack.refresh(options),
+  (stack, options, given) => stack.refresh({ ...options, program: sourceOf(given) }),
 );
 
 export const destroy = operation(
   {
     name: "destroy",
     about: "Deletes every resource in the state.",
-    flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.change, ...FLAGS.previewOnly },
+    flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.change, ...FLAGS.runProgram, ...FLAGS.previewOnly },
   },
-  (stack, options, { program }) => stack.destroy({ ...options, refresh: options.refresh ?? program?.refresh }),
+  (stack, options, given) =>
+    stack.destroy({ ...options, program: sourceOf(given), refresh: options.refresh ?? given.program?.refresh }),
 );
 
 export const importObject = operation(

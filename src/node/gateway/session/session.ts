@@ -6,6 +6,7 @@ import type { Diagnostic } from "../../../model/source.ts";
 import { parseUrn } from "../../../model/urn.ts";
 import type { Monitor, RunInfo } from "../../../ports/program.ts";
 import type { Capabilities, Provider } from "../../../ports/provider.ts";
+import { projectConfig } from "../../../program/nodejs/project.ts";
 import { callMethod, createHandles, remoteObject } from "../../../rpc/calls/handles.ts";
 import {
   type ClientMethods,
@@ -20,6 +21,7 @@ import {
 import { createPeer, type Frame } from "../../../rpc/gateway/peer.ts";
 import { type PluginHost, pluginHost } from "../../plugins/host.ts";
 import type { Launcher } from "../../plugins/launcher.ts";
+import { readNodeProject } from "../../plugins/node-sdk.ts";
 import { startPolicyPack } from "../../plugins/policy-pack.ts";
 import { nodeProgram } from "../../plugins/program.ts";
 import { type KeptCalls, keepCalls } from "../bucket/kept-calls.ts";
@@ -239,6 +241,11 @@ export function createSession({ options, launcher, operations, openBucket, user,
       const answer = await callbacks.get(handle)(request as never);
       guard.allow(answer);
       return answer;
+    },
+
+    async programConfig(run, { name }) {
+      await requireRun(run);
+      return projectConfig(readNodeProject(programFolder(options, name), "Pulumi").config, run.project);
     },
 
     runProgram: (monitor, run) => runProgram(monitor, run),

@@ -1,0 +1,47 @@
+// Transforms and hooks of a Node program behind a gateway, when a run breaks or the two sides differ in release.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { startGateway } from "../../src/entries/gateway.ts";
+import { defineProgram } from "../../src/entries/program.ts";
+import { createEngine } from "../../src/stack/engine.ts";
+import { recordingProxy } from "./conversation.ts";
+import { failureOf, filesProvider, fixture, tempFolder } from "./support.ts";
+
+async function stackOn(through = async (url) => url) {
+  const root = tempFolder();
+  writeFileSync(join(root, "given.txt"), "given");
+  const env = { ...process.env, FILES_ROOT: root };
+  const plugins = { files: join(filesProvider, "index.js") };
+  const gateway = await startGateway({ env, plugins, program: fixture("hooks-program"), limits: { startSeconds: 60 } });
+  onTestFinished(() => gateway.close());
+  const engine = await createEngine({ storage: "memory" });
+  onTestFinished(() => engine.close());
+  const connection = { gateway: { url: await through(gateway.url), token: gateway.token } };
+  return { root, stack: await engine.selectStack({ project: "shop", stack: "dev", connection }) };
+}
+
+test("a program stays for the hook of one resource when another has failed", async () => {
+  const { root, stack } = await stackOn();
+  const onEvent = ({ kind }) => kind === "operation-failed" && writeFileSync(join(root, "go-on"), "");
+  const { result } = await failureOf(stack.up({ program: { gateway: true }, config: { fail: true }, onEvent }));
+  expect(result.diagnostics.filter(({ severity }) => severity === "error")).toMatchObject([
+    { urn: expect.stringMatching(/never$/) },
+  ]);
+  const { resources } = await stack.snapshot();
+  expect(resources.find(({ type }) => type === "pulumi:providers:files").inputs.label).toBe("from the project");
+  expect(readFileSync(join(root, "hooks.log"), "utf8")).toBe("made slow\n");
+});
+
+test("in version 1 of the protocol, a program or a component with hooks says what to upgrade", async () => {
+  const { stack } = await stackOn(async (url) => (await recordingProxy(url)).url);
+  const { result } = await failureOf(stack.preview({ program: { gateway: true } }));
+  // Each side takes the other for the old one here.
+  for (const side of ["The gateway", "This page or command"])
+    expect(JSON.stringify(result.diagnostics)).toContain(`${side} is too old for transforms and hooks. Upgrade`);
+
+  const program = defineProgram(({ remoteComponent, hook }) => {
+    remoteComponent("files:index:Site", "site", {}, { hooks: { afterCreate: [hook("made", () => {})] } });
+  });
+  expect((await failureOf(stack.preview({ program }))).message).toContain("The gateway is too old for hooks");
+});
