@@ -90,6 +90,7 @@ export function pulumiSchema(served: Package, provider: Schema): string {
     name: served.name,
     version: served.version,
     meta: { moduleFormat: "(.*)(?:/[^/]*)" },
+    language: { terraform: true },
     provider: resourceSpec(provider, "Provider", (field) => field.required),
     resources: specsOf(served.resources, (member, owner) =>
       resourceSpec(member, owner, (field) => field.required && !isAutoNamed(field)),
