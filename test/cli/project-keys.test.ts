@@ -69,7 +69,7 @@ it.each([
   ["plugins: { languages: [{ name: yaml, path: ./a }] }", "plugins.languages"],
   ["packages: { box: ./bin/box }", "packages.box"],
   ["packages: { box: example.com/org/box@1.0.0 }", "packages.box"],
-  ["packages: { box: { source: terraform-provider, parameters: [org/box] } }", "packages.box"],
+  ["packages: { box: { source: terraform-module, parameters: [org/box] } }", "packages.box"],
   ["packages: { box: { source: box, checksums: { linux-amd64: AA== } } }", "packages.box.checksums"],
   ["packages: { box: { source: box, extensions: [a] } }", "packages.box.extensions"],
   ["colour: blue", "colour"],

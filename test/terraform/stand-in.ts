@@ -178,9 +178,12 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   const routes = (router) => router.service(Provider, Object.fromEntries(service));
   const server = createServer(connectNodeAdapter({ routes }));
   await new Promise((resolve) => server.listen(socket, resolve));
+  const connections = [];
+  server.on("session", (session) => connections.push(session));
+  const hangUp = () => void connections.splice(0).map((session) => session.destroy());
   onTestFinished(() => void server.close());
   const path = join(folder, "terraform-provider-notes_v1.2.3");
   const script = `[ "$TF_PLUGIN_MAGIC_COOKIE" ] && echo '1|${protocol}|unix|${socket}|grpc|' && exec sleep 600`;
   writeFileSync(path, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  return Object.assign(standIn, { path, callsOf: (name) => standIn.calls.filter(({ call }) => call === name) });
+  return Object.assign(standIn, { path, hangUp, callsOf: (name) => standIn.calls.filter(({ call }) => call === name) });
 }

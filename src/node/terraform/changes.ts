@@ -12,17 +12,15 @@ import {
   type UpdateRequest,
 } from "../../ports/provider.ts";
 import { type Instance, NO_INSTANCE } from "./client.ts";
+import { toConfig } from "./config.ts";
 import { diffOf } from "./diff.ts";
 import { errorsIn, failureText } from "./problems.ts";
 import { toProperties } from "./properties.ts";
 import { idOf } from "./read.ts";
 import { isInput } from "./schema.ts";
 import { shownOutputs, toOutputs } from "./stored.ts";
-import { configOf, priorOf, type Subject, sound } from "./subject.ts";
+import { configOf, NO_ID, priorOf, type Subject, sound } from "./subject.ts";
 import { instanceWithTimeout, withTimeout, withTimeoutsOf } from "./timeouts.ts";
-
-/** As Pulumi's bridge calls an object that has none. */
-const NO_ID = "missing ID";
 
 const plan = (subject: Subject, prior: Instance, config: Value) =>
   sound(subject, subject.client.plan(subject.member.name, prior, config));
@@ -31,17 +29,14 @@ const plan = (subject: Subject, prior: Instance, config: Value) =>
 const settled = (value: Value): Value => (value === UNKNOWN ? null : mapChildren(value, settled));
 
 /** Ignored paths take their values from the object, which may have drifted from the old inputs. */
-function changedConfig(subject: Subject, prior: Instance, request: DiffRequest): Properties {
-  if (request.ignoreChanges.length === 0) return configOf(subject, request.news);
-  const olds = toProperties(prior.state, subject.member.type, (field, value) => isInput(field) && value !== null);
+function effectiveInputs({ member }: Subject, prior: Instance, request: DiffRequest): Properties {
+  if (request.ignoreChanges.length === 0) return request.news;
+  const olds = reveal(toProperties(prior.state, member.type, (field, value) => isInput(field) && value !== null));
   const news = reveal(request.news);
   // The object knows nothing of a write-only input.
-  const unseen = subject.member.type.fields.filter((field) => field.writeOnly && field.property in news);
-  const known = {
-    ...reveal(olds),
-    ...Object.fromEntries(unseen.map(({ property }) => [property, news[property] ?? null])),
-  };
-  return configOf(subject, ignoreChanges(news, known, request.ignoreChanges).inputs);
+  const unseen = member.type.fields.filter((field) => field.writeOnly);
+  const known = { ...olds, ...Object.fromEntries(unseen.map(({ property }) => [property, news[property] ?? null])) };
+  return ignoreChanges(news, known, request.ignoreChanges).inputs;
 }
 
 /**
@@ -86,9 +81,10 @@ async function apply(subject: Subject, { prior, planned, config, ownConfig, inpu
 }
 
 export async function diff(subject: Subject, request: DiffRequest): Promise<DiffResult> {
-  const prior = await priorOf(subject, request.oldOutputs);
-  const planned = await plan(subject, prior, changedConfig(subject, prior, request));
-  return diffOf(subject.member.type, prior.state, planned, request);
+  const prior = await priorOf(subject, request.id, request.oldOutputs);
+  // A refresh asks about the old inputs, which no Check has seen under this provider. What does not fit is left out.
+  const { config } = toConfig(effectiveInputs(subject, prior, request), subject.member.type);
+  return diffOf(subject.member.type, prior.state, await plan(subject, prior, config), request);
 }
 
 export async function create(subject: Subject, { inputs, preview, timeout }: CreateRequest): Promise<CloudObject> {
@@ -102,8 +98,8 @@ export async function create(subject: Subject, { inputs, preview, timeout }: Cre
 export async function update(subject: Subject, request: UpdateRequest): Promise<{ outputs: Properties }> {
   const { news: inputs, preview, timeout } = request;
   const { member } = subject;
-  const prior = await priorOf(subject, request.oldOutputs);
-  const ownConfig = changedConfig(subject, prior, request);
+  const prior = await priorOf(subject, request.id, request.oldOutputs);
+  const ownConfig = configOf(subject, effectiveInputs(subject, prior, request));
   const ownPlan = await plan(subject, prior, ownConfig);
   if (preview) return { outputs: shownOutputs(ownPlan.state, member, inputs) };
 
@@ -117,9 +113,9 @@ export async function update(subject: Subject, request: UpdateRequest): Promise<
   return { outputs: (await apply(subject, { prior, planned, config, ownConfig, inputs, timeout })).outputs };
 }
 
-export async function remove(subject: Subject, { oldOutputs, timeout }: DeleteRequest): Promise<void> {
+export async function remove(subject: Subject, { id, oldOutputs, timeout }: DeleteRequest): Promise<void> {
   const { client, member } = subject;
-  const prior = instanceWithTimeout(subject, await priorOf(subject, oldOutputs), "delete", timeout);
+  const prior = instanceWithTimeout(subject, await priorOf(subject, id, oldOutputs), "delete", timeout);
   const planned = await plan(subject, prior, null);
   const { state } = await sound(subject, client.apply(member.name, prior, planned, null, timeout));
   if (state !== null) throw new StackstepError("provider-failed", "The provider kept the object, and gave no error");

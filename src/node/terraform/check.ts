@@ -24,9 +24,10 @@ async function validate({ client, member, review }: Subject, news: Properties): 
   return { inputs, failures: failures.length > 0 ? failures : review(await client.validate(member.name, config)) };
 }
 
-function automaticName({ urn, olds, randomSeed }: CheckRequest): Properties {
+function automaticName({ urn, olds, randomSeed, autonaming }: CheckRequest): Properties {
+  if ((olds.name ?? null) === null && autonaming?.mode === "disable") return {};
   const suffix = createHash("sha256").update(randomSeed).digest("hex").slice(0, 7);
-  return { name: olds.name ?? `${nameOf(urn)}-${suffix}`, __defaults: ["name"] };
+  return { name: olds.name ?? autonaming?.proposedName ?? `${nameOf(urn)}-${suffix}`, __defaults: ["name"] };
 }
 
 export async function check(subject: Subject, request: CheckRequest): Promise<CheckResult> {

@@ -18,7 +18,7 @@ import { shownOutputs } from "./stored.ts";
 import type { Subject } from "./subject.ts";
 import { unzipped } from "./unzip.ts";
 
-const CAPABILITIES = { acceptSecrets: true, supportsPreview: true };
+const CAPABILITIES = { acceptSecrets: true, supportsPreview: true, supportsAutonaming: true };
 
 /** The last Pulumi schema that was made from each executable's. */
 const lastSchemas = new WeakMap<object, { key: string; text: string }>();

@@ -1,6 +1,15 @@
 // Refreshes an object or imports one, and works out the inputs that would have made it.
 import type { PropertyPath } from "../../model/paths.ts";
-import { deepEqual, isObject, mapValues, own, type Properties, type Value } from "../../model/values.ts";
+import {
+  deepEqual,
+  isArray,
+  isObject,
+  mapChildren,
+  mapValues,
+  own,
+  type Properties,
+  type Value,
+} from "../../model/values.ts";
 import type { CloudObject, ReadObjectRequest } from "../../ports/provider.ts";
 import { type Instance, NO_INSTANCE } from "./client.ts";
 import { toConfig } from "./config.ts";
@@ -8,7 +17,7 @@ import { errorsIn, refuse } from "./problems.ts";
 import { childType, toProperties } from "./properties.ts";
 import { type Field, fieldOf, isInput, type Type } from "./schema.ts";
 import { toOutputs } from "./stored.ts";
-import { priorOf, type Subject, sound } from "./subject.ts";
+import { priorOf, type Subject, sound, withId } from "./subject.ts";
 import { instanceWithTimeout, withTimeoutsOf } from "./timeouts.ts";
 import { isAbsent, isBlank } from "./values.ts";
 
@@ -24,6 +33,18 @@ const isWritten = (field: Field, value: Value) =>
   field.required
     ? value !== null
     : isInput(field) && !isBlank(value) && !(field.computed && NOT_FOR_PROGRAMS.includes(field.name));
+
+/** An apply leaves null what was not set, and many providers then read it as empty. That is no drift. */
+function keepingUnset(type: Type, before: Value | undefined, after: Value): Value {
+  const hasPlaces = type.kind !== "dynamic" && (type.kind !== "set" || (isArray(after) && after.length === 1));
+  if (isAbsent(before) || typeof before !== "object" || !hasPlaces) return after;
+  return mapChildren(after, (part, key) => {
+    const [field, former] = [fieldOf(type, key), own(before as Properties, String(key))];
+    const isEmpty = isBlank(part) && part !== false && part !== 0;
+    if (former === null && isEmpty && field?.form === "attribute" && !field.computed) return null;
+    return keepingUnset(childType(type, key) as Type, former, part);
+  });
+}
 
 /** Only the inputs that drifted follow the object. The others keep the program's spelling. */
 function driftedInputs({ member }: Subject, inputs: Properties, before: Value, after: Value): Properties {
@@ -84,7 +105,7 @@ async function lookUp(subject: Subject, id: string, known: Properties = {}): Pro
   if (errorsIn(imported.problems).length === 0 || Object.keys(known).length === 0) return sound(subject, imported);
   const { config, failures } = toConfig(known, member.type, "state");
   refuse(failures, "check-failed");
-  return { ...NO_INSTANCE, state: fieldOf(member.type, "id")?.type.kind === "string" ? { ...config, id } : config };
+  return { ...NO_INSTANCE, state: withId(member, config, id) };
 }
 
 export async function read(subject: Subject, request: ReadObjectRequest): Promise<CloudObject | undefined> {
@@ -92,11 +113,12 @@ export async function read(subject: Subject, request: ReadObjectRequest): Promis
   const { client, member } = subject;
   // A program's read sends what it knows of the object as both.
   const isRefresh = outputs !== undefined && Object.keys(outputs).length > 0 && !deepEqual(outputs, inputs);
-  const prior = isRefresh ? await priorOf(subject, outputs) : await lookUp(subject, id, inputs);
+  const prior = isRefresh ? await priorOf(subject, id, outputs) : await lookUp(subject, id, inputs);
   if (prior.state === null) return undefined;
   const answer = await sound(subject, client.read(member.name, instanceWithTimeout(subject, prior, "read", timeout)));
   if (answer.state === null) return undefined;
-  const found = withTimeoutsOf(prior.state, answer, timeout);
+  const state = isRefresh ? keepingUnset(member.type, prior.state, answer.state) : answer.state;
+  const found = withTimeoutsOf(prior.state, { ...answer, state }, timeout);
   return {
     id: idOf(found.state) ?? id,
     outputs: toOutputs(found, member, inputs),

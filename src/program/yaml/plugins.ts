@@ -1,11 +1,12 @@
 // Which plugin serves the resources and invokes of a package that name no version themselves.
+import { toBase64 } from "../../model/base64.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import { packageOf } from "../../model/urn.ts";
-import { compareVersions, withoutV } from "../../model/versions.ts";
+import { compareVersions, fullVersion, withoutV } from "../../model/versions.ts";
 import { type Folder, joinPath, lookFor } from "./folder.ts";
 import type { Report } from "./problems.ts";
 import { tokensIn } from "./scope.ts";
-import { entriesOf, fieldOf, type Node, parseSyntax, textOf } from "./syntax.ts";
+import { entriesOf, fieldOf, itemsOf, type Node, parseSyntax, textOf } from "./syntax.ts";
 import { type Body, readableText } from "./template.ts";
 
 export const sourceOf = (node: Node): string => textOf(fieldOf(node, "source") ?? node) ?? "";
@@ -30,6 +31,16 @@ export function namedPlugins(bodies: readonly Body[]): Map<string, PluginSpec> {
   return plugins;
 }
 
+/** What `pulumi package add terraform-provider ADDRESS VERSION` would declare. */
+function terraformPackage(name: string, entry: Node): PluginSpec["parameterization"] {
+  const [url, second = ""] = itemsOf(fieldOf(entry, "parameters")).map(textOf);
+  if (!url) return undefined;
+  const version = second.startsWith("--") ? "" : second;
+  const source = /^[./]/.test(url) ? { local: { path: url } } : { remote: { url, version } };
+  const value = toBase64(new TextEncoder().encode(JSON.stringify({ ...source, providerName: name })));
+  return { name, version: fullVersion(version) ?? "", value };
+}
+
 /** The versions in `packages`, and the declarations that `pulumi package add` writes under `sdks/`. */
 export async function declaredPlugins(
   files: Folder,
@@ -41,6 +52,8 @@ export async function declaredPlugins(
   for (const { key, value } of entriesOf(fieldOf(root, "packages"))) {
     const [name, version = textOf(fieldOf(value, "version"))] = sourceOf(value).split("@");
     const pluginDownloadURL = textOf(fieldOf(value, "pluginDownloadURL"));
+    const parameterization = name === "terraform-provider" && terraformPackage(key.text, value);
+    if (parameterization) plugins.set(key.text, { name, version: version && withoutV(version), parameterization });
     if (name !== key.text || fieldOf(value, "parameters") || !(version || pluginDownloadURL)) continue;
     plugins.set(name, { name, version: version && withoutV(version), pluginDownloadURL });
   }

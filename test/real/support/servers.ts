@@ -7,7 +7,7 @@ import { toolAt } from "./tools.ts";
 
 const START_MS = 120_000;
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
