@@ -27,7 +27,7 @@ const OWNERS: readonly [RegExp, readonly string[]][] = [
   [/^@connectrpc\/connect-node/, ["node"]],
   [/^@connectrpc\/|^@bufbuild\//, ["rpc", "node"]],
   [/^idb$/, ["store"]],
-  [/^comlink$/, ["worker"]],
+  [/^comlink$/, ["worker", "playground"]],
 ];
 
 /** The command line lies in src/node, but is a host of the package like any other. */

@@ -80,6 +80,8 @@ export interface ProgramOptions {
   readonly program: ProgramSource;
   /** In place of what was given to `defineProgram`. */
   readonly programInfo?: ProgramInfo | undefined;
+  /** What history keeps as the program of a function: its Pulumi.yaml and its files. They are not run. */
+  readonly programFiles?: YamlProgram | undefined;
   /** The policy packs that the stack's gateway hosts always apply as well. */
   readonly policies?: readonly PolicyPack[] | undefined;
 }

@@ -54,6 +54,7 @@ export function stackOf(selection: Selection): Stack {
           program: options?.program,
           policies: options?.policies,
           programInfo: options?.programInfo,
+          programFiles: options?.programFiles,
         }),
         options,
       ),

@@ -17,7 +17,10 @@ export function messageList(messages: readonly Diagnostic[], named: boolean) {
   return html`<ul class="messages">
     ${sorted.slice(0, MOST_MESSAGES).map((diagnostic) => {
       const { message, urn, range } = diagnostic;
-      const place = [named && urn && shortName(urn), range && `line ${range.start.line}`].filter(Boolean).join(", ");
+      const file = range?.file !== "Pulumi.yaml" && range?.file;
+      const place = [named && urn && shortName(urn), file, range && `line ${range.start.line}`]
+        .filter(Boolean)
+        .join(", ");
       const text = message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message.trim();
       return html`<li>
         <span class="tag ${levelOf(diagnostic)}">${levelOf(diagnostic)}</span>

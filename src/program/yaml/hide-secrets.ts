@@ -11,6 +11,9 @@ export const SECRET_PLACEHOLDER = "secret-placeholder";
 const SECRET_NAME =
   /(password|passphrase|secret|token|(secret|private|api|access)_?key|secretString|connectionString)$/i;
 
+/** Whether a key or a variable of this name is taken to hold a secret. */
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);
+
 const isMarkedSecret = (declaration: Node) => textOf(fieldOf(declaration, "secret"))?.toLowerCase() === "true";
 
 /** The values that are secret by their place, and the declarations that a reference from one may lead to. */
@@ -27,7 +30,7 @@ function findSecrets(root: Node): { secrets: Node[]; declared: Map<string, Node[
       const given = isConfig && value.kind === "map" ? defaults.map((field) => field.value) : [value];
       declare(key.text.replace(/.*:/, ""), given);
       if (isConfig && isMarkedSecret(value) && /^inputs$/i.test(section.text)) secretNames.add(key.text);
-      if (isConfig && (isMarkedSecret(value) || SECRET_NAME.test(key.text))) secrets.push(...given);
+      if (isConfig && (isMarkedSecret(value) || isSecretName(key.text))) secrets.push(...given);
     }
   }
   const search = (node: Node): void => {
@@ -37,7 +40,7 @@ function findSecrets(root: Node): { secrets: Node[]; declared: Map<string, Node[
       if (property) secrets.push(property);
     }
     for (const { key, value } of entriesOf(node)) {
-      const isNamed = secretNames.has(key.text) || SECRET_NAME.test(key.text);
+      const isNamed = secretNames.has(key.text) || isSecretName(key.text);
       const isText = value.kind === "scalar" || entriesOf(value).some((entry) => /^fn::/i.test(entry.key.text));
       if (/^fn::secret$/i.test(key.text) || (isNamed && isText)) secrets.push(value);
       search(value);

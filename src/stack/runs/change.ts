@@ -115,7 +115,8 @@ function programInfoOf(task: Task): ProgramInfo | undefined {
 export function change(selection: Selection, asked: Task, given: ChangeOptions): Promise<RunResult> {
   const { approve, ...options } = given;
   // A program of the wrong form is refused before the lock is waited for.
-  yamlOf(asked);
+  const files = asked.kind === "update" && asked.programFiles;
+  const kept = yamlOf(asked) ?? (files ? yamlOf({ ...asked, program: files }) : undefined);
   const programInfo = programInfoOf(asked);
   const withOwnConfig = runConfig(selection, options);
   let task = asked;
@@ -147,7 +148,7 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
       const summary = { kind: KINDS[run.task.kind], message: run.options.message };
       const update = await writer.begin(
         { ...summary, ...(run.task === asked && programInfo && { programInfo }) },
-        run.task.kind === "update" ? yamlOf(run.task) : undefined,
+        run.task.kind === "update" ? kept : undefined,
       );
       return succeeded(await journalled(selection, writer, update, run), writer);
     }
