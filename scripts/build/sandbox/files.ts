@@ -1,9 +1,11 @@
 // The files that a site serves for TypeScript programs: dist/sandbox, or the same on demand under the dev server.
+
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { MAIN_PART, partPath } from "../../../sandbox/protocol.ts";
 import { root } from "../../project.ts";
+import { editorFiles } from "./editor.ts";
 import { buildCompiler, buildPack, manifestOfPacks } from "./packs.ts";
 import { buildFrame, buildInside } from "./scripts.ts";
 
@@ -45,7 +47,10 @@ export function sandboxFiles(): Map<string, Make> {
       );
     }
   }
-  return files;
+  const editor = editorFiles(manifest);
+  const keptForEditor = keeping("scripts/build/sandbox/editor.ts");
+  for (const [path, make] of editor.files) files.set(path, keptForEditor(path, make));
+  return files.set(...editor.index);
 }
 
 export async function buildSandbox(folder: string): Promise<void> {
