@@ -16,8 +16,13 @@ export const KNOWN_DIFFERENCES = [
     cases: ["provider-default-replace-interrupted"],
   },
   {
-    reason: "since 3.260, a value that only becomes a secret is no change where the provider gives no diff",
+    reason: "after 3.259, a value that only becomes a secret is no change where the provider gives no diff",
     cases: ["secret-marked-later"],
+  },
+  {
+    reason:
+      "a refresh passes a child whose parent is gone to its grandparent. Pulumi means to, and leaves it with none",
+    cases: ["refresh-gone-middle"],
   },
   { reason: "a secret that a provider reads back unmarked stays a secret", cases: ["random-0085"] },
   { reason: "an event's property path ends where a secret begins, as its keys are secret", cases: ["ignore-secret"] },

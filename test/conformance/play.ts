@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { toPulumiDeployment } from "../../src/formats/deployment.ts";
 import { toPulumiEvent } from "../../src/formats/events.ts";
-import { isDefaultProvider, nameOf, STACK_TYPE } from "../../src/model/urn.ts";
+import { isDefaultProvider } from "../../src/model/urn.ts";
 import { certaintyFaults, renameFaults, runFaults } from "./invariants.ts";
 import { observe } from "./observe.ts";
 import { URN_PREFIX } from "./scripted/program.ts";
@@ -17,13 +17,10 @@ const inTodaysWords = (run) => ({
 });
 
 /** The recorded engine announced no step for a resource that neither the program nor the run's targets reach. */
-function asRecorded(events, { op, expect, program = [] }) {
-  const names = new Set(program.map(({ name }) => name));
+function asRecorded(events, { expect, options }) {
+  if (!options?.targets) return events;
   const isUnannounced = ({ step }) =>
-    step?.op === "same" &&
-    !(step.type === STACK_TYPE && op !== "destroy") &&
-    !names.has(nameOf(step.urn)) &&
-    !expect?.steps?.[step.urn.replace(URN_PREFIX, "")]?.includes("same");
+    step?.op === "same" && !expect?.steps?.[step.urn.replace(URN_PREFIX, "")]?.includes("same");
   const dropped = events.filter(
     (event) => event.kind === "resource-pre" && isUnannounced(event) && !isDefaultProvider(event.step.urn),
   );
