@@ -1,14 +1,14 @@
 // pulumirpc.ResourceMonitor over a transport in memory, as a host with no sockets or files serves it.
 import { Code, createClient, createRouterTransport } from "@connectrpc/connect";
 import { expect, test } from "vitest";
-import { ResourceMonitor } from "../../src/rpc/gen/pulumirpc/resource_pb.ts";
+import { ResourceMonitor, ResourceMonitorFeature } from "../../src/rpc/gen/pulumirpc/resource_pb.ts";
 import { routeMonitor } from "../../src/rpc/monitor/service.ts";
 import { Stack } from "./support.ts";
 
-const clientOf = (monitor) =>
+const clientOf = (monitor, caller) =>
   createClient(
     ResourceMonitor,
-    createRouterTransport((router) => routeMonitor(router, monitor)),
+    createRouterTransport((router) => routeMonitor(router, monitor, caller)),
   );
 
 test("a registration reaches the engine, and its outputs come back", async () => {
@@ -45,4 +45,28 @@ test("variable mappings are kept for a provider only, and an extension is refuse
   });
   expect(stack.get("p").inputs.__internal).toEqual({ envVarMappings: { A: "B" } });
   expect(refusals).toEqual([expect.stringContaining("only for providers"), expect.stringContaining("not supported")]);
+});
+
+test("an SDK is told that a skipped create is unknown, and so is an invoke that depends on it", async () => {
+  const answers = [];
+  async function body(monitor) {
+    const client = clientOf(monitor);
+    const { urn, unknown } = await client.registerResource({ type: "test:index:Thing", name: "a", custom: true });
+    answers.push(unknown);
+    for (const dependsOn of [[urn], []])
+      answers.push((await client.invoke({ tok: "test:index:get", dependsOn })).unknown);
+  }
+  await new Stack().withMonitor(body, { options: { targets: ["**::other"] } });
+  expect(answers).toEqual([true, true, false]);
+});
+
+test("GetDeploymentInfo gives the run, and only the features that the caller can use", async () => {
+  const answers = [];
+  await new Stack().withMonitor(async (monitor) => {
+    answers.push(await clientOf(monitor, { run: { project: "proj", dryRun: true } }).getDeploymentInfo({}));
+  });
+  const { SECRETS, REPLACEMENT_TRIGGER, INVOKE_DEPENDS_ON, TRANSFORMS } = ResourceMonitorFeature;
+  const supportedFeatures = expect.arrayContaining([SECRETS, REPLACEMENT_TRIGGER, INVOKE_DEPENDS_ON]);
+  expect(answers).toMatchObject([{ project: "proj", dryRun: true, supportedFeatures }]);
+  expect(answers[0].supportedFeatures).not.toContain(TRANSFORMS);
 });

@@ -23,11 +23,16 @@ const files = [
   file_pulumirpc_provider,
   file_pulumirpc_resource,
 ];
-const types = files.flatMap((file) => [...nestedTypes(file)]);
+/** Pulumi added these after the SDK that is installed, which takes the last for the provider's `InvokeResponse`. */
+const NEWER_TYPES = ["DeploymentInfo", "ResourceMonitorFeature", "ResourceInvokeResponse"];
+const types = files.flatMap((file) => [...nestedTypes(file)]).filter(({ name }) => !NEWER_TYPES.includes(name));
 /** These stand for nested messages of Pulumi's, and are checked wherever a field has them. */
 const SHARED = ["UrnList", "CustomTimeouts", "ResourceHooksBinding", "ResourceOptions"];
-/** Pulumi added these after the SDK that is installed. */
+/** And these fields. */
 const NEWER = {
+  "pulumirpc.RegisterResourceResponse.unknown": 8,
+  "pulumirpc.ResourceInvokeRequest.depends_on": 13,
+  "pulumirpc.ResourceInvokeRequest.parent": 15,
   "pulumirpc.CustomTimeouts.read": 4,
   "pulumirpc.ReadRequest.timeout": 10,
   "pulumirpc.RegisterPackageRequest.extension": 6,
@@ -126,6 +131,7 @@ test("methods have Pulumi's paths and types", () => {
   const methods = types.filter((type) => type.kind === "service").flatMap((service) => service.methods);
   expect(methods.length).toBeGreaterThan(30);
   for (const { parent, name, localName, input, output } of methods) {
+    if (NEWER_TYPES.includes(output.name)) continue;
     const method = services[`${parent.name}Service`][localName];
     expect(method.path).toBe(`/${parent.typeName}/${name}`);
     expect([method.requestStream, method.responseStream]).toEqual([false, false]);

@@ -33,7 +33,9 @@ function componentMethods(plugin: Plugin, folder: string): Required<Pick<Provide
   };
 
   async function context(monitor: Monitor, run: RunInfo) {
-    const server = servers.get(monitor) ?? serveGrpc((router) => routeMonitor(router, monitor, caller));
+    const server =
+      servers.get(monitor) ??
+      serveGrpc((router) => routeMonitor(router, monitor, { ...caller, run: wireRunInfo(run) }));
     servers.set(monitor, server);
     return { ...wireRunInfo(run), monitorEndpoint: (await server).address, acceptsOutputValues: true };
   }

@@ -7,7 +7,12 @@ import type { InvokeResult } from "../../model/goal.ts";
 import type { Properties } from "../../model/values.ts";
 import type { Callback } from "../../ports/callbacks.ts";
 import type { Monitor } from "../../ports/program.ts";
-import { ResourceMonitor, Result } from "../gen/pulumirpc/resource_pb.ts";
+import {
+  type DeploymentInfo,
+  ResourceMonitor,
+  ResourceMonitorFeatureSchema,
+  Result,
+} from "../gen/pulumirpc/resource_pb.ts";
 import { fromStruct, toStruct } from "../wire.ts";
 import { callbacksOver, type InvokeCallback } from "./callbacks.ts";
 import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists, withMappings } from "./registration.ts";
@@ -18,6 +23,9 @@ const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP, "not-targeted": Res
 /** A monitor has these if it takes callbacks. */
 const CALLBACK_FEATURES = ["transforms", "invokeTransforms", "resourceHooks", "errorHooks", "sendsOptionsToHooks"];
 
+/** `ALIAS_SPECS` is `aliasSpecs`. */
+const featureId = (name: string) => name.toLowerCase().replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+
 /** An error travels escaped and in two headers, and Node breaks the connection at 64 KiB of them. */
 const MAX_ERROR_LENGTH = 4000;
 
@@ -26,6 +34,8 @@ const toReturn = ({ outputs, failures = [] }: InvokeResult) => ({ return: toStru
 export type { InvokeCallback };
 
 export interface Caller {
+  /** Without it, a newer SDK asks for each feature, and holds back its invokes itself. */
+  run?: Partial<Omit<DeploymentInfo, "$typeName" | "$unknown" | "supportedFeatures">>;
   /** Reaches the caller's transforms and hooks. */
   invokeCallback?: InvokeCallback;
   /** Adds the hashes of assets that only the caller's side can read, such as its files. */
@@ -42,7 +52,7 @@ export interface MonitorService {
 export function routeMonitor(
   router: ConnectRouter,
   monitor: Monitor,
-  { invokeCallback, hashAssets = async (values) => values, track = (work) => work }: Caller = {},
+  { run, invokeCallback, hashAssets = async (values) => values, track = (work) => work }: Caller = {},
 ): MonitorService {
   const values = (struct: JsonObject | undefined) => hashAssets(fromStruct(struct));
   const callbacks = invokeCallback && monitor.registerCallback && callbacksOver(invokeCallback, values);
@@ -82,10 +92,19 @@ export function routeMonitor(
         throw new ConnectError(messageOf(error).slice(0, MAX_ERROR_LENGTH), stopped ? Code.Unavailable : Code.Unknown);
       });
 
+  const supports = async (id: string) =>
+    CALLBACK_FEATURES.includes(id) ? Boolean(callbacks) : monitor.supportsFeature(id);
+
   router.service(ResourceMonitor, {
-    supportsFeature: method(async ({ id }) => ({
-      hasSupport: CALLBACK_FEATURES.includes(id) ? Boolean(callbacks) : await monitor.supportsFeature(id),
-    })),
+    supportsFeature: method(async ({ id }) => ({ hasSupport: await supports(id) })),
+
+    ...(run && {
+      getDeploymentInfo: method(async () => {
+        const features = ResourceMonitorFeatureSchema.values;
+        const answers = await Promise.all(features.map(({ localName }) => supports(featureId(localName))));
+        return { ...run, supportedFeatures: features.filter((_, i) => answers[i]).map(({ number }) => number) };
+      }),
+    }),
 
     registerPackage: method(async ({ name, version, downloadUrl, parameterization: given, extension }) => {
       if (extension)
@@ -141,7 +160,15 @@ export function routeMonitor(
       };
       const { urn, id, outputs, failed, propertyDependencies } = await stepping(monitor.registerResource(registration));
       const result = failed ? RESULTS[failed] : Result.SUCCESS;
-      return { urn, id, result, object: toStruct(outputs), propertyDependencies: toUrnLists(propertyDependencies) };
+      const unknown = failed === "not-targeted";
+      return {
+        urn,
+        id,
+        result,
+        unknown,
+        object: toStruct(outputs),
+        propertyDependencies: toUrnLists(propertyDependencies),
+      };
     }),
 
     registerResourceOutputs: method(async ({ urn, outputs }) => {
@@ -161,9 +188,10 @@ export function routeMonitor(
     }),
 
     invoke: method(async (request) => {
-      const { tok: token, acceptResources } = request;
-      const args = await values(request.args);
-      return toReturn(await monitor.invoke({ ...fromChoice(request), token, args, acceptResources }));
+      const { tok: token, acceptResources, dependsOn } = request;
+      const [args, parent] = [await values(request.args), request.parent || undefined];
+      const result = await monitor.invoke({ ...fromChoice(request), token, args, acceptResources, dependsOn, parent });
+      return { ...toReturn(result), unknown: result.unknown ?? false };
     }),
 
     call: method(async (request) => {

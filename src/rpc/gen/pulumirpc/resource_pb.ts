@@ -12,7 +12,7 @@ import type { Callback, CallbackSchema } from "./callback_pb.ts";
 import { file_pulumirpc_callback } from "./callback_pb.ts";
 import type { Alias, CustomTimeouts, ResourceHooksBinding, UrnList } from "./common_pb.ts";
 import { file_pulumirpc_common } from "./common_pb.ts";
-import type { CallResponseSchema, InvokeResponseSchema } from "./provider_pb.ts";
+import type { CallResponseSchema, CheckFailure } from "./provider_pb.ts";
 import { file_pulumirpc_provider } from "./provider_pb.ts";
 import type { JsonObject, Message } from "@bufbuild/protobuf";
 
@@ -20,7 +20,61 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/resource.proto.
  */
 export const file_pulumirpc_resource: GenFile = /*@__PURE__*/
-  fileDesc("ChhwdWx1bWlycGMvcmVzb3VyY2UucHJvdG8SCXB1bHVtaXJwYyIkChZTdXBwb3J0c0ZlYXR1cmVSZXF1ZXN0EgoKAmlkGAEgASgJIi4KF1N1cHBvcnRzRmVhdHVyZVJlc3BvbnNlEhMKC2hhc19zdXBwb3J0GAEgASgIIrQBChZSZWdpc3RlclBhY2thZ2VSZXF1ZXN0EgwKBG5hbWUYASABKAkSDwoHdmVyc2lvbhgCIAEoCRIUCgxkb3dubG9hZF91cmwYAyABKAkSNQoQcGFyYW1ldGVyaXphdGlvbhgFIAEoCzIbLnB1bHVtaXJwYy5QYXJhbWV0ZXJpemF0aW9uEi4KCWV4dGVuc2lvbhgGIAEoCzIbLnB1bHVtaXJwYy5QYXJhbWV0ZXJpemF0aW9uIkAKEFBhcmFtZXRlcml6YXRpb24SDAoEbmFtZRgBIAEoCRIPCgd2ZXJzaW9uGAIgASgJEg0KBXZhbHVlGAMgASgMIiYKF1JlZ2lzdGVyUGFja2FnZVJlc3BvbnNlEgsKA3JlZhgBIAEoCSLdCgoXUmVnaXN0ZXJSZXNvdXJjZVJlcXVlc3QSDAoEdHlwZRgBIAEoCRIMCgRuYW1lGAIgASgJEg4KBnBhcmVudBgDIAEoCRIOCgZjdXN0b20YBCABKAgSJwoGb2JqZWN0GAUgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIUCgdwcm90ZWN0GAYgASgISACIAQESFAoMZGVwZW5kZW5jaWVzGAcgAygJEhAKCHByb3ZpZGVyGAggASgJElsKFXByb3BlcnR5X2RlcGVuZGVuY2llcxgJIAMoCzI8LnB1bHVtaXJwYy5SZWdpc3RlclJlc291cmNlUmVxdWVzdC5Qcm9wZXJ0eURlcGVuZGVuY2llc0VudHJ5Eh0KFWRlbGV0ZV9iZWZvcmVfcmVwbGFjZRgKIAEoCBIPCgd2ZXJzaW9uGAsgASgJEhYKDmlnbm9yZV9jaGFuZ2VzGAwgAygJEhYKDmFjY2VwdF9zZWNyZXRzGA0gASgIEiEKGWFkZGl0aW9uYWxfc2VjcmV0X291dHB1dHMYDiADKAkSEgoKYWxpYXNfdXJucxgPIAMoCRIRCglpbXBvcnRfaWQYECABKAkSMgoPY3VzdG9tX3RpbWVvdXRzGBEgASgLMhkucHVsdW1pcnBjLkN1c3RvbVRpbWVvdXRzEiUKHWRlbGV0ZV9iZWZvcmVfcmVwbGFjZV9kZWZpbmVkGBIgASgIEh8KF3N1cHBvcnRzX3BhcnRpYWxfdmFsdWVzGBMgASgIEg4KBnJlbW90ZRgUIAEoCBIYChBhY2NlcHRfcmVzb3VyY2VzGBUgASgIEkQKCXByb3ZpZGVycxgWIAMoCzIxLnB1bHVtaXJwYy5SZWdpc3RlclJlc291cmNlUmVxdWVzdC5Qcm92aWRlcnNFbnRyeRIaChJyZXBsYWNlX29uX2NoYW5nZXMYFyADKAkSGwoTcGx1Z2luX2Rvd25sb2FkX3VybBgYIAEoCRIdChByZXRhaW5fb25fZGVsZXRlGBkgASgISAGIAQESIQoHYWxpYXNlcxgaIAMoCzIQLnB1bHVtaXJwYy5BbGlhcxIUCgxkZWxldGVkX3dpdGgYGyABKAkSJwoKdHJhbnNmb3JtcxgfIAMoCzITLnB1bHVtaXJwYy5DYWxsYmFjaxIhChlzdXBwb3J0c19yZXN1bHRfcmVwb3J0aW5nGCAgASgIEhMKC3BhY2thZ2VfcmVmGCEgASgJEi4KBWhvb2tzGCIgASgLMh8ucHVsdW1pcnBjLlJlc291cmNlSG9va3NCaW5kaW5nEhIKCmhpZGVfZGlmZnMYJSADKAkSFAoMcmVwbGFjZV93aXRoGCYgAygJEjMKE3JlcGxhY2VtZW50X3RyaWdnZXIYJyABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWUSUAoQZW52X3Zhcl9tYXBwaW5ncxgpIAMoCzI2LnB1bHVtaXJwYy5SZWdpc3RlclJlc291cmNlUmVxdWVzdC5FbnZWYXJNYXBwaW5nc0VudHJ5Gk8KGVByb3BlcnR5RGVwZW5kZW5jaWVzRW50cnkSCwoDa2V5GAEgASgJEiEKBXZhbHVlGAIgASgLMhIucHVsdW1pcnBjLlVybkxpc3Q6AjgBGjAKDlByb3ZpZGVyc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaNQoTRW52VmFyTWFwcGluZ3NFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgoKCF9wcm90ZWN0QhMKEV9yZXRhaW5fb25fZGVsZXRlIq4CChhSZWdpc3RlclJlc291cmNlUmVzcG9uc2USCwoDdXJuGAEgASgJEgoKAmlkGAIgASgJEicKBm9iamVjdBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSXAoVcHJvcGVydHlfZGVwZW5kZW5jaWVzGAYgAygLMj0ucHVsdW1pcnBjLlJlZ2lzdGVyUmVzb3VyY2VSZXNwb25zZS5Qcm9wZXJ0eURlcGVuZGVuY2llc0VudHJ5EiEKBnJlc3VsdBgHIAEoDjIRLnB1bHVtaXJwYy5SZXN1bHQaTwoZUHJvcGVydHlEZXBlbmRlbmNpZXNFbnRyeRILCgNrZXkYASABKAkSIQoFdmFsdWUYAiABKAsyEi5wdWx1bWlycGMuVXJuTGlzdDoCOAEiVwoeUmVnaXN0ZXJSZXNvdXJjZU91dHB1dHNSZXF1ZXN0EgsKA3VybhgBIAEoCRIoCgdvdXRwdXRzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCK6AgoTUmVhZFJlc291cmNlUmVxdWVzdBIKCgJpZBgBIAEoCRIMCgR0eXBlGAIgASgJEgwKBG5hbWUYAyABKAkSDgoGcGFyZW50GAQgASgJEisKCnByb3BlcnRpZXMYBSABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhQKDGRlcGVuZGVuY2llcxgGIAMoCRIQCghwcm92aWRlchgHIAEoCRIPCgd2ZXJzaW9uGAggASgJEhYKDmFjY2VwdF9zZWNyZXRzGAkgASgIEiEKGWFkZGl0aW9uYWxfc2VjcmV0X291dHB1dHMYCiADKAkSGAoQYWNjZXB0X3Jlc291cmNlcxgMIAEoCBIbChNwbHVnaW5fZG93bmxvYWRfdXJsGA0gASgJEhMKC3BhY2thZ2VfcmVmGBAgASgJIlAKFFJlYWRSZXNvdXJjZVJlc3BvbnNlEgsKA3VybhgBIAEoCRIrCgpwcm9wZXJ0aWVzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCK6AQoVUmVzb3VyY2VJbnZva2VSZXF1ZXN0EgsKA3RvaxgBIAEoCRIlCgRhcmdzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIQCghwcm92aWRlchgDIAEoCRIPCgd2ZXJzaW9uGAQgASgJEhgKEGFjY2VwdF9yZXNvdXJjZXMYBSABKAgSGwoTcGx1Z2luX2Rvd25sb2FkX3VybBgGIAEoCRITCgtwYWNrYWdlX3JlZhgJIAEoCSK5AgoTUmVzb3VyY2VDYWxsUmVxdWVzdBILCgN0b2sYASABKAkSJQoEYXJncxgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSTQoQYXJnX2RlcGVuZGVuY2llcxgDIAMoCzIzLnB1bHVtaXJwYy5SZXNvdXJjZUNhbGxSZXF1ZXN0LkFyZ0RlcGVuZGVuY2llc0VudHJ5EhAKCHByb3ZpZGVyGAQgASgJEg8KB3ZlcnNpb24YBSABKAkSGwoTcGx1Z2luX2Rvd25sb2FkX3VybBgNIAEoCRITCgtwYWNrYWdlX3JlZhgRIAEoCRpKChRBcmdEZXBlbmRlbmNpZXNFbnRyeRILCgNrZXkYASABKAkSIQoFdmFsdWUYAiABKAsyEi5wdWx1bWlycGMuVXJuTGlzdDoCOAEifQobUmVnaXN0ZXJSZXNvdXJjZUhvb2tSZXF1ZXN0EgwKBG5hbWUYASABKAkSJQoIY2FsbGJhY2sYAiABKAsyEy5wdWx1bWlycGMuQ2FsbGJhY2sSEgoKb25fZHJ5X3J1bhgDIAEoCBIVCg1pZ25vcmVfZXJyb3JzGAQgASgIIk8KGFJlZ2lzdGVyRXJyb3JIb29rUmVxdWVzdBIMCgRuYW1lGAEgASgJEiUKCGNhbGxiYWNrGAIgASgLMhMucHVsdW1pcnBjLkNhbGxiYWNrKikKBlJlc3VsdBILCgdTVUNDRVNTEAASCAoERkFJTBABEggKBFNLSVAQAjLjBwoPUmVzb3VyY2VNb25pdG9yElgKD1N1cHBvcnRzRmVhdHVyZRIhLnB1bHVtaXJwYy5TdXBwb3J0c0ZlYXR1cmVSZXF1ZXN0GiIucHVsdW1pcnBjLlN1cHBvcnRzRmVhdHVyZVJlc3BvbnNlElgKD1JlZ2lzdGVyUGFja2FnZRIhLnB1bHVtaXJwYy5SZWdpc3RlclBhY2thZ2VSZXF1ZXN0GiIucHVsdW1pcnBjLlJlZ2lzdGVyUGFja2FnZVJlc3BvbnNlElsKEFJlZ2lzdGVyUmVzb3VyY2USIi5wdWx1bWlycGMuUmVnaXN0ZXJSZXNvdXJjZVJlcXVlc3QaIy5wdWx1bWlycGMuUmVnaXN0ZXJSZXNvdXJjZVJlc3BvbnNlElwKF1JlZ2lzdGVyUmVzb3VyY2VPdXRwdXRzEikucHVsdW1pcnBjLlJlZ2lzdGVyUmVzb3VyY2VPdXRwdXRzUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJPCgxSZWFkUmVzb3VyY2USHi5wdWx1bWlycGMuUmVhZFJlc291cmNlUmVxdWVzdBofLnB1bHVtaXJwYy5SZWFkUmVzb3VyY2VSZXNwb25zZRJFCgZJbnZva2USIC5wdWx1bWlycGMuUmVzb3VyY2VJbnZva2VSZXF1ZXN0GhkucHVsdW1pcnBjLkludm9rZVJlc3BvbnNlEj8KBENhbGwSHi5wdWx1bWlycGMuUmVzb3VyY2VDYWxsUmVxdWVzdBoXLnB1bHVtaXJwYy5DYWxsUmVzcG9uc2USRQoWUmVnaXN0ZXJTdGFja1RyYW5zZm9ybRITLnB1bHVtaXJwYy5DYWxsYmFjaxoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJLChxSZWdpc3RlclN0YWNrSW52b2tlVHJhbnNmb3JtEhMucHVsdW1pcnBjLkNhbGxiYWNrGhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5ElYKFFJlZ2lzdGVyUmVzb3VyY2VIb29rEiYucHVsdW1pcnBjLlJlZ2lzdGVyUmVzb3VyY2VIb29rUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJQChFSZWdpc3RlckVycm9ySG9vaxIjLnB1bHVtaXJwYy5SZWdpc3RlckVycm9ySG9va1JlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHkSSgoYU2lnbmFsQW5kV2FpdEZvclNodXRkb3duEhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5GhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5YgZwcm90bzM", [file_google_protobuf_empty, file_google_protobuf_struct, file_pulumirpc_callback, file_pulumirpc_common, file_pulumirpc_provider]);
+  fileDesc("ChhwdWx1bWlycGMvcmVzb3VyY2UucHJvdG8SCXB1bHVtaXJwYyKqAgoORGVwbG95bWVudEluZm8SDwoHcHJvamVjdBgBIAEoCRINCgVzdGFjaxgCIAEoCRIUCgxvcmdhbml6YXRpb24YAyABKAkSNQoGY29uZmlnGAQgAygLMiUucHVsdW1pcnBjLkRlcGxveW1lbnRJbmZvLkNvbmZpZ0VudHJ5EhoKEmNvbmZpZ19zZWNyZXRfa2V5cxgFIAMoCRIPCgdkcnlfcnVuGAYgASgIEhAKCHBhcmFsbGVsGAcgASgFEj0KEnN1cHBvcnRlZF9mZWF0dXJlcxgIIAMoDjIhLnB1bHVtaXJwYy5SZXNvdXJjZU1vbml0b3JGZWF0dXJlGi0KC0NvbmZpZ0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiJAoWU3VwcG9ydHNGZWF0dXJlUmVxdWVzdBIKCgJpZBgBIAEoCSIuChdTdXBwb3J0c0ZlYXR1cmVSZXNwb25zZRITCgtoYXNfc3VwcG9ydBgBIAEoCCK0AQoWUmVnaXN0ZXJQYWNrYWdlUmVxdWVzdBIMCgRuYW1lGAEgASgJEg8KB3ZlcnNpb24YAiABKAkSFAoMZG93bmxvYWRfdXJsGAMgASgJEjUKEHBhcmFtZXRlcml6YXRpb24YBSABKAsyGy5wdWx1bWlycGMuUGFyYW1ldGVyaXphdGlvbhIuCglleHRlbnNpb24YBiABKAsyGy5wdWx1bWlycGMuUGFyYW1ldGVyaXphdGlvbiJAChBQYXJhbWV0ZXJpemF0aW9uEgwKBG5hbWUYASABKAkSDwoHdmVyc2lvbhgCIAEoCRINCgV2YWx1ZRgDIAEoDCImChdSZWdpc3RlclBhY2thZ2VSZXNwb25zZRILCgNyZWYYASABKAki3QoKF1JlZ2lzdGVyUmVzb3VyY2VSZXF1ZXN0EgwKBHR5cGUYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZwYXJlbnQYAyABKAkSDgoGY3VzdG9tGAQgASgIEicKBm9iamVjdBgFIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSFAoHcHJvdGVjdBgGIAEoCEgAiAEBEhQKDGRlcGVuZGVuY2llcxgHIAMoCRIQCghwcm92aWRlchgIIAEoCRJbChVwcm9wZXJ0eV9kZXBlbmRlbmNpZXMYCSADKAsyPC5wdWx1bWlycGMuUmVnaXN0ZXJSZXNvdXJjZVJlcXVlc3QuUHJvcGVydHlEZXBlbmRlbmNpZXNFbnRyeRIdChVkZWxldGVfYmVmb3JlX3JlcGxhY2UYCiABKAgSDwoHdmVyc2lvbhgLIAEoCRIWCg5pZ25vcmVfY2hhbmdlcxgMIAMoCRIWCg5hY2NlcHRfc2VjcmV0cxgNIAEoCBIhChlhZGRpdGlvbmFsX3NlY3JldF9vdXRwdXRzGA4gAygJEhIKCmFsaWFzX3VybnMYDyADKAkSEQoJaW1wb3J0X2lkGBAgASgJEjIKD2N1c3RvbV90aW1lb3V0cxgRIAEoCzIZLnB1bHVtaXJwYy5DdXN0b21UaW1lb3V0cxIlCh1kZWxldGVfYmVmb3JlX3JlcGxhY2VfZGVmaW5lZBgSIAEoCBIfChdzdXBwb3J0c19wYXJ0aWFsX3ZhbHVlcxgTIAEoCBIOCgZyZW1vdGUYFCABKAgSGAoQYWNjZXB0X3Jlc291cmNlcxgVIAEoCBJECglwcm92aWRlcnMYFiADKAsyMS5wdWx1bWlycGMuUmVnaXN0ZXJSZXNvdXJjZVJlcXVlc3QuUHJvdmlkZXJzRW50cnkSGgoScmVwbGFjZV9vbl9jaGFuZ2VzGBcgAygJEhsKE3BsdWdpbl9kb3dubG9hZF91cmwYGCABKAkSHQoQcmV0YWluX29uX2RlbGV0ZRgZIAEoCEgBiAEBEiEKB2FsaWFzZXMYGiADKAsyEC5wdWx1bWlycGMuQWxpYXMSFAoMZGVsZXRlZF93aXRoGBsgASgJEicKCnRyYW5zZm9ybXMYHyADKAsyEy5wdWx1bWlycGMuQ2FsbGJhY2sSIQoZc3VwcG9ydHNfcmVzdWx0X3JlcG9ydGluZxggIAEoCBITCgtwYWNrYWdlX3JlZhghIAEoCRIuCgVob29rcxgiIAEoCzIfLnB1bHVtaXJwYy5SZXNvdXJjZUhvb2tzQmluZGluZxISCgpoaWRlX2RpZmZzGCUgAygJEhQKDHJlcGxhY2Vfd2l0aBgmIAMoCRIzChNyZXBsYWNlbWVudF90cmlnZ2VyGCcgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlElAKEGVudl92YXJfbWFwcGluZ3MYKSADKAsyNi5wdWx1bWlycGMuUmVnaXN0ZXJSZXNvdXJjZVJlcXVlc3QuRW52VmFyTWFwcGluZ3NFbnRyeRpPChlQcm9wZXJ0eURlcGVuZGVuY2llc0VudHJ5EgsKA2tleRgBIAEoCRIhCgV2YWx1ZRgCIAEoCzISLnB1bHVtaXJwYy5Vcm5MaXN0OgI4ARowCg5Qcm92aWRlcnNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGjUKE0VudlZhck1hcHBpbmdzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIKCghfcHJvdGVjdEITChFfcmV0YWluX29uX2RlbGV0ZSK/AgoYUmVnaXN0ZXJSZXNvdXJjZVJlc3BvbnNlEgsKA3VybhgBIAEoCRIKCgJpZBgCIAEoCRInCgZvYmplY3QYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0ElwKFXByb3BlcnR5X2RlcGVuZGVuY2llcxgGIAMoCzI9LnB1bHVtaXJwYy5SZWdpc3RlclJlc291cmNlUmVzcG9uc2UuUHJvcGVydHlEZXBlbmRlbmNpZXNFbnRyeRIhCgZyZXN1bHQYByABKA4yES5wdWx1bWlycGMuUmVzdWx0Eg8KB3Vua25vd24YCCABKAgaTwoZUHJvcGVydHlEZXBlbmRlbmNpZXNFbnRyeRILCgNrZXkYASABKAkSIQoFdmFsdWUYAiABKAsyEi5wdWx1bWlycGMuVXJuTGlzdDoCOAEiVwoeUmVnaXN0ZXJSZXNvdXJjZU91dHB1dHNSZXF1ZXN0EgsKA3VybhgBIAEoCRIoCgdvdXRwdXRzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCK6AgoTUmVhZFJlc291cmNlUmVxdWVzdBIKCgJpZBgBIAEoCRIMCgR0eXBlGAIgASgJEgwKBG5hbWUYAyABKAkSDgoGcGFyZW50GAQgASgJEisKCnByb3BlcnRpZXMYBSABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhQKDGRlcGVuZGVuY2llcxgGIAMoCRIQCghwcm92aWRlchgHIAEoCRIPCgd2ZXJzaW9uGAggASgJEhYKDmFjY2VwdF9zZWNyZXRzGAkgASgIEiEKGWFkZGl0aW9uYWxfc2VjcmV0X291dHB1dHMYCiADKAkSGAoQYWNjZXB0X3Jlc291cmNlcxgMIAEoCBIbChNwbHVnaW5fZG93bmxvYWRfdXJsGA0gASgJEhMKC3BhY2thZ2VfcmVmGBAgASgJIlAKFFJlYWRSZXNvdXJjZVJlc3BvbnNlEgsKA3VybhgBIAEoCRIrCgpwcm9wZXJ0aWVzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCLeAQoVUmVzb3VyY2VJbnZva2VSZXF1ZXN0EgsKA3RvaxgBIAEoCRIlCgRhcmdzGAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIQCghwcm92aWRlchgDIAEoCRIPCgd2ZXJzaW9uGAQgASgJEhgKEGFjY2VwdF9yZXNvdXJjZXMYBSABKAgSGwoTcGx1Z2luX2Rvd25sb2FkX3VybBgGIAEoCRITCgtwYWNrYWdlX3JlZhgJIAEoCRISCgpkZXBlbmRzX29uGA0gAygJEg4KBnBhcmVudBgPIAEoCSJ9ChZSZXNvdXJjZUludm9rZVJlc3BvbnNlEicKBnJldHVybhgBIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKQoIZmFpbHVyZXMYAiADKAsyFy5wdWx1bWlycGMuQ2hlY2tGYWlsdXJlEg8KB3Vua25vd24YAyABKAgiuQIKE1Jlc291cmNlQ2FsbFJlcXVlc3QSCwoDdG9rGAEgASgJEiUKBGFyZ3MYAiABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Ek0KEGFyZ19kZXBlbmRlbmNpZXMYAyADKAsyMy5wdWx1bWlycGMuUmVzb3VyY2VDYWxsUmVxdWVzdC5BcmdEZXBlbmRlbmNpZXNFbnRyeRIQCghwcm92aWRlchgEIAEoCRIPCgd2ZXJzaW9uGAUgASgJEhsKE3BsdWdpbl9kb3dubG9hZF91cmwYDSABKAkSEwoLcGFja2FnZV9yZWYYESABKAkaSgoUQXJnRGVwZW5kZW5jaWVzRW50cnkSCwoDa2V5GAEgASgJEiEKBXZhbHVlGAIgASgLMhIucHVsdW1pcnBjLlVybkxpc3Q6AjgBIn0KG1JlZ2lzdGVyUmVzb3VyY2VIb29rUmVxdWVzdBIMCgRuYW1lGAEgASgJEiUKCGNhbGxiYWNrGAIgASgLMhMucHVsdW1pcnBjLkNhbGxiYWNrEhIKCm9uX2RyeV9ydW4YAyABKAgSFQoNaWdub3JlX2Vycm9ycxgEIAEoCCJPChhSZWdpc3RlckVycm9ySG9va1JlcXVlc3QSDAoEbmFtZRgBIAEoCRIlCghjYWxsYmFjaxgCIAEoCzITLnB1bHVtaXJwYy5DYWxsYmFjayq+BQoWUmVzb3VyY2VNb25pdG9yRmVhdHVyZRIkCiBSRVNPVVJDRV9NT05JVE9SX0ZFQVRVUkVfU0VDUkVUUxAAEjAKLFJFU09VUkNFX01PTklUT1JfRkVBVFVSRV9SRVNPVVJDRV9SRUZFUkVOQ0VTEAESKgomUkVTT1VSQ0VfTU9OSVRPUl9GRUFUVVJFX09VVFBVVF9WQUxVRVMQAhIoCiRSRVNPVVJDRV9NT05JVE9SX0ZFQVRVUkVfQUxJQVNfU1BFQ1MQAxIwCixSRVNPVVJDRV9NT05JVE9SX0ZFQVRVUkVfUkVQTEFDRU1FTlRfVFJJR0dFUhAEEikKJVJFU09VUkNFX01PTklUT1JfRkVBVFVSRV9ERUxFVEVEX1dJVEgQBRIpCiVSRVNPVVJDRV9NT05JVE9SX0ZFQVRVUkVfUkVQTEFDRV9XSVRIEAYSJwojUkVTT1VSQ0VfTU9OSVRPUl9GRUFUVVJFX1RSQU5TRk9STVMQBxIuCipSRVNPVVJDRV9NT05JVE9SX0ZFQVRVUkVfSU5WT0tFX1RSQU5TRk9STVMQCBItCilSRVNPVVJDRV9NT05JVE9SX0ZFQVRVUkVfUEFSQU1FVEVSSVpBVElPThAJEisKJ1JFU09VUkNFX01PTklUT1JfRkVBVFVSRV9SRVNPVVJDRV9IT09LUxAKEigKJFJFU09VUkNFX01PTklUT1JfRkVBVFVSRV9FUlJPUl9IT09LUxALEjMKL1JFU09VUkNFX01PTklUT1JfRkVBVFVSRV9TRU5EU19PUFRJT05TX1RPX0hPT0tTEAwSLgoqUkVTT1VSQ0VfTU9OSVRPUl9GRUFUVVJFX0lOVk9LRV9ERVBFTkRTX09OEA4SKgomUkVTT1VSQ0VfTU9OSVRPUl9GRUFUVVJFX0lOVk9LRV9QQVJFTlQQDyopCgZSZXN1bHQSCwoHU1VDQ0VTUxAAEggKBEZBSUwQARIICgRTS0lQEAIyswgKD1Jlc291cmNlTW9uaXRvchJGChFHZXREZXBsb3ltZW50SW5mbxIWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRoZLnB1bHVtaXJwYy5EZXBsb3ltZW50SW5mbxJYCg9TdXBwb3J0c0ZlYXR1cmUSIS5wdWx1bWlycGMuU3VwcG9ydHNGZWF0dXJlUmVxdWVzdBoiLnB1bHVtaXJwYy5TdXBwb3J0c0ZlYXR1cmVSZXNwb25zZRJYCg9SZWdpc3RlclBhY2thZ2USIS5wdWx1bWlycGMuUmVnaXN0ZXJQYWNrYWdlUmVxdWVzdBoiLnB1bHVtaXJwYy5SZWdpc3RlclBhY2thZ2VSZXNwb25zZRJbChBSZWdpc3RlclJlc291cmNlEiIucHVsdW1pcnBjLlJlZ2lzdGVyUmVzb3VyY2VSZXF1ZXN0GiMucHVsdW1pcnBjLlJlZ2lzdGVyUmVzb3VyY2VSZXNwb25zZRJcChdSZWdpc3RlclJlc291cmNlT3V0cHV0cxIpLnB1bHVtaXJwYy5SZWdpc3RlclJlc291cmNlT3V0cHV0c1JlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHkSTwoMUmVhZFJlc291cmNlEh4ucHVsdW1pcnBjLlJlYWRSZXNvdXJjZVJlcXVlc3QaHy5wdWx1bWlycGMuUmVhZFJlc291cmNlUmVzcG9uc2USTQoGSW52b2tlEiAucHVsdW1pcnBjLlJlc291cmNlSW52b2tlUmVxdWVzdBohLnB1bHVtaXJwYy5SZXNvdXJjZUludm9rZVJlc3BvbnNlEj8KBENhbGwSHi5wdWx1bWlycGMuUmVzb3VyY2VDYWxsUmVxdWVzdBoXLnB1bHVtaXJwYy5DYWxsUmVzcG9uc2USRQoWUmVnaXN0ZXJTdGFja1RyYW5zZm9ybRITLnB1bHVtaXJwYy5DYWxsYmFjaxoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJLChxSZWdpc3RlclN0YWNrSW52b2tlVHJhbnNmb3JtEhMucHVsdW1pcnBjLkNhbGxiYWNrGhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5ElYKFFJlZ2lzdGVyUmVzb3VyY2VIb29rEiYucHVsdW1pcnBjLlJlZ2lzdGVyUmVzb3VyY2VIb29rUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJQChFSZWdpc3RlckVycm9ySG9vaxIjLnB1bHVtaXJwYy5SZWdpc3RlckVycm9ySG9va1JlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHkSSgoYU2lnbmFsQW5kV2FpdEZvclNodXRkb3duEhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5GhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5YgZwcm90bzM", [file_google_protobuf_empty, file_google_protobuf_struct, file_pulumirpc_callback, file_pulumirpc_common, file_pulumirpc_provider]);
+
+/**
+ * What a newer SDK asks for in place of each feature.
+ *
+ * @generated from message pulumirpc.DeploymentInfo
+ */
+export type DeploymentInfo = Message<"pulumirpc.DeploymentInfo"> & {
+  /**
+   * @generated from field: string project = 1;
+   */
+  project: string;
+
+  /**
+   * @generated from field: string stack = 2;
+   */
+  stack: string;
+
+  /**
+   * @generated from field: string organization = 3;
+   */
+  organization: string;
+
+  /**
+   * @generated from field: map<string, string> config = 4;
+   */
+  config: { [key: string]: string };
+
+  /**
+   * @generated from field: repeated string config_secret_keys = 5;
+   */
+  configSecretKeys: string[];
+
+  /**
+   * @generated from field: bool dry_run = 6;
+   */
+  dryRun: boolean;
+
+  /**
+   * @generated from field: int32 parallel = 7;
+   */
+  parallel: number;
+
+  /**
+   * @generated from field: repeated pulumirpc.ResourceMonitorFeature supported_features = 8;
+   */
+  supportedFeatures: ResourceMonitorFeature[];
+};
+
+/**
+ * Describes the message pulumirpc.DeploymentInfo.
+ * Use `create(DeploymentInfoSchema)` to create a new message.
+ */
+export const DeploymentInfoSchema: GenMessage<DeploymentInfo> = /*@__PURE__*/
+  messageDesc(file_pulumirpc_resource, 0);
 
 /**
  * @generated from message pulumirpc.SupportsFeatureRequest
@@ -37,7 +91,7 @@ export type SupportsFeatureRequest = Message<"pulumirpc.SupportsFeatureRequest">
  * Use `create(SupportsFeatureRequestSchema)` to create a new message.
  */
 export const SupportsFeatureRequestSchema: GenMessage<SupportsFeatureRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 0);
+  messageDesc(file_pulumirpc_resource, 1);
 
 /**
  * @generated from message pulumirpc.SupportsFeatureResponse
@@ -54,7 +108,7 @@ export type SupportsFeatureResponse = Message<"pulumirpc.SupportsFeatureResponse
  * Use `create(SupportsFeatureResponseSchema)` to create a new message.
  */
 export const SupportsFeatureResponseSchema: GenMessage<SupportsFeatureResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 1);
+  messageDesc(file_pulumirpc_resource, 2);
 
 /**
  * @generated from message pulumirpc.RegisterPackageRequest
@@ -91,7 +145,7 @@ export type RegisterPackageRequest = Message<"pulumirpc.RegisterPackageRequest">
  * Use `create(RegisterPackageRequestSchema)` to create a new message.
  */
 export const RegisterPackageRequestSchema: GenMessage<RegisterPackageRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 2);
+  messageDesc(file_pulumirpc_resource, 3);
 
 /**
  * @generated from message pulumirpc.Parameterization
@@ -118,7 +172,7 @@ export type Parameterization = Message<"pulumirpc.Parameterization"> & {
  * Use `create(ParameterizationSchema)` to create a new message.
  */
 export const ParameterizationSchema: GenMessage<Parameterization> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 3);
+  messageDesc(file_pulumirpc_resource, 4);
 
 /**
  * @generated from message pulumirpc.RegisterPackageResponse
@@ -135,7 +189,7 @@ export type RegisterPackageResponse = Message<"pulumirpc.RegisterPackageResponse
  * Use `create(RegisterPackageResponseSchema)` to create a new message.
  */
 export const RegisterPackageResponseSchema: GenMessage<RegisterPackageResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 4);
+  messageDesc(file_pulumirpc_resource, 5);
 
 /**
  * @generated from message pulumirpc.RegisterResourceRequest
@@ -324,7 +378,7 @@ export type RegisterResourceRequest = Message<"pulumirpc.RegisterResourceRequest
  * Use `create(RegisterResourceRequestSchema)` to create a new message.
  */
 export const RegisterResourceRequestSchema: GenMessage<RegisterResourceRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 5);
+  messageDesc(file_pulumirpc_resource, 6);
 
 /**
  * @generated from message pulumirpc.RegisterResourceResponse
@@ -354,6 +408,13 @@ export type RegisterResourceResponse = Message<"pulumirpc.RegisterResourceRespon
    * @generated from field: pulumirpc.Result result = 7;
    */
   result: Result;
+
+  /**
+   * Its create was skipped, so its outputs are unknown even in an update.
+   *
+   * @generated from field: bool unknown = 8;
+   */
+  unknown: boolean;
 };
 
 /**
@@ -361,7 +422,7 @@ export type RegisterResourceResponse = Message<"pulumirpc.RegisterResourceRespon
  * Use `create(RegisterResourceResponseSchema)` to create a new message.
  */
 export const RegisterResourceResponseSchema: GenMessage<RegisterResourceResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 6);
+  messageDesc(file_pulumirpc_resource, 7);
 
 /**
  * @generated from message pulumirpc.RegisterResourceOutputsRequest
@@ -383,7 +444,7 @@ export type RegisterResourceOutputsRequest = Message<"pulumirpc.RegisterResource
  * Use `create(RegisterResourceOutputsRequestSchema)` to create a new message.
  */
 export const RegisterResourceOutputsRequestSchema: GenMessage<RegisterResourceOutputsRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 7);
+  messageDesc(file_pulumirpc_resource, 8);
 
 /**
  * @generated from message pulumirpc.ReadResourceRequest
@@ -460,7 +521,7 @@ export type ReadResourceRequest = Message<"pulumirpc.ReadResourceRequest"> & {
  * Use `create(ReadResourceRequestSchema)` to create a new message.
  */
 export const ReadResourceRequestSchema: GenMessage<ReadResourceRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 8);
+  messageDesc(file_pulumirpc_resource, 9);
 
 /**
  * @generated from message pulumirpc.ReadResourceResponse
@@ -482,7 +543,7 @@ export type ReadResourceResponse = Message<"pulumirpc.ReadResourceResponse"> & {
  * Use `create(ReadResourceResponseSchema)` to create a new message.
  */
 export const ReadResourceResponseSchema: GenMessage<ReadResourceResponse> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 9);
+  messageDesc(file_pulumirpc_resource, 10);
 
 /**
  * @generated from message pulumirpc.ResourceInvokeRequest
@@ -522,6 +583,16 @@ export type ResourceInvokeRequest = Message<"pulumirpc.ResourceInvokeRequest"> &
    * @generated from field: string package_ref = 9;
    */
   packageRef: string;
+
+  /**
+   * @generated from field: repeated string depends_on = 13;
+   */
+  dependsOn: string[];
+
+  /**
+   * @generated from field: string parent = 15;
+   */
+  parent: string;
 };
 
 /**
@@ -529,7 +600,34 @@ export type ResourceInvokeRequest = Message<"pulumirpc.ResourceInvokeRequest"> &
  * Use `create(ResourceInvokeRequestSchema)` to create a new message.
  */
 export const ResourceInvokeRequestSchema: GenMessage<ResourceInvokeRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 10);
+  messageDesc(file_pulumirpc_resource, 11);
+
+/**
+ * @generated from message pulumirpc.ResourceInvokeResponse
+ */
+export type ResourceInvokeResponse = Message<"pulumirpc.ResourceInvokeResponse"> & {
+  /**
+   * @generated from field: google.protobuf.Struct return = 1;
+   */
+  return?: JsonObject | undefined;
+
+  /**
+   * @generated from field: repeated pulumirpc.CheckFailure failures = 2;
+   */
+  failures: CheckFailure[];
+
+  /**
+   * @generated from field: bool unknown = 3;
+   */
+  unknown: boolean;
+};
+
+/**
+ * Describes the message pulumirpc.ResourceInvokeResponse.
+ * Use `create(ResourceInvokeResponseSchema)` to create a new message.
+ */
+export const ResourceInvokeResponseSchema: GenMessage<ResourceInvokeResponse> = /*@__PURE__*/
+  messageDesc(file_pulumirpc_resource, 12);
 
 /**
  * @generated from message pulumirpc.ResourceCallRequest
@@ -576,7 +674,7 @@ export type ResourceCallRequest = Message<"pulumirpc.ResourceCallRequest"> & {
  * Use `create(ResourceCallRequestSchema)` to create a new message.
  */
 export const ResourceCallRequestSchema: GenMessage<ResourceCallRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 11);
+  messageDesc(file_pulumirpc_resource, 13);
 
 /**
  * @generated from message pulumirpc.RegisterResourceHookRequest
@@ -608,7 +706,7 @@ export type RegisterResourceHookRequest = Message<"pulumirpc.RegisterResourceHoo
  * Use `create(RegisterResourceHookRequestSchema)` to create a new message.
  */
 export const RegisterResourceHookRequestSchema: GenMessage<RegisterResourceHookRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 12);
+  messageDesc(file_pulumirpc_resource, 14);
 
 /**
  * @generated from message pulumirpc.RegisterErrorHookRequest
@@ -630,7 +728,93 @@ export type RegisterErrorHookRequest = Message<"pulumirpc.RegisterErrorHookReque
  * Use `create(RegisterErrorHookRequestSchema)` to create a new message.
  */
 export const RegisterErrorHookRequestSchema: GenMessage<RegisterErrorHookRequest> = /*@__PURE__*/
-  messageDesc(file_pulumirpc_resource, 13);
+  messageDesc(file_pulumirpc_resource, 15);
+
+/**
+ * @generated from enum pulumirpc.ResourceMonitorFeature
+ */
+export enum ResourceMonitorFeature {
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_SECRETS = 0;
+   */
+  SECRETS = 0,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_RESOURCE_REFERENCES = 1;
+   */
+  RESOURCE_REFERENCES = 1,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_OUTPUT_VALUES = 2;
+   */
+  OUTPUT_VALUES = 2,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_ALIAS_SPECS = 3;
+   */
+  ALIAS_SPECS = 3,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_REPLACEMENT_TRIGGER = 4;
+   */
+  REPLACEMENT_TRIGGER = 4,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_DELETED_WITH = 5;
+   */
+  DELETED_WITH = 5,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_REPLACE_WITH = 6;
+   */
+  REPLACE_WITH = 6,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_TRANSFORMS = 7;
+   */
+  TRANSFORMS = 7,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_INVOKE_TRANSFORMS = 8;
+   */
+  INVOKE_TRANSFORMS = 8,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_PARAMETERIZATION = 9;
+   */
+  PARAMETERIZATION = 9,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_RESOURCE_HOOKS = 10;
+   */
+  RESOURCE_HOOKS = 10,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_ERROR_HOOKS = 11;
+   */
+  ERROR_HOOKS = 11,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_SENDS_OPTIONS_TO_HOOKS = 12;
+   */
+  SENDS_OPTIONS_TO_HOOKS = 12,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_INVOKE_DEPENDS_ON = 14;
+   */
+  INVOKE_DEPENDS_ON = 14,
+
+  /**
+   * @generated from enum value: RESOURCE_MONITOR_FEATURE_INVOKE_PARENT = 15;
+   */
+  INVOKE_PARENT = 15,
+}
+
+/**
+ * Describes the enum pulumirpc.ResourceMonitorFeature.
+ */
+export const ResourceMonitorFeatureSchema: GenEnum<ResourceMonitorFeature> = /*@__PURE__*/
+  enumDesc(file_pulumirpc_resource, 0);
 
 /**
  * @generated from enum pulumirpc.Result
@@ -656,12 +840,20 @@ export enum Result {
  * Describes the enum pulumirpc.Result.
  */
 export const ResultSchema: GenEnum<Result> = /*@__PURE__*/
-  enumDesc(file_pulumirpc_resource, 0);
+  enumDesc(file_pulumirpc_resource, 1);
 
 /**
  * @generated from service pulumirpc.ResourceMonitor
  */
 export const ResourceMonitor: GenService<{
+  /**
+   * @generated from rpc pulumirpc.ResourceMonitor.GetDeploymentInfo
+   */
+  getDeploymentInfo: {
+    methodKind: "unary";
+    input: typeof EmptySchema;
+    output: typeof DeploymentInfoSchema;
+  },
   /**
    * @generated from rpc pulumirpc.ResourceMonitor.SupportsFeature
    */
@@ -708,7 +900,7 @@ export const ResourceMonitor: GenService<{
   invoke: {
     methodKind: "unary";
     input: typeof ResourceInvokeRequestSchema;
-    output: typeof InvokeResponseSchema;
+    output: typeof ResourceInvokeResponseSchema;
   },
   /**
    * @generated from rpc pulumirpc.ResourceMonitor.Call
