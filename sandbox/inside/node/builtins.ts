@@ -13,7 +13,7 @@ import { builtinModules } from "unenv/node/module";
 import os, { constants } from "unenv/node/os";
 import querystring from "unenv/node/querystring";
 import tty from "unenv/node/tty";
-import url from "unenv/node/url";
+import url, { Url } from "unenv/node/url";
 import util, { types } from "unenv/node/util";
 import { cached } from "../../../src/model/cached.ts";
 import { mapValues } from "../../../src/model/values.ts";
@@ -63,7 +63,8 @@ const modules = new Map<string, unknown>(
     timers,
     "timers/promises": timerPromises,
     tty,
-    url,
+    // The library's own `parse` prints a warning that Node does not.
+    url: { ...url, parse: (text: string, query = false, slashes = false) => new Url().parse(text, query, slashes) },
     util: { ...util, format, formatWithOptions, inspect, stripVTControlCharacters, debuglog: () => () => {} },
     "util/types": types,
     zlib: absent("zlib", zlib),
