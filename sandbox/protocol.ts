@@ -99,5 +99,9 @@ export interface Inside {
   listFolder(path: string): readonly string[] | undefined;
 }
 
+/** The worker says this to its frame during long work, or else a `Problem` that ends it. */
+export const WORKING = "working";
+
 /** On the frame's own port. It answers every message with "alive". */
-export type FromFrame = { readonly kind: "alive" } | { readonly kind: "stop"; readonly problem: Problem };
+export type FromFrame =
+  { readonly kind: "alive" | typeof WORKING } | { readonly kind: "stop"; readonly problem: Problem };

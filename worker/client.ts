@@ -34,7 +34,10 @@ function forWorker(argument: Record<string, unknown> | undefined): unknown {
     ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
     ...(typeof program === "function" &&
       "programInfo" in program && { programInfo: argument?.programInfo ?? program.programInfo }),
-    ...(typeof program === "function" && { program: lending(program as Program) }),
+    ...(typeof program === "function" && {
+      program: lending(program as Program),
+      projectFile: Reflect.get(program, "projectFile"),
+    }),
     ...(typeof folder?.readFile === "function" && { program: { ...(program as object), folder: membersOf(folder) } }),
   };
   return Object.keys(changes).length > 0 ? { ...argument, ...changes } : argument;

@@ -25,11 +25,14 @@ function batchedMonitor(monitor: Monitor): Monitor {
   return mapValues(methods, (method, name) => frequent(name === "log" ? "listener" : "batched", method)) as never;
 }
 
-function withProgram(argument: { program?: unknown; nameInWorker?: string }, programs: ServeOptions["programs"]) {
+function withProgram(
+  argument: { program?: unknown; nameInWorker?: string; projectFile?: unknown },
+  programs: ServeOptions["programs"],
+) {
   if (typeof argument?.program !== "function") return argument;
-  const { program: onPage, nameInWorker: name, ...options } = argument;
+  const { program: onPage, nameInWorker: name, projectFile, ...options } = argument;
   const relayed: Program = (monitor, run, signal) => (onPage as Program)(batchedMonitor(monitor), run, signal);
-  const program = name === undefined ? relayed : own(programs, name);
+  const program = name === undefined ? Object.assign(relayed, { projectFile }) : own(programs, name);
   if (!program) throw new StackstepError("not-found", `The worker serves no program named "${name}"`);
   return { ...options, program };
 }

@@ -1,6 +1,6 @@
 // The script of frame.html. It starts the program's worker, and meters what that sends to the page.
 // A program runs only in the worker, which has the frame's origin and policy, no DOM to navigate, and can be ended.
-import type { FromFrame, Problem } from "../protocol.ts";
+import { type FromFrame, type Problem, WORKING } from "../protocol.ts";
 import { createMeter } from "./meter.ts";
 
 function start(script: string, control: MessagePort, page: MessagePort): void {
@@ -26,7 +26,9 @@ function start(script: string, control: MessagePort, page: MessagePort): void {
 
   page.onmessage = ({ data }) => inside.postMessage(data);
   inside.onmessage = metered((data) => page.postMessage(data));
-  worker.onmessage = metered(stop);
+  worker.onmessage = metered((data: Problem | typeof WORKING) =>
+    data === WORKING ? tell({ kind: data }) : stop(data),
+  );
   worker.onerror = ({ message }) =>
     stop({ severity: "error", code: "worker-failed", message: `The sandbox failed: ${message ?? "it did not start"}` });
   control.onmessage = () => tell({ kind: "alive" });

@@ -1,7 +1,7 @@
 // Opens one sandbox: a frame with an origin of its own, and a worker inside it that is watched for signs of life.
 import { StackstepError } from "../../src/model/errors.ts";
 import { connectPeer } from "../../worker/calls/peer.ts";
-import type { FromFrame, Inside, Problem } from "../protocol.ts";
+import { type FromFrame, type Inside, type Problem, WORKING } from "../protocol.ts";
 import type { Site } from "./site.ts";
 
 /** The worker names the line of a loop that is too long, so it gets this much time to say so first. */
@@ -53,6 +53,7 @@ function openFrame(site: Site, busySeconds: number): Frame {
 
   control.port1.onmessage = ({ data }: MessageEvent<FromFrame>) => {
     [started, silence.frame] = [true, 0];
+    if (data.kind === WORKING) silence.worker = 0;
     if (data.kind === "stop") stop(data.problem);
   };
 

@@ -106,7 +106,8 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
       // A program ends with no error of its own when the engine has stopped it.
       if (succeeded !== true && !reported) throw new StackstepError("cancelled", "The program was stopped");
     };
-    return Object.assign(program, programInfo && { programInfo });
+    const projectFile = sources.files["Pulumi.yaml"] ?? sources.files["Pulumi.yml"];
+    return Object.assign(program, { projectFile }, programInfo && { programInfo });
   }
 
   return {

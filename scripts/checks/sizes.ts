@@ -54,6 +54,7 @@ const sizes: [what: string, bytes: number, budget?: number][] = [
   ["YAML, on demand", total(yaml)],
   ["simulation, on demand", total(simulation)],
   ["stackstep/program", await bundled("program.js")],
+  ["stackstep/typescript", await bundled("typescript.js")],
   ["stackstep/elements", await bundled("elements.js")],
 ];
 

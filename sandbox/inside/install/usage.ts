@@ -12,6 +12,15 @@ const SPECIFIER = /\b(?:require\s*\(|from|import\s*\(?)\s*["']([^"'\s.][^"'\s]*)
 export const packagesIn = (text: string): string[] =>
   [...text.matchAll(SPECIFIER)].flatMap(([, specifier = ""]) => (isBuiltin(specifier) ? [] : packageNameOf(specifier)));
 
+/** The packages whose members compiled code picks by a computed name, or lists. */
+function indexedPackages(code: string): string[] {
+  const imports = code.matchAll(/(\w+) *= *(?:[\w.]+\()?require\(["'](@pulumi\/\w+)["']\)(?:; var (\w+) =)?/g);
+  return [...imports].flatMap(([, first, name = "", second = first]) => {
+    const alias = `(${first}|${second})`;
+    return new RegExp(`\\b${alias}[ )]*\\[ *[^"' ]|\\b(keys|values|entries)\\( *${alias} *\\)`).test(code) ? name : [];
+  });
+}
+
 export class Usage {
   /** The packages that are imported and were not found, each with a folder that imports it. */
   readonly missing = new Map<string, string>();
@@ -42,10 +51,7 @@ export class Usage {
   #importsOf(file: string): string[] {
     try {
       const { code, imports } = compile(file);
-      for (const [, alias, name = ""] of code.matchAll(/(\w+) *= *(?:[\w.]+\()?require\(["'](@pulumi\/\w+)["']\)/g)) {
-        if (new RegExp(`\\b${alias}[ )]*\\[ *[^"' ]|\\b(keys|values|entries)\\( *${alias} *\\)`).test(code))
-          this.whole.add(name);
-      }
+      for (const name of indexedPackages(code)) this.whole.add(name);
       return imports.map(({ specifier }) => specifier);
     } catch {
       return [];

@@ -1,4 +1,5 @@
 // What a project's rewritten code calls, so that a loop, a promise or a thrown text can be traced to its line.
+import { WORKING } from "../../protocol.ts";
 import { native } from "../node/event-loop.ts";
 
 type Settle = (value?: unknown) => void;
@@ -21,6 +22,14 @@ export function limitLoops(seconds: number, onTooLong: () => void): void {
     lastPause = 0;
   };
   native.setInterval(paused, 100);
+}
+
+let steps = 0;
+
+/** Declaring and sending thousands of resources is long work with no pause, but has limits of its own. */
+export function progressed(): void {
+  lastPause = 0;
+  if (++steps % 100 === 0) native.postMessage(WORKING);
 }
 
 function thrown(value: unknown): unknown {

@@ -28,7 +28,7 @@ export const asPath = (file: string): string | undefined =>
 function mapped(folder: string, map: typeof exportsOf | typeof importsOf, entry: string): string | undefined {
   for (const require of [true, false]) {
     try {
-      const target = map(packageAt(folder), entry, { require })?.[0];
+      const target = map(packageAt(folder), entry, { require, conditions: ["module-sync"] })?.[0];
       if (target) return target.startsWith(".") ? asFile(path.join(folder, target)) : resolve(target, folder);
     } catch {
       // It maps nothing under these conditions.

@@ -9,6 +9,7 @@ import posix from "path-browserify";
 import assert from "unenv/node/assert";
 import asyncHooks from "unenv/node/async_hooks";
 import nodeBuffer from "unenv/node/buffer";
+import diagnosticsChannel from "unenv/node/diagnostics_channel";
 import { builtinModules } from "unenv/node/module";
 import os, { constants } from "unenv/node/os";
 import querystring from "unenv/node/querystring";
@@ -48,6 +49,7 @@ const modules = new Map<string, unknown>(
     console,
     constants: { ...fs.constants, ...constants.errno },
     crypto: absent("crypto", nodeCrypto),
+    diagnostics_channel: diagnosticsChannel,
     events,
     fs,
     "fs/promises": fs.promises,

@@ -37,7 +37,7 @@ const nextRelease = () =>
   new Promise<void>((resolve) => {
     onRelease = resolve;
   });
-const pause = () => new Promise((resolve) => native.setTimeout(resolve));
+export const pause = () => new Promise((resolve) => native.setTimeout(resolve));
 
 /** Resolves once `isOver` has stayed true for long enough for the browser to report a rejection that nobody handled. */
 export async function until(isOver: () => boolean): Promise<void> {

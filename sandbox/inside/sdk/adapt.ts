@@ -1,12 +1,11 @@
 // Pulumi's SDK runs as it is published. This gives it the modules that it cannot have in a browser.
 import { standInSerialiser } from "../../../src/program/nodejs/sdk-patches.ts";
-import type { RunSettings } from "../../protocol.ts";
-import { addScript, readText } from "../disk.ts";
+import { addScript } from "../disk.ts";
 import { load, made } from "../modules/loader.ts";
 import { SDK } from "../modules/resolve.ts";
 import { absent } from "../node/absent.ts";
 import { nodeCrypto } from "../node/crypto.ts";
-import { PROJECT, placesIn, SandboxError } from "../problems.ts";
+import { SandboxError } from "../problems.ts";
 import type { LEFT_OUT } from "./left-out.ts";
 
 export const sdkModule = <T>(name: string) => load(`/node_modules/${SDK}/${name}.js`) as T;
@@ -21,20 +20,7 @@ function serialisation(simulated: boolean) {
   return { serializeFunction: refuse, serializeFunctionAsync: refuse };
 }
 
-/** The line that makes a resource, and not the `super` call of its class. */
-function declaringPlace(lines: Map<string, string[]>) {
-  const places = placesIn(new Error().stack);
-  return places.find(({ file, line }) => {
-    if (!lines.has(file)) lines.set(file, readText(`${PROJECT}/${file}`).split("\n"));
-    return !/^\s*super\s*\(/.test(lines.get(file)?.[line - 1] ?? "");
-  });
-}
-
-export function adaptSdk(
-  grpc: object,
-  { simulated, resources }: RunSettings,
-  stop: (error: SandboxError) => never,
-): void {
+export function adaptSdk(grpc: object, simulated: boolean): void {
   const replacements: Record<(typeof LEFT_OUT)[number], object> = {
     "@grpc/grpc-js/index.js": grpc,
     "@opentelemetry/api/index.js": absent("@opentelemetry/api"),
@@ -48,25 +34,4 @@ export function adaptSdk(
     made.set(`/node_modules/${name}`, () => exports);
   }
   sdkModule("index");
-
-  // The SDK finds a resource's line only in V8's traces, and only behind a generated class.
-  const registering = sdkModule<Record<string, (...args: unknown[]) => void>>("runtime/resource");
-  const lines = new Map<string, string[]>();
-  let declared = 0;
-  for (const name of ["registerResource", "readResource"]) {
-    const original = registering[name];
-    registering[name] = (...args) => {
-      if (declared++ > resources)
-        stop(
-          new SandboxError(
-            "limit-exceeded",
-            `The program declares more than the limit of ${resources} resources. Look for a loop that never ends`,
-          ),
-        );
-      const place = declaringPlace(lines);
-      // Both end with a position, a stack trace and a package.
-      args.splice(-3, 2, place && { uri: place.file, line: place.line, column: 1 }, undefined);
-      original?.(...args);
-    };
-  }
 }

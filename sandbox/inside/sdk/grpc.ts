@@ -2,6 +2,7 @@
 import { mapValues } from "../../../src/model/values.ts";
 import type { Outside, Place } from "../../protocol.ts";
 import { addServices } from "../install/services.ts";
+import { progressed } from "../modules/probes.ts";
 import { absent } from "../node/absent.ts";
 import { holding } from "../node/event-loop.ts";
 
@@ -66,6 +67,7 @@ export function grpcTo(outside: Outside, onAnswer: () => void): object {
     if (path === "/pulumirpc.Callbacks/Invoke") return invoke?.({ request }, done);
     // The SDK writes several of these for each resource, and nothing shows them.
     if (request.getSeverity?.() === DEBUG) return queueMicrotask(() => done(null));
+    if (request.getSourceposition?.()) progressed();
     const answered = outside.call(path, request.serializeBinary(), placeOf(request)).then(async (outcome) => {
       await addServices(outcome.packs);
       if (!request.getSeverity) onAnswer();

@@ -11,6 +11,7 @@ import { printTo, process } from "../node/process.ts";
 import { PROJECT, placesIn, SandboxError } from "../problems.ts";
 import type { Project } from "../project.ts";
 import { adaptSdk, sdkModule } from "./adapt.ts";
+import { unregistered, watchDeclarations } from "./declared.ts";
 import { describe, problemAt } from "./describe.ts";
 import { grpcTo } from "./grpc.ts";
 
@@ -21,7 +22,7 @@ interface Store {
   /** The engine has stopped the run, and has said why. */
   readonly terminated: boolean;
   readonly logErrorCount: number;
-  readonly leakCandidates: ReadonlySet<{ readonly _debugStackTrace?: string }>;
+  readonly leakCandidates: ReadonlySet<unknown>;
 }
 
 /** Has the frame end this worker, whatever the program catches. */
@@ -32,6 +33,16 @@ function stop(problem: Problem): never {
 
 const stopWith = (error: SandboxError) => stop(describe(error));
 const firstPlaces = (stacks: readonly unknown[]) => stacks.map(placesIn).find((places) => places.length > 0) ?? [];
+
+async function neverSettles(): Promise<Problem> {
+  const promised = firstPlaces([...unsettled].map(({ stack }) => stack));
+  const [way, places] =
+    promised.length > 0
+      ? ["Resolve or reject this promise", promised]
+      : ["Look for a promise that is never resolved, or resources that wait for each other", await unregistered()];
+  const message = `The program never settles: it is waiting, and nothing is left that could wake it. ${way}`;
+  return problemAt("program-failed", message, places);
+}
 
 function setEnvironment({ folder, config }: Project, { run, env }: RunSettings): void {
   process.chdir(folder);
@@ -72,7 +83,8 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
   const answered = () => {
     quietSeconds = 0;
   };
-  adaptSdk(grpcTo(outside, answered), settings, stopWith);
+  adaptSdk(grpcTo(outside, answered), settings.simulated);
+  watchDeclarations(settings.resources, stopWith);
   const store = sdkModule<{ getStore(): Store }>("runtime/state").getStore();
   const { isGrpcError } = sdkModule<{ isGrpcError(error: unknown): boolean }>("errors");
   const failed = () => seen.size > 0 || store.terminated;
@@ -136,19 +148,7 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
   await until(isOver);
 
   if (!failed() && store.logErrorCount === 0 && (!settled || store.leakCandidates.size > 0)) {
-    const own = firstPlaces([...unsettled].map(({ stack }) => stack));
-    const waits = own.length > 0 ? own : firstPlaces([...store.leakCandidates].map((leak) => leak._debugStackTrace));
-    const way =
-      own.length > 0
-        ? "Resolve or reject this promise"
-        : "Look for a promise that is never resolved, or resources that wait for each other";
-    outside.report(
-      problemAt(
-        "program-failed",
-        `The program never settles: it is waiting, and nothing is left that could wake it. ${way}`,
-        waits,
-      ),
-    );
+    outside.report(await neverSettles());
     return false;
   }
   if (process.exitCode)
