@@ -167,6 +167,7 @@ test("a data source is a function", async () => {
   await make({ title: "found" });
   const search = (args) => provider.invoke({ token: "notes:index/getSearch:getSearch", args, preview: false });
   expect((await search({ title: "found" })).outputs).toEqual({ title: "found", ids: ["note-1"] });
+  expect((await search({ title: UNKNOWN })).unknown).toBe(true);
   expect((await search({})).failures).toEqual([{ property: "title", reason: "it is required" }]);
 });
 

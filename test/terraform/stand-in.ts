@@ -83,9 +83,13 @@ function fromJson(stored, schema) {
 
 /** `before(call, request)` is awaited before each call, and may give errors for it to end with. */
 export async function startStandIn(protocol, { version = 1, notes = new Map(), folder = tempFolder() } = {}) {
-  const { Provider, SchemaSchema } = protocol === 5 ? five : six;
+  const { Provider, SchemaSchema, BlockSchema } = protocol === 5 ? five : six;
   const schema = noteSchema(protocol, version);
-  const bytes = (each) => toBinary(SchemaSchema, create(SchemaSchema, each));
+  const blockBytes = ({ attributes, blocks = [] }) => {
+    const nested = blocks.map((each) => ({ ...each, block: blockBytes(each.block) }));
+    return toBinary(BlockSchema, create(BlockSchema, { attributes, blocks: nested }));
+  };
+  const bytes = (each) => toBinary(SchemaSchema, create(SchemaSchema, { ...each, block: blockBytes(each.block) }));
   const standIn = { notes, calls: [], before: (_call, _request) => undefined };
   let made = notes.size;
 

@@ -50,7 +50,9 @@ export async function startProcess(launcher: Launcher, name: string, command: Co
   // Its socket asks for no credentials, so it lies in a folder that only this user can enter.
   const folder = mkdtempSync(join(tmpdir(), "stackstep-"));
   const removeFolder = () => rmSync(folder, { recursive: true, force: true });
-  const launch = { what: `Terraform provider ${name}`, env: { ...HANDSHAKE, PLUGIN_UNIX_SOCKET_DIR: folder } };
+  const ownLog = `TF_LOG_PROVIDER_${name.toUpperCase().replaceAll("-", "_")}`;
+  const env = { ...HANDSHAKE, [ownLog]: "off", PLUGIN_UNIX_SOCKET_DIR: folder };
+  const launch = { what: `Terraform provider ${name}`, env };
   try {
     let onFirstLine: ((line: string) => void) | undefined;
     const firstLine = new Promise<string>((resolve) => (onFirstLine = resolve));

@@ -1,6 +1,6 @@
 // A Terraform provider behind the provider port.
 import { typeOf } from "../../model/urn.ts";
-import type { Properties } from "../../model/values.ts";
+import { containsUnknown, type Properties } from "../../model/values.ts";
 import type { Provider } from "../../ports/provider.ts";
 import type { Log } from "../plugins/engine-service.ts";
 import type { Launcher } from "../plugins/launcher.ts";
@@ -75,6 +75,7 @@ export async function startTerraformProvider(
       const failures =
         misfits.length > 0 ? misfits : review(await client.validateData(member.name, config), member.type);
       if (failures.length > 0) return { outputs: {}, failures };
+      if (containsUnknown(config)) return { outputs: {}, unknown: true };
       const { state, problems } = await client.readData(member.name, config);
       refuse(review(problems, member.type), "provider-failed");
       return { outputs: shownOutputs(state ?? {}, member, args) };

@@ -1,5 +1,6 @@
 // The Pulumi schema of a Terraform provider's package.
 import { createHash } from "node:crypto";
+import { cached } from "../../model/cached.ts";
 import { memberName } from "../../providers/schema/tokens.ts";
 import { isAutoNamed } from "./check.ts";
 import { pascalCase } from "./names.ts";
@@ -22,6 +23,7 @@ export function pulumiSchema(served: Package, provider: Schema): string {
   const types: Record<string, object> = {};
   /** Equal types are declared once. AWS's rules for firewalls would otherwise be most of its schema. */
   const tokensByContent = new Map<string, string>();
+  const declared = new WeakMap<Type, string>();
 
   function declare(fields: readonly Field[], name: string): string {
     const required = namesOf(fields.filter((field) => field.required));
@@ -40,7 +42,7 @@ export function pulumiSchema(served: Package, provider: Schema): string {
   function typeSpec(type: Type, name: string): object {
     switch (type.kind) {
       case "object":
-        return { $ref: `#/types/${declare(type.fields, name)}` };
+        return { $ref: `#/types/${cached(declared, type, () => declare(type.fields, name))}` };
       case "list":
       case "set":
         return { type: "array", items: typeSpec(type.element, name) };

@@ -1,10 +1,10 @@
 // A Terraform provider's schema as one tree of types, whether a part is an attribute or a block.
 import { fromBinary } from "@bufbuild/protobuf";
+import { cached } from "../../model/cached.ts";
 import { mapValues, type Value } from "../../model/values.ts";
 import { Nesting } from "../../rpc/gen/terraform/common_pb.ts";
 import * as v5 from "../../rpc/gen/terraform/tfplugin5_pb.ts";
 import * as v6 from "../../rpc/gen/terraform/tfplugin6_pb.ts";
-import { binaryOptions } from "../../rpc/wire.ts";
 import { propertyName } from "./names.ts";
 
 export type Type =
@@ -94,25 +94,30 @@ function attributeField(attribute: v5.Attribute | v6.Attribute): Omit<Field, "pr
   return { name, type, form, required, optional, computed, sensitive, writeOnly, deprecated, description };
 }
 
-function blockField({ name, block, nesting, minItems, maxItems }: v5.NestedBlock | v6.NestedBlock) {
+type Block = Omit<Schema, "version">;
+
+function blockField({ name, nesting, minItems, maxItems }: v5.NestedBlock | v6.NestedBlock, block: Block) {
   return {
+    ...block,
     name,
-    type: nest(blockType(block), nesting),
+    type: nest(block.type, nesting),
     form: nesting === Nesting.GROUP ? "group" : "block",
     single: maxItems === 1n && (nesting === Nesting.LIST || nesting === Nesting.SET),
     required: minItems > 0n,
     optional: minItems === 0n,
-    deprecated: block?.deprecated ?? false,
-    description: block?.description ?? "",
   } as const;
 }
 
-function blockType(block: v5.Block | v6.Block | undefined): ObjectType {
-  return objectOf([...(block?.attributes ?? []).map(attributeField), ...(block?.blocks ?? []).map(blockField)]);
-}
-
 export function decodeSchema(bytes: Uint8Array, protocol: Protocol): Schema {
-  const { version, block } = fromBinary(protocol === 5 ? v5.SchemaSchema : v6.SchemaSchema, bytes, binaryOptions);
-  const { description = "", deprecated = false } = block ?? {};
-  return { version: Number(version), type: blockType(block), description, deprecated };
+  const { SchemaSchema, BlockSchema } = protocol === 5 ? v5 : v6;
+  // AWS's firewall rules repeat a few blocks thousands of times.
+  const decoded = new Map<string, Block>();
+  const decodeBlock = (encoded: Uint8Array): Block =>
+    cached(decoded, Buffer.from(encoded).toString("latin1"), () => {
+      const { attributes, blocks, description, deprecated } = fromBinary(BlockSchema, encoded);
+      const nested = blocks.map((each) => blockField(each, decodeBlock(each.block)));
+      return { type: objectOf([...attributes.map(attributeField), ...nested]), description, deprecated };
+    });
+  const { version, block } = fromBinary(SchemaSchema, bytes);
+  return { version: Number(version), ...decodeBlock(block) };
 }
