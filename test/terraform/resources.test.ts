@@ -102,6 +102,13 @@ test("a replacement deletes first, unless the new object has another name", asyn
   expect(await nameOf({ title: "a" }, {}, { autonaming: { mode: "disable", proposedName: "" } })).toBeUndefined();
 });
 
+test("an object with no ID goes by its name, unless that is secret", async () => {
+  const { provider } = await openNotes();
+  const draft = { ...CHANGE, urn: "urn:pulumi:dev::shop::notes:index/draft:Draft::one" };
+  const idOf = async (name) => (await provider.create({ ...draft, inputs: { name } })).id;
+  expect([await idOf("n"), await idOf(secret("n")), await idOf(null)]).toEqual(["n", "missing ID", "missing ID"]);
+});
+
 test("a diff has the program's changes by path, and not what the provider will compute", async () => {
   const { provider, make } = await openNotes();
   const { edited } = await make({ text: "t", style: { fontName: "a" }, labels: { "a.b": "1" }, rules: [{ port: 1 }] });

@@ -50,6 +50,8 @@ function noteSchema(protocol, version) {
   return { version: BigInt(version), block: { attributes, blocks } };
 }
 
+/** It has no ID, and is whatever it is planned to be. */
+const DRAFT = { block: { attributes: [attribute("name", "string")] } };
 const SETTINGS = {
   block: {
     attributes: [attribute("retries", "number"), attribute("api_key", "string", "optional sensitive")],
@@ -104,6 +106,7 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   }
 
   function plan(request) {
+    if (request.type === "notes_draft") return { state: request.proposed };
     const [prior, proposed, config] = [request.prior, request.proposed, request.config].map(read);
     const replacing = [{ steps: [{ to: { case: "attribute", value: "title" } }] }];
     const fresh = !prior || !isDeepStrictEqual(prior.title, proposed.title);
@@ -118,6 +121,7 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   }
 
   function apply(request, errors = []) {
+    if (request.type === "notes_draft") return { state: request.planned };
     const [prior, planned] = [request.prior, request.planned].map(read);
     const diagnostics = errors.map((summary) => error(summary));
     if (prior && !notes.has(prior.id)) return { state: request.prior, diagnostics: [error("There is no such note")] };
@@ -140,7 +144,7 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   const methods = {
     "getSchema getProviderSchema": () => ({
       provider: bytes(SETTINGS),
-      resources: { notes_note: bytes(schema) },
+      resources: { notes_note: bytes(schema), notes_draft: bytes(DRAFT) },
       dataSources: { notes_search: bytes(SEARCH) },
       abilities: { schemaOptional: protocol === 6 },
     }),

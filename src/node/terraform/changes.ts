@@ -17,7 +17,7 @@ import { diffOf } from "./diff.ts";
 import { errorsIn, failureText } from "./problems.ts";
 import { toProperties } from "./properties.ts";
 import { idOf } from "./read.ts";
-import { isInput } from "./schema.ts";
+import { fieldOf, isInput } from "./schema.ts";
 import { shownOutputs, toOutputs } from "./stored.ts";
 import { configOf, NO_ID, priorOf, type Subject, sound } from "./subject.ts";
 import { instanceWithTimeout, withTimeout, withTimeoutsOf } from "./timeouts.ts";
@@ -62,10 +62,12 @@ async function apply(subject: Subject, { prior, planned, config, ownConfig, inpu
   const { client, member } = subject;
   const answer = await client.apply(member.name, prior, planned, config, timeout);
   const errors = subject.review(answer.problems).map(failureText);
-  const objectOf = (instance: Instance): CloudObject => ({
-    id: idOf(instance.state) ?? NO_ID,
-    outputs: toOutputs(withTimeoutsOf(ownConfig, instance, timeout), member, inputs),
-  });
+  const objectOf = (instance: Instance): CloudObject => {
+    const outputs = toOutputs(withTimeoutsOf(ownConfig, instance, timeout), member, inputs);
+    // Recovery tells a replacement from the object that it replaces by their IDs.
+    const name = !fieldOf(member.type, "id") && typeof outputs.name === "string" && outputs.name;
+    return { id: idOf(instance.state) ?? (name || NO_ID), outputs };
+  };
   const isCreate = prior.state === null;
   if (answer.state === null) {
     // A stop cuts a request short, and the cloud may have taken it already.
