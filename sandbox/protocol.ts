@@ -2,6 +2,7 @@
 import type { SchemaExcerpt } from "../src/api/schemas.ts";
 import type { ErrorCode } from "../src/model/errors.ts";
 import type { RunInfo } from "../src/ports/program.ts";
+import type { Reads } from "../src/program/nodejs/reads/graph.ts";
 import type { CallOutcome } from "../src/rpc/monitor/bytes.ts";
 
 /** Changes whenever a page could not use the files of another release. */
@@ -72,6 +73,7 @@ export interface Sources {
 export interface RunSettings {
   readonly run: RunInfo;
   readonly simulated: boolean;
+  readonly placeholders: boolean;
   readonly env: Readonly<Record<string, string>>;
   readonly busySeconds: number;
   readonly waitSeconds: number;
@@ -92,6 +94,8 @@ export interface Inside {
   prepare(sources: Sources, supplier: Supplier): Promise<void>;
   /** Of the packages that are not built in, by their path under node_modules. */
   declarations(sources: Sources, supplier: Supplier): Promise<Record<string, string>>;
+  /** How the prepared project uses its values. It is asked before any of its code runs. */
+  reads(): Reads;
   /** Resolves to whether the program succeeded. */
   run(settings: RunSettings, outside: Outside): Promise<boolean>;
   invokeCallback(token: string, request: Uint8Array): Promise<Uint8Array>;

@@ -12,6 +12,7 @@ import { readProject } from "./project.ts";
 import { sdkModule } from "./sdk/adapt.ts";
 import { describe } from "./sdk/describe.ts";
 import { callServer } from "./sdk/grpc.ts";
+import { readsOfProject } from "./sdk/placeholders.ts";
 import { runProgram } from "./sdk/run.ts";
 
 interface CallbackRequest {
@@ -56,6 +57,7 @@ const inside: Inside = {
     const modules = write(sources).filter((file) => isProjectFile(file) && /\.[cm]?[jt]sx?$/.test(file));
     return (await install(modules, sources.tarballs, supplier, "declarations").catch(stop)).declarations;
   },
+  reads: () => readsOfProject(readProject()),
   run: (settings, outside) => run(settings, outside),
   async invokeCallback(token, request) {
     const { CallbackInvokeRequest } = sdkModule<{ CallbackInvokeRequest: new () => CallbackRequest }>(

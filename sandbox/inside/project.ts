@@ -14,13 +14,14 @@ export interface Project {
   /** Where the program runs. */
   readonly folder: string;
   readonly config: Properties;
+  readonly prompts: Properties;
   readonly problems: readonly Problem[];
 }
 
 export function readProject(): Project {
   const name = ["Pulumi.yaml", "Pulumi.yml"].find((name) => isFile(`${PROJECT}/${name}`));
   const text = name ? decodeText(readBytes(`${PROJECT}/${name}`) ?? "", name) : "runtime: nodejs";
-  const { main, config } = parseNodeProject(text, name ?? "");
+  const { main, config, prompts } = parseNodeProject(text, name ?? "");
   const problems: Problem[] = [];
   checkNodeProject(text, ({ severity, code = "invalid-program", message, range }) => {
     const place = name && range ? { file: name, line: range.start.line, column: range.start.column } : undefined;
@@ -35,5 +36,5 @@ export function readProject(): Project {
         : `The project's \`main\`, ${shownPath(named)}, holds no program`;
     throw new SandboxError("not-found", `${missing}. Add one, or name the program's file with \`main\` in Pulumi.yaml`);
   }
-  return { entry, folder: isFolder(named) ? named : path.dirname(entry), config, problems };
+  return { entry, folder: isFolder(named) ? named : path.dirname(entry), config, prompts, problems };
 }

@@ -2,7 +2,10 @@
 import { cleanPath } from "../../src/model/assets.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import type { Diagnostic } from "../../src/model/source.ts";
-import { type Program, SIMULATED_FEATURE } from "../../src/ports/program.ts";
+import { PLACEHOLDERS_FEATURE, type Program, SIMULATED_FEATURE } from "../../src/ports/program.ts";
+import { usagesIn } from "../../src/program/nodejs/reads/graph.ts";
+import { withReads } from "../../src/program/nodejs/stand-ins.ts";
+import { membersOf } from "../../worker/calls/members.ts";
 import type { Download, Inside, Problem, Sources, Supplier } from "../protocol.ts";
 import { framesFrom } from "./frame.ts";
 import type { Sandbox, SandboxOptions, TypeScriptProject } from "./options.ts";
@@ -84,7 +87,8 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
         throw new StackstepError("wrong-mode", "This program may run only on a simulated stack");
       }
       const waitSeconds = limits.waitSeconds ?? (run.preview ? 60 : 600);
-      const settings = { run, simulated, env, busySeconds, waitSeconds, resources };
+      const placeholders = simulated && (await monitor.supportsFeature(PLACEHOLDERS_FEATURE));
+      const settings = { run, simulated, placeholders, env, busySeconds, waitSeconds, resources };
       let reported = false;
       const log = (diagnostic: Diagnostic) => {
         reported ||= diagnostic.severity === "error";
@@ -99,7 +103,11 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
       const succeeded = await inSandbox(sources, ending.signal, async (inside, stop) => {
         await inside.prepare(sources, await supplier(signal));
         const places = placesIn(sources.files);
-        const served = serveProgram(monitor, { inside, site, settings, places, log, stop });
+        const answers = simulated && withReads(monitor, usagesIn(await inside.reads()), placeholders);
+        const served = serveProgram(
+          { ...membersOf(monitor), ...answers },
+          { inside, site, settings, places, log, stop },
+        );
         ({ hooksEnded } = served);
         return inside.run(settings, served.outside).finally(served.end);
       });

@@ -52,6 +52,8 @@ export interface OperationOptions extends DeploymentOptions {
   readonly config?: Readonly<Record<string, Value | undefined>> | undefined;
   /** `false` keeps `config` to this run. */
   readonly storeConfig?: boolean | undefined;
+  /** Under simulation, fill a YAML or Node program's missing config and stack references with marked stand-ins. */
+  readonly placeholders?: boolean | undefined;
   /** Makes the run a preview of itself, which changes nothing. */
   readonly previewOnly?: boolean | undefined;
   /** Seals the secrets of a saved plan even with `showSecrets`. */

@@ -35,7 +35,9 @@ function wantedMode(options: StackOptions): Mode | undefined {
   const { mode, connection, dynamicProviders } = options;
   if (![undefined, null, "real", "simulated"].includes(mode))
     throw new StackstepError("invalid-argument", 'The mode of a stack is "simulated" or "real"');
-  if (!connection && (mode === "simulated" || !dynamicProviders?.length)) return mode ?? undefined;
+  // A simulated stack's gateway only runs programs.
+  const needsReal = connection && !(mode === "simulated" && connection.gateway && !connection.providers);
+  if (!needsReal && (mode === "simulated" || !dynamicProviders?.length)) return mode ?? undefined;
   requireMode(options, mode ?? "real", "real");
   return "real";
 }

@@ -123,9 +123,12 @@ test("a missing stack has the outputs that are asked of it, only with placeholde
 });
 
 test("a config object's placeholder has the shape that is read", () => {
-  const usages = usagesOf('config.requireObject<Db>("db").port; config.requireObject("extra")');
+  const usages = usagesOf(
+    'config.requireObject<Db>("db").port; config.requireObject("extra"); aws.config.requireRegion()',
+  );
   expect(placeholdersFor(usages, { size: { default: 3 }, other: {} }, "shop")).toEqual({
     suggested: { "shop:size": "3" },
+    assumed: { "aws:region": "sim-1" },
     objects: { db: '{"port":1}', extra: "{}" },
   });
 });

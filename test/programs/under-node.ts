@@ -2,12 +2,15 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { createEngine } from "../../src/entries/engine.ts";
 import { createLauncher } from "../../src/node/plugins/launcher.ts";
 import { nodeProgram } from "../../src/node/plugins/program.ts";
 import { deploy, type Outcome } from "./deploy.ts";
 import type { Packages } from "./packages.ts";
 import { ENV, type Project } from "./project.ts";
+
+const NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL("typescript-5.cjs", import.meta.url)))}`;
 
 export async function underNode(project: Project, packages: Packages): Promise<Outcome & { readonly folder: string }> {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "stackstep-program-")));
@@ -20,7 +23,7 @@ export async function underNode(project: Project, packages: Packages): Promise<O
     }
     packages.linkInto(folder, project.dependencies);
     // None of this machine's credentials reach it. The sandbox checks no types either.
-    const env = { ...ENV, HOME: home, PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
+    const env = { ...ENV, HOME: home, NODE_OPTIONS, PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
     const program = nodeProgram(createLauncher({ env }), folder);
     return { ...(await deploy(engine, program, project, ["up"])), folder };
   } finally {

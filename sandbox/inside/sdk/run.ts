@@ -14,6 +14,7 @@ import { adaptSdk, sdkModule } from "./adapt.ts";
 import { unregistered, watchDeclarations } from "./declared.ts";
 import { describe, problemAt } from "./describe.ts";
 import { grpcTo } from "./grpc.ts";
+import { offerPlaceholders } from "./placeholders.ts";
 
 /** How long an interval may keep alive a program that has nothing else to do. */
 const INTERVAL_SECONDS = 5;
@@ -85,6 +86,7 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
   };
   adaptSdk(grpcTo(outside, answered), settings.simulated);
   watchDeclarations(settings.resources, stopWith);
+  if (settings.placeholders) offerPlaceholders(project, settings, outside);
   const store = sdkModule<{ getStore(): Store }>("runtime/state").getStore();
   const { isGrpcError } = sdkModule<{ isGrpcError(error: unknown): boolean }>("errors");
   const failed = () => seen.size > 0 || store.terminated;

@@ -39,7 +39,9 @@ export const hasSdk = (folder: string): boolean => entryPoint(folder, "run") !==
 const HIDE_TYPESCRIPT = `import Module from "node:module";
 const resolve = Module._resolveFilename;
 Module._resolveFilename = function (id, parent, ...rest) {
-  if (id !== "typescript" || !parent?.filename?.includes("@pulumi")) return resolve.call(this, id, parent, ...rest);
+  const isTooNew = () => parseInt(parent.require("typescript/package.json").version) >= 7;
+  if (id !== "typescript" || !parent?.filename?.includes("@pulumi") || !isTooNew())
+    return resolve.call(this, id, parent, ...rest);
   throw Object.assign(new Error("Cannot find module 'typescript'"), { code: "MODULE_NOT_FOUND" });
 };`;
 
@@ -54,12 +56,6 @@ util.inspect = new Proxy(util.inspect, {
 /** An argument of Node's that runs a module first. */
 export const importing = (source: string): string => `--import=data:text/javascript,${encodeURIComponent(source)}`;
 
-function preload(script: string): string {
-  const manifest = resolveFrom(script, "typescript/package.json");
-  const major = manifest ? Number.parseInt(JSON.parse(readFileSync(manifest, "utf8")).version, 10) : 0;
-  return importing(ERRORS_WITHOUT_COLOUR + (major >= 7 ? HIDE_TYPESCRIPT : ""));
-}
-
 export function sdkCommand(
   folder: string,
   entry: "run" | "run-plugin" | "run-policy-pack" | "dynamic-provider",
@@ -69,5 +65,8 @@ export function sdkCommand(
   const script = entryPoint(folder, entry);
   if (!script)
     throw new StackstepError("not-found", `@pulumi/pulumi is not installed in ${folder}. Run npm install there`);
-  return { file: process.execPath, args: [preload(script), ...nodeArgs, script, ...args] };
+  return {
+    file: process.execPath,
+    args: [importing(ERRORS_WITHOUT_COLOUR + HIDE_TYPESCRIPT), ...nodeArgs, script, ...args],
+  };
 }

@@ -1,7 +1,8 @@
 // An unmodified Node program written with @pulumi/pulumi, as a program of ours.
 import { resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
-import type { Program } from "../../ports/program.ts";
+import type { Properties } from "../../model/values.ts";
+import { type Program, SIMULATED_FEATURE } from "../../ports/program.ts";
 import { projectConfig } from "../../program/nodejs/project.ts";
 import { runEnvironment, wireRunInfo } from "../../program/nodejs/run-info.ts";
 import { checkNodeProject } from "../../program/yaml/project.ts";
@@ -13,22 +14,31 @@ import type { Launcher } from "./launcher.ts";
 import { withFileHashes } from "./local-assets.ts";
 import { readNodeProject, sdkCommand, workingFolder } from "./node-sdk.ts";
 
-export function nodeProgram(launcher: Launcher, directory: string): Program {
+export function nodeProgram(launcher: Launcher, directory: string, { byCommand = false } = {}): Program {
   const folder = resolve(directory);
   return async (monitor, run, signal) => {
-    const { text, main, options, nodeArgs, config } = readNodeProject(folder, "Pulumi");
+    const project = readNodeProject(folder, "Pulumi");
+    const { text, main, options, nodeArgs, config } = project;
     const cwd = workingFolder(folder);
     let reported = false;
     const log: Log = (diagnostic) => {
       reported ||= diagnostic.severity === "error";
       monitor.log(diagnostic);
     };
-    if (!checkNodeProject(text, log)) return;
+    if (!checkNodeProject(text, log, byCommand)) return;
+    const simulated = (await monitor.supportsFeature(SIMULATED_FEATURE))
+      ? await (await import("./simulated-program.ts")).underSimulation(monitor, { folder, cwd, project, run, log })
+      : undefined;
+    const hashAssets = simulated?.hashAssets ?? ((values: Properties) => withFileHashes(values, cwd));
     const { invokeCallback, close } = callbackClient();
     let service: MonitorService | undefined;
     const server = await serveGrpc((router) => {
       routeEngine(router, log);
-      service = routeMonitor(router, monitor, { invokeCallback, hashAssets: (values) => withFileHashes(values, cwd) });
+      service = routeMonitor(router, simulated?.monitor ?? monitor, {
+        invokeCallback,
+        hashAssets,
+        run: wireRunInfo(run),
+      });
     });
     try {
       const env = {
@@ -42,7 +52,7 @@ export function nodeProgram(launcher: Launcher, directory: string): Program {
         cwd,
         "run",
         ["--monitor", server.address, "--engine", server.address, resolve(folder, main)],
-        nodeArgs,
+        [...(simulated?.nodeArgs ?? []), ...nodeArgs],
       );
       const child = launcher.start({ what: "program", cwd, env }, command, outputLogger("program", log));
       if (signal.aborted) void child.stop();

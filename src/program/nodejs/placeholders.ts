@@ -21,6 +21,7 @@ export function placeholdersFor(usages: Usages, prompts: Properties, project: st
     suggested: mapValues(reveal(projectConfig(prompts, project)), (value) =>
       typeof value === "string" ? value : JSON.stringify(value),
     ),
+    assumed: usages.all(NAMES.result).includes("requireRegion") ? { "aws:region": "sim-1" } : {},
     objects: Object.fromEntries(usages.all(NAMES.config).map((key) => [key, objectFor(key)])),
   };
 }

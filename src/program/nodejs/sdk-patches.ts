@@ -4,6 +4,8 @@
 export interface Placeholders {
   /** By full key. */
   readonly suggested: Readonly<Record<string, string>>;
+  /** By full key: what the program requires through a package's own function, which asks with `get`. */
+  readonly assumed: Readonly<Record<string, string>>;
   /** As JSON, by the key that `requireObject` is given. */
   readonly objects: Readonly<Record<string, string>>;
 }
@@ -36,8 +38,25 @@ interface Config {
 }
 
 /** `methods` is the prototype of the SDK's `Config`. Only what is required gets a placeholder. */
-export function fillMissingConfig(methods: object, { suggested, objects }: Placeholders, warn: (text: string) => void) {
+export function fillMissingConfig(
+  methods: object,
+  { suggested, assumed, objects }: Placeholders,
+  warn: (text: string) => void,
+) {
   const warned = new Set<string>();
+  function warnOf(fullKey: string): void {
+    if (!warned.has(fullKey)) warn(`The config \`${fullKey}\` is missing, so a placeholder stands in for it`);
+    warned.add(fullKey);
+  }
+
+  const get = Reflect.get(methods, "getImpl");
+  Reflect.set(methods, "getImpl", function (this: Config, key: string, ...rest: unknown[]) {
+    const [value, fullKey] = [get.call(this, key, ...rest), this.fullKey(key)];
+    if (value !== undefined || !Object.hasOwn(assumed, fullKey)) return value;
+    warnOf(fullKey);
+    return suggested[fullKey] ?? assumed[fullKey];
+  });
+
   const forms: Record<string, (key: string, bounds: Bounds, text: string | undefined) => unknown> = {
     requireImpl(key, { allowedValues, minLength = 0, maxLength }, text) {
       // A program often takes a range of addresses apart.
@@ -53,8 +72,7 @@ export function fillMissingConfig(methods: object, { suggested, objects }: Place
     Reflect.set(methods, name, function (this: Config, key: string, ...rest: unknown[]) {
       if (this.get(key) !== undefined) return original.call(this, key, ...rest);
       const fullKey = this.fullKey(key);
-      if (!warned.has(fullKey)) warn(`The config \`${fullKey}\` is missing, so a placeholder stands in for it`);
-      warned.add(fullKey);
+      warnOf(fullKey);
       return form(key, Object(rest[1]), suggested[fullKey]);
     });
   }

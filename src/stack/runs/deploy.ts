@@ -89,7 +89,7 @@ const withDynamic = (
 /** Providers and their sessions live until the pass ends. */
 export async function deploy(selection: Selection, pass: Pass): Promise<RunResult> {
   const { task, settings, snapshot, journal, cancel } = pass;
-  const { onEvent: listener, inspect, signal: _, ...options } = pass.options;
+  const { onEvent: listener, inspect, signal: _, placeholders: wanted, ...options } = pass.options;
   const preview = !journal;
   const { project, stack, dynamicProviders = [] } = selection.options;
   const yaml = yamlOf(task);
@@ -104,21 +104,28 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   const backing =
     selection.stored.mode === "simulated" ? await simulationOf(selection) : await connectRemote(selection, settings);
   const [simulation, remote] = "cloud" in backing ? [backing, undefined] : [undefined, backing];
-  const placeholders = Boolean(simulation && yaml?.placeholders);
+  const placeholders = Boolean(simulation && (wanted || yaml?.placeholders));
 
   const packages = "cloud" in backing ? backing.packages : remotePackages(selection, backing, preview);
 
+  /** A simulated stack's gateway, if it has one, serves only its program. */
+  let hosting = remote;
+
   async function programOf(source: ProgramSource): Promise<Partial<Awaited<ReturnType<typeof loadYaml>>>> {
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
-    if (typeof source === "function") return { program: simulation?.withStandIns(source) ?? source };
+    const served = (program: Program) => simulation?.withStandIns(program, placeholders) ?? program;
+    if (typeof source === "function") return { program: served(source) };
     const { gateway: name } = source as { gateway: true | string };
-    if (!remote) throw new StackstepError("wrong-mode", "A simulated stack has no gateway to run a program");
+    if (simulation && !(selection.open.connection ?? settings.connection ?? selection.workspace.gateway))
+      throw new StackstepError("wrong-mode", "The simulated stack has no gateway to run a program");
+    const gateway = hosting ?? (await connectRemote(selection, settings));
+    hosting = gateway;
     const named = name === true ? undefined : name;
     // Whatever is wrong with the program or the gateway is reported by the run.
     const config = await cancel.stopper
-      .race(remote.programConfig?.({ ...facts, config: {} }, named))
+      .race(gateway.programConfig?.({ ...facts, config: {} }, named))
       .catch(() => undefined);
-    return { program: (...args) => remote.program(...args, named), config };
+    return { program: served((...args) => gateway.program(...args, named)), config };
   }
 
   if (!preview) selection.open.runs++;
@@ -171,6 +178,6 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   } finally {
     if (!preview) selection.open.runs--;
     // The run is recorded by now, and a gateway ends a session that has gone quiet by itself.
-    await remote?.close().catch(() => {});
+    await hosting?.close().catch(() => {});
   }
 }

@@ -13,6 +13,7 @@ import { openProgramFolder, type ProgramOnDisk } from "../../disk/program-folder
 import { defineCommand, type FlagTable, type FlagValues, pairsOf, UsageError } from "../arguments.ts";
 import { FLAGS, type RunFlags } from "../flags.ts";
 import { findOperation, urnFinder } from "../open-state.ts";
+import { sourceOf } from "../program.ts";
 import { runOperation } from "../run.ts";
 
 interface Given<T extends FlagTable> {
@@ -35,7 +36,7 @@ function operation<const T extends FlagTable>(
   const isUpdate = name === "preview" || name === "up";
   const mayRun = "run-program" in flags;
   const fileHelp = isUpdate
-    ? "FILE is a Pulumi YAML program, or its folder. The current folder if absent."
+    ? "FILE is a Pulumi YAML program, or the folder of a YAML or Node project. The current folder if absent."
     : `FILE, the program or its folder, is read for the project's name and the stack's config, and is ${mayRun ? "run only with --run-program" : "not run"}.`;
   const spec = { name, operands: [...operands, "[FILE]"], about: `${about}\n${fileHelp}`, flags };
   return defineCommand(spec, async (given, values, terminal) => {
@@ -48,7 +49,11 @@ function operation<const T extends FlagTable>(
     const preview = name === "preview" || common["preview-only"] === true;
     const fromNothing = program !== undefined && (isUpdate || name === "import");
     const perform = (stack: Stack, options: OperationOptions) =>
-      run(stack, { ...options, runProgram }, { operands: given, flags: values, program });
+      run(
+        stack,
+        { ...options, runProgram, placeholders: common.placeholders },
+        { operands: given, flags: values, program },
+      );
     return runOperation({ command: name, preview, fromNothing, program, run: perform }, common, terminal);
   });
 }
@@ -56,13 +61,8 @@ function operation<const T extends FlagTable>(
 const STATE_FLAGS = { ...FLAGS.stack, ...FLAGS.providers };
 const UPDATE_FLAGS = { ...STATE_FLAGS, ...FLAGS.update, ...FLAGS.targets, ...FLAGS.change, ...FLAGS.runProgram };
 
-const sourceOf = ({ flags, program }: Pick<Given<typeof FLAGS.stack>, "flags" | "program">) => ({
-  ...(program as ProgramOnDisk),
-  placeholders: flags.placeholders,
-});
-
-const update = (stack: Stack, options: OperationOptions, given: Given<typeof UPDATE_FLAGS>) =>
-  stack.up({ ...options, program: sourceOf(given) });
+const update = (stack: Stack, options: OperationOptions, { program }: Given<typeof UPDATE_FLAGS>) =>
+  stack.up({ ...options, program: sourceOf(program), refresh: options.refresh ?? program?.refresh });
 
 export const preview = operation(
   {
@@ -81,7 +81,7 @@ export const refresh = operation(
     about: "Reads every object, and makes the state match.",
     flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.runProgram, ...FLAGS.previewOnly },
   },
-  (stack, options, given) => stack.refresh({ ...options, program: sourceOf(given) }),
+  (stack, options, { program }) => stack.refresh({ ...options, program: sourceOf(program) }),
 );
 
 export const destroy = operation(
@@ -90,8 +90,8 @@ export const destroy = operation(
     about: "Deletes every resource in the state.",
     flags: { ...STATE_FLAGS, ...FLAGS.targets, ...FLAGS.change, ...FLAGS.runProgram, ...FLAGS.previewOnly },
   },
-  (stack, options, given) =>
-    stack.destroy({ ...options, program: sourceOf(given), refresh: options.refresh ?? given.program?.refresh }),
+  (stack, options, { program }) =>
+    stack.destroy({ ...options, program: sourceOf(program), refresh: options.refresh ?? program?.refresh }),
 );
 
 export const importObject = operation(

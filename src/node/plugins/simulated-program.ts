@@ -1,0 +1,77 @@
+// A Node program on a simulated stack gets the stand-ins that it gets in the sandbox.
+import { readFileSync, statSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { decodeText } from "../../formats/text.ts";
+import { type Monitor, PLACEHOLDERS_FEATURE, type RunInfo } from "../../ports/program.ts";
+import { assetsOf } from "../../program/nodejs/assets.ts";
+import { placeholdersFor } from "../../program/nodejs/placeholders.ts";
+import type { NodeProject } from "../../program/nodejs/project.ts";
+import { usagesIn } from "../../program/nodejs/reads/graph.ts";
+import { readsOf } from "../../program/nodejs/reads/program.ts";
+import {
+  fillMissingConfig,
+  fillMissingFiles,
+  type Placeholders,
+  standInSerialiser,
+} from "../../program/nodejs/sdk-patches.ts";
+import { withReads } from "../../program/nodejs/stand-ins.ts";
+import type { Log } from "../../rpc/monitor/engine-service.ts";
+import { ifPresent } from "../disk/files.ts";
+import { filesUnder } from "../disk/program-folder.ts";
+import { importing } from "./node-sdk.ts";
+
+/** Changes the SDK's modules as each is loaded, in every copy of it. `__name` is what tsx leaves in a function's text. */
+const patches = (placeholders: Placeholders | undefined) => `import { createHash } from "node:crypto";
+import fs from "node:fs";
+import Module from "node:module";
+const __name = (named) => named;
+const placeholders = ${JSON.stringify(placeholders)};
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+let log;
+const warn = (text) => void log?.warn(text);
+const patches = {
+  "log/index.js": (exports) => (log ??= exports),
+  "runtime/closure/serializeClosure.js": (exports) => Object.assign(exports, (${standInSerialiser})(sha256)),
+  "runtime/closure/codePaths.js": (exports) => (exports.computeCodePaths = async () => new Map()),
+  "config.js": ({ Config }) => placeholders && (${fillMissingConfig})(Config.prototype, placeholders, warn),
+};
+const load = Module.prototype.load;
+Module.prototype.load = function (file) {
+  load.call(this, file);
+  patches[file.replaceAll("\\\\", "/").split("/@pulumi/pulumi/").at(-1)]?.(this.exports);
+};
+if (placeholders) (${fillMissingFiles})(fs, warn);
+Module.syncBuiltinESMExports();`;
+
+function textOf(path: string): string | undefined {
+  try {
+    return statSync(path).isFile() ? decodeText(readFileSync(path), path, { lenient: true }) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+interface Setting {
+  readonly folder: string;
+  readonly cwd: string;
+  readonly project: NodeProject;
+  readonly run: RunInfo;
+  readonly log: Log;
+}
+
+export async function underSimulation(monitor: Monitor, { folder, cwd, project, run, log }: Setting) {
+  const usages = usagesIn(readsOf(project.main, (path) => textOf(resolve(folder, path))));
+  const wanted = await monitor.supportsFeature(PLACEHOLDERS_FEATURE);
+  const statOf = (path: string) => ifPresent(stat(resolve(cwd, path)));
+  const disk = {
+    readFile: async (path: string) => ((await statOf(path))?.isFile() ? readFile(resolve(cwd, path)) : undefined),
+    listFolder: async (path: string) =>
+      (await statOf(path))?.isDirectory() ? filesUnder(resolve(cwd, path)) : undefined,
+  };
+  return {
+    monitor: { ...monitor, ...withReads(monitor, usages, wanted) },
+    hashAssets: assetsOf(disk, true, log),
+    nodeArgs: [importing(patches(wanted ? placeholdersFor(usages, project.prompts, run.project) : undefined))],
+  };
+}

@@ -1,0 +1,57 @@
+// The command line runs a `nodejs` project with the SDK in its own node_modules.
+import { symlinkSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { cli, project } from "./support.ts";
+
+const MODULES = fileURLToPath(new URL("../../node_modules", import.meta.url));
+const PROJECT = "name: shop\nruntime: { name: nodejs, options: { typescript: false } }\n";
+
+function nodeProject(code, files = {}) {
+  const made = project({
+    "Pulumi.yaml": PROJECT,
+    "index.js": `const pulumi = require("@pulumi/pulumi");\n${code}`,
+    ...files,
+  });
+  symlinkSync(MODULES, made.path("node_modules"), "junction");
+  return made;
+}
+
+test("on the simulation, with the project's config, and again in a destroy that asks for it", async () => {
+  const code = `const config = new pulumi.Config();
+    console.log("ran for " + config.require("owner"));
+    const thing = new pulumi.CustomResource("acme:index:Thing", "thing", { size: config.require("size"), endpoint: undefined });
+    exports.host = thing.endpoint.apply((endpoint) => endpoint.hosts[0].toUpperCase());
+    exports.size = thing.size;`;
+  const { args, deployment } = nodeProject(code, {
+    "Pulumi.yaml": `${PROJECT}stackConfigDir: stacks\nconfig: { "acme:region": { value: north } }\n`,
+    "stacks/Pulumi.dev.yaml": "config: { shop:owner: us }",
+  });
+  const up = await cli(["up", ...args, "--placeholders"]);
+  expect(up).toMatchObject({ status: 0, err: expect.stringContaining("`shop:size` is missing, so a placeholder") });
+  expect(up.err).not.toContain("stackConfigDir");
+  const [root, provider] = deployment().resources;
+  expect(root.outputs).toEqual({ host: expect.stringMatching(/\.EXAMPLE\.COM$/), size: "placeholder-size" });
+  expect(provider.inputs.region).toBe("north");
+
+  const destroy = await cli(["destroy", ...args, "--run-program", "--config", "size=small"]);
+  expect(destroy).toMatchObject({ status: 0, err: expect.stringContaining("ran for us") });
+  expect(deployment().resources ?? []).toEqual([]);
+});
+
+test("on a real plugin, where nothing stands in", async () => {
+  const plugin = fileURLToPath(new URL("../../examples/files-provider/index.js", import.meta.url));
+  const code = `const file = new pulumi.CustomResource("files:index:File", "note", { path: "note.txt", content: "hello", extra: undefined });
+    exports.hasExtra = file.extra.apply((extra) => extra !== undefined);`;
+  const { args, folder, read, deployment } = nodeProject(code);
+  vi.stubEnv("FILES_ROOT", folder);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await cli(["up", ...args, "--plugin", `files=${plugin}`])).toMatchObject({ status: 0 });
+  expect(read("note.txt")).toBe("hello");
+  expect(deployment().resources[0].outputs).toEqual({ hasExtra: false });
+});
+
+test("a project that is not installed is told to be", async () => {
+  const { status, err } = await cli(["preview", project({ "Pulumi.yaml": PROJECT, "index.js": "" }).folder]);
+  expect([status, err]).toEqual([1, expect.stringContaining("Run npm install")]);
+});
