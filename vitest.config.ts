@@ -6,6 +6,9 @@ import { alias } from "./vite.config.ts";
 const SLOW_IN_NODE = ["test/**/growth.test.ts", "test/package/released-api.test.ts"];
 /** It packs and installs the package, and builds hosts with it. */
 const PACKAGING = ["test/browser/package/**/*.test.ts"];
+/** Each of their many cases starts a sandbox. */
+const SLOW_IN_BROWSERS = ["test/browser/typescript/{faults,packages}.test.ts"];
+const globalSetup = "test/browser/support/set-up.ts";
 
 const inNode = { testTimeout: 60_000, hookTimeout: 60_000 };
 const inBrowsers = { testTimeout: 180_000, hookTimeout: 600_000, expect: { poll: { timeout: 30_000 } } };
@@ -30,10 +33,11 @@ export default defineConfig({
         ...inBrowsers,
         name: "browser",
         include: ["test/browser/**/*.test.ts"],
-        exclude: PACKAGING,
-        globalSetup: "test/browser/support/set-up.ts",
+        exclude: [...PACKAGING, ...SLOW_IN_BROWSERS],
+        globalSetup,
       }),
       project({ ...inNode, name: "slow-node", include: SLOW_IN_NODE }),
+      project({ ...inBrowsers, name: "slow-browser", include: SLOW_IN_BROWSERS, globalSetup }),
       project({ ...inBrowsers, name: "slow-packaging", include: PACKAGING }),
     ],
   },

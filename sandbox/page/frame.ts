@@ -5,7 +5,7 @@ import { type FromFrame, type Inside, type Problem, WORKING } from "../protocol.
 import type { Site } from "./site.ts";
 
 /** The worker names the line of a loop that is too long, so it gets this much time to say so first. */
-const GRACE_SECONDS = 5;
+const GRACE_SECONDS = 10;
 const FRAME_SECONDS = 15;
 const [RUNS_BEFORE_SPARE, SPARE_SECONDS] = [2, 60];
 

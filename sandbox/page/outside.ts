@@ -20,7 +20,7 @@ const MAX_MESSAGES = 5000;
 /** The page decodes a call in one task. */
 const MAX_CALL_MEGABYTES = 16;
 /** The inside names what the program waits for, so it gets this much time to say so first. */
-const GRACE_SECONDS = 5;
+const GRACE_SECONDS = 10;
 
 export interface Link {
   readonly inside: Inside;

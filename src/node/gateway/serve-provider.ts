@@ -2,10 +2,10 @@
 import { Code, ConnectError, createContextKey, createContextValues } from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import type { Provider, ProviderHost } from "../../ports/provider.ts";
+import { NO_RUN } from "../../program/nodejs/run-info.ts";
 import { ResourceProvider } from "../../rpc/gen/pulumirpc/provider_pb.ts";
 import { providerService } from "../../rpc/provider/service.ts";
 import { binaryOptions, MAX_MESSAGE_BYTES } from "../../rpc/wire.ts";
-import { NO_RUN } from "../plugins/run-info.ts";
 import { originCheck, refuse, tokenCheck } from "./access.ts";
 import { listenOnLoopback, type RunningServer } from "./listen.ts";
 

@@ -1,12 +1,12 @@
 import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
+import { NO_RUN } from "../../program/nodejs/run-info.ts";
 import { schemaOf } from "../../rpc/provider/client.ts";
 import { findTerraformProvider } from "../terraform/find.ts";
 import type { Search } from "./find.ts";
 import { createLauncher, type LaunchOptions } from "./launcher.ts";
 import { startProvider } from "./provider.ts";
-import { NO_RUN } from "./run-info.ts";
 
 export type PluginOptions = LaunchOptions & Pick<Search, "allow" | "paths" | "terraform">;
 

@@ -4,6 +4,7 @@ import { StackstepError, unlessUnimplemented } from "../../model/errors.ts";
 import { isObject, own, type Properties } from "../../model/values.ts";
 import type { PolicyPack, PolicyProvider, PolicyResource, Violation } from "../../ports/policy.ts";
 import type { RunInfo } from "../../ports/program.ts";
+import { runEnvironment } from "../../program/nodejs/run-info.ts";
 import {
   type AnalyzeResponse,
   Analyzer,
@@ -17,7 +18,6 @@ import { fromStruct, toStruct } from "../../rpc/wire.ts";
 import type { Launcher } from "./launcher.ts";
 import { readNodeProject, sdkCommand } from "./node-sdk.ts";
 import { startPlugin } from "./plugin.ts";
-import { runEnvironment } from "./run-info.ts";
 
 const rpc = Analyzer.method;
 /** In the order of the enum on the wire. */

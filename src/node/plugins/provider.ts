@@ -5,19 +5,19 @@ import { own, type Properties } from "../../model/values.ts";
 import { sameVersion } from "../../model/versions.ts";
 import type { Monitor, RunInfo } from "../../ports/program.ts";
 import type { Provider } from "../../ports/provider.ts";
+import { runEnvironment, wireRunInfo } from "../../program/nodejs/run-info.ts";
 import { ResourceProvider } from "../../rpc/gen/pulumirpc/provider_pb.ts";
+import type { Log } from "../../rpc/monitor/engine-service.ts";
 import { fromUrnLists, toConstructOptions, toUrnLists } from "../../rpc/monitor/registration.ts";
 import { type Caller, routeMonitor } from "../../rpc/monitor/service.ts";
 import { fromFailures, openProvider, withPortErrors } from "../../rpc/provider/client.ts";
 import { fromStruct, toStruct } from "../../rpc/wire.ts";
 import { callbackClient } from "./callbacks.ts";
-import type { Log } from "./engine-service.ts";
 import { findPlugin, type Search } from "./find.ts";
 import { type GrpcServer, serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
 import { type Downloads, withFileHashes } from "./local-assets.ts";
 import { type Plugin, startPlugin } from "./plugin.ts";
-import { runEnvironment, wireRunInfo } from "./run-info.ts";
 
 const rpc = ResourceProvider.method;
 

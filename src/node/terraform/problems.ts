@@ -2,7 +2,7 @@
 import { StackstepError } from "../../model/errors.ts";
 import type { CheckFailure } from "../../model/goal.ts";
 import { formatPath } from "../../model/paths.ts";
-import type { Log } from "../plugins/engine-service.ts";
+import type { Log } from "../../rpc/monitor/engine-service.ts";
 import type { Problem } from "./client.ts";
 import { toPropertyPath } from "./properties.ts";
 import type { Type } from "./schema.ts";

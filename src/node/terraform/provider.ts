@@ -2,7 +2,7 @@
 import { typeOf } from "../../model/urn.ts";
 import { containsUnknown, type Properties } from "../../model/values.ts";
 import type { Provider } from "../../ports/provider.ts";
-import type { Log } from "../plugins/engine-service.ts";
+import type { Log } from "../../rpc/monitor/engine-service.ts";
 import type { Launcher } from "../plugins/launcher.ts";
 import { create, diff, remove, update } from "./changes.ts";
 import { check } from "./check.ts";

@@ -57,7 +57,7 @@ export function assetsOf(disk: Disk, simulated: boolean, log: (diagnostic: Diagn
         if (!warned.has(message)) log({ severity: "warning", message, code });
         warned.add(message);
       },
-    } as Pick<Mention["problems"], "error" | "warn"> as Mention["problems"],
+    },
   });
 
   async function settle(value: Value): Promise<Value> {

@@ -23,7 +23,7 @@ export interface Mention {
   /** It is an archive: a folder, unless its name is a packed file's. */
   readonly archive: boolean;
   readonly at: Span;
-  readonly problems: Problems;
+  readonly problems: Pick<Problems, "error" | "warn">;
   /** The path is a secret, so no message may quote it. */
   readonly secret?: boolean | undefined;
 }

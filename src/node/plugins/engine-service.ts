@@ -1,1 +1,0 @@
-export { type Log, outputLogger, routeEngine } from "../../rpc/monitor/engine-service.ts";

@@ -1,1 +1,0 @@
-export { NO_RUN, runEnvironment, wireRunInfo } from "../../program/nodejs/run-info.ts";
