@@ -46,10 +46,26 @@ function lastWordsOf(isServing: () => boolean) {
   };
 }
 
-export async function startProcess(launcher: Launcher, name: string, command: Command): Promise<TerraformProcess> {
-  // Its socket asks for no credentials, so it lies in a folder that only this user can enter.
+const removers = new Set<() => void>();
+const removeAll = () => {
+  for (const remove of removers) remove();
+};
+
+/** A provider's socket asks for no credentials, so it lies in a folder that only this user can enter. */
+function socketFolder() {
   const folder = mkdtempSync(join(tmpdir(), "stackstep-"));
-  const removeFolder = () => rmSync(folder, { recursive: true, force: true });
+  function removeFolder(): void {
+    rmSync(folder, { recursive: true, force: true });
+    removers.delete(removeFolder);
+    if (removers.size === 0) process.off("exit", removeAll);
+  }
+  if (removers.size === 0) process.on("exit", removeAll);
+  removers.add(removeFolder);
+  return { folder, removeFolder };
+}
+
+export async function startProcess(launcher: Launcher, name: string, command: Command): Promise<TerraformProcess> {
+  const { folder, removeFolder } = socketFolder();
   const ownLog = `TF_LOG_PROVIDER_${name.toUpperCase().replaceAll("-", "_")}`;
   const env = { ...HANDSHAKE, [ownLog]: "off", PLUGIN_UNIX_SOCKET_DIR: folder };
   const launch = { what: `Terraform provider ${name}`, env };
