@@ -44,7 +44,7 @@ test("objects are created, changed, drifted, refreshed, imported and destroyed, 
   const limits = () => api("/api/v1/namespaces/default/limitranges/limits");
 
   // With no node, no pod ever runs. The deployment exists all the same, and the next run must not make another.
-  const stuck = await stack.attempt("up", program({ web: { customTimeouts: { create: "2s" } } }), {
+  const stuck = await stack.attempt("up", program({ web: { customTimeouts: { create: "15s" } } }), {
     continueOnError: true,
   });
   expect(stuck.changes.filter(({ status }) => status === "failed").map(({ name }) => name)).toEqual(["web"]);

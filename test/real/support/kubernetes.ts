@@ -70,6 +70,9 @@ export async function startKubernetes(attempts = 3) {
     throw new Error(`kube-apiserver did not start:\n${apiServer.log}`);
   }
 
+  for (const name of ["default", "kube-public"])
+    await expect.poll(async () => (await api(`/api/v1/namespaces/${name}`)).kind).toBe("Namespace");
+
   const kubeconfig = join(folder, "kubeconfig");
   const config = {
     clusters: [{ name: "test", cluster: { server, "certificate-authority": certificate } }],
