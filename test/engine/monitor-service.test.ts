@@ -1,7 +1,9 @@
 // pulumirpc.ResourceMonitor over a transport in memory, as a host with no sockets or files serves it.
 import { Code, createClient, createRouterTransport } from "@connectrpc/connect";
 import { expect, test } from "vitest";
+import { Engine } from "../../src/rpc/gen/pulumirpc/engine_pb.ts";
 import { ResourceMonitor, ResourceMonitorFeature } from "../../src/rpc/gen/pulumirpc/resource_pb.ts";
+import { routeEngine } from "../../src/rpc/monitor/engine-service.ts";
 import { routeMonitor } from "../../src/rpc/monitor/service.ts";
 import { Stack } from "./support.ts";
 
@@ -69,4 +71,11 @@ test("GetDeploymentInfo gives the run, and only the features that the caller can
   const supportedFeatures = expect.arrayContaining([SECRETS, REPLACEMENT_TRIGGER, INVOKE_DEPENDS_ON]);
   expect(answers).toMatchObject([{ project: "proj", dryRun: true, supportedFeatures }]);
   expect(answers[0].supportedFeatures).not.toContain(TRANSFORMS);
+});
+
+test("a program that requires a version of Pulumi goes on, with a warning", async () => {
+  const logged = [];
+  const transport = createRouterTransport((router) => routeEngine(router, (entry) => logged.push(entry)));
+  await createClient(Engine, transport).requirePulumiVersion({ pulumiVersionRange: ">=3.200" });
+  expect(logged).toMatchObject([{ severity: "warning", message: expect.stringContaining(">=3.200") }]);
 });

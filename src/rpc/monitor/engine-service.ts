@@ -27,6 +27,10 @@ export function routeEngine(router: ConnectRouter, log: Log): void {
       log({ severity: level, message: plain(message), urn: urn || undefined, ...status });
       return {};
     },
+    requirePulumiVersion({ pulumiVersionRange: range }) {
+      log({ severity: "warning", message: `The required version of Pulumi, ${plain(range)}, is not checked` });
+      return {};
+    },
     getRootResource: () => ({ urn: root }),
     setRootResource({ urn }) {
       root = urn;

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file pulumirpc/engine.proto.
  */
 export const file_pulumirpc_engine: GenFile = /*@__PURE__*/
-  fileDesc("ChZwdWx1bWlycGMvZW5naW5lLnByb3RvEglwdWx1bWlycGMiZwoKTG9nUmVxdWVzdBIoCghzZXZlcml0eRgBIAEoDjIWLnB1bHVtaXJwYy5Mb2dTZXZlcml0eRIPCgdtZXNzYWdlGAIgASgJEgsKA3VybhgDIAEoCRIRCgllcGhlbWVyYWwYBSABKAgiJgoXR2V0Um9vdFJlc291cmNlUmVzcG9uc2USCwoDdXJuGAEgASgJIiUKFlNldFJvb3RSZXNvdXJjZVJlcXVlc3QSCwoDdXJuGAEgASgJKjoKC0xvZ1NldmVyaXR5EgkKBURFQlVHEAASCAoESU5GTxABEgsKB1dBUk5JTkcQAhIJCgVFUlJPUhADMtsBCgZFbmdpbmUSNAoDTG9nEhUucHVsdW1pcnBjLkxvZ1JlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHkSTQoPR2V0Um9vdFJlc291cmNlEhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5GiIucHVsdW1pcnBjLkdldFJvb3RSZXNvdXJjZVJlc3BvbnNlEkwKD1NldFJvb3RSZXNvdXJjZRIhLnB1bHVtaXJwYy5TZXRSb290UmVzb3VyY2VSZXF1ZXN0GhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5YgZwcm90bzM", [file_google_protobuf_empty]);
+  fileDesc("ChZwdWx1bWlycGMvZW5naW5lLnByb3RvEglwdWx1bWlycGMiZwoKTG9nUmVxdWVzdBIoCghzZXZlcml0eRgBIAEoDjIWLnB1bHVtaXJwYy5Mb2dTZXZlcml0eRIPCgdtZXNzYWdlGAIgASgJEgsKA3VybhgDIAEoCRIRCgllcGhlbWVyYWwYBSABKAgiJgoXR2V0Um9vdFJlc291cmNlUmVzcG9uc2USCwoDdXJuGAEgASgJIiUKFlNldFJvb3RSZXNvdXJjZVJlcXVlc3QSCwoDdXJuGAEgASgJIjsKG1JlcXVpcmVQdWx1bWlWZXJzaW9uUmVxdWVzdBIcChRwdWx1bWlfdmVyc2lvbl9yYW5nZRgBIAEoCSo6CgtMb2dTZXZlcml0eRIJCgVERUJVRxAAEggKBElORk8QARILCgdXQVJOSU5HEAISCQoFRVJST1IQAzKzAgoGRW5naW5lEjQKA0xvZxIVLnB1bHVtaXJwYy5Mb2dSZXF1ZXN0GhYuZ29vZ2xlLnByb3RvYnVmLkVtcHR5Ek0KD0dldFJvb3RSZXNvdXJjZRIWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRoiLnB1bHVtaXJwYy5HZXRSb290UmVzb3VyY2VSZXNwb25zZRJMCg9TZXRSb290UmVzb3VyY2USIS5wdWx1bWlycGMuU2V0Um9vdFJlc291cmNlUmVxdWVzdBoWLmdvb2dsZS5wcm90b2J1Zi5FbXB0eRJWChRSZXF1aXJlUHVsdW1pVmVyc2lvbhImLnB1bHVtaXJwYy5SZXF1aXJlUHVsdW1pVmVyc2lvblJlcXVlc3QaFi5nb29nbGUucHJvdG9idWYuRW1wdHliBnByb3RvMw", [file_google_protobuf_empty]);
 
 /**
  * @generated from message pulumirpc.LogRequest
@@ -83,6 +83,23 @@ export const SetRootResourceRequestSchema: GenMessage<SetRootResourceRequest> = 
   messageDesc(file_pulumirpc_engine, 2);
 
 /**
+ * @generated from message pulumirpc.RequirePulumiVersionRequest
+ */
+export type RequirePulumiVersionRequest = Message<"pulumirpc.RequirePulumiVersionRequest"> & {
+  /**
+   * @generated from field: string pulumi_version_range = 1;
+   */
+  pulumiVersionRange: string;
+};
+
+/**
+ * Describes the message pulumirpc.RequirePulumiVersionRequest.
+ * Use `create(RequirePulumiVersionRequestSchema)` to create a new message.
+ */
+export const RequirePulumiVersionRequestSchema: GenMessage<RequirePulumiVersionRequest> = /*@__PURE__*/
+  messageDesc(file_pulumirpc_engine, 3);
+
+/**
  * @generated from enum pulumirpc.LogSeverity
  */
 export enum LogSeverity {
@@ -139,6 +156,14 @@ export const Engine: GenService<{
   setRootResource: {
     methodKind: "unary";
     input: typeof SetRootResourceRequestSchema;
+    output: typeof EmptySchema;
+  },
+  /**
+   * @generated from rpc pulumirpc.Engine.RequirePulumiVersion
+   */
+  requirePulumiVersion: {
+    methodKind: "unary";
+    input: typeof RequirePulumiVersionRequestSchema;
     output: typeof EmptySchema;
   },
 }> = /*@__PURE__*/
