@@ -5,13 +5,13 @@ declare function importScripts(url: string): void;
 
 const factories = new Map<string, Factory>();
 const loaded = new Map<string, object>();
-let urls: Record<string, string> = {};
+let urls: readonly string[] = [];
 
 function load(path: string): object {
   const name = path.replace("./", "");
   const known = loaded.get(name);
   if (known) return known;
-  if (!factories.has(name)) importScripts(urls[name] as string);
+  if (!factories.has(name)) importScripts(urls[Number.parseInt(name, 10)] as string);
   const exports = {};
   loaded.set(name, exports);
   try {
@@ -26,7 +26,7 @@ function load(path: string): object {
 
 Object.assign(globalThis, { stackstepDefine: (name: string, factory: Factory) => factories.set(name, factory) });
 
-// The page's first message holds the URL of each script.
+// The page's first message holds the URL of each script, at the number that is its name.
 addEventListener(
   "message",
   (event) => {

@@ -1,11 +1,11 @@
 // Starts the worker that the package ships ready built. scripts/build/worker.ts says why it is made of plain scripts.
 
 /** Written by the build, as `new URL("./…", import.meta.url)` for each script so that a host's bundler copies it. */
-declare const WORKER_SCRIPTS: Record<string, URL>;
+declare const WORKER_SCRIPTS: readonly URL[];
 
 export function spawnWorker(): Worker {
-  const scripts = Object.fromEntries(Object.entries(WORKER_SCRIPTS).map(([name, url]) => [name, url.href]));
-  const main = scripts["main.js"] as string;
+  const scripts = WORKER_SCRIPTS.map((url) => url.href);
+  const main = scripts[0] as string;
   // A worker's own script must be of the page's origin, but may load others from anywhere.
   const foreign = new URL(main).origin !== location.origin;
   const url = foreign

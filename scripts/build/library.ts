@@ -15,7 +15,7 @@ const builtSpawn: Plugin = {
 
 /** Options for a build whose client starts the ready-built worker. `urlOf` writes the expression for a script's URL. */
 function withWorker(scripts: readonly string[], urlOf: (name: string) => string): BuildOptions {
-  const table = `({${scripts.map((name) => `${JSON.stringify(name)}: ${urlOf(name)}`).join(", ")}})`;
+  const table = `[${scripts.map(urlOf).join(", ")}]`;
   return {
     cwd: root,
     plugins: [builtSpawn, noteLicences],

@@ -10,7 +10,7 @@ import { noteLicences } from "./licences.ts";
 
 export const TARGET = "es2023";
 
-/** Resolves to the names of the scripts in dist/worker. */
+/** Resolves to the names of the scripts in dist/worker: main.js, and then 1.js, 2.js and so on. */
 export async function buildWorker(): Promise<string[]> {
   const common = { cwd: root, platform: "browser", transform: { target: TARGET } } as const;
   const loader = await build({
@@ -19,6 +19,7 @@ export async function buildWorker(): Promise<string[]> {
     write: false,
     output: { format: "iife", minify: true },
   });
+  let count = 0;
   const { output } = await build({
     ...common,
     input: { main: "worker/main.ts" },
@@ -28,7 +29,8 @@ export async function buildWorker(): Promise<string[]> {
       dir: join(dist, "worker"),
       format: "cjs",
       dynamicImportInCjs: false,
-      chunkFileNames: "[name].js",
+      // The page's client lists them all, and their names would be a twentieth of it. The core ends up in main.js.
+      chunkFileNames: ({ name }) => (name === "core" ? "core.js" : `${++count}.js`),
       // One script compresses better than several, and whatever speaks Connect needs nearly all of this.
       codeSplitting: {
         includeDependenciesRecursively: false,
@@ -49,5 +51,8 @@ export async function buildWorker(): Promise<string[]> {
       postFooter: "});",
     },
   });
-  return output.filter((file) => file.type === "chunk").map((chunk) => chunk.fileName);
+  const names = ["main.js", ...Array.from({ length: count }, (_, index) => `${index + 1}.js`)];
+  const written = output.filter((file) => file.type === "chunk").map((chunk) => chunk.fileName);
+  if (String(written.sort()) !== String(names.toSorted())) throw new Error(`The worker's scripts are ${written}`);
+  return names;
 }
