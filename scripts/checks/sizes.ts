@@ -7,8 +7,9 @@ import { conclude, dist, filesUnder } from "../project.ts";
 
 const CLIENT_BUDGET = 8000;
 const WORKER_BUDGET = 110_000;
+const CATALOGUE_BUDGET = 3_000_000;
 const LAZY =
-  /node_modules\/yaml\/|src\/program\/yaml\/|src\/providers\/simulation\/|src\/(backend|rpc)\/bucket\/|src\/engine\/on-demand\//;
+  /node_modules\/yaml\/|src\/program\/yaml\/|src\/providers\/(simulation|catalogue)\/|src\/(backend|rpc)\/bucket\/|src\/engine\/on-demand\//;
 
 const gzipped = (code: string) => gzipSync(code, { level: 9 }).length;
 const script = (name: string) => readFileSync(join(dist, "worker", name), "utf8");
@@ -44,7 +45,8 @@ const core = withRequired([
 const beyondCore = (pattern: RegExp) => [...withRequired(holding(pattern))].filter((name) => !core.has(name));
 const yaml = beyondCore(/src\/program\/yaml\//);
 const simulation = beyondCore(/src\/providers\/simulation\//);
-const onDemand = new Set([...yaml, ...simulation]);
+const catalogue = holding(/src\/providers\/catalogue\/facts\/\w+-/);
+const onDemand = new Set([...yaml, ...simulation, ...catalogue]);
 
 const sizes: [what: string, bytes: number, budget?: number][] = [
   ["client", await bundled("index.js"), CLIENT_BUDGET],
@@ -53,6 +55,7 @@ const sizes: [what: string, bytes: number, budget?: number][] = [
   ["rarer operations, on demand", total(scripts.filter((name) => !core.has(name) && !onDemand.has(name)))],
   ["YAML, on demand", total(yaml)],
   ["simulation, on demand", total(simulation)],
+  ["its catalogue, by service", total(catalogue), CATALOGUE_BUDGET],
   ["stackstep/program", await bundled("program.js")],
   ["stackstep/typescript", await bundled("typescript.js")],
   ["stackstep/elements", await bundled("elements.js")],

@@ -20,6 +20,7 @@ export function editorPackages(engine: Pick<Engine, "getSchema">, text: string):
       excerpt && {
         name: excerpt.name,
         version: excerpt.version,
+        advisory: excerpt.advisory,
         resourceTokens: () => excerpt.resourceTokens,
         functionTokens: () => excerpt.functionTokens,
         resource: (token) => own(excerpt.resources, token),

@@ -101,7 +101,8 @@ export interface Engine {
    * uses it even where a provider has its own.
    */
   addSchema(source: SchemaSource, options?: { readonly override?: boolean }): Promise<PackageSummary>;
-  listSchemas(): Promise<PackageSummary[]>;
+  /** With `catalogue`, also the packages that the simulation knows with no schema, unless one was added. */
+  listSchemas(options?: { readonly catalogue?: boolean }): Promise<PackageSummary[]>;
   removeSchema(name: string): Promise<void>;
   /** A cached schema's file, as `addSchema` takes it. `undefined` for one that is built in or absent. */
   exportSchema(name: string): Promise<string | Uint8Array | undefined>;

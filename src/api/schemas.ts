@@ -21,6 +21,8 @@ export interface PackageSummary {
 export interface SchemaExcerpt {
   readonly name: string;
   readonly version?: string | undefined;
+  /** It is from the simulation's catalogue, and what it finds wrong is a warning. */
+  readonly advisory?: boolean | undefined;
   /** Every token of the package. */
   readonly resourceTokens: readonly string[];
   readonly functionTokens: readonly string[];

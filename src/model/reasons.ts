@@ -62,9 +62,9 @@ export type Reason = Why & {
   readonly deleteFirst?: "option" | "provider" | "cascade" | undefined;
   /** It goes first because `pulumi:autonaming` gives its replacement the same name. */
   readonly fixedName?: boolean | undefined;
-  /** The replacement rests only on unknown values, so the update may not need it. */
+  /** The replacement rests only on unknown values, or on properties that a simulation knows replace only at times. */
   readonly uncertain?: boolean | undefined;
-  /** The simulation had no schema, and guessed which properties replace. */
+  /** The simulation guessed which properties replace. */
   readonly guessed?: boolean | undefined;
   /** Why a delete makes no provider call. */
   readonly kept?: "retainOnDelete" | "deletedWith" | undefined;

@@ -13,7 +13,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../model/values.ts";
-import type { DiffResult } from "../ports/provider.ts";
+import type { DiffResult, SimulatedDiff } from "../ports/provider.ts";
 import { INIT_ERROR_KEY, replaces } from "./diff.ts";
 import type { Ledger, Visit } from "./ledger.ts";
 import type { Goal } from "./steps.ts";
@@ -24,7 +24,7 @@ export function diffReason(
   goal: Goal,
   old: ResourceState,
   news: Properties,
-  provided: DiffResult,
+  provided: SimulatedDiff,
   diff: DiffResult,
 ): Reason {
   const before = reveal(old.inputs);
@@ -39,7 +39,9 @@ export function diffReason(
   if (paths.includes(INIT_ERROR_KEY)) return { kind: "init-errors", errors: old.initErrors ?? [] };
   if (causes.length > 0 && replacing) {
     // A path that replaces and has no cause has drifted, which is certain.
-    const uncertain = (causes.length === paths.length && causes.every((cause) => cause.unknown)) || undefined;
+    const waits = causes.length === paths.length && causes.every((cause) => cause.unknown);
+    const isConditional = provided.uncertain && paths.length === replacingPaths(provided).length;
+    const uncertain = waits || isConditional || undefined;
     const by = replaces(provided) ? "provider" : "replaceOnChanges";
     return {
       kind: "replacing-inputs-changed",

@@ -90,11 +90,11 @@ function because(reason: Reason): string {
     case "unchanged":
       return "nothing changed";
     case "inputs-changed":
-      return causes(reason.causes);
+      return causes(reason.causes) + (reason.guessed ? "; the simulation guesses that no replacement is needed" : "");
     case "replacing-inputs-changed": {
       const provider = reason.guessed
         ? "the simulation guesses cannot change in place"
-        : "its provider cannot change in place";
+        : `its provider cannot ${reason.uncertain && reason.causes.some(({ unknown }) => !unknown) ? "always " : ""}change in place`;
       const rule = reason.by === "provider" ? provider : "`replaceOnChanges` covers";
       return `${causes(reason.causes)}; ${reason.causes.length > 1 ? "those are properties" : "that is a property"} that ${rule}`;
     }

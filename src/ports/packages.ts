@@ -42,6 +42,12 @@ export interface MemberShape {
 export interface PackageSchema {
   readonly name: string;
   readonly version?: string | undefined;
+  /** It is the simulation's own, and may be of another version than the program's. What it finds wrong is a warning. */
+  readonly advisory?: boolean | undefined;
+  /** It describes a Terraform provider, whose tokens are not those of Pulumi's package of that name. */
+  readonly terraform?: boolean | undefined;
+  /** If present, a resource or function is found only once this has resolved for its token. */
+  load?(token: string): Promise<void>;
   resourceTokens(): readonly string[];
   functionTokens(): readonly string[];
   /** Takes a short or a long token, or `pulumi:providers:<name>`. */
@@ -59,4 +65,6 @@ export interface Packages {
    * invoke's arguments; `shape` is how the program uses the value.
    */
   standIn?(token: string, owner: string, path: PropertyPath, shape: "string" | "number" | "list" | "object"): Value;
+  /** Present only under simulation: whether the stack has an object whose URN spells its type in this way. */
+  isDeployedAs?(type: string): boolean;
 }

@@ -48,6 +48,12 @@ export interface DiffResult {
   readonly guessed?: boolean | undefined;
 }
 
+/** It never crosses to a gateway, whose protocol has the plain result. */
+export interface SimulatedDiff extends DiffResult {
+  /** It replaces, where the real provider does so only for certain values. */
+  readonly uncertain?: boolean | undefined;
+}
+
 /** What a provider understands. Each is false if absent, and the engine converts values to suit. */
 export interface Capabilities {
   readonly acceptSecrets?: boolean | undefined;

@@ -135,13 +135,11 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
         const file = await (await sources()).schemaFile(workspace, source, schemaOrigins);
         return options?.override ? schemas.override(file) : schemas.add(file);
       }),
-    listSchemas: () => call(() => schemas.list()),
+    listSchemas: (options) =>
+      call(async () => (options?.catalogue ? (await sources()).withCatalogue(await schemas.list()) : schemas.list())),
     removeSchema: (name) => call(() => schemas.remove(name)),
     getSchema: (name, tokens = []) =>
-      call(async () => {
-        const schema = await schemas.get(name);
-        return schema && (await sources()).excerptOf(schema, tokens);
-      }),
+      call(async () => (await sources()).excerptFor(name, await schemas.get(name), tokens)),
     exportSchema: (name) => call(() => schemas.file(name)),
 
     getDraft: (key) => call(() => drafts.getDraft(key)),

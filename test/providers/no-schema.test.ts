@@ -3,7 +3,7 @@ import { ASSET, SIGNATURE, secret } from "../../src/model/values.ts";
 import { standIn } from "../../src/providers/simulation/plausible.ts";
 import { simulate } from "./support.ts";
 
-const SUBNET = "aws:ec2:Subnet";
+const SUBNET = "other:ec2:Subnet";
 
 test.each([
   [SUBNET, { vpcId: "b" }, ["vpcId"]],
@@ -12,7 +12,7 @@ test.each([
   [SUBNET, { securityGroupIds: ["b"], description: "b" }, []],
   [SUBNET, { metadata: { labels: { a: "b" } } }, []],
   [SUBNET, { metadata: { namespace: "b" } }, ["metadata"]],
-  ["random:RandomPet", { length: 3 }, ["length"]],
+  ["random:Later", { length: 3 }, ["length"]],
 ])("the rule is a guess: %s %j", async (type, edits, replaces) => {
   const sim = await simulate();
   const made = await sim.make(type, { vpcId: "a", cidrBlock: "a" });
@@ -21,12 +21,12 @@ test.each([
 
 test("an override takes the rule's place for its type, under either form of the token", async () => {
   const sim = await simulate();
-  await sim.cloud.configure({ replaceOn: { "aws:ec2/subnet:Subnet": ["rules[*].port"] } });
+  await sim.cloud.configure({ replaceOn: { "other:ec2/subnet:Subnet": ["rules[*].port"] } });
   const made = await sim.make(SUBNET, { vpcId: "a", rules: [{ port: 1 }] });
   expect(await sim.diff(made, { vpcId: "b" })).toMatchObject({ replaces: [], guessed: false });
   expect((await sim.diff(made, { rules: [{ port: 2 }] })).replaces).toEqual(["rules"]);
   expect((await sim.diff(made, { rules: [{ port: 1 }, { note: "x" }] })).replaces).toEqual([]);
-  expect((await sim.diff(await sim.make("aws:ec2:Route"), { vpcId: "b" })).replaces).toEqual(["vpcId"]);
+  expect((await sim.diff(await sim.make("other:ec2:Route"), { vpcId: "b" })).replaces).toEqual(["vpcId"]);
 });
 
 test("__proto__ is an ordinary property", async () => {

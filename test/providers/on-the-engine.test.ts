@@ -75,7 +75,7 @@ test("an import and a get of IDs from a real cloud go through, and then stay sti
   expect(opsOf(await stack.preview(program("private"))).logs).toBeUndefined();
   expect(changeOf(await stack.up(program("public")), "logs")).toMatchObject({
     op: "update",
-    reason: { guessed: true },
+    reason: { causes: [{ path: "acl" }] },
   });
 });
 

@@ -60,11 +60,14 @@ function chainView(chain: ReturnType<Plan["explain"]>, own: string, plan: Plan, 
   </ol>`;
 }
 
-function orderOf({ deleteFirst, certainty, status }: ResourceChange) {
+function orderOf({ deleteFirst, certainty, status, reason }: ResourceChange) {
   const order = deleteFirst
     ? "The old object is deleted first, and then the new one is made. In between there is none."
     : "The new object comes first, and the old one goes at the end of the update.";
-  const doubt = " The replacing value is not known yet, so the update may find that no replacement is needed.";
+  const doubt =
+    reason && "causes" in reason && reason.causes.some(({ unknown }) => !unknown)
+      ? " The real provider replaces it only for certain values. The simulation always does."
+      : " The replacing value is not known yet, so the update may find that no replacement is needed.";
   return html`<p>${order}${certainty === "may" && status === "planned" ? doubt : nothing}</p>`;
 }
 

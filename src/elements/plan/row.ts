@@ -63,6 +63,7 @@ export function rowView(row: Row, { index, top, selected }: RowPlace, plan: Plan
       <span class="name" title=${change.name}>${change.name}</span>
       ${change.protect ? icon("lock", "protected") : nothing}
       <span class="type" title=${change.type}>${change.type}</span>
+      ${change.reason?.guessed ? html`<span class="tag" title="The simulation does not know what replaces this">a guess</span>` : nothing}
       ${stepTag(change, plan.ended)}
     </div>
     ${summary(change)}${noteView(change, plan)}

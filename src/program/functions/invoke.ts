@@ -4,6 +4,7 @@ import type { InvokeResult } from "../../model/goal.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import { blind, containsSecret, containsUnknown, UNKNOWN } from "../../model/values.ts";
 import { digest } from "../../providers/simulation/digest.ts";
+import { echoed } from "../../providers/simulation/plausible.ts";
 import { dependencyUrns, leavesOf, type ResourceNode } from "./node.ts";
 import type { InvokeOptions } from "./option-types.ts";
 import { inheritProviders, nodeOf, nodesOf, providerChoice } from "./options.ts";
@@ -39,8 +40,8 @@ export async function invoke(
   }
   const request = { token, args: values, dependsOn, ...(await providerChoice(token, providers, options)) };
   const { outputs, unknown } = checked(token, await run.monitor.invoke(request));
-  const result = fromWire(unknown ? UNKNOWN : outputs, dependencies);
   const standIn = await standInsFor(run, token, digest(JSON.stringify(blind(values))));
+  const result = fromWire(unknown ? UNKNOWN : standIn ? echoed(outputs, values) : outputs, dependencies);
   return { ...result, secret: secret || result.secret, standIn };
 }
 

@@ -4,6 +4,7 @@ import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { isProviderType, packageOf } from "../../model/urn.ts";
 import type { MemberShape, PackageSchema, Packages, PropertyShapes } from "../../ports/packages.ts";
+import { claimsToList } from "../../providers/schema/tokens.ts";
 import { MAX_COMPONENT_DEPTH, MAX_RESOURCES } from "./limits.ts";
 import type { Problems } from "./problems.ts";
 import type { Component, Project } from "./project.ts";
@@ -17,6 +18,8 @@ export interface Member {
   readonly token: string;
   readonly shape?: MemberShape | undefined;
   readonly schema?: PackageSchema | undefined;
+  /** What an advisory schema says. It gives warnings and completion, and changes nothing that the program does. */
+  readonly advice?: { readonly shape: MemberShape; readonly schema: PackageSchema } | undefined;
   /** For a component that is written in YAML. */
   readonly scope?: Scope | undefined;
   /** Types that the same resource may have in the state. */
@@ -45,6 +48,12 @@ export function componentShape({ token, body }: Component): MemberShape {
   );
   const outputs = Object.fromEntries(body.outputs.map(({ name }) => [name, { type: ANY }]));
   return { token, description: body.description, inputs, outputs, component: true };
+}
+
+function lacks({ kind, token }: TokenUse, known: readonly string[], problems: Problems): string {
+  const short = shortToken(withModule(token.text));
+  const hint = problems.suggest(token.text, known) || problems.suggest(short, known.map(shortToken));
+  return `has no ${kind === "resource" ? "resource type" : "function"} \`${token.text}\`${hint}`;
 }
 
 /** The catalog of a program's tokens and its components', and the scopes of those components. */
@@ -89,7 +98,10 @@ export async function resolveTokens(
     const component = kind === "resource" ? components.get(written) : undefined;
     if (component) return component;
     if (written === STACK_REFERENCE) return { token: written, shape: STACK_REFERENCE_SHAPE, formerTypes: [] };
-    const schema = await schemaOf(name, use, problems);
+    const found = await schemaOf(name, use, problems);
+    const advised = found?.advisory ? await advisedMember(use, found, problems) : undefined;
+    if (advised) return advised;
+    const schema = found?.advisory ? undefined : found;
     const shape = schema && (schema[kind](token.text) ?? schema[kind](written));
     // A simulated stack keeps its resources when their package gains or loses a schema.
     const guess = packages.standIn ? (schema ? written : bridgedToken(written)) : undefined;
@@ -101,11 +113,24 @@ export async function resolveTokens(
     if (shape || isProviderType(written) || !(schema || isComponentTypo)) {
       return { token: resolved, shape, schema, formerTypes };
     }
-    const hint =
-      problems.suggest(token.text, known()) || problems.suggest(shortToken(written), known().map(shortToken));
-    const what = kind === "resource" ? "resource type" : "function";
-    problems.error(token, `The package \`${name}\` has no ${what} \`${token.text}\`${hint}`);
+    problems.error(token, `The package \`${name}\` ${lacks(use, known(), problems)}`);
     return undefined;
+  }
+
+  async function advisedMember(use: TokenUse, schema: PackageSchema, problems: Problems): Promise<Member | undefined> {
+    const { kind, token } = use;
+    const written = withModule(token.text);
+    await schema.load?.(written);
+    const shape = schema[kind](written);
+    if (!shape) {
+      const message = () => `\`${schema.name}\` ${schema.version} ${lacks(use, schema[`${kind}Tokens`](), problems)}`;
+      if (claimsToList(schema, written)) problems.warn(token, message());
+      return undefined;
+    }
+    // A stack keeps the URNs that it has. A stand-in for a result is the same under either spelling.
+    const resolved = kind === "function" || packages.isDeployedAs?.(written) ? written : shape.token;
+    const formerTypes = [written, shape.token].filter((type) => type !== resolved);
+    return { token: resolved, advice: { shape, schema }, formerTypes };
   }
 
   const catalog = new Map<Token, Member>();

@@ -2,6 +2,7 @@
 import { packageOf } from "../../model/urn.ts";
 import { own } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, Packages, PropertyShapes, TypeShape } from "../../ports/packages.ts";
+import { withAdvice } from "./advice.ts";
 import { componentShape, resolveTokens, STACK_REFERENCE_SHAPE } from "./catalog.ts";
 import { componentsOf } from "./project.ts";
 import { PATH_OPTIONS } from "./resource-declarations.ts";
@@ -88,6 +89,7 @@ export class Analysis {
     if (component) return { shape: componentShape(component) };
     if (token === STACK_REFERENCE) return { shape: STACK_REFERENCE_SHAPE };
     const schema = token.includes(":") ? await this.schema(packageOf(token)) : undefined;
+    await schema?.load?.(token);
     return { schema, shape: schema?.[kind](token) };
   }
 
@@ -98,7 +100,7 @@ export class Analysis {
     const { catalog } = await resolveTokens(project, this.packages);
     const body = (first?.key === "components" && template.components.get(String(second?.key))) || template;
     const scope = linkScope(body);
-    return { scope, types: new Types(scope, catalog) };
+    return { scope, types: new Types(scope, withAdvice(catalog)) };
   }
 
   async expectedAt(trail: readonly Step[]): Promise<Expected> {

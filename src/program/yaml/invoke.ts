@@ -12,6 +12,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../../model/values.ts";
+import { echoed } from "../../providers/simulation/plausible.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import { kindOfValue, referenceTo } from "./access.ts";
 import type { Member } from "./catalog.ts";
@@ -64,8 +65,9 @@ export async function invoke(expression: Invoke, frame: Frame, variable?: Declar
       );
     }
     if (answer.unknown) return UNKNOWN;
-    const value = await resultOf(expression, member, values, answer.outputs, frame, measure(args.value).secret);
-    return measure(answer.outputs).secret ? secret(value) : value;
+    const outputs = member.advice ? echoed(answer.outputs, values) : answer.outputs;
+    const value = await resultOf(expression, member, values, outputs, frame, measure(args.value).secret);
+    return measure(outputs).secret ? secret(value) : value;
   });
   return { ...derive(result.value, [result, ...dependsOn.map(referenceTo)]), simulated: !!run.standIn };
 }

@@ -3,6 +3,7 @@
 import { reveal } from "../../model/values.ts";
 import type { Packages } from "../../ports/packages.ts";
 import type { RunInfo } from "../../ports/program.ts";
+import { advise } from "./advice.ts";
 import { resolveTokens } from "./catalog.ts";
 import { lookUp, resolveConfig, type StackConfig } from "./config.ts";
 import { filesIn, mentionsIn } from "./files.ts";
@@ -52,6 +53,7 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
   const spent = isValid ? costOfInstances(program, catalog) : 0;
   const types = new Map([scope, ...scopes].map((each) => [each, new Types(each, catalog)]));
   for (const [each, described] of types) checkTypes(each, described, catalog);
+  advise([...types.keys()], catalog);
   const usages: Usages = isValid && spent <= MAX_TOTAL_SIZE ? traceUsage(scope, catalog, types) : new Map();
 
   const values = new Map<Declaration, Evaluated>();

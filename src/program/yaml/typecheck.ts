@@ -1,5 +1,6 @@
 // Checks a program's values against the types that schemas, options and built-ins ask for.
 import { cached } from "../../model/cached.ts";
+import { isExact } from "../../model/numbers.ts";
 import { isProviderType } from "../../model/urn.ts";
 import { MAX_DEPTH, own } from "../../model/values.ts";
 import type { PropertyShape, TypeShape } from "../../ports/packages.ts";
@@ -9,7 +10,7 @@ import { type Expression, type Invoke, literalText, type MapExpression } from ".
 import type { Problems, Span } from "./problems.ts";
 import type { ResourceDeclaration } from "./resource-declarations.ts";
 import { type Scope, walkBody } from "./scope.ts";
-import { type Described, fieldsOf, nameOfType, parameterOf, type Typed, type Types, typed } from "./types.ts";
+import { type Described, fieldsOf, ID, nameOfType, parameterOf, type Typed, type Types, typed } from "./types.ts";
 
 interface Mismatch {
   readonly at: Span;
@@ -30,9 +31,17 @@ function kindOf(from: Described): TypeShape {
   return { kind: from.value === null ? "any" : (typeof from.value as "string" | "number" | "boolean") };
 }
 
+/** A number with more digits than a double keeps is written in quotes. */
+const isLongNumber = (from: Described) =>
+  from.kind === "literal" &&
+  typeof from.value === "string" &&
+  /^-?\d+(\.\d+)?$/.test(from.value) &&
+  !isExact(from.value);
+
 /** As in Pulumi, numbers, booleans and resources pass for strings, and archives for assets. */
 function fits(from: TypeShape, to: TypeShape): boolean {
   if (from.kind === "any" || to.kind === "any") return true;
+  if (from === ID && (to.kind === "integer" || to.kind === "number")) return true;
   if (from.kind === "union") return from.options.some((option) => fits(option, to));
   if (to.kind === "union") return to.options.some((option) => fits(from, option));
   if (from.kind === "enum") return fits({ kind: typeof from.values[0] as "string" }, to);
@@ -60,6 +69,7 @@ function checkerOf(types: Types, problems: Problems) {
     if (type.kind === "resource" && types.isUndeclared(expression)) {
       return [{ at: expression, message: () => `There is no resource named \`${expression.name}\`` }];
     }
+    if ((type.kind === "number" || type.kind === "integer") && isLongNumber(from)) return [];
     const found = kindOf(from);
     if (!fits(found, type)) {
       const hint = type.kind === "resource" && from.kind === "literal" ? ": refer to it as ${name}" : "";

@@ -37,6 +37,8 @@ export const typed = (type: TypeShape, schema?: PackageSchema, fields?: Property
   fields,
 });
 const UNTYPED = typed(ANY);
+/** A string that is told apart by identity, as some providers take an ID for an integer. */
+export const ID: TypeShape = { kind: "string" };
 
 /** What a built-in takes, argument by argument, where that is not strings. */
 const PARAMETERS: Partial<Record<BuiltinName, readonly TypeShape[]>> = {
@@ -65,7 +67,7 @@ export const fieldsOf = ({ type, schema, fields }: Typed): PropertyShapes | unde
   fields ?? (type.kind === "object" ? schema?.objectType(type.token) : undefined);
 
 function resourceFields({ outputs, component }: MemberShape): PropertyShapes {
-  const id = { type: STRING, description: "The ID that the provider gave the object." };
+  const id = { type: ID, description: "The ID that the provider gave the object." };
   return { ...(!component && { id }), urn: { type: STRING, description: "The resource's URN." }, ...outputs };
 }
 
@@ -210,7 +212,7 @@ export class Types {
     const fields = fieldsOf(from as Typed);
     const field = own(fields, key as string);
     if (field) return typed(field.type, schema);
-    if (kind === "resource" && (key === "id" || key === "urn") && !fields) return typed(STRING);
+    if (kind === "resource" && (key === "id" || key === "urn") && !fields) return typed(key === "id" ? ID : STRING);
     return fields ? missing(Object.keys(fields), kind === "resource" ? "output" : "field") : UNTYPED;
   }
 }

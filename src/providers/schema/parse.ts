@@ -108,6 +108,7 @@ export function indexSchema(text: string): PackageSchema {
   return {
     name,
     version: typeof version === "string" && version ? version : undefined,
+    terraform: Boolean(readObject(top.get("language")).terraform),
     resourceTokens: () => resourceTokens,
     functionTokens: () => functionTokens,
     resource: (token) => (token === PROVIDER_TYPE_PREFIX + name ? provider(token) : resource(token)),

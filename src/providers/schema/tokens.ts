@@ -1,3 +1,6 @@
+// The spellings and parts of a token.
+import type { PackageSchema } from "../../ports/packages.ts";
+
 /**
  * What the short and long forms of a token share: `aws:s3:Bucket` and `aws:s3/bucket:Bucket` have one key, as do
  * `random:RandomPet` and `random:index/randomPet:RandomPet`.
@@ -14,3 +17,11 @@ export function tokenKey(token: string): string {
 
 /** `Bucket`, for `aws:s3/bucket:Bucket`. */
 export const memberName = (token: string): string => token.slice(token.lastIndexOf(":") + 1);
+
+/** Whether the token would be in the schema if it were right. Anyone can add API groups to Kubernetes. */
+export function claimsToList(schema: PackageSchema, token: string): boolean {
+  const group = /^kubernetes:[^:/]*\.[^:/]*/.exec(token)?.[0];
+  return (
+    !group || schema.resourceTokens().some((known) => known.startsWith(`${group}/`) && token.startsWith(`${group}/`))
+  );
+}

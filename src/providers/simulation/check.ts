@@ -1,17 +1,23 @@
-// How a simulated provider checks inputs, and names an object.
+// How a simulated provider checks inputs.
 import { StackstepError } from "../../model/errors.ts";
-import { nameOf } from "../../model/urn.ts";
-import { isArray, isPlainObject, mapValues, own, type Properties, setOwn, type Value } from "../../model/values.ts";
+import {
+  isArray,
+  isPlainObject,
+  isSecret,
+  mapValues,
+  own,
+  type Properties,
+  secret,
+  setOwn,
+  type Value,
+} from "../../model/values.ts";
+import type { PackageSchema, PropertyShape, PropertyShapes } from "../../ports/packages.ts";
 import type { CheckRequest, CheckResult } from "../../ports/provider.ts";
-import { memberName } from "../schema/tokens.ts";
 import { conform } from "./conform.ts";
+import { sameInput } from "./diff.ts";
+import { fieldsOf, isMissing, KUBERNETES_OBJECT, named, nameProperty } from "./naming.ts";
 import type { Subject } from "./subject.ts";
-
-const KUBERNETES_OBJECT = /^kubernetes:(?!helm\.sh|yaml|kustomize)[^:]+\/v[^:]+:(?!\w*(List|Patch)$)/;
-const AUTONAMED = "pulumi.com/autonamed";
-
-const isMissing = (properties: Properties, key: string) => (own(properties, key) ?? null) === null;
-const fieldsOf = (value: Value | undefined): Properties => (isPlainObject(value) ? value : {});
+import type { World } from "./world.ts";
 
 /** Keeps what a real provider's Check once added, which it lists in `__defaults`, so that it is no change. */
 function keepProviderDefaults(olds: Value | undefined, news: Value): Value {
@@ -25,49 +31,24 @@ function keepProviderDefaults(olds: Value | undefined, news: Value): Value {
   return result;
 }
 
-/** The optional input that names the object: `name`, or for a Bucket, `bucketName` or `bucket`. */
-export function nameProperty({ token, shape }: Subject): string | undefined {
-  if (!shape || shape.component) return undefined;
-  const kind = memberName(token).replace(/^./, (first) => first.toLowerCase());
-  return ["name", `${kind}Name`, ...(/^bucket(V\d)?$/.test(kind) ? ["bucket"] : [])].find((key) => {
-    const input = own(shape.inputs, key);
-    return input?.type.kind === "string" && !input.required && input.default === undefined;
+/** Marks what the catalogue calls secret, unless the state already has that value in the clear. */
+function withSecrets(schema: PackageSchema, shape: PropertyShape, value: Value, old: Value | undefined): Value {
+  if (shape.secret) return value === null || (!isSecret(old) && sameInput(old, value)) ? value : secret(value);
+  const { type } = shape;
+  if (type.kind === "array" && isArray(value)) {
+    return value.map((item, i) => withSecrets(schema, { type: type.element }, item, isArray(old) ? old[i] : undefined));
+  }
+  const shapes = type.kind === "object" && isPlainObject(value) ? schema.objectType(type.token) : undefined;
+  return shapes ? withSecretFields(schema, shapes, value as Properties, fieldsOf(old)) : value;
+}
+
+const withSecretFields = (schema: PackageSchema, shapes: PropertyShapes, news: Properties, olds: Properties) =>
+  mapValues(news, (value, key) => {
+    const shape = own(shapes, key);
+    return shape ? withSecrets(schema, shape, value, own(olds, key)) : value;
   });
-}
 
-function nameKubernetesObject(olds: Properties, news: Properties, newName: () => string): Properties {
-  if (news.metadata !== undefined && !isPlainObject(news.metadata)) return news;
-  const [before, metadata] = [fieldsOf(olds.metadata), fieldsOf(news.metadata)];
-  // SDKs add these two, so a real state has them where a program may not.
-  const implied = Object.fromEntries(Object.entries(olds).filter(([key]) => key === "apiVersion" || key === "kind"));
-  if (!isMissing(metadata, "name") || !isMissing(metadata, "generateName")) return { ...implied, ...news };
-  const mark = own(fieldsOf(before.annotations), AUTONAMED);
-  const annotations: Properties =
-    mark === undefined ? {} : { annotations: { ...fieldsOf(metadata.annotations), [AUTONAMED]: mark } };
-  return { ...implied, ...news, metadata: { ...metadata, ...annotations, name: before.name ?? newName() } };
-}
-
-/** With no schema nothing is named here, but a name that a real provider chose is recognised by its form. */
-function keepAutomaticNames(urn: string, olds: Properties, news: Properties): Properties {
-  const name = nameOf(urn).toLowerCase();
-  const kept = Object.entries(olds).filter(([key, value]) => {
-    if (typeof value !== "string" || !isMissing(news, key) || !/name$|^bucket$/i.test(key)) return false;
-    return value.toLowerCase().startsWith(name) && /^-?[\da-f]{7,16}$/.test(value.slice(name.length));
-  });
-  return { ...news, ...Object.fromEntries(kept) };
-}
-
-function named(subject: Subject, { urn, olds }: CheckRequest, news: Properties, newName: () => string): Properties {
-  if (KUBERNETES_OBJECT.test(subject.token)) return nameKubernetesObject(olds, news, newName);
-  if (!subject.shape) return keepAutomaticNames(urn, olds, news);
-  const key = nameProperty(subject);
-  if (key === undefined || !isMissing(news, key) || !isMissing(news, `${key}Prefix`)) return news;
-  // An object that was made before its schema was known has no name among its inputs, and is not replaced for one.
-  const name = own(olds, key) ?? (Object.keys(olds).length === 0 ? newName() : undefined);
-  return name === undefined ? news : { ...news, [key]: name };
-}
-
-export function check(subject: Subject, request: CheckRequest, ownName: () => string): CheckResult {
+export function check(subject: Subject, request: CheckRequest, ownName: () => string, world: World): CheckResult {
   const { schema, shape, token } = subject;
   const { autonaming } = request;
   let unnamed = false;
@@ -78,7 +59,13 @@ export function check(subject: Subject, request: CheckRequest, ownName: () => st
   if (schema && !shape) {
     throw new StackstepError("check-failed", `The schema of ${schema.name} has no resource type ${token}`);
   }
-  const inputs = named(subject, request, keepProviderDefaults(request.olds, request.news) as Properties, newName);
+  const inputs = named(
+    subject,
+    request,
+    keepProviderDefaults(request.olds, request.news) as Properties,
+    newName,
+    world,
+  );
   if (unnamed) {
     const property = KUBERNETES_OBJECT.test(token) ? "metadata.name" : (nameProperty(subject) as string);
     return {
@@ -87,6 +74,7 @@ export function check(subject: Subject, request: CheckRequest, ownName: () => st
     };
   }
   if (!schema || !shape) return { inputs };
+  if (schema.advisory) return { inputs: withSecretFields(schema, shape.inputs, inputs, request.olds) };
   const checked = conform(inputs, shape.inputs, schema);
   // A default of another version of the provider is not the program's fault.
   const carried = new Set(isArray(inputs.__defaults) ? inputs.__defaults : []);

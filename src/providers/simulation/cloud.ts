@@ -18,12 +18,12 @@ import {
   type Value,
 } from "../../model/values.ts";
 import type { Packages } from "../../ports/packages.ts";
-import { nameProperty } from "./check.ts";
 import { conform } from "./conform.ts";
 import { sameInput } from "./diff.ts";
 import { freshOutputs } from "./lifecycle.ts";
+import { nameProperty } from "./naming.ts";
 import { checkedSettings } from "./settings.ts";
-import { resourceSubject } from "./subject.ts";
+import { heldTo, resourceSubject } from "./subject.ts";
 import type { StoredObject, World } from "./world.ts";
 
 const invalid = (message: string) => new StackstepError("invalid-argument", message);
@@ -75,7 +75,7 @@ export function simulatedCloud(world: World, packages: Packages): SimulatedCloud
     for (const [key, given] of Object.entries(copiedProperties(properties, "properties", object.outputs))) {
       const old = own(object.outputs, key);
       const isHidden = own(shape?.outputs, key)?.secret || (containsSecret(old) && !containsSecret(given));
-      const isInput = Object.hasOwn(shape?.inputs ?? object.inputs, key);
+      const isInput = Object.hasOwn(object.inputs, key) || own(shape?.inputs, key) !== undefined;
       for (const target of isInput ? [inputs, outputs] : [outputs]) {
         if (given === null) delete target[key];
         else setOwn(target, key, isHidden ? secret(given) : given);
@@ -100,10 +100,11 @@ export function simulatedCloud(world: World, packages: Packages): SimulatedCloud
       const subject = await subjectOf(type);
       const old = world.find(subject.token, id);
       let inputs = copiedProperties(given.inputs ?? {}, "inputs", old?.inputs);
-      const name = nameProperty(subject);
+      const held = heldTo(subject);
+      const name = held && nameProperty(subject);
       if (name !== undefined) inputs = { [name]: own(old?.inputs, name) ?? id, ...inputs };
       // What is made by hand is not held to the schema, but gets its defaults.
-      if (subject.schema && subject.shape) inputs = conform(inputs, subject.shape.inputs, subject.schema).inputs;
+      if (held) inputs = conform(inputs, held.shape.inputs, held.schema).inputs;
       const extra = copiedProperties(given.outputs ?? {}, "outputs", old?.outputs);
       const outputs = { ...freshOutputs(subject, id, inputs), ...extra };
       const maker = urn ?? old?.urn;

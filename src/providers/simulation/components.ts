@@ -15,7 +15,7 @@ import type { ConstructResult } from "../../ports/provider.ts";
 import { conform } from "./conform.ts";
 import { digest } from "./digest.ts";
 import { outputsOf } from "./outputs.ts";
-import type { Subject } from "./subject.ts";
+import { heldTo, type Subject } from "./subject.ts";
 import { derive } from "./teaching.ts";
 
 function plain(value: Value): Value {
@@ -24,10 +24,10 @@ function plain(value: Value): Value {
   return value.secret ? secret(inner) : inner;
 }
 
-function checkedInputs({ schema, shape }: Subject, request: Registration): Properties {
-  const given = mapValues(request.inputs ?? {}, plain);
-  if (!schema || !shape) return given;
-  const { inputs, failures } = conform(given, shape.inputs, schema);
+function checkedInputs(subject: Subject, request: Registration): Properties {
+  const [given, held] = [mapValues(request.inputs ?? {}, plain), heldTo(subject)];
+  if (!held) return given;
+  const { inputs, failures } = conform(given, held.shape.inputs, held.schema);
   if (failures.length === 0) return inputs;
   const problems = failures.map(({ property, reason }) => `${property} ${reason}`).join("; ");
   throw new StackstepError("check-failed", `${request.type} ${request.name}: ${problems}`);

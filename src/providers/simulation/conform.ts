@@ -2,6 +2,7 @@
 // be a secret.
 import { isInternalKey } from "../../events/property-changes.ts";
 import type { CheckFailure } from "../../model/goal.ts";
+import { isExact } from "../../model/numbers.ts";
 import { formatPath, type PropertyPath } from "../../model/paths.ts";
 import {
   isArchive,
@@ -19,6 +20,7 @@ import {
   type Value,
 } from "../../model/values.ts";
 import type { PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
+import { isMadeUpId } from "./identity.ts";
 
 const NAMES = { integer: "a whole number", array: "a list", map: "an object", object: "an object" };
 
@@ -44,6 +46,9 @@ function scalar(value: Value, type: TypeShape): Value | undefined {
   if (type.kind === "string") return text;
   if (type.kind === "enum") return type.values.find((allowed) => String(allowed) === text);
   if (type.kind === "boolean") return text === "true" || text === "false" ? text === "true" : undefined;
+  // The real cloud's ID would spell a number, and a long one would be rounded.
+  const staysText = isMadeUpId(text) || (/^-?\d+$/.test(text) && !isExact(text));
+  if (staysText && (type.kind === "integer" || type.kind === "number")) return value;
   const number = typeof value === "number" || /^-?\d+(\.\d+)?$/.test(text) ? Number(value) : undefined;
   return type.kind === "number" || (type.kind === "integer" && Number.isInteger(number)) ? number : undefined;
 }

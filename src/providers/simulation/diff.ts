@@ -15,10 +15,18 @@ import {
   setOwn,
   type Value,
 } from "../../model/values.ts";
-import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
-import type { ReplacementRule } from "./replacing.ts";
+import type { DiffRequest, DiffResult, SimulatedDiff } from "../../ports/provider.ts";
+import { isAutomaticName } from "./identity.ts";
 import type { Subject } from "./subject.ts";
 import type { StoredObject } from "./world.ts";
+
+export interface Verdict {
+  readonly effect: "none" | "update" | "may" | "will";
+  readonly guessed?: boolean;
+}
+
+/** Takes the properties that are compared and the old outputs, and judges each difference between them. */
+export type ReplacementRule = (olds: Properties, news: Properties, held: Properties) => (found: Difference) => Verdict;
 
 type Maybe = Value | undefined;
 
@@ -68,23 +76,37 @@ function kindOf({ before, after }: Difference, replaces: boolean): DiffKind {
 }
 
 /** Compares inputs with inputs, since a real provider's outputs restate them in ways that only it understands. */
-export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRule, object?: StoredObject): DiffResult {
+export function diff(
+  subject: Subject,
+  request: DiffRequest,
+  rule: ReplacementRule,
+  object?: StoredObject,
+): SimulatedDiff {
   const { oldInputs, oldOutputs, news } = request;
   const ignored = pathTree(request.ignoreChanges.map(parsePathOrKey));
   const drifted = new Set(noticedDrift(subject, request, object));
   const detailedDiff: Record<string, PropertyDiff> = {};
   const [diffs, replaces] = [new Set<string>(), new Set<string>()];
 
-  for (const key of keysOf(oldInputs, news)) if (!drifted.has(key)) compare(key, oldInputs, true);
-  for (const key of drifted) compare(key, oldOutputs, false);
+  const verdicts: Verdict[] = [];
+  const olds = { ...oldInputs, ...Object.fromEntries([...drifted].map((key) => [key, own(oldOutputs, key) ?? null])) };
+  const judge = rule(olds, news, oldOutputs);
 
-  function compare(key: string, olds: Properties, inputDiff: boolean): void {
+  for (const key of keysOf(oldInputs, news)) if (!drifted.has(key)) compare(key, true);
+  for (const key of drifted) compare(key, false);
+
+  function compare(key: string, inputDiff: boolean): void {
     if (isInternalKey(key) && key !== "__provider") return;
-    const [before, after] = [own(olds, key), own(news, key)];
+    const [before, after] = [own(inputDiff ? oldInputs : oldOutputs, key), own(news, key)];
+    // Check cannot tell an object that has no inputs from a new one, and names both.
+    if (subject.schema?.advisory && Object.keys(oldInputs).length === 0 && isAutomaticName(after)) return;
     for (const found of differences(before, after, AS_A_PROVIDER)) {
       const difference = { path: [key, ...found.path], before: open(found.before), after: open(found.after) };
       if (coveredAt(ignored, difference.path) !== undefined) continue;
-      const isReplacing = rule.replaces(difference);
+      const verdict = judge(difference);
+      if (verdict.effect === "none") continue;
+      verdicts.push(verdict);
+      const isReplacing = verdict.effect !== "update";
       setOwn(detailedDiff, formatPath(difference.path), { kind: kindOf(difference, isReplacing), inputDiff });
       diffs.add(key);
       if (isReplacing) replaces.add(key);
@@ -97,7 +119,12 @@ export function diff(subject: Subject, request: DiffRequest, rule: ReplacementRu
   }
 
   if (diffs.size === 0) return { changes: "none" };
-  return { changes: "some", diffs: [...diffs], replaces: [...replaces], detailedDiff, guessed: rule.guessed };
+  // One property that is known to replace settles it, whatever the others do.
+  const known = verdicts.filter(({ guessed }) => !guessed).map(({ effect }) => effect);
+  const guessed = known.length < verdicts.length && !known.includes("will");
+  const uncertain = known.includes("may") && !verdicts.some(({ effect }) => effect === "will");
+  const result = { changes: "some", diffs: [...diffs], replaces: [...replaces], detailedDiff, guessed } as const;
+  return uncertain ? { ...result, uncertain } : result;
 }
 
 const PLACES = ["region", "location", "project", "zone"];

@@ -10,9 +10,9 @@ import type {
   UpdateRequest,
 } from "../../ports/provider.ts";
 import { tokenKey } from "../schema/tokens.ts";
-import { nameProperty } from "./check.ts";
 import { sameInput } from "./diff.ts";
 import { nextId } from "./identity.ts";
+import { nameProperty } from "./naming.ts";
 import { outputsOf, updatedOutputs } from "./outputs.ts";
 import type { Subject } from "./subject.ts";
 import { admit, release, TEACHING_PACKAGE, withComputed } from "./teaching.ts";
@@ -23,7 +23,7 @@ export const freshOutputs = (subject: Subject, id: string | undefined, inputs: P
   withComputed(subject.token, outputsOf(subject, id, inputs));
 
 export async function create(world: World, subject: Subject, { urn, inputs }: CreateRequest): Promise<CloudObject> {
-  const id = nextId(world, urn);
+  const id = nextId(world, subject, urn);
   const object = { id, type: subject.token, urn, inputs, outputs: freshOutputs(subject, id, inputs) };
   admit(world, object);
   await world.save(object);

@@ -131,12 +131,15 @@ export function outputsOf(subject: Subject, owner: string | undefined, inputs: P
   const { schema, shape, token } = subject;
   const given: Record<string, Value> = { ...fitted(subject, owner, inputs) };
   for (const [key, value] of Object.entries(inputs)) {
-    if (!isInternalKey(key) && (!shape || Object.hasOwn(shape.outputs, key))) setOwn(given, key, value);
+    if (!isInternalKey(key) && (!shape || schema?.advisory || Object.hasOwn(shape.outputs, key)))
+      setOwn(given, key, value);
   }
   if (!schema || !shape) return given;
   for (const [key, { type, required }] of Object.entries(shape.outputs)) {
     // A list that the program could have filled, and did not, is empty.
     const isLeftOut = Object.hasOwn(shape.inputs, key) && !Object.hasOwn(given, key);
+    const preset = schema.advisory ? own(shape.inputs, key)?.default : undefined;
+    if (isLeftOut && preset !== undefined) setOwn(given, key, preset);
     if (isLeftOut && required && type.kind === "array" && owner !== undefined) setOwn(given, key, []);
   }
   return completeFields(given, shape.outputs, [], { schema, token, owner }, (key) => !Object.hasOwn(shape.inputs, key));
@@ -166,6 +169,10 @@ export function updatedOutputs(
   ignoreChanges: readonly string[],
 ): Properties {
   const outputs = { ...outputsOf(subject, old.id, news) };
+  // An object that was made without the catalogue gains no outputs, since programs have used stand-ins for them.
+  for (const key of subject.schema?.advisory ? Object.keys(outputs) : []) {
+    if (!Object.hasOwn(old.outputs, key) && !Object.hasOwn(news, key)) delete outputs[key];
+  }
   for (const [key, value] of Object.entries(old.outputs)) {
     const [before, after] = [own(old.inputs, key), own(news, key)];
     const isSettable = after !== undefined || own(subject.shape?.inputs, key) !== undefined;

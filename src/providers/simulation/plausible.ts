@@ -1,7 +1,7 @@
 // Made-up values that look like what their names promise. Hosts and addresses are from the ranges kept for examples.
 import type { PropertyPath } from "../../model/paths.ts";
 import { packageOf } from "../../model/urn.ts";
-import type { Value } from "../../model/values.ts";
+import type { Properties, Value } from "../../model/values.ts";
 import { memberName, tokenKey } from "../schema/tokens.ts";
 import { digest } from "./digest.ts";
 
@@ -96,6 +96,13 @@ export function standIn(
       return { id: at("id"), name: at("name") };
   }
 }
+
+/**
+ * Of an invoke's result, only the arguments. A program that can use stand-ins takes them for the rest, so that what
+ * it has deployed does not change with the catalogue.
+ */
+export const echoed = (result: Properties, args: Properties): Properties =>
+  Object.fromEntries(Object.entries(result).filter(([key]) => Object.hasOwn(args, key)));
 
 /** Through `supportsFeature`, a program asks whether it may use stand-ins for a package: this, then its name. */
 export const STAND_IN_FEATURE = "stackstep:standIns:";

@@ -13,9 +13,10 @@ import { digest } from "./digest.ts";
 import { faultInjector } from "./faults.ts";
 import { nextName } from "./identity.ts";
 import { answerRead, create, freshOutputs, lookUp, previewUpdate, remove, update } from "./lifecycle.ts";
+import { keepsItsName } from "./naming.ts";
 import { outputsOf } from "./outputs.ts";
 import { replacementRule } from "./replacing.ts";
-import { functionSubject, resourceSubject, type Subject } from "./subject.ts";
+import { functionSubject, heldTo, resourceSubject, type Subject } from "./subject.ts";
 import { isReplacedDeleteFirst, TEACHING_PACKAGE, teachingFailures, teachingSchemaText } from "./teaching.ts";
 import type { World } from "./world.ts";
 
@@ -24,11 +25,13 @@ const CAPABILITIES: Capabilities = { acceptSecrets: true, supportsPreview: true,
 function invoke(subject: Subject, args: Properties): InvokeResult {
   const { schema, shape, token } = subject;
   if (schema && !shape) throw new StackstepError("not-found", `The schema of ${schema.name} has no function ${token}`);
-  const { inputs, failures } = schema && shape ? conform(args, shape.inputs, schema) : { inputs: args, failures: [] };
+  const held = heldTo(subject);
+  const { inputs, failures } = held ? conform(args, held.shape.inputs, held.schema) : { inputs: args, failures: [] };
   if (failures.length > 0) return { outputs: {}, failures };
   // Secrets are left out of the digest, so that no result in the clear depends on one.
   const owner = containsUnknown(inputs) ? undefined : digest(JSON.stringify(blind(inputs)));
-  return { outputs: outputsOf(subject, owner, inputs) };
+  const outputs = outputsOf(subject, owner, inputs);
+  return { outputs: schema?.advisory ? { ...outputs, ...inputs } : outputs };
 }
 
 /** One provider of the simulated cloud. In a preview it writes nothing. */
@@ -40,7 +43,7 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
   const blanks = new Set<string>();
 
   async function compare(request: DiffRequest): Promise<DiffResult> {
-    const subject = subjectOf(request.urn);
+    const subject = await subjectOf(request.urn);
     const object = world.find(subject.token, request.id);
     if (!object && !world.isGone(subject.token, request.id)) world.elsewhere.add(request.id);
     if ((object?.blank || blanks.has(request.urn)) && Object.keys(request.oldInputs).length === 0) {
@@ -51,35 +54,34 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
       return { changes: "none" };
     }
     const result = diff(subject, request, replacementRule(subject, world.settings().replaceOn), object);
-    return result.replaces?.length && isReplacedDeleteFirst(subject.token)
-      ? { ...result, deleteBeforeReplace: true }
-      : result;
+    const isDeletedFirst = isReplacedDeleteFirst(subject.token) || keepsItsName(subject, request);
+    return result.replaces?.length && isDeletedFirst ? { ...result, deleteBeforeReplace: true } : result;
   }
 
   return {
     handshake: CAPABILITIES,
     // No setting is required, since the simulation needs no credentials.
     async checkConfig({ urn, news }) {
-      const shapes = subjectOf(urn).shape?.inputs;
+      const shapes = heldTo(await subjectOf(urn))?.shape.inputs;
       return { inputs: mapValues(news, (value, key) => (own(shapes, key)?.secret ? secret(value) : value)) };
     },
     diffConfig: async (request) => diffConfig(request),
     configure: async () => CAPABILITIES,
     check: (request) =>
-      faulty("check", request.urn, () => {
-        const subject = subjectOf(request.urn);
-        const { inputs, failures = [] } = check(subject, request, () => nextName(world, request.urn));
+      faulty("check", request.urn, async () => {
+        const subject = await subjectOf(request.urn);
+        const { inputs, failures = [] } = check(subject, request, () => nextName(world, subject, request.urn), world);
         return { inputs, failures: [...failures, ...teachingFailures(subject.token, inputs)] };
       }),
     diff: (request) => faulty("diff", request.urn, () => compare(request)),
     async create(request) {
-      const subject = subjectOf(request.urn);
+      const subject = await subjectOf(request.urn);
       if (preview || request.preview) return { id: "", outputs: freshOutputs(subject, undefined, request.inputs) };
       return faulty("create", request.urn, () => create(world, subject, request));
     },
     read: (request) =>
       faulty("read", request.urn, async () => {
-        const subject = subjectOf(request.urn);
+        const subject = await subjectOf(request.urn);
         const object = lookUp(world, subject, request);
         if (object && object !== world.find(subject.token, request.id)) {
           if (!preview) await world.save(object);
@@ -88,17 +90,19 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
         return object && answerRead(object, request);
       }),
     async update(request) {
-      const subject = subjectOf(request.urn);
+      const subject = await subjectOf(request.urn);
       if (preview || request.preview) return { outputs: previewUpdate(world, subject, request) };
       const { outputs } = await faulty("update", request.urn, () => update(world, subject, request));
       return { outputs };
     },
     async delete(request) {
-      if (!preview) await faulty("delete", request.urn, () => remove(world, subjectOf(request.urn), request));
+      if (!preview)
+        await faulty("delete", request.urn, async () => remove(world, await subjectOf(request.urn), request));
     },
-    invoke: ({ token, args }) => faulty("invoke", token, () => invoke(functionSubject(schema, token), args)),
-    call: ({ token, args }) => faulty("invoke", token, () => invoke(functionSubject(schema, token), args)),
-    construct: (request, monitor) => construct(resourceSubject(schema, request.type), request, monitor),
+    invoke: ({ token, args }) =>
+      faulty("invoke", token, async () => invoke(await functionSubject(schema, token), args)),
+    call: ({ token, args }) => faulty("invoke", token, async () => invoke(await functionSubject(schema, token), args)),
+    construct: async (request, monitor) => construct(await resourceSubject(schema, request.type), request, monitor),
     ...(schema?.name === TEACHING_PACKAGE ? { getSchema: async () => teachingSchemaText() } : {}),
     cancel: async () => endDelays.abort(),
     close: async () => endDelays.abort(),

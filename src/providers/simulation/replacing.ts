@@ -1,4 +1,4 @@
-// Which changes replace an object: by the user's word, else by the schema's marks, else by a guess.
+// Which changes replace an object: by the user's word, else by a schema's marks or the catalogue, else by a guess.
 import type { SimulationSettings } from "../../api/cloud.ts";
 import type { Difference } from "../../model/diff.ts";
 import { type PropertyPath, parsePathOrKey, pathContains } from "../../model/paths.ts";
@@ -6,12 +6,11 @@ import { packageOf } from "../../model/urn.ts";
 import { isArray, isPlainObject, isUnknown, own, type Value } from "../../model/values.ts";
 import type { PackageSchema, PropertyShape, TypeShape } from "../../ports/packages.ts";
 import { tokenKey } from "../schema/tokens.ts";
+import type { ReplacementRule, Verdict } from "./diff.ts";
+import { effectsOn, sidesOf } from "./effects.ts";
 import type { Subject } from "./subject.ts";
 
-export interface ReplacementRule {
-  readonly guessed: boolean;
-  replaces(difference: Difference): boolean;
-}
+const verdict = (replaces: boolean, guessed = false): Verdict => ({ effect: replaces ? "will" : "update", guessed });
 
 /** Properties that say what an object is called, where it is, or what it is made from. */
 const IDENTIFYING =
@@ -76,16 +75,22 @@ function marked({ schema, shape }: Subject, { path, before, after }: Difference)
 }
 
 export function replacementRule(subject: Subject, overrides: SimulationSettings["replaceOn"]): ReplacementRule {
-  const { token, shape } = subject;
+  const { token, schema, shape } = subject;
   const override = Object.entries(overrides ?? {}).find(([type]) => tokenKey(type) === tokenKey(token));
   if (override) {
     const patterns = override[1].map(parsePathOrKey);
-    return { guessed: false, replaces: (difference) => patterns.some((pattern) => touches(pattern, difference)) };
+    return () => (difference) => verdict(patterns.some((pattern) => touches(pattern, difference)));
+  }
+  if (schema?.advisory && shape) {
+    return (olds, news, held) => {
+      const effectAt = effectsOn(schema, shape.inputs, sidesOf(olds, news, held));
+      return (difference) => {
+        const effect = effectAt(difference.path);
+        return effect === "unasked" ? verdict(guess(token, difference), true) : { effect };
+      };
+    };
   }
   const isSilent =
     !shape || (UNMARKED_PACKAGES.includes(packageOf(token)) && !Object.values(shape.inputs).some(isMarked));
-  return {
-    guessed: isSilent,
-    replaces: (difference) => (isSilent ? guess(token, difference) : marked(subject, difference)),
-  };
+  return () => (difference) => verdict(isSilent ? guess(token, difference) : marked(subject, difference), isSilent);
 }

@@ -3,6 +3,8 @@ import type { SimulatedCloud } from "../../api/cloud.ts";
 import type { PackageSchema, Packages } from "../../ports/packages.ts";
 import { type Monitor, PLACEHOLDERS_FEATURE, type Program, SIMULATED_FEATURE } from "../../ports/program.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
+import { catalogued } from "../catalogue/catalogue.ts";
+import { advising } from "./advice.ts";
 import { simulatedCloud } from "./cloud.ts";
 import { STAND_IN_FEATURE, standIn } from "./plausible.ts";
 import { simulatedProvider } from "./provider.ts";
@@ -20,7 +22,7 @@ export interface Simulation {
   readonly host: ProviderHost;
   readonly cloud: SimulatedCloud;
   readonly packages: Packages;
-  /** Lets a program made by `defineProgram` read outputs that no schema describes. */
+  /** Lets a program made by `defineProgram` read outputs that no schema describes, and warns it. */
   withStandIns(program: Program, placeholders?: boolean): Program;
 }
 
@@ -28,13 +30,20 @@ export interface Simulation {
 export async function createSimulation({ store, schema }: SimulationOptions): Promise<Simulation> {
   const world = await openWorld(store, teachingLabels);
   const packages: Packages = {
-    schema: async (name, version) => (name === TEACHING_PACKAGE ? teachingSchema() : schema?.(name, version)),
+    async schema(name, version, base) {
+      if (name === TEACHING_PACKAGE) return teachingSchema();
+      const own = await schema?.(name, version);
+      // A real run leaves its provider's schema behind, and a Terraform provider's is of other tokens.
+      return base || (own && !own.terraform) ? own : ((await catalogued(name)) ?? own);
+    },
     standIn,
+    isDeployedAs: (type) => world.madeFor(type).size > 0,
   };
+  const lacksSchema = (name: string) => packages.schema(name).then((found) => !found || found.advisory === true);
   const offeringStandIns = (monitor: Monitor, placeholders: boolean): Monitor => ({
     supportsFeature: async (id) =>
       id.startsWith(STAND_IN_FEATURE)
-        ? (await packages.schema(id.slice(STAND_IN_FEATURE.length))) === undefined
+        ? lacksSchema(id.slice(STAND_IN_FEATURE.length))
         : id === SIMULATED_FEATURE || (id === PLACEHOLDERS_FEATURE && placeholders) || monitor.supportsFeature(id),
     registerPackage: (plugin) => monitor.registerPackage(plugin),
     registerResource: (request) => monitor.registerResource(request),
@@ -50,7 +59,11 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     host: {
       async load(plugin, run) {
         const { name, version } = plugin.parameterization ?? plugin;
-        return simulatedProvider(world, await packages.schema(name, version), run.preview);
+        return simulatedProvider(
+          world,
+          await packages.schema(name, version, plugin.parameterization && plugin),
+          run.preview,
+        );
       },
     },
     cloud: simulatedCloud(world, packages),
@@ -58,6 +71,6 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     withStandIns:
       (program, placeholders = false) =>
       (monitor, run, signal) =>
-        program(offeringStandIns(monitor, placeholders), run, signal),
+        program(advising(offeringStandIns(monitor, placeholders), packages), run, signal),
   };
 }

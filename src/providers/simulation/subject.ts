@@ -9,14 +9,24 @@ export interface Subject {
   readonly shape: MemberShape | undefined;
 }
 
-export function resourceSubject(schema: PackageSchema | undefined, token: string): Subject {
-  const shape = schema?.resource(token);
-  return { token: shape?.token ?? token, schema, shape };
+/** What the catalogue lacks is as if its package had no schema, and it leaves a token as it is spelled. */
+function subject(schema: PackageSchema | undefined, token: string, shape: MemberShape | undefined): Subject {
+  return schema?.advisory ? { token, schema: shape && schema, shape } : { token: shape?.token ?? token, schema, shape };
 }
 
-export function functionSubject(schema: PackageSchema | undefined, token: string): Subject {
+export async function resourceSubject(schema: PackageSchema | undefined, token: string): Promise<Subject> {
+  await schema?.load?.(token);
+  return subject(schema, token, schema?.resource(token));
+}
+
+export async function functionSubject(schema: PackageSchema | undefined, token: string): Promise<Subject> {
+  await schema?.load?.(token);
   const shape: FunctionShape | undefined = schema?.function(token);
   // On the wire a bare value is the one field of an object, whatever its name.
   const bare = shape?.returns && { ...shape, outputs: { result: { type: shape.returns, required: true } } };
-  return { token: shape?.token ?? token, schema, shape: bare ?? shape };
+  return subject(schema, token, bare ?? shape);
 }
+
+/** Only a schema that the user gave refuses inputs, converts them and adds to them. */
+export const heldTo = ({ schema, shape }: Subject) =>
+  schema && shape && !schema.advisory ? { schema, shape } : undefined;

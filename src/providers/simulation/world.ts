@@ -1,6 +1,7 @@
 // All that a simulated cloud holds: its objects, the IDs of those that are gone, and its settings.
 import type { SimulationSettings } from "../../api/cloud.ts";
 import { StackstepError } from "../../model/errors.ts";
+import { isUrn, typeOf } from "../../model/urn.ts";
 import { isObject, type Properties } from "../../model/values.ts";
 import { tokenKey } from "../schema/tokens.ts";
 import { openRecords } from "./records.ts";
@@ -24,6 +25,8 @@ export interface World {
   all(): StoredObject[];
   find(type: string, id: string): StoredObject | undefined;
   withId(id: string): StoredObject[];
+  /** The objects that were made for this URN, or for any URN of this type. */
+  madeFor(urnOrType: string): ReadonlySet<StoredObject>;
   /** The objects for which `labelsOf` gave this label. */
   labelled(label: string): ReadonlySet<StoredObject>;
   /** It existed and was removed. An ID that is neither found nor gone has never been seen. */
@@ -62,7 +65,11 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
   /** Key to the number of its removal, oldest first. */
   let gone = new Map<string, number>();
   let removals = 0;
-  const labels = (object: StoredObject) => [`id ${object.id}`, ...labelsOf(object)];
+  const labels = (object: StoredObject) => [
+    `id ${object.id}`,
+    ...(object.urn && isUrn(object.urn) ? [`for ${object.urn}`, `for ${typeOf(object.urn)}`] : []),
+    ...labelsOf(object),
+  ];
 
   const records = await openRecords(store, (key, record) => {
     if (!key.startsWith(OBJECT)) return;
@@ -95,6 +102,7 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
     all: () => [...objects.values()],
     find,
     withId: (id) => [...labelled(`id ${id}`)],
+    madeFor: (urnOrType) => labelled(`for ${urnOrType}`),
     labelled,
     isGone: (type, id) => !find(type, id) && (gone.has(ownKey(id)) || gone.has(assumedKey(type, id))),
     save(object) {

@@ -1,11 +1,12 @@
 // Where a schema's file comes from, and the excerpt of it that an editor gets.
-import type { SchemaExcerpt, SchemaSource } from "../../api/schemas.ts";
+import type { PackageSummary, SchemaExcerpt, SchemaSource } from "../../api/schemas.ts";
 import { labelOf } from "../../backend/errors.ts";
 import { MAX_FILE_BYTES, MB } from "../../formats/limits.ts";
 import { bytesIn } from "../../formats/streams.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
 import { setOwn } from "../../model/values.ts";
 import type { MemberShape, PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
+import { catalogued, catalogueSummaries } from "../../providers/catalogue/catalogue.ts";
 import { currentSettings } from "../config.ts";
 import { contentOf } from "../state/import.ts";
 import { selectByName, type Workspace } from "../workspace.ts";
@@ -70,7 +71,20 @@ export async function schemaFile(workspace: Workspace, source: SchemaSource, all
   return file;
 }
 
-export function excerptOf(schema: PackageSchema, tokens: readonly string[]): SchemaExcerpt {
+export const withCatalogue = (listed: readonly PackageSummary[]): PackageSummary[] => [
+  ...listed,
+  ...catalogueSummaries().filter(({ name }) => !listed.some((summary) => summary.name === name)),
+];
+
+/** The user's own schema wins over the catalogue, but a Terraform provider's only for its own tokens. */
+export async function excerptFor(name: string, own: PackageSchema | undefined, tokens: readonly string[]) {
+  const isBeside = own?.terraform && tokens.length > 0 && !tokens.some((t) => own.resource(t) ?? own.function(t));
+  const schema = own && !isBeside ? own : ((await catalogued(name)) ?? own);
+  await Promise.all(tokens.map((token) => schema?.load?.(token)));
+  return schema && excerptOf(schema, tokens);
+}
+
+function excerptOf(schema: PackageSchema, tokens: readonly string[]): SchemaExcerpt {
   const shapes = new Set<TypeShape>();
   const need = (properties: PropertyShapes) => {
     for (const { type } of Object.values(properties)) shapes.add(type);
@@ -102,7 +116,7 @@ export function excerptOf(schema: PackageSchema, tokens: readonly string[]): Sch
       need(properties ?? {});
     }
   }
-  const { name, version } = schema;
+  const { name, version, advisory } = schema;
   const lists = { resourceTokens: schema.resourceTokens(), functionTokens: schema.functionTokens() };
-  return { name, version, ...lists, resources, functions, objectTypes };
+  return { name, version, ...(advisory && { advisory }), ...lists, resources, functions, objectTypes };
 }
