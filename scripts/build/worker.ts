@@ -10,7 +10,7 @@ import { noteLicences } from "./licences.ts";
 
 export const TARGET = "es2023";
 
-/** Resolves to the names of the scripts in dist/worker: main.js, and then 1.js, 2.js and so on. */
+/** Resolves to the names of the scripts in dist/worker, each at its number. The first is main.js. */
 export async function buildWorker(): Promise<string[]> {
   const common = { cwd: root, platform: "browser", transform: { target: TARGET } } as const;
   const loader = await build({
@@ -29,8 +29,8 @@ export async function buildWorker(): Promise<string[]> {
       dir: join(dist, "worker"),
       format: "cjs",
       dynamicImportInCjs: false,
-      // The page's client lists them all, and their names would be a twentieth of it. The core ends up in main.js.
-      chunkFileNames: ({ name }) => (name === "core" ? "core.js" : `${++count}.js`),
+      // The page's client lists them all, and their names would be a twentieth of it.
+      chunkFileNames: () => `${++count}.js`,
       // One script compresses better than several, and whatever speaks Connect needs nearly all of this.
       codeSplitting: {
         includeDependenciesRecursively: false,
@@ -51,8 +51,7 @@ export async function buildWorker(): Promise<string[]> {
       postFooter: "});",
     },
   });
-  const names = ["main.js", ...Array.from({ length: count }, (_, index) => `${index + 1}.js`)];
-  const written = output.filter((file) => file.type === "chunk").map((chunk) => chunk.fileName);
-  if (String(written.sort()) !== String(names.toSorted())) throw new Error(`The worker's scripts are ${written}`);
-  return names;
+  // A chunk can be given its number, and then be merged into main.js.
+  const written = new Set(output.map(({ fileName }) => fileName));
+  return Array.from({ length: count + 1 }, (_, number) => (written.has(`${number}.js`) ? `${number}.js` : "main.js"));
 }
