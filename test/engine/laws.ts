@@ -146,5 +146,5 @@ const shouldConverge = ({ options = {}, policies }) => !options.targets && !opti
 
 const secondChanges = ({ calls, status }) => [
   ...(status === "succeeded" ? [] : ["a second update failed"]),
-  ...calls.filter((call) => !call.startsWith("read")).map((call) => `a second update called ${call}`),
+  ...calls.filter((call) => /^(create|update|delete) /.test(call)).map((call) => `a second update called ${call}`),
 ];
