@@ -34,6 +34,11 @@ function chosen({ resources }: Snapshot, urns: readonly string[], withParents: b
   }
   const { urn } = asked.find(isProvider) ?? {};
   if (urn) throw new StackstepError("invalid-argument", `${urn} is a provider, which goes with its resources`, { urn });
+  const view = asked.find(ownerOf);
+  if (view) {
+    const message = `${view.urn} is a view, which goes with ${ownerOf(view)}`;
+    throw new StackstepError("invalid-argument", message, { urn: view.urn });
+  }
 
   const children = new Map<string, Instance[]>();
   for (const resource of resources) addTo(children, ownerOf(resource) ?? resource.parent ?? "", resource);
@@ -84,18 +89,26 @@ function remainder(source: Snapshot, leaving: ReadonlySet<string>, warn: Warn): 
   return mapUrns({ resources: cut, pending: [] }, (urn) => (leaving.has(urn) && urns.get(urn)) || urn);
 }
 
+/** An ID alone does not say so: the other stack may only read the object, or have one of that ID in another account. */
+const isCopyOf = (held: Instance, arriving: Instance) =>
+  held.id === arriving.id &&
+  (isProvider(held) ||
+    (held.created === arriving.created &&
+      held.provider === arriving.provider &&
+      !held.external === !arriving.external));
+
 /** Adds what the destination lacks. It may have a provider already, or everything, if a move was cut short. */
 function merged({ resources }: Snapshot, arriving: readonly Instance[], root: string): Snapshot {
   const held = new Map<string, Instance[]>();
   for (const resource of resources) addTo(held, resource.urn, resource);
   const standIns = new Map<string | undefined, string>();
-  const added = arriving.flatMap((resource): Instance[] => {
-    const { urn, id, created, inputs, provider } = resource;
+  const added = arriving.flatMap((given): Instance[] => {
+    const resource = { ...given, provider: standIns.get(given.provider) ?? given.provider };
+    const { urn, inputs } = resource;
     const namesakes = held.get(urn) ?? [];
-    if (namesakes.some((each) => each.id === id && (id || each.created === created))) return [];
+    if (namesakes.some((each) => isCopyOf(each, resource))) return [];
     const live = namesakes.find((each) => !each.delete);
-    if (!live || (isProvider(resource) && resource.delete))
-      return [{ ...resource, provider: standIns.get(provider) ?? provider }];
+    if (!live || resource.delete) return [resource];
     if (!isProvider(resource) || !deepEqual(reveal(live.inputs), reveal(inputs))) {
       const difference = isProvider(resource) ? ", with another configuration" : "";
       throw new StackstepError("already-exists", `The destination already has ${urn}${difference}`, { urn });

@@ -24,6 +24,25 @@ test("a resource moves to a new state file, whose secrets are under a passphrase
   expect(await cli(unchanged, { PULUMI_CONFIG_PASSPHRASE: "two" })).toMatchObject({ status: 0 });
 });
 
+test("a move that the destination must refuse leaves both files as they are", async () => {
+  const [shop, twin, vault] = ["shop", "shop", "vault"].map((name) =>
+    project({ "Pulumi.yaml": yamlOf(name, name === "shop" ? { plain } : { other: plain }) }),
+  );
+  for (const site of [shop, twin]) await cli(["up", ...site.args]);
+  await cli(["up", ...vault.args], { PULUMI_CONFIG_PASSPHRASE: "two" });
+  const files = () => [shop, twin, vault].map((site) => site.read("s.json"));
+  const before = files();
+  const move = async (from, to, env) =>
+    (await cli(["state", "move-resources", from, "plain", "--to-file", to], env)).err;
+
+  expect(await move(shop.state, twin.state)).toMatch(/Both files hold a stack named shop\/dev. Rename one/);
+  expect(await move(shop.state, vault.state, { STACKSTEP_DESTINATION_PASSPHRASE: "one" })).toMatch(/passphrase/);
+  expect(await move(shop.state, vault.state)).toMatch(/passphrase/);
+  shop.write("empty.json", '{"version":3,"deployment":{}}');
+  expect(await move(shop.path("empty.json"), twin.state)).toMatch(/has no resources/);
+  expect(files()).toEqual(before);
+});
+
 test("resources move between the stacks of a backend, but not in a preview", async () => {
   const site = project({ "Pulumi.yaml": yamlOf("shop", { a: plain, b: plain }), "bucket/empty": "" });
   const on = (stack) => ["--backend", `file://${site.path("bucket")}`, "--stack", `shop/${stack}`];
@@ -42,6 +61,12 @@ test("several resources are edited at once, in any order, and one is printed", a
   const site = project({ "Pulumi.yaml": yamlOf("shop", { a: plain, b: needing("a"), c: needing("b"), d: plain }) });
   await cli(["up", ...site.args]);
   const state = (command, ...args) => cli(["state", command, site.state, ...args]);
+  expect((await state("taint", "--all")).out.match(/::\w+(?= is tainted)/g)?.sort()).toEqual([
+    "::a",
+    "::b",
+    "::c",
+    "::d",
+  ]);
   await state("protect", "--all");
   expect(JSON.parse((await state("get", "b")).out)).toMatchObject({ type: plain.type, protect: true });
   await state("unprotect", "a", "b", "c");

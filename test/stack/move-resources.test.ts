@@ -172,3 +172,40 @@ test("a move in a bucket that dies at any write loses nothing, and is finished b
   }
   expect([...seen]).toEqual(["true false", "true true", "false true"]);
 });
+
+/** Gives the stack a root, and each of `records` as a thing on a provider of that name. */
+async function holding(stack, ...records) {
+  const urn = (type, name) => `urn:pulumi:${stack.stack}::shop::${type}::${name}`;
+  const providerOf = (name) => ({ urn: urn("pulumi:providers:test", name), type: "pulumi:providers:test", id: name });
+  const providers = [...new Set(records.map(({ on = "default" }) => on))].map(providerOf);
+  const objects = records.map(({ name = "a", on = "default", ...rest }) => {
+    const provider = `${providerOf(on).urn}::${on}`;
+    return { urn: urn(TYPE, name), type: TYPE, id: "admin", provider, ...rest };
+  });
+  const resources = [...providers, ...objects].map((each) => ({ ...each, custom: true }));
+  await stack.import(JSON.stringify({ version: 3, deployment: { resources } }));
+}
+
+test.each([
+  ["is only read there", { external: true }],
+  ["is in another account", { on: "other" }],
+  ["was made at another time", { created: "2020-01-01T00:00:00Z" }],
+])("a namesake with the same ID that %s is not taken for the moved resource", async (_, namesake) => {
+  const { engine, from, to } = await twoStacks();
+  await Promise.all([holding(from, {}), holding(to, namesake)]);
+  expect((await failure(engine.moveResources(dev, prod, [urnOf("a")]))).code).toBe("already-exists");
+  expect(await namesIn(from)).toEqual(["a"]);
+});
+
+test("a replaced object and a view go with their resource, and a view never goes alone", async () => {
+  const { engine, from, to } = await twoStacks();
+  await holding(from, {}, { id: "old", delete: true }, { name: "part", viewOf: urnOf("a") });
+  expect((await failure(engine.moveResources(dev, prod, [urnOf("part")]))).message).toMatch(/is a view/);
+  await engine.moveResources(dev, prod, [urnOf("a")]);
+  expect(things(await to.snapshot())).toMatchObject([
+    { id: "admin" },
+    { id: "old", delete: true },
+    { extra: { viewOf: urnOf("a", "prod") } },
+  ]);
+  expect(await namesIn(from)).toEqual([]);
+});

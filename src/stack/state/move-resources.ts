@@ -5,8 +5,9 @@ import type { StackRef } from "../../api/stack.ts";
 import { labelOf } from "../../backend/errors.ts";
 import type { State } from "../../backend/port.ts";
 import { checkSize } from "../../formats/limits.ts";
-import { messageOf, StackstepError } from "../../model/errors.ts";
+import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/resource.ts";
+import { hasOpenSecrets } from "../../secrets/crypter.ts";
 import { setFlag } from "../../state/edits.ts";
 import { type Transfer, transfer } from "../../state/transfer.ts";
 import { simulationOf } from "../providers/simulated.ts";
@@ -64,6 +65,11 @@ export async function moveResources(
   async function move(source: Writer, destination: Writer): Promise<Transfer> {
     const planned = await plan();
     const { before, moved } = planned;
+    // A passphrase that is missing or wrong must show before the source is changed.
+    await to.stored.ownKey().catch((error) => {
+      const mayLackOne = to.stored.mode === "real" && !hasOpenSecrets(planned.destination);
+      if (!mayLackOne || !hasCode(error, "passphrase-required")) throw error;
+    });
     const count = `${moved.size} resource${moved.size === 1 ? "" : "s"}`;
     const save = (writer: Writer, message: string, snapshot: Snapshot) =>
       writer.record(message, (state) => changeTo(snapshot, state));

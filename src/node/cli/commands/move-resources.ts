@@ -1,6 +1,6 @@
 // `stackstep state move-resources`: between two state files, or two stacks of a backend.
 import { resolve } from "node:path";
-import { type Engine, type Stack, StackstepError } from "../../../entries/common.ts";
+import type { Engine, Stack, StackRef } from "../../../entries/common.ts";
 import { createEngine } from "../../../entries/engine.ts";
 import { throughLinks } from "../../disk/files.ts";
 import { pairOfFiles } from "../../state-file/pair.ts";
@@ -31,9 +31,7 @@ async function betweenFiles(
   const other = (await passphraseOf(terminal, OTHER)) ?? own;
 
   async function onBoth(engine: Engine): Promise<void> {
-    const listed = await engine.listStacks();
-    const [first, second] = listed;
-    if (!first) throw new StackstepError("not-found", `${paths[0]} has no resources`);
+    const [first, second] = (await engine.listStacks()) as [StackRef, StackRef?];
     const source = await engine.selectStack({ project: first.project, stack: first.stack });
     const named = name === undefined ? second : destinationNamed(name, source);
     if (!named) throw new UsageError(`${paths[1]} names no stack. Give --to-stack PROJECT/STACK`);

@@ -1,5 +1,5 @@
 // The commands on a state that call no provider. They leave a file's secrets as they are, and so need no passphrase.
-import { isSealedSecret, isSecret, type Stack, StackstepError } from "../../../entries/common.ts";
+import { type Instance, isSealedSecret, isSecret, type Stack, StackstepError } from "../../../entries/common.ts";
 import { defineGroup, UsageError } from "../arguments.ts";
 import { FLAGS } from "../flags.ts";
 import { asUsageError, urnFinder } from "../open-state.ts";
@@ -113,11 +113,13 @@ const get = stateCommand(
 
 const all = { help: "Every resource, in place of RESOURCE" } as const;
 
-/** The resources that `texts` name, or else all of them. */
-async function chosen(stack: Stack, texts: string[], everything: boolean | undefined) {
+const isObject = ({ custom, external, type }: Instance) => custom && !external && !type.startsWith("pulumi:providers:");
+
+/** The resources that `texts` name, or else all that `fit`. */
+async function chosen(stack: Stack, texts: string[], everything: boolean | undefined, fit = (_: Instance) => true) {
   if (texts.length > 0 === Boolean(everything)) throw new UsageError("Give either RESOURCE or --all");
   const urns = everything
-    ? (await stack.snapshot()).resources.map(({ urn }) => urn)
+    ? (await stack.snapshot()).resources.filter(fit).map(({ urn }) => urn)
     : await Promise.all(texts.map(urnFinder(stack)));
   const [urn, ...also] = new Set(urns);
   if (urn === undefined) throw new StackstepError("not-found", "The state has no resources");
@@ -129,7 +131,7 @@ const marking = (kind: "protect" | "unprotect" | "taint" | "untaint", about: str
     { name: kind, operands: ["[RESOURCE...]"], about, flags: { all, wait } },
     (target, texts, flags, terminal) =>
       change(target, flags, terminal, async (stack) => {
-        const { urn, also } = await chosen(stack, texts, flags.all);
+        const { urn, also } = await chosen(stack, texts, flags.all, kind === "taint" ? isObject : undefined);
         await stack.edit({ kind, urn, also });
         return [urn, ...also].map((each) => `${each} is ${kind}ed.`);
       }),
