@@ -12,7 +12,7 @@ const BOX = "box:index:Box";
 const urnOf = (name, type = BOX) => `urn:pulumi:dev::shop::${type}::${name}`;
 
 /** A provider that leaves every comparison to the engine, which is stricter than any cloud. */
-async function stackWith(objects, schema) {
+async function stackWith(objects, schema, methods) {
   const provider = {
     configure: async () => ({ acceptSecrets: true, acceptResources: true }),
     check: async ({ news }) => ({ inputs: news }),
@@ -21,6 +21,7 @@ async function stackWith(objects, schema) {
     update: async ({ news }) => ({ outputs: news }),
     read: async ({ id }) => objects[id] && { id, inputs: objects[id], outputs: objects[id] },
     ...(schema && { getSchema: async () => schemaOf("box", "1.0.0", schema) }),
+    ...methods,
   };
   return selected({ host: { load: async () => provider } });
 }
@@ -228,6 +229,45 @@ test("what a schema calls secret, or refuses, is left to the state", async () =>
   expect(yaml).toContain("user: ann");
   expect(yaml).not.toContain("hush");
 });
+
+const withDefaults = async ({ news }) => ({
+  inputs: {
+    ...news,
+    acl: "private",
+    zone: news.zone.toUpperCase(),
+    tags: { by: "provider", ...news.tags },
+    ports: [...new Set([...news.ports, 22])],
+    __defaults: ["acl"],
+  },
+});
+
+test.each([
+  ["leaves the comparison to the engine", { changes: "unknown" }, ["acl", "ports", "tags.by", "zone"]],
+  ["minds only one", { changes: "some", replaces: ["acl"] }, ["acl"]],
+  ["minds none", { changes: "none" }, []],
+])("ignores what a Check adds or alters, for a provider that %s", async (_, answer, paths) => {
+  const diff = async ({ ignoreChanges }) =>
+    answer.replaces && ignoreChanges.includes("acl") ? { changes: "none" } : answer;
+  const one = { zone: "a", tags: { team: "web" }, ports: [80], __defaults: ["acl"] };
+  const stack = await stackWith({ one }, undefined, { check: withDefaults, diff });
+  const entries = [{ type: BOX, name: "a", id: "one" }];
+  const yaml = await roundTrip(stack, entries);
+  expect((yaml.match(/\S+(?= # else the provider)/g) ?? []).sort()).toEqual(paths);
+  expect((await stack.importResources(entries)).yaml).toBe(yaml);
+});
+
+test.each([undefined, "resources: { old: { type: box:Lid, options: { version: 1.0.0 } } }"])(
+  "entries with and without a version make the round trip together, into %j",
+  async (program) => {
+    const entries = [undefined, "2.0.0", "1.5.0"].map((version, i) => ({
+      type: BOX,
+      name: `b${i}`,
+      id: "one",
+      version,
+    }));
+    await roundTrip(await stackWith({ one: {} }), entries, program);
+  },
+);
 
 test("refers to a parent and a provider by the program's keys, and takes no key that is in use", async () => {
   const program = `config: { lid:region: north }

@@ -1,11 +1,14 @@
 // Brings existing objects into the state by their IDs, with no program.
 import { cached } from "../../model/cached.ts";
+import { differences } from "../../model/diff.ts";
 import type { PluginSpec } from "../../model/goal.ts";
+import { formatPath, parsePathOrKey } from "../../model/paths.ts";
 import type { Instance, ResourceState } from "../../model/resource.ts";
 import type { ImportEntry } from "../../model/run.ts";
 import { isProviderType, makeUrn, packageOf, STACK_TYPE } from "../../model/urn.ts";
-import { own, type Properties } from "../../model/values.ts";
+import { deepEqual, own, type Properties } from "../../model/values.ts";
 import { check } from "../../plan/check.ts";
+import { diffResource } from "../../plan/diff.ts";
 import { step } from "../../plan/steps.ts";
 import { type Effect, findImported } from "../effects.ts";
 import { randomSeed } from "../environment.ts";
@@ -28,7 +31,10 @@ export async function importResources(run: Run, entries: readonly ImportEntry[])
   const live = ledger.olds.resources.filter((old) => !old.delete);
   reporter.unchanged(live.map((old) => step({ op: "same", old, new: old, reason: { kind: "unchanged" } })));
 
-  const newest = newestPlugins(live);
+  const named = order.flatMap((entry) =>
+    entry.version && !entry.provider && !entry.component ? [pluginFor(entry)] : [],
+  );
+  const newest = newestPlugins([...live, ...named.map((plugin) => defaultProviderGoal(info, plugin).state)]);
   const present = new Map(live.map((old) => [old.urn, Promise.resolve<Instance | undefined>(old)]));
   const ensure = (state: ResourceState) => cached(present, state.urn, () => create(run, state));
 
@@ -50,8 +56,8 @@ export async function importResources(run: Run, entries: readonly ImportEntry[])
   }
 }
 
-/** Without a version it is the state's newest, which the next update would choose too. */
-function pluginFor(entry: ImportEntry, newest: ReadonlyMap<string, PluginSpec>): PluginSpec {
+/** Without a version it is the newest of the state's and the other entries', which the next update would choose too. */
+function pluginFor(entry: ImportEntry, newest?: ReadonlyMap<string, PluginSpec>): PluginSpec {
   const { parameterization: base, pluginDownloadURL } = entry;
   const name = packageOf(entry.type);
   const version = pluginVersion(entry.version);
@@ -59,7 +65,7 @@ function pluginFor(entry: ImportEntry, newest: ReadonlyMap<string, PluginSpec>):
     const parameterization = { name, version: version as string, value: base.value };
     return { name: base.pluginName, version: pluginVersion(base.pluginVersion), pluginDownloadURL, parameterization };
   }
-  const usual = newest.get(name);
+  const usual = newest?.get(name);
   return { name, version: version ?? usual?.version, pluginDownloadURL: pluginDownloadURL ?? usual?.pluginDownloadURL };
 }
 
@@ -86,17 +92,39 @@ async function record(run: Run, { properties = [] }: ImportEntry, next: Instance
   const inputs = Object.fromEntries(
     Object.entries(all).filter(([key]) => properties.length === 0 || properties.includes(key)),
   );
-  const result = createdInstance(run, { ...next, inputs }, found);
-  if (next.custom) await warnOfFailures(run, result, all);
+  const read = createdInstance(run, { ...next, inputs }, found);
+  const checked = next.custom ? await checkedInputs(run, read, all) : undefined;
+  const ignoreChanges = checked ? await pathsToIgnore(run, read, checked) : [];
+  const result = ignoreChanges.length > 0 ? { ...read, ignoreChanges } : read;
   return { result, edits: succession(run, undefined, result) };
 }
 
 /** The object is what it is, so inputs that its provider would refuse do not stop the import. */
-async function warnOfFailures(run: Run, { urn, provider, inputs }: Instance, olds: Properties): Promise<void> {
+async function checkedInputs(run: Run, { urn, provider, inputs: news }: Instance, olds: Properties) {
   const session = await run.providers.session(provider);
-  const { failures = [] } = await session.check({ urn, olds, news: inputs, randomSeed: randomSeed(run.environment) });
+  const { inputs, failures = [] } = await session.check({ urn, olds, news, randomSeed: randomSeed(run.environment) });
   for (const { property, reason } of failures) {
     const message = `${urn} is imported, but a program must mend ${property || "its inputs"}: ${reason}`;
     run.outcome.report({ severity: "warning", urn, message });
   }
+  return failures.length === 0 ? inputs : undefined;
+}
+
+/** What the provider's Check adds to the inputs that it read, or alters, and its Diff would then change in the object. */
+async function pathsToIgnore(run: Run, read: Instance, checked: Properties): Promise<string[]> {
+  const amended = differences(read.inputs, checked);
+  if (amended.length === 0) return [];
+  // The next preview reports a Diff that fails.
+  const diff = await drive(run, diffResource(read, read, checked)).catch(() => undefined);
+  if (diff?.changes !== "some") return [];
+  const named = [diff.diffs ?? [], diff.replaces ?? [], Object.keys(diff.detailedDiff ?? {})].flat();
+  const changed = new Set(named.map((text) => parsePathOrKey(text)[0]));
+  const paths = amended
+    .filter(({ path }) => (changed.size === 0 || changed.has(path[0])) && !path.includes("__defaults"))
+    // An item that only one side has cannot be ignored by itself.
+    .map(({ path, before, after }) =>
+      typeof path.at(-1) === "number" && (before === undefined || after === undefined) ? path.slice(0, -1) : path,
+    )
+    .filter((path) => deepEqual(parsePathOrKey(formatPath(path)), path));
+  return [...new Set(paths.map(formatPath))];
 }

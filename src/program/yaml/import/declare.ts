@@ -1,5 +1,6 @@
 // The YAML that declares imported resources, so that a program with it plans no change to them.
-import { pluginOf } from "../../../engine/providers/plugin-inputs.ts";
+import { newestPlugins, pluginOf } from "../../../engine/providers/plugin-inputs.ts";
+import type { PluginSpec } from "../../../model/goal.ts";
 import { formatPath } from "../../../model/paths.ts";
 import type { ResourceState } from "../../../model/resource.ts";
 import type { Diagnostic } from "../../../model/source.ts";
@@ -30,9 +31,8 @@ const mapOf = (fields: Fields) =>
   new Map(Object.entries(fields).filter((entry): entry is [string, Written] => !isEmpty(entry[1])));
 
 /** The options that choose the plugin of a provider, or of a default provider's resource. */
-function pluginOptions(provider: ResourceState, project: Project | undefined): Fields {
+function pluginOptions(provider: ResourceState, usual: PluginSpec | undefined): Fields {
   const { version, pluginDownloadURL: url, parameterization, envVarMappings = {} } = pluginOf(provider);
-  const usual = project?.plugins.get(packageOf(provider.type));
   const isImplied = parameterization || (usual && usual.version === version && usual.pluginDownloadURL === url);
   const mappings = Object.entries(envVarMappings).map(
     ([from, to]) => [escapeDollars(from), escapeDollars(String(to))] as const,
@@ -61,6 +61,13 @@ export async function declareImported({ resources: all, urns, config, project, p
   };
   const usesDefault = (resource: ResourceState) =>
     resource.custom && !isProviderType(resource.type) && !explicitOf(resource);
+
+  const newest = newestPlugins(resources);
+  /** What a resource that names no plugin is sure to get, even once the program names the imported ones' versions. */
+  function usualPlugin(name: string): PluginSpec | undefined {
+    const plugin = project?.plugins.get(name);
+    return plugin?.version === newest.get(name)?.version ? plugin : undefined;
+  }
 
   const wanted = new Set(urns);
   const imported = resources.filter(({ urn }) => urns.has(urn));
@@ -108,14 +115,19 @@ export async function declareImported({ resources: all, urns, config, project, p
       ? { properties: undefined, kept: Object.keys(inputs).map((input) => formatPath([input])), token: type }
       : await propertiesOf(resource, provider, packages, redactor);
     const { parent, ...place } = placeOf(resource);
+    const known = new Set(kept);
+    const amended = (resource.ignoreChanges ?? []).filter((path) => !known.has(path) && redactor.scrub(path) === path);
     const options = mapOf({
       parent,
       ...(explicit
         ? { provider: referenceTo(keyOf(explicit) as string) }
-        : provider && pluginOptions(provider, project)),
+        : provider && pluginOptions(provider, usualPlugin(packageOf(provider.type)))),
       ...(token !== type && { aliases: [escapeDollars(urn)] }),
       ...place,
-      ignoreChanges: kept.map(escapeDollars),
+      ignoreChanges: [
+        ...kept.map(escapeDollars),
+        ...amended.map((path) => ({ value: escapeDollars(path), note: "else the provider would change it" })),
+      ],
     });
     return mapOf({ type, name: key === nameOf(urn) ? undefined : escapeDollars(nameOf(urn)), properties, options });
   }
