@@ -37,7 +37,7 @@ test("a move that the destination must refuse leaves both files as they are", as
 
   expect(await move(shop.state, twin.state)).toMatch(/Both files hold a stack named shop\/dev. Rename one/);
   expect(await move(shop.state, vault.state, { STACKSTEP_DESTINATION_PASSPHRASE: "one" })).toMatch(/passphrase/);
-  expect(await move(shop.state, vault.state)).toMatch(/passphrase/);
+  expect(await move(shop.state, vault.state)).toMatch(/set STACKSTEP_DESTINATION_PASSPHRASE/);
   shop.write("empty.json", '{"version":3,"deployment":{}}');
   expect(await move(shop.path("empty.json"), twin.state)).toMatch(/has no resources/);
   expect(files()).toEqual(before);

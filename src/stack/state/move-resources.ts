@@ -5,7 +5,7 @@ import type { StackRef } from "../../api/stack.ts";
 import { labelOf } from "../../backend/errors.ts";
 import type { State } from "../../backend/port.ts";
 import { checkSize } from "../../formats/limits.ts";
-import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
+import { messageOf, StackstepError } from "../../model/errors.ts";
 import type { Snapshot } from "../../model/resource.ts";
 import { hasOpenSecrets } from "../../secrets/crypter.ts";
 import { setFlag } from "../../state/edits.ts";
@@ -66,10 +66,7 @@ export async function moveResources(
     const planned = await plan();
     const { before, moved } = planned;
     // A passphrase that is missing or wrong must show before the source is changed.
-    await to.stored.ownKey().catch((error) => {
-      const mayLackOne = to.stored.mode === "real" && !hasOpenSecrets(planned.destination);
-      if (!mayLackOne || !hasCode(error, "passphrase-required")) throw error;
-    });
+    if (hasOpenSecrets(planned.destination) || (await to.stored.info()).hasPassphrase) await to.stored.ownKey();
     const count = `${moved.size} resource${moved.size === 1 ? "" : "s"}`;
     const save = (writer: Writer, message: string, snapshot: Snapshot) =>
       writer.record(message, (state) => changeTo(snapshot, state));
