@@ -3,6 +3,7 @@ import type { Engine, EngineOptions, GatewayEndpoint, StackOptions } from "../sr
 import type { YamlProgram } from "../src/api/operations.ts";
 import type { Stack } from "../src/api/stack.ts";
 import { messageOf, StackstepError } from "../src/model/errors.ts";
+import type { PolicyPack } from "../src/ports/policy.ts";
 import type { Program } from "../src/ports/program.ts";
 import { attach } from "./attach.ts";
 import { convertingArguments, membersOf } from "./calls/members.ts";
@@ -22,6 +23,11 @@ const lending =
   ({ registerCallback: lend, ...monitor }, ...rest) =>
     program({ ...monitor, registerCallback: lend && ((callback) => lend(lasting({ ...callback }))) }, ...rest);
 
+function packForWorker(pack: PolicyPack): PolicyPack {
+  const members = membersOf(pack);
+  return members === pack ? pack : { ...members, policyNames: pack.policyNames };
+}
+
 /** Goes by the options' names, whatever the method. Data has no functions, and so passes unchanged. */
 function forWorker(argument: Record<string, unknown> | undefined): unknown {
   const { onEvent, policies, program } = argument ?? {};
@@ -29,7 +35,7 @@ function forWorker(argument: Record<string, unknown> | undefined): unknown {
   const changes = {
     ...(typeof onEvent === "function" && { onEvent: frequent("listener", onEvent as () => void) }),
     ...(Array.isArray(policies) && {
-      policies: policies.map((pack) => ({ ...membersOf(pack), policyNames: pack?.policyNames })),
+      policies: policies.map(packForWorker),
     }),
     ...(typeof program === "function" && "nameInWorker" in program && { nameInWorker: program.nameInWorker }),
     ...(typeof program === "function" &&
