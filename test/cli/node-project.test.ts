@@ -51,6 +51,13 @@ test("on a real plugin, where nothing stands in", async () => {
   expect(deployment().resources[0].outputs).toEqual({ hasExtra: false });
 });
 
+test("a failure shows the program's line, and none of our patches' text", async () => {
+  const { folder } = nodeProject('require("node:fs").readFileSync("absent.txt");');
+  const { status, err } = await cli(["preview", folder]);
+  expect([status, err]).toEqual([1, expect.stringMatching(/ENOENT.*index\.js:2/s)]);
+  expect(err).not.toContain("data:text");
+});
+
 test("a project that is not installed is told to be", async () => {
   const { status, err } = await cli(["preview", project({ "Pulumi.yaml": PROJECT, "index.js": "" }).folder]);
   expect([status, err]).toEqual([1, expect.stringContaining("Run npm install")]);

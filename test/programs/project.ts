@@ -24,14 +24,14 @@ export interface Dependency {
   readonly range: string;
 }
 
-/** Those in the project's package.json that one of its scripts names. */
+/** Those in the project's package.json that one of its scripts names, and what the SDK loads ES modules with. */
 export function dependenciesOf(files: Files): Dependency[] {
-  const { dependencies, devDependencies } = JSON.parse(new TextDecoder().decode(files["package.json"]) || "{}");
+  const { type, dependencies, devDependencies } = JSON.parse(new TextDecoder().decode(files["package.json"]) || "{}");
   const scripts = Object.entries(files).flatMap(([path, bytes]) => (/\.[cm]?[jt]sx?$/.test(path) ? [bytes] : []));
   const isNamed = (name: string) =>
     scripts.some((script) => script.includes(`"${name}`) || script.includes(`'${name}`));
   return Object.entries<string>({ ...devDependencies, ...dependencies })
-    .filter(([name]) => isNamed(name))
+    .filter(([name]) => isNamed(name) || (name === "ts-node" && type === "module"))
     .map(([name, range]) => ({ name, range }));
 }
 

@@ -1,8 +1,7 @@
 // `npm run programs`: do Node projects deploy in a browser as they do under Node?
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { buildPackage } from "../browser/support/index.ts";
+import { buildPackage, repository } from "../browser/support/index.ts";
 import { checkProjects } from "./check.ts";
 
 const USAGE = `Usage: npm run -s programs -- [OPTIONS] DIR...
@@ -37,7 +36,7 @@ if (!values["no-build"] && !values["install-only"]) await buildPackage();
 // npm runs a script in the package's folder, and says here where it was called.
 process.chdir(process.env.INIT_CWD ?? ".");
 const passed = await checkProjects(positionals, {
-  packages: resolve(values.packages ?? join(tmpdir(), `stackstep-packages-${process.getuid?.() ?? ""}`)),
+  packages: resolve(values.packages ?? join(repository, "node_modules/.cache/stackstep-programs")),
   offline: values.offline,
   installOnly: values["install-only"],
   seconds,

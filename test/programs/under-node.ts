@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createEngine } from "../../src/entries/engine.ts";
 import { createLauncher } from "../../src/node/plugins/launcher.ts";
+import { readNodeProject } from "../../src/node/plugins/node-sdk.ts";
 import { nodeProgram } from "../../src/node/plugins/program.ts";
 import { deploy, type Outcome } from "./deploy.ts";
 import type { Packages } from "./packages.ts";
@@ -24,7 +25,8 @@ export async function underNode(project: Project, packages: Packages): Promise<O
     packages.linkInto(folder, project.dependencies);
     // None of this machine's credentials reach it. The sandbox checks no types either.
     const env = { ...ENV, HOME: home, NODE_OPTIONS, PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
-    const program = nodeProgram(createLauncher({ env }), folder);
+    const projectFile = readNodeProject(folder, "Pulumi").text;
+    const program = Object.assign(nodeProgram(createLauncher({ env }), folder), { projectFile });
     return { ...(await deploy(engine, program, project, ["up"])), folder };
   } finally {
     await engine.close();

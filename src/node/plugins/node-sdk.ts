@@ -36,7 +36,7 @@ const entryPoint = (folder: string, entry: string) =>
 export const hasSdk = (folder: string): boolean => entryPoint(folder, "run") !== undefined;
 
 // The SDK needs TypeScript's JavaScript API, which ends with version 6. If it finds none at all, it uses its own copy.
-const HIDE_TYPESCRIPT = `import Module from "node:module";
+const HIDE_TYPESCRIPT = `const Module = require("node:module");
 const resolve = Module._resolveFilename;
 Module._resolveFilename = function (id, parent, ...rest) {
   const isTooNew = () => parseInt(parent.require("typescript/package.json").version) >= 7;
@@ -47,14 +47,19 @@ Module._resolveFilename = function (id, parent, ...rest) {
 
 // The SDK describes an uncaught error in colour. Node 20 then loops for ever on a stack frame whose source map puts
 // it straight under node_modules/@pulumi, as the SDK's own do.
-const ERRORS_WITHOUT_COLOUR = `import util from "node:util";
+const ERRORS_WITHOUT_COLOUR = `const util = require("node:util");
 util.inspect = new Proxy(util.inspect, {
   apply: (inspect, _, args) =>
     args[0] instanceof Error && args[1]?.colors ? inspect(args[0], { ...args[1], colors: false }) : inspect(...args),
 });`;
 
-/** An argument of Node's that runs a module first. */
-export const importing = (source: string): string => `--import=data:text/javascript,${encodeURIComponent(source)}`;
+/** An argument of Node's that runs a script first, with `require`. It is given a name, or a stack trace would quote all of it. */
+export function preloading(script: string): string {
+  const source = `import { createRequire } from "node:module";
+import { compileFunction } from "node:vm";
+compileFunction(${JSON.stringify(script)}, ["require"], { filename: "stackstep" })(createRequire(process.execPath));`;
+  return `--import=data:text/javascript,${encodeURIComponent(source)}`;
+}
 
 export function sdkCommand(
   folder: string,
@@ -67,6 +72,6 @@ export function sdkCommand(
     throw new StackstepError("not-found", `@pulumi/pulumi is not installed in ${folder}. Run npm install there`);
   return {
     file: process.execPath,
-    args: [importing(ERRORS_WITHOUT_COLOUR + HIDE_TYPESCRIPT), ...nodeArgs, script, ...args],
+    args: [preloading(ERRORS_WITHOUT_COLOUR + HIDE_TYPESCRIPT), ...nodeArgs, script, ...args],
   };
 }

@@ -19,12 +19,12 @@ import { withReads } from "../../program/nodejs/stand-ins.ts";
 import type { Log } from "../../rpc/monitor/engine-service.ts";
 import { ifPresent } from "../disk/files.ts";
 import { filesUnder } from "../disk/program-folder.ts";
-import { importing } from "./node-sdk.ts";
+import { preloading } from "./node-sdk.ts";
 
 /** Changes the SDK's modules as each is loaded, in every copy of it. `__name` is what tsx leaves in a function's text. */
-const patches = (placeholders: Placeholders | undefined) => `import { createHash } from "node:crypto";
-import fs from "node:fs";
-import Module from "node:module";
+const patches = (placeholders: Placeholders | undefined) => `const { createHash } = require("node:crypto");
+const fs = require("node:fs");
+const Module = require("node:module");
 const __name = (named) => named;
 const placeholders = ${JSON.stringify(placeholders)};
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
@@ -72,6 +72,6 @@ export async function underSimulation(monitor: Monitor, { folder, cwd, project, 
   return {
     monitor: { ...monitor, ...withReads(monitor, usages, wanted) },
     hashAssets: assetsOf(disk, true, log),
-    nodeArgs: [importing(patches(wanted ? placeholdersFor(usages, project.prompts, run.project) : undefined))],
+    nodeArgs: [preloading(patches(wanted ? placeholdersFor(usages, project.prompts, run.project) : undefined))],
   };
 }

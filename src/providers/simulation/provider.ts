@@ -21,6 +21,7 @@ import { isReplacedDeleteFirst, TEACHING_PACKAGE, teachingFailures, teachingSche
 import type { World } from "./world.ts";
 
 const CAPABILITIES: Capabilities = { acceptSecrets: true, supportsPreview: true, supportsAutonaming: true };
+const READS_MANIFESTS = /^kubernetes:(yaml:decode|helm:template|kustomize:directory)$/;
 
 function invoke(subject: Subject, args: Properties): InvokeResult {
   const { schema, shape, token } = subject;
@@ -100,7 +101,11 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
         await faulty("delete", request.urn, async () => remove(world, await subjectOf(request.urn), request));
     },
     invoke: ({ token, args }) =>
-      faulty("invoke", token, async () => invoke(await functionSubject(schema, token), args)),
+      faulty("invoke", token, async () =>
+        READS_MANIFESTS.test(token)
+          ? (await import("./manifests.ts")).objectsIn(token, args)
+          : invoke(await functionSubject(schema, token), args),
+      ),
     call: ({ token, args }) => faulty("invoke", token, async () => invoke(await functionSubject(schema, token), args)),
     construct: async (request, monitor) => construct(await resourceSubject(schema, request.type), request, monitor),
     ...(schema?.name === TEACHING_PACKAGE ? { getSchema: async () => teachingSchemaText() } : {}),

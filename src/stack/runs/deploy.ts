@@ -114,7 +114,13 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   async function programOf(source: ProgramSource): Promise<Partial<Awaited<ReturnType<typeof loadYaml>>>> {
     if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
     const served = (program: Program) => simulation?.withStandIns(program, placeholders) ?? program;
-    if (typeof source === "function") return { program: served(source) };
+    if (typeof source === "function") {
+      // A Node project's Pulumi.yaml may configure its default providers.
+      const { projectFile } = source as { projectFile?: string | Uint8Array };
+      if (!projectFile) return { program: served(source) };
+      const { projectConfigOf } = await import("../../program/yaml/program.ts");
+      return { program: served(source), config: projectConfigOf(projectFile) };
+    }
     const { gateway: name } = source as { gateway: true | string };
     if (simulation && !(selection.open.connection ?? settings.connection ?? selection.workspace.gateway))
       throw new StackstepError("wrong-mode", "The simulated stack has no gateway to run a program");
