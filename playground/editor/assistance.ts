@@ -1,59 +1,24 @@
-// Completion and hover. The YAML parser behind them loads on first use.
-import { acceptCompletion, autocompletion, type CompletionSource, startCompletion } from "@codemirror/autocomplete";
-import { type Extension, Prec } from "@codemirror/state";
-import { type EditorView, hoverTooltip, keymap } from "@codemirror/view";
-import { type Engine, editorPackages } from "stackstep";
+// How completion and hover look and are used, in any language.
+import { acceptCompletion, autocompletion, type CompletionSource } from "@codemirror/autocomplete";
+import { type EditorState, type Extension, Prec } from "@codemirror/state";
+import { hoverTooltip, keymap } from "@codemirror/view";
+import type { Hover } from "stackstep/yaml";
 
-/** Both parse the text on the page, so in a longer program completion waits to be asked for. */
-const MAX_UNASKED_LENGTH = 60_000;
-
-function docs(text: string, title?: string): HTMLElement {
+export function docs(text: string, title?: string): HTMLElement {
   const box = Object.assign(document.createElement("div"), { className: "editor-docs" });
   if (title) box.append(Object.assign(document.createElement("code"), { textContent: title }));
   box.append(text);
   return box;
 }
 
-const completions =
-  (engineOf: () => Engine | undefined): CompletionSource =>
-  async ({ state, pos, explicit }) => {
-    const engine = engineOf();
-    if (!engine || state.readOnly) return null;
-    // After a space or a new line the list would take the Enter that was meant for the text.
-    const inWord = /[\w.{:/-]/.test(state.sliceDoc(pos - 1, pos));
-    if (!explicit && (!inWord || state.doc.length > MAX_UNASKED_LENGTH)) return null;
-    const yaml = state.doc.toString();
-    const [{ complete }, schemas] = await Promise.all([import("stackstep/yaml"), engine.listSchemas()]);
-    const names = schemas.map(({ name }) => name);
-    const found = await complete(yaml, pos, editorPackages(engine, yaml), names);
-    // CodeMirror asks again about what was typed in the meantime only if it is given a result, even an empty one.
-    const none = { from: pos, options: [] };
-    if (!found) return none;
-    const typed = state.sliceDoc(found.from, pos);
-    if (!explicit && found.options.some(({ label, insert }) => (insert ?? label) === typed)) return none;
-    return {
-      from: found.from,
-      options: found.options.map(({ label, detail, info, insert = label }) => ({
-        label,
-        ...(detail && { detail }),
-        ...(info && { info: () => docs(info) }),
-        apply(view: EditorView, _completion: unknown, from: number, to: number) {
-          const changes = { from, to: Math.min(to + Math.max(0, found.to - pos), view.state.doc.length), insert };
-          view.dispatch({ changes, selection: { anchor: from + insert.length }, userEvent: "input.complete" });
-          if (/[:.] ?$/.test(insert)) startCompletion(view);
-        },
-      })),
-    };
-  };
-
-export const assistance = (engineOf: () => Engine | undefined): Extension => [
-  autocompletion({ override: [completions(engineOf)], icons: false }),
+export const assistance = (
+  completions: CompletionSource,
+  hover: (state: EditorState, pos: number) => Promise<Hover | undefined>,
+): Extension => [
+  autocompletion({ override: [completions], icons: false }),
   Prec.high(keymap.of([{ key: "Tab", run: acceptCompletion }])),
   hoverTooltip(async ({ state }, pos) => {
-    const engine = engineOf();
-    if (!engine || state.doc.length > MAX_UNASKED_LENGTH) return null;
-    const yaml = state.doc.toString();
-    const found = await (await import("stackstep/yaml")).hover(yaml, pos, editorPackages(engine, yaml));
+    const found = await hover(state, pos);
     return found ? { pos: found.from, end: found.to, create: () => ({ dom: docs(found.text, found.title) }) } : null;
   }),
 ];

@@ -1,6 +1,6 @@
 // The editor's colours and fonts.
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { Decoration, EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
 const highlighting = HighlightStyle.define([
@@ -8,21 +8,6 @@ const highlighting = HighlightStyle.define([
   { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
   { tag: [tags.separator, tags.punctuation, tags.bracket, tags.meta], color: "var(--muted)" },
 ]);
-
-const references = new MatchDecorator({
-  regexp: /(?<!\$)\$\{[^}\n]*\}/g,
-  decoration: Decoration.mark({ class: "cm-reference" }),
-});
-
-const referenceMarks = ViewPlugin.define(
-  (view) => ({
-    marks: references.createDeco(view),
-    update(update: ViewUpdate) {
-      this.marks = references.updateDeco(update, this.marks);
-    },
-  }),
-  { decorations: (plugin) => plugin.marks },
-);
 
 const popup = { border: "1px solid var(--border)", backgroundColor: "var(--surface)", color: "var(--text)" };
 
@@ -46,4 +31,4 @@ const theme = EditorView.theme({
   ".cm-diagnostic": { maxWidth: "440px", padding: "6px 10px", fontFamily: "var(--sans)" },
 });
 
-export const look = [theme, syntaxHighlighting(highlighting), referenceMarks];
+export const look = [theme, syntaxHighlighting(highlighting)];

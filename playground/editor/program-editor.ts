@@ -1,34 +1,20 @@
 // The program's editor, on CodeMirror.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { yaml } from "@codemirror/lang-yaml";
-import { type Diagnostic as Mark, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Text } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension, type Transaction } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { type PropertyValues, ReactiveElement } from "lit";
-import type { Diagnostic, Engine, ResourceChange, SourcePosition, SourceRange } from "stackstep";
-import { assistance } from "./assistance.ts";
+import type { Diagnostic, Engine, ResourceChange, SourceRange } from "stackstep";
+import { attempt } from "../ui/notices.ts";
+import { isCode, isPulumiScript, PROJECT_FILE } from "./file-kinds.ts";
+import { marksOf, offsetOf, showMarks } from "./marks.ts";
+import type { CodeProject } from "./typescript/language.ts";
+import { yamlLanguage } from "./yaml-language.ts";
 import "./editor.css";
 import { look } from "./look.ts";
 import { resourceAt, showSteps, stepGutter } from "./step-gutter.ts";
 
 const fromHost = Annotation.define<true>();
-
-/** By line and column, which hold whatever the file's line ends were. */
-function offsetOf(doc: Text, { line, column }: SourcePosition): number {
-  const { from, to } = doc.line(Math.max(1, Math.min(line, doc.lines)));
-  return Math.min(from + Math.max(0, column - 1), to);
-}
-
-function marksOf(diagnostics: readonly Diagnostic[], doc: Text): Mark[] {
-  return diagnostics.flatMap(({ range, severity, message }): Mark[] => {
-    if (!range || (severity !== "error" && severity !== "warning")) return [];
-    const from = offsetOf(doc, range.start);
-    // Underlining a whole resource would bury its text, so a mark ends with its first line.
-    const to = Math.max(from, Math.min(offsetOf(doc, range.end), doc.lineAt(from).to));
-    return [{ from, to, severity, message }];
-  });
-}
 
 /** The one span in which two texts differ, so that the cursor and the marks around it stay where they are. */
 function difference(before: string, after: string) {
@@ -41,32 +27,47 @@ function difference(before: string, after: string) {
 }
 
 /**
- * Edits a Pulumi YAML program, with its errors marked and its planned steps in the gutter. Fires `edit` with the text
- * after each of the user's changes, and `resource-select` with a URN when they move the cursor into a resource.
+ * Edits one file of a program at a time, with its errors marked and its planned steps in the gutter. Fires `edit` with
+ * the text after each of the user's changes, and `resource-select` with a URN when they move the cursor into a resource.
+ * A TypeScript program that is pasted into Pulumi.yaml fires `script-paste`, and is kept out if that is cancelled.
  */
 export class ProgramEditor extends ReactiveElement {
   static override properties = {
+    file: { attribute: false },
     value: { attribute: false },
     diagnostics: { attribute: false },
     changes: { attribute: false },
     readOnly: { type: Boolean },
     engine: { attribute: false },
+    project: { attribute: false },
   };
+  /** Pulumi.yaml if absent. */
+  declare file: string | undefined;
   declare value: string | undefined;
   declare diagnostics: readonly Diagnostic[] | undefined;
   declare changes: readonly ResourceChange[] | undefined;
   declare readOnly: boolean | undefined;
-  /** Answers for completion and hover. */
+  /** Answers for completion and hover in YAML. */
   declare engine: Engine | undefined;
+  /** The same for TypeScript. Types are checked again whenever it is replaced. */
+  declare project: CodeProject | undefined;
 
   readonly #access = new Compartment();
+  readonly #language = new Compartment();
+  /** The files that were open before, each with its undo history and its place. */
+  readonly #left = new Map<string, { readonly state: EditorState; readonly scrollTop: number }>();
   #view: EditorView | undefined;
+  #shown = PROJECT_FILE;
+  #checkTypes: ((view: EditorView) => void) | undefined;
+  #toReveal: SourceRange | undefined;
   #text = "";
 
-  /** Puts the cursor at the start of a range, and scrolls to it. */
+  /** Puts the cursor at the start of a range and scrolls to it, as soon as its file is open. */
   reveal(range: SourceRange): void {
     const view = this.#view;
-    if (!view) return;
+    const isOpen = view && (range.file ?? PROJECT_FILE) === this.#shown;
+    this.#toReveal = isOpen ? undefined : range;
+    if (!isOpen) return;
     const anchor = offsetOf(view.state.doc, range.start);
     view.dispatch({ selection: { anchor } });
     // CodeMirror's own scrolling would also move the page, away from the step that was just clicked.
@@ -92,36 +93,70 @@ export class ProgramEditor extends ReactiveElement {
 
   protected override updated(changed: PropertyValues): void {
     if (!this.isConnected) return;
-    const fresh = !this.#view;
-    this.#view ??= this.#createView();
-    const view = this.#view;
-    if (changed.has("value") && (this.value ?? "") !== this.#text) {
-      const text = view.state.toText(this.value ?? "").toString();
+    const { file = PROJECT_FILE, value = "" } = this;
+    const fresh = !this.#view || file !== this.#shown;
+    const view = fresh ? this.#open(file) : (this.#view as EditorView);
+    if (fresh || (changed.has("value") && value !== this.#text)) {
+      const text = view.state.toText(value).toString();
       view.dispatch({ changes: difference(view.state.doc.toString(), text), annotations: fromHost.of(true) });
-      this.#text = this.value ?? "";
+      this.#text = value;
     }
     if (fresh || changed.has("readOnly")) {
       view.dispatch({ effects: this.#access.reconfigure(EditorState.readOnly.of(this.readOnly ?? false)) });
     }
     if (fresh || changed.has("changes")) view.dispatch({ effects: showSteps.of(this.changes ?? []) });
-    if (fresh || changed.has("diagnostics")) {
-      view.dispatch(setDiagnostics(view.state, marksOf(this.diagnostics ?? [], view.state.doc)));
-    }
+    if (fresh || changed.has("diagnostics")) showMarks(view, marksOf(this.diagnostics ?? [], view.state.doc));
+    if (changed.has("project")) this.#checkTypes?.(view);
+    if (fresh && this.#toReveal) this.reveal(this.#toReveal);
   }
 
-  #createView(): EditorView {
-    this.#text = this.value ?? "";
-    return new EditorView({
-      parent: this,
-      doc: this.#text,
+  #open(file: string): EditorView {
+    if (this.#view) this.#left.set(this.#shown, { state: this.#view.state, scrollTop: this.#view.scrollDOM.scrollTop });
+    const { state = this.#createState(file), scrollTop = 0 } = this.#left.get(file) ?? {};
+    this.#left.delete(file);
+    this.#view?.setState(state);
+    this.#view ??= new EditorView({ parent: this, state });
+    this.#view.scrollDOM.scrollTop = scrollTop;
+    this.#shown = file;
+    this.#checkTypes = undefined;
+    if (isCode(file)) void attempt(() => this.#useTypeScript(file));
+    return this.#view;
+  }
+
+  async #useTypeScript(file: string): Promise<void> {
+    const { typeScriptLanguage } = await import("./typescript/language.ts");
+    if (!this.#view || this.#shown !== file) return;
+    const { extension, checkTypes } = typeScriptLanguage(file, () => (this.#shown === file ? this.project : undefined));
+    this.#view.dispatch({ effects: this.#language.reconfigure(extension) });
+    this.#checkTypes = checkTypes;
+    checkTypes(this.#view);
+  }
+
+  #firstLanguage(file: string): Extension {
+    if (isCode(file)) return [];
+    const filter = (transaction: Transaction) => (this.#isTakenAsScript(transaction) ? [] : transaction);
+    return [yamlLanguage(() => this.engine), file === PROJECT_FILE ? EditorState.transactionFilter.of(filter) : []];
+  }
+
+  #isTakenAsScript(transaction: Transaction): boolean {
+    let detail = "";
+    transaction.changes.iterChanges((_fromA, _toA, _fromB, _toB, inserted) => {
+      detail += inserted.toString();
+    });
+    if (!transaction.isUserEvent("input") || !isPulumiScript(detail)) return false;
+    return !this.dispatchEvent(new CustomEvent("script-paste", { detail, bubbles: true, cancelable: true }));
+  }
+
+  #createState(file: string): EditorState {
+    return EditorState.create({
+      doc: this.value ?? "",
       extensions: [
         lineNumbers(),
         stepGutter,
         history(),
         highlightActiveLine(),
-        yaml(),
         look,
-        assistance(() => this.engine),
+        this.#language.of(this.#firstLanguage(file)),
         this.#access.of([]),
         keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap, ...searchKeymap]),
         keymap.of([indentWithTab]),

@@ -1,9 +1,11 @@
 // The virtual folder that a program's paths refer to.
+
 import { fromUint8Array } from "js-base64";
 import { StackstepError } from "stackstep";
+import type { Draft } from "../scene/draft.ts";
 import type { Session } from "../session/session.ts";
 
-const MAX_FOLDER_BYTES = 8 * 2 ** 20;
+export const MAX_FOLDER_BYTES = 8 * 2 ** 20;
 
 export const sizeOf = (base64: string): number => (base64.replace(/=+$/, "").length * 3) >> 2;
 
@@ -17,14 +19,17 @@ export function cleanPath(path: string): string {
   return parts.join("/");
 }
 
-export async function putFiles(session: Session, added: readonly (readonly [path: string, content: Blob])[]) {
+type Added = readonly (readonly [path: string, content: Blob])[];
+
+/** The added files in base64, if they fit beside `present`. */
+export async function encodeFiles(added: Added, present: Draft["files"] = {}): Promise<Record<string, string>> {
   const contents = new Map(added.map(([path, content]) => [cleanPath(path), content]));
   for (const path of contents.keys()) {
     if (path === "" || path.split("/")[0] === "..") {
       throw new StackstepError("invalid-argument", `"${path}" is not a path inside the program's folder.`);
     }
   }
-  const kept = Object.entries(session.draft.files ?? {}).filter(([path]) => !contents.has(path));
+  const kept = Object.entries(present).filter(([path]) => !contents.has(path));
   const sizes = [...kept.map(([, base64]) => sizeOf(base64)), ...[...contents.values()].map(({ size }) => size)];
   if (sizes.reduce((sum, size) => sum + size, 0) > MAX_FOLDER_BYTES) {
     throw new StackstepError("limit-exceeded", `A program's files may total ${MAX_FOLDER_BYTES / 2 ** 20} MB.`);
@@ -32,7 +37,12 @@ export async function putFiles(session: Session, added: readonly (readonly [path
   const encoded: [string, string][] = [];
   for (const [path, content] of contents)
     encoded.push([path, fromUint8Array(new Uint8Array(await content.arrayBuffer()))]);
-  session.edit({ files: { ...session.draft.files, ...Object.fromEntries(encoded) } });
+  return Object.fromEntries(encoded);
+}
+
+export async function putFiles(session: Session, added: Added) {
+  const encoded = await encodeFiles(added, session.draft.files);
+  session.edit({ files: { ...session.draft.files, ...encoded } });
 }
 
 export function removeFile(session: Session, path: string): void {

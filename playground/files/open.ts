@@ -1,6 +1,9 @@
 // Takes in the files that are dropped on the page, or chosen.
+
 import { html } from "lit";
 import { decodeText, StackstepError } from "stackstep";
+import { isScript } from "../editor/file-kinds.ts";
+import { isTypeScript } from "../scene/program-text.ts";
 import { fullName, refOf, sameStack, stackName } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
@@ -10,6 +13,8 @@ import { plural } from "../ui/values.ts";
 import { withPassphrase } from "../workspace/passphrase.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { putFiles } from "./folder.ts";
+import { addTarball } from "./packages.ts";
+import { openProject } from "./project.ts";
 import { type FileKind, type Sniffed, sniff } from "./sniff.ts";
 
 const MAX_PROGRAM_BYTES = 16 * 2 ** 20;
@@ -93,7 +98,21 @@ async function openLog({ file, session }: Opening) {
 }
 
 async function openFile({ file, session }: Opening) {
+  const installed = /\.tgz$/i.test(file.name) && isTypeScript(session.draft) && (await addTarball(session, file));
+  if (installed) return `Added the package ${installed}.`;
+  const opens = isScript(file.name) && isTypeScript(session.draft);
+  const question = {
+    title: `Replace ${file.name}?`,
+    body: html`<p>The program has a file of that name.</p>`,
+    confirm: "Replace",
+    danger: true,
+  };
+  if (opens && session.draft.files?.[file.name] && !(await ask(question))) return undefined;
   await putFiles(session, [[file.name, file]]);
+  if (opens) {
+    session.showFile(file.name);
+    return `${file.name} is in the editor.`;
+  }
   return `${file.name} is not a program, a state, a schema or an event log, so it is now among the program's files.`;
 }
 
@@ -107,7 +126,18 @@ const OPENERS: Record<FileKind, (opening: Opening) => Promise<string | undefined
   events: openLog,
 };
 
-export async function openFiles(workspace: Workspace, files: readonly File[]): Promise<void> {
+/** The name of a file that came in a folder is its path. */
+export async function openFiles(workspace: Workspace, given: readonly File[]): Promise<void> {
+  const rest = await openProject(workspace, given);
+  const inFolders = rest.filter(({ name }) => name.includes("/"));
+  if (inFolders.length > 0 && workspace.session) {
+    await putFiles(
+      workspace.session,
+      inFolders.map((file) => [file.name, file]),
+    );
+    notify(`Added ${plural(inFolders.length, "file")} to the program's files.`);
+  }
+  const files = rest.filter(({ name }) => !name.includes("/"));
   const sniffed = await Promise.all(files.map(async (file) => ({ file, ...(await sniff(file)) })));
   // Beside a project file, another program is one that it includes, such as Main.yaml.
   const programs = sniffed.filter(({ kind }) => kind === "program");

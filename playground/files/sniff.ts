@@ -1,5 +1,7 @@
 // Tells what a file is from its name and its first bytes. The engine then reads it whole, and reports what is wrong.
+
 import { decodeText } from "stackstep";
+import { isScript } from "../editor/file-kinds.ts";
 
 export type FileKind = "program" | "config" | "state" | "schema" | "events" | "file";
 
@@ -59,6 +61,7 @@ async function sniffText(name: string, head: Uint8Array): Promise<Sniffed> {
 }
 
 export async function sniff(file: File): Promise<Sniffed> {
+  if (isScript(file.name) || /^(package|package-lock|tsconfig)\.json$/.test(file.name)) return { kind: "file" };
   const head = await headOf(file);
   if (head[0] !== 0x1f || head[1] !== 0x8b) return sniffText(file.name, head);
   if (/\.(tar\.gz|tgz)$/i.test(file.name)) return { kind: "file" };

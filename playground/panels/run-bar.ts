@@ -2,6 +2,7 @@
 
 import { html, nothing } from "lit";
 import { compact } from "../routes.ts";
+import { isTypeScript } from "../scene/program-text.ts";
 import { SessionElement } from "../session/element.ts";
 import type { Operation, Run } from "../session/run.ts";
 import type { Session, StartOptions } from "../session/session.ts";
@@ -63,7 +64,9 @@ export class RunBar extends SessionElement {
     const { planner, simulated, run } = this.session;
     const { result, changes, busy, stale } = planner;
     if (this.session.lacksProgram) return html`<span class="muted">No program yet</span>`;
-    if (busy && (!result || !simulated)) return html`${icon("spinner")}<span>Planning…</span>`;
+    // A YAML program plans too quickly to say so.
+    if (busy && (!result || !simulated || isTypeScript(this.session.draft)))
+      return html`${icon("spinner")}<span>Planning…</span>`;
     if (!result) return html`<span class="muted">Not previewed yet</span>`;
     if (stale && !simulated) return html`<span class="muted">Changed since this preview</span>`;
     const errors = result.diagnostics.filter(({ severity }) => severity === "error").length;

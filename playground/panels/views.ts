@@ -2,35 +2,16 @@
 import { html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { keyed } from "lit/directives/keyed.js";
-import type { Diagnostic, EngineEvent, ResourceChange, SourceRange } from "stackstep";
+import type { EngineEvent, ResourceChange } from "stackstep";
 import "stackstep/elements";
 import type { AliasDetail, SelectDetail } from "stackstep/elements";
-import "../editor/program-editor.ts";
-import type { ProgramEditor } from "../editor/program-editor.ts";
+import { PROJECT_FILE } from "../editor/file-kinds.ts";
+import { textOf, withText } from "../scene/draft.ts";
+import { isTypeScript } from "../scene/program-text.ts";
 import type { Run } from "../session/run.ts";
 import type { Session } from "../session/session.ts";
 import { attempt } from "../ui/notices.ts";
-
-/** Whether a range is in the editor's text, and not in a file that the program includes. */
-const inEditor = (range: SourceRange | undefined): boolean => !range?.file || range.file === "Pulumi.yaml";
-
-interface Editing {
-  readonly yaml: string;
-  readonly changes?: readonly ResourceChange[] | undefined;
-  readonly diagnostics?: readonly Diagnostic[] | undefined;
-  readonly readOnly?: boolean;
-}
-
-export const editorView = (session: Session, { yaml, changes, diagnostics, readOnly }: Editing) =>
-  html`<program-editor
-    .value=${yaml}
-    .engine=${session.engine}
-    .readOnly=${readOnly}
-    .diagnostics=${guard([diagnostics], () => diagnostics?.filter(({ range }) => inEditor(range)))}
-    .changes=${guard([changes], () => changes?.filter(({ source }) => inEditor(source?.range)))}
-    @edit=${({ detail }: CustomEvent<string>) => session.edit({ yaml: detail })}
-    @resource-select=${({ detail }: CustomEvent<string>) => session.select(detail)}
-  ></program-editor>`;
+import { showPlace } from "./editor-view.ts";
 
 /** Selects a step, and shows the line that declares it. */
 const selectIn =
@@ -38,15 +19,20 @@ const selectIn =
   ({ detail }: CustomEvent<SelectDetail>) => {
     session.select(detail.urn);
     const range = detail.change?.source?.range;
-    if (range && inEditor(range)) document.querySelector<ProgramEditor>("program-editor")?.reveal(range);
+    if (range) showPlace(session, range);
   };
 
 async function addAlias(session: Session, { change, alias }: AliasDetail) {
-  const { addAlias } = await import("stackstep/yaml");
-  const { yaml, hosted } = session.draft;
-  const edit = hosted ? undefined : addAlias(yaml, change.name, alias);
-  if (!edit) throw new Error(`The editor's text does not declare ${change.name}. Add the alias where it is declared.`);
-  session.edit({ yaml: yaml.slice(0, edit.from) + edit.insert + yaml.slice(edit.to) });
+  const { draft } = session;
+  const range = isTypeScript(draft) ? change.source?.range : undefined;
+  const file = range?.file ?? PROJECT_FILE;
+  const text = textOf(draft, file);
+  const edit = range
+    ? await (await (await import("../editor/typescript/client.ts")).languageService()).aliasEdit(text, range, alias)
+    : (await import("stackstep/yaml")).addAlias(text, change.name, alias);
+  if (!edit || draft.hosted || textOf(session.draft, file) !== text)
+    throw new Error(`The editor's text does not declare ${change.name}. Add the alias where it is declared.`);
+  session.edit(withText(session.draft, file, text.slice(0, edit.from) + edit.insert + text.slice(edit.to)));
 }
 
 /** `actionsFor` gives the buttons for the details of the selected resource. */

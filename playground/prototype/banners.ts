@@ -1,12 +1,15 @@
 // What the user should know, or could do, before reading the plan.
+
 import { html, nothing } from "lit";
 import type { ErrorCode, RunResult } from "stackstep";
 import { downloadState } from "../files/download.ts";
 import { orphansPanel, recoveryPanel } from "../panels/recovery-panel.ts";
 import { refreshSummary, runSummary } from "../panels/summary.ts";
+import { isTypeScript } from "../scene/program-text.ts";
 import { nameOf } from "../session/names.ts";
 import type { Run } from "../session/run.ts";
 import type { Session } from "../session/session.ts";
+import { registryUrl } from "../site.ts";
 import { notice } from "../ui/notices.ts";
 import { action } from "../ui/section.ts";
 import { someOf } from "../ui/values.ts";
@@ -78,6 +81,32 @@ function offers(session: Session, result: RunResult | undefined, showConfig: () 
   ];
 }
 
+/** It is no dialog, since the question comes while an import is being typed. */
+function downloadBanner(session: Session) {
+  const wanted = session.scripts.awaited(session.draft);
+  if (wanted.length === 0) return nothing;
+  const names = wanted.map(({ name, range }) => (range === "latest" ? name : `${name} ${range}`));
+  const agree = () => {
+    session.scripts.agree(wanted);
+    session.edit({});
+  };
+  const text = html`The program imports <strong>${names.join(", ")}</strong>, which ${registryUrl()?.host} can supply, with
+    all that ${wanted.length === 1 ? "it depends" : "they depend"} on. Install scripts never run.`;
+  return notice("info", text, action("Download the packages", agree));
+}
+
+function linkBanner(session: Session) {
+  const { draft } = session;
+  if (session.simulated || !draft.fromLink || draft.hosted || !isTypeScript(draft)) return nothing;
+  const text = html`<strong>This program came from a link.</strong> Even a preview gives its code this stack's config and
+    secrets, and lets it call the real providers. Read it first.`;
+  return notice(
+    "warn",
+    text,
+    action("Let it run on this stack", () => session.edit({ fromLink: false })),
+  );
+}
+
 export function planBanners(session: Session, showConfig: () => void) {
   const { run, planner, log } = session;
   if (log) {
@@ -108,6 +137,8 @@ export function stackBanners(session: Session) {
     info.previewOnly
       ? notice("info", "Real providers made this state. The simulation previews against it, and never changes it.")
       : nothing,
+    linkBanner(session),
+    downloadBanner(session),
     orphansPanel(session),
     recoveryPanel(session),
   ];

@@ -1,8 +1,12 @@
 // The virtual folder, beside the files that the program names.
+
 import { toUint8Array } from "js-base64";
 import { html, nothing } from "lit";
+import { isScript } from "../editor/file-kinds.ts";
 import { cleanPath, putFiles, removeFile, sizeOf } from "../files/folder.ts";
+import { isTypeScript, sourcesOf } from "../scene/program-text.ts";
 import { SessionElement } from "../session/element.ts";
+import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { field, rawText, text, textArea } from "../ui/forms.ts";
 import { list } from "../ui/list.ts";
@@ -20,6 +24,21 @@ function textOf(base64: string): string {
   }
 }
 
+export const askForScript = (session: Session) =>
+  ask({
+    title: "New file",
+    body: field("Path", "path", { required: true, placeholder: "network.ts" }),
+    confirm: "Create",
+    async submit(form) {
+      const path = cleanPath(text(form, "path"));
+      if (!isScript(path)) throw new Error("Its name must end in .ts or .js. The Files tab makes other files.");
+      if (session.draft.files?.[path] !== undefined) throw new Error(`${path} exists already.`);
+      await putFiles(session, [[path, new Blob()]]);
+      session.showFile(path);
+    },
+  });
+
+/** Fires `show-program` when it has opened a file in the editor. */
 export class FilesPanel extends SessionElement {
   private readonly needs = new ProgramNeeds(this);
 
@@ -37,7 +56,10 @@ export class FilesPanel extends SessionElement {
       action("Add a folder…", () => this.upload({ webkitdirectory: true })),
       action("New…", () => this.write(), "plus"),
     ];
-    const about = html`The folder that assets, archives and <code>fn::readFile</code> read from. Under simulation a
+    const about = isTypeScript(this.session.draft)
+      ? html`The project's folder: its code, and all that it reads. To use an npm package that is not built in, drop the
+          tarball that <code>npm pack</code> makes.`
+      : html`The folder that assets, archives and <code>fn::readFile</code> read from. Under simulation a
       missing file is a warning, and a placeholder stands in for it.`;
     const sorted = [...files.keys()].sort((a, b) => a.localeCompare(b));
     const row = (path: string) => this.row(path, files.get(path));
@@ -54,7 +76,7 @@ export class FilesPanel extends SessionElement {
       <span class="grow muted">
         ${missing ? html`<span class="badge warn">missing</span>` : plural(sizeOf(content), "byte")}
       </span>
-      <button class="small" aria-label="Edit ${path}" @click=${() => attempt(() => this.write(path, content))}>Edit…</button>
+      <button class="small" aria-label="Edit ${path}" @click=${() => attempt(() => this.edit(path, content))}>Edit…</button>
       <button class="small" aria-label="Choose a file for ${path}" @click=${() => this.upload({}, path)}>Choose…</button>
       ${removeButton(`Remove ${path}`, () => removeFile(this.session, path), missing)}
     </div>`;
@@ -68,6 +90,12 @@ export class FilesPanel extends SessionElement {
         files.map((file) => [path ?? (file.webkitRelativePath || file.name), file]),
       );
     });
+  }
+
+  private edit(path: string, content: string | undefined) {
+    if (!sourcesOf(this.session.draft).includes(path)) return this.write(path, content);
+    this.session.showFile(path);
+    return this.fire("show-program");
   }
 
   private write(path?: string, content = "") {

@@ -1,16 +1,18 @@
 // The config and the files that the program asks for. It parses the program only while its view is shown.
 import type { ReactiveController } from "lit";
-import type { requirementsOf } from "stackstep/yaml";
+import type { Requirements } from "stackstep/yaml";
+import type { Draft } from "../scene/draft.ts";
+import { configReadBy, isTypeScript } from "../scene/program-text.ts";
 import type { SessionElement } from "../session/element.ts";
 import { attempt } from "../ui/notices.ts";
 
-export type ConfigNeed = ReturnType<typeof requirementsOf>["config"][number];
+export type ConfigNeed = Pick<Requirements["config"][number], "key" | "required" | "secret">;
 
 export class ProgramNeeds implements ReactiveController {
   config: readonly ConfigNeed[] = [];
   files: readonly string[] = [];
   readonly #host: SessionElement;
-  #read: string | undefined;
+  #read: Draft | undefined;
 
   constructor(host: SessionElement) {
     this.#host = host;
@@ -18,12 +20,13 @@ export class ProgramNeeds implements ReactiveController {
   }
 
   hostUpdate(): void {
-    const { yaml } = this.#host.session.draft;
-    if (yaml === this.#read) return;
-    this.#read = yaml;
+    const { draft } = this.#host.session;
+    if (draft === this.#read) return;
+    this.#read = draft;
     void attempt(async () => {
-      const { config, files } = (await import("stackstep/yaml")).requirementsOf(yaml);
-      this.config = config;
+      const { config, files } = (await import("stackstep/yaml")).requirementsOf(draft.yaml);
+      // What Pulumi.yaml declares comes last, since it knows of defaults.
+      this.config = [...(isTypeScript(draft) ? configReadBy(draft) : []), ...config];
       this.files = files.map(({ path }) => path);
       this.#host.requestUpdate();
     });

@@ -30,7 +30,7 @@ export class SchemasPanel extends SessionElement {
   protected override render() {
     const { session, schemas = [] } = this;
     const known = new Set(schemas.map(({ name }) => name));
-    const lacking = this.schemas ? packagesIn(session.draft.yaml).filter((name) => !known.has(name)) : [];
+    const lacking = this.schemas ? packagesIn(session.draft).filter((name) => !known.has(name)) : [];
     const addFile = async () => {
       for (const file of await pickFiles({ multiple: true })) await this.add({ file });
     };

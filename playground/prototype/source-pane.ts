@@ -1,15 +1,17 @@
 // All that goes into a plan: the program, and the settings around it.
 import { html, nothing } from "lit";
-import { editorView } from "../panels/views.ts";
+import { editorView } from "../panels/editor-view.ts";
 import { compact } from "../routes.ts";
-import { notice } from "../ui/notices.ts";
+import { attempt, notice, notify } from "../ui/notices.ts";
 import { action } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import "./config-panel.ts";
-import "./files-panel.ts";
 import "./options-panel.ts";
-import { projectIn } from "../scene/program-text.ts";
+import { openScript } from "../files/project.ts";
+import { isTypeScript, projectIn } from "../scene/program-text.ts";
+import { copyOf } from "../workspace/example.ts";
+import { askForScript } from "./files-panel.ts";
 import { policiesPanel } from "./policies-panel.ts";
 import "./schemas-panel.ts";
 import { SessionElement } from "../session/element.ts";
@@ -52,7 +54,7 @@ export class SourcePane extends SessionElement {
     return {
       program: nothing,
       config: html`<config-panel .session=${session}></config-panel>`,
-      files: html`<files-panel .session=${session}></files-panel>`,
+      files: html`<files-panel .session=${session} @show-program=${this.showProgram}></files-panel>`,
       options: html`<options-panel .session=${session}></options-panel>`,
       policies: policiesPanel(session),
       schemas: html`<schemas-panel .session=${session}></schemas-panel>`,
@@ -67,25 +69,41 @@ export class SourcePane extends SessionElement {
         ${notice(
           "info",
           "This stack runs the program that its gateway hosts. Edit that program in its own folder, then preview.",
-          action("Use YAML instead", () => session.edit({ hosted: false })),
+          action(isTypeScript(draft) ? "Use the editor's program instead" : "Use YAML instead", () =>
+            session.edit({ hosted: false }),
+          ),
         )}
       </div>`;
     }
     const result = run?.result?.status === "failed" ? run.result : planner.result;
-    return html`<div class="fill" ?hidden=${!shown}>
-      ${editorView(session, { yaml: draft.yaml, changes: planner.changes, diagnostics: result?.diagnostics })}
+    const addFile = compact ? undefined : () => askForScript(session);
+    return html`<div class="fill" ?hidden=${!shown} @script-paste=${this.takeScript}>
+      ${editorView(session, { draft, changes: planner.changes, diagnostics: result?.diagnostics, addFile })}
       <div class="banners column">${this.otherProject()}</div>
     </div>`;
   }
 
+  private showProgram() {
+    this.tab = "program";
+  }
+
+  private takeScript(event: CustomEvent<string>) {
+    event.preventDefault();
+    void attempt(async () => notify(await openScript(this.workspace, this.session, event.detail)));
+  }
+
   private otherProject() {
     const { session, workspace } = this;
-    const { yaml } = session.draft;
+    const { draft } = session;
+    const { yaml } = draft;
     const project = projectIn(yaml);
     if (project === session.stack.project) this.ownProgram = yaml;
     if (!project || project === session.stack.project || compact) return nothing;
     const move = async () => {
-      await workspace.add(await workspace.freeName({ project, stack: "dev" }), { yaml });
+      await workspace.add(
+        await workspace.freeName({ project, stack: "dev" }),
+        isTypeScript(draft) ? copyOf(draft) : { yaml },
+      );
       if (this.ownProgram) session.edit({ yaml: this.ownProgram });
     };
     const text = html`This program is named <strong>${project}</strong>, and this stack belongs to

@@ -1,7 +1,12 @@
 // One update from history: its steps, its difference from another, and the state and program that it had.
+
 import { html, nothing, type PropertyValues } from "lit";
 import { until } from "lit/directives/until.js";
 import type { UpdateSummary, YamlProgram } from "stackstep";
+import { replaceProgram } from "../files/project.ts";
+import { fileList, fileToShow } from "../panels/file-list.ts";
+import { textOf } from "../scene/draft.ts";
+import { isTypeScript } from "../scene/program-text.ts";
 import { draftOfProgram } from "../session/deployed-program.ts";
 import { SessionElement } from "../session/element.ts";
 import { statusBadge, titleOf, whenOf } from "../session/update-words.ts";
@@ -20,10 +25,16 @@ const PARTS = [
 type Part = (typeof PARTS)[number]["id"];
 
 export class UpdateView extends SessionElement {
-  static override properties = { summary: { attribute: false }, shown: { state: true }, other: { state: true } };
+  static override properties = {
+    summary: { attribute: false },
+    shown: { state: true },
+    other: { state: true },
+    file: { state: true },
+  };
   declare summary: UpdateSummary;
   declare private shown: Part | undefined;
   declare private other: number | undefined;
+  declare private file: string | undefined;
   private content: Promise<unknown> | undefined;
 
   protected override willUpdate(changed: PropertyValues) {
@@ -87,14 +98,20 @@ export class UpdateView extends SessionElement {
   }
 
   private program(program: YamlProgram) {
-    const { yaml, files } = draftOfProgram(program);
+    const draft = draftOfProgram(program);
     const take = () => {
-      this.session.edit({ yaml, files: { ...this.session.draft.files, ...files } });
+      if (isTypeScript(draft)) return void replaceProgram(this.session, draft);
+      this.session.edit({ yaml: draft.yaml, files: { ...this.session.draft.files, ...draft.files } });
       notify("The editor has that program now. Undo in the editor brings your text back.");
+    };
+    const file = fileToShow(draft, this.file);
+    const choose = (path: string) => {
+      this.file = path;
     };
     return html`<div class="fill">
       <div class="row toolbar"><button class="small" @click=${take}>Put it in the editor</button></div>
-      <program-editor .value=${yaml} .readOnly=${true}></program-editor>
+      ${fileList(draft, { file, choose })}
+      <program-editor .file=${file} .value=${textOf(draft, file)} .readOnly=${true}></program-editor>
     </div>`;
   }
 

@@ -1,14 +1,19 @@
 // Takes every secret out of a scene, so that it can be shared.
+
 import { toUint8Array } from "js-base64";
 import { isPlainObject, isSealedSecret, isSecret, type Properties, secret, type Value } from "stackstep";
 import { hideSecrets, SECRET_PLACEHOLDER } from "stackstep/yaml";
 import { parseDocument, type Range, type Scalar, visit } from "yaml";
+import { isTypeScript } from "./program-text.ts";
+import { type Code, hideInProject } from "./project-secrets.ts";
 import type { Scene } from "./scene.ts";
 
 /** A shorter text is too likely to be an innocent value that only happens to equal a secret. */
 const MIN_LENGTH = 4;
 /** The same, for a text that is only a part of a value. */
 const MIN_PART_LENGTH = 8;
+/** As in `https://user:token@host/`. */
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@"'`$]{0,200}:)[^\s/@"'`$]{1,500}(?=@)/g;
 
 /** An exported state writes an open secret as JSON text under `plaintext`. */
 const exported = (value: unknown): value is { plaintext: string } =>
@@ -65,15 +70,14 @@ function hideInText(yaml: string, hide: (value: Value) => Value): { yaml: string
   return { yaml: result + yaml.slice(at), hidden: found.length };
 }
 
-/** Hides each secret, each plain value that equals one of `texts`, and `literals` wherever they are part of a text. */
-function hider(texts: ReadonlySet<string>, literals: readonly string[]) {
+/** Hides each secret, each plain value that equals one of `texts`, and in any other text what `hideParts` does. */
+function hider(texts: ReadonlySet<string>, hideParts: (text: string) => string) {
   const hide = (value: Value): Value => {
     if (exported(value)) return { ...value, plaintext: JSON.stringify(placeholderFor(JSON.parse(value.plaintext))) };
     if (isSecret(value)) return { ...value, value: placeholderFor(value.value) };
     if (typeof value === "object" && value !== null) return mapItems(value, hide);
     if (texts.has(String(value))) return placeholderFor(value);
-    if (typeof value !== "string") return value;
-    return literals.reduce((text, literal) => text.replaceAll(literal, SECRET_PLACEHOLDER), value);
+    return typeof value === "string" ? hideParts(value) : value;
   };
   return hide;
 }
@@ -90,27 +94,37 @@ function hideFiles(files: Readonly<Record<string, string>>, texts: ReadonlySet<s
 
 /**
  * `known` is anything else that holds open secrets, such as a preview. A schema can make a property secret that the
- * program writes as plain text, and only the engine's results show that.
+ * program writes as plain text, and only the engine's results show that. `code` is what a TypeScript program
+ * spells out.
  */
-export function withoutSecrets(scene: Scene, known?: unknown): { scene: Scene; hidden: number } {
+export function withoutSecrets(scene: Scene, known?: unknown, code: Code = {}): { scene: Scene; hidden: number } {
   const marked = hideSecrets(scene.yaml);
   // A literal that is hidden for its name alone, such as `apiKey`, is plain text in the state and in the cloud.
   const after = scalarsOf(marked.yaml);
-  const literals = scalarsOf(scene.yaml)
-    .filter(({ value }, i) => value !== after[i]?.value)
-    .map(({ value }) => String(value));
+  const literals = [
+    ...scalarsOf(scene.yaml).filter(({ value }, i) => value !== after[i]?.value),
+    ...Object.values(code).flatMap((found) => found.filter(({ secret }) => secret)),
+  ].map(({ value }) => String(value));
   const texts = secretTexts([scene, known, secret(literals)]);
-  const files = scene.files && hideFiles(scene.files, texts);
-  const hide = hider(
-    texts,
-    literals.filter((literal) => literal.length >= MIN_PART_LENGTH && !SECRET_PLACEHOLDER.includes(literal)),
+  const isCode = isTypeScript(scene);
+  // Code builds longer texts from secrets in ways that no reference shows, so there every secret is searched for.
+  const parts = (isCode ? [...texts] : literals).filter(
+    (text) => text.length >= MIN_PART_LENGTH && !SECRET_PLACEHOLDER.includes(text),
   );
+  const hideParts = (text: string) =>
+    parts.reduce(
+      (rest, part) => rest.replaceAll(part, SECRET_PLACEHOLDER),
+      isCode ? text.replace(URL_PASSWORD, SECRET_PLACEHOLDER) : text,
+    );
+  const project = isCode ? hideInProject(scene, code, { texts, hideParts }) : { files: scene.files, hidden: 0 };
+  const files = project.files && hideFiles(project.files, texts);
+  const hide = hider(texts, hideParts);
   const { yaml, hidden } = hideInText(marked.yaml, hide);
   // Names and IDs hold the scene together, so of plain values only properties are searched.
   const replace = (key: string, value: Value) =>
     ["inputs", "outputs", "config", "value"].includes(key) || isSecret(value) || exported(value) ? hide(value) : value;
   return {
     scene: JSON.parse(JSON.stringify({ ...scene, yaml, files }, replace)),
-    hidden: marked.hidden + hidden,
+    hidden: marked.hidden + hidden + project.hidden,
   };
 }

@@ -6,7 +6,7 @@ import type { StackDraft } from "./drafts.ts";
 
 export interface Deployment {
   readonly update: UpdateSummary;
-  /** Absent if it ran no YAML here, as when the Pulumi CLI made it, or if the stack has no key to encrypt it with. */
+  /** Absent if history holds none, as when the Pulumi CLI made it, or if the stack has no key to encrypt it with. */
   readonly program: Draft | undefined;
 }
 
@@ -26,7 +26,7 @@ export async function readDeployment(stack: Stack, update: UpdateSummary): Promi
   return { update, program: program && draftOfProgram(program) };
 }
 
-function sameProgram(a: Draft, b: Draft): boolean {
+export function sameProgram(a: Draft, b: Draft): boolean {
   const files = Object.entries(a.files ?? {});
   if (a.yaml !== b.yaml || files.length !== Object.keys(b.files ?? {}).length) return false;
   return files.every(([path, content]) => b.files?.[path] === content);

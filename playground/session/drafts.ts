@@ -19,6 +19,8 @@ export interface StackDraft extends Draft {
   readonly hosted?: boolean | undefined;
   /** Which, of the programs that it hosts by name. */
   readonly hostedName?: string | undefined;
+  /** The program came in a link. As code, it runs on a real stack only once the user has allowed that. */
+  readonly fromLink?: boolean | undefined;
   /** Of a team's stack: when the last deployment that this draft knows of began. */
   readonly base?: string | undefined;
   /** Of a team's stack: the program has been changed here since it was deployed. */

@@ -39,10 +39,12 @@ export class Planner {
     this.busy = false;
   }
 
-  request(): void {
+  /** `pauseMs` lets the keystrokes of a word share one preview, where a preview is costly. */
+  request(pauseMs = 0): void {
     this.invalidate();
     this.busy = true;
-    if (this.#inFlight > 0) this.#timer = setTimeout(() => void this.#run(), SETTLE_MS);
+    const wait = Math.max(pauseMs, this.#inFlight > 0 ? SETTLE_MS : 0);
+    if (wait > 0) this.#timer = setTimeout(() => void this.#run(), wait);
     else void this.#run();
     this.#changed();
   }

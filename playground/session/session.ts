@@ -16,17 +16,21 @@ import type {
 } from "stackstep";
 import { StackstepError } from "stackstep";
 import { programOf, type RunChoices, runOptionsOf } from "../scene/draft.ts";
+import { isTypeScript } from "../scene/program-text.ts";
 import { attempt, notify } from "../ui/notices.ts";
-import { type Deployment, following, isBlank, lastDeployed, readDeployment } from "./deployed-program.ts";
+import { type Deployment, following, isBlank, lastDeployed, readDeployment, sameProgram } from "./deployed-program.ts";
 import { type StackDraft, writeDraft } from "./drafts.ts";
 import { refOf, type StackKey } from "./names.ts";
 import { Observable } from "./observable.ts";
 import { outcomeOf } from "./outcome.ts";
 import { Planner } from "./planner.ts";
 import { type Operation, Run } from "./run.ts";
+import { Scripts } from "./scripts.ts";
 import { titleOf } from "./update-words.ts";
 
 const PREVIEW_HEAD_START_MS = 20;
+/** Each preview of a TypeScript program starts a sandbox. */
+const TYPING_PAUSE_MS = 200;
 /** A lock or an edit on a team's stack sends no event, so the page looks for them. */
 const LOOK_MS = 2000;
 /** A look at a large stack is slow. The page spends at most this share of its time on them. */
@@ -90,8 +94,11 @@ export class Session extends Observable {
    */
   readonly practice: boolean;
   readonly planner: Planner;
+  readonly scripts: Scripts;
   draft: StackDraft;
   view: StackView;
+  /** The file that was last chosen for the editor. */
+  file: string | undefined;
   /** What is running, or what ran last until the user moves on. */
   run: Run | undefined;
   /** An event log that is shown in place of the plan. */
@@ -129,8 +136,9 @@ export class Session extends Observable {
     this.draft = draft;
     this.#saved = draft;
     this.view = view;
+    this.scripts = new Scripts(engine, () => this.changed());
     this.planner = new Planner(
-      async (signal) => stack.preview({ ...this.#program(), signal }),
+      async (signal) => stack.preview({ ...(await this.program()), signal }),
       () => this.changed(),
     );
   }
@@ -168,6 +176,16 @@ export class Session extends Observable {
     return !this.running && !this.planner.stale;
   }
 
+  /** What runs the draft, as options for a preview or an update. */
+  async program(draft = this.draft) {
+    const { hosted, hostedName } = draft;
+    const options = runOptionsOf(draft);
+    if (hosted) return { ...options, program: { gateway: hostedName ?? (true as const) } };
+    if (!isTypeScript(draft)) return { ...options, program: programOf(draft) };
+    const { placeholders } = draft;
+    return { ...options, placeholders, program: await this.scripts.program(draft), programFiles: programOf(draft) };
+  }
+
   /** Resolves once no preview is being made. */
   async planned(): Promise<void> {
     while (this.planner.busy) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
@@ -177,7 +195,7 @@ export class Session extends Observable {
     const edits = this.shared && ["yaml", "files", "hosted"].some((part) => part in change);
     this.draft = { ...this.draft, ...(edits && { edited: true }), ...change };
     this.showPlan();
-    this.#replan();
+    this.#replan(isTypeScript(this.draft) ? TYPING_PAUSE_MS : 0);
     if (!this.practice) this.#save();
   }
 
@@ -187,6 +205,11 @@ export class Session extends Observable {
 
   select(urn: string | undefined): void {
     this.selected = urn;
+    this.changed();
+  }
+
+  showFile(file: string): void {
+    this.file = file;
     this.changed();
   }
 
@@ -245,7 +268,7 @@ export class Session extends Observable {
   }
 
   async savePlan(): Promise<void> {
-    this.savedPlan = (await this.stack.preview({ ...this.#program(), savePlan: true })).plan;
+    this.savedPlan = (await this.stack.preview({ ...(await this.program()), savePlan: true })).plan;
     this.changed();
   }
 
@@ -361,15 +384,9 @@ export class Session extends Observable {
       this.draft = { ...draft, ...change };
       this.#save();
     }
-    if (this.draft.yaml !== draft.yaml && !isBlank(draft))
+    if (!sameProgram(this.draft, draft) && !isBlank(draft))
       notify(`The editor has the program that ${update.author ?? "a teammate"} deployed (${titleOf(update)}).`, "info");
     this.#replan();
-  }
-
-  #program() {
-    const { hosted, hostedName } = this.draft;
-    const program = hosted ? { gateway: hostedName ?? (true as const) } : programOf(this.draft);
-    return { program, ...runOptionsOf(this.draft) };
   }
 
   /** As with the Pulumi CLI, a destroy or an update whose preview fails does not begin. */
@@ -380,10 +397,20 @@ export class Session extends Observable {
 
   async #perform(kind: Operation, options: ChangeOptions, decisions: StartOptions["decisions"] = []) {
     const { stack } = this;
-    const program = this.#program();
+    const program = await this.program();
     const { targets, targetDependents, exclude, replace, continueOnError, parallel } = program;
+    const { placeholders } = this.draft;
     const scope = { targets, targetDependents, exclude, continueOnError, parallel };
     if (kind === "recover") return stack.recover(decisions, options);
+    // A hook is the program's own code, so deleting a resource that has one needs the program.
+    if (kind === "destroy" && this.view.snapshot.resources.some(({ extra }) => extra?.resourceHooks))
+      return stack.destroy({
+        ...scope,
+        ...options,
+        program: program.program,
+        placeholders,
+        runProgram: true,
+      });
     if (kind !== "deploy") return stack[kind]({ ...scope, ...options });
 
     const result = await stack.up({ ...program, ...options, plan: this.savedPlan });
@@ -394,9 +421,9 @@ export class Session extends Observable {
     return result;
   }
 
-  #replan(): void {
+  #replan(pauseMs = 0): void {
     if (this.lacksProgram) this.planner.clear();
-    else if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request();
+    else if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request(pauseMs);
     else this.planner.invalidate();
     this.changed();
   }

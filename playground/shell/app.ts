@@ -48,7 +48,7 @@ export class PlaygroundApp extends LightElement {
     acceptDrops(() => {
       const { workspace, route } = this;
       if (!workspace || route.view === "learn" || compact) return undefined;
-      return (files) => attempt(() => openFiles(workspace, files));
+      return (files) => attempt(async () => openFiles(workspace, await files));
     });
     this.navigate();
   }

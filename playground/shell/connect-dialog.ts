@@ -26,7 +26,7 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
   const { simulated, stack, draft } = session;
   const { endpoints = {} } = draft;
   const urls = new Map(Object.entries(endpoints.providers ?? {}));
-  const packages = [...new Set([...urls.keys(), ...packagesIn(draft.yaml)])];
+  const packages = [...new Set([...urls.keys(), ...packagesIn(draft)])];
   const suggested = await workspace.freeName({ project: stack.project, stack: "real" });
   const readGateway = gatewayReader();
 
@@ -67,8 +67,7 @@ export async function showConnectDialog(workspace: Workspace, session: Session):
       if (!gateway && Object.keys(providers).length === 0) throw new Error("Give a gateway or a provider's URL.");
       const name = { project: stack.project, stack: simulated ? text(form, "stack") : stack.stack };
       if (simulated && (await workspace.find(name))) throw new Error(`${stackName(name)} exists already.`);
-      const { yaml, files, policies } = session.draft;
-      await workspace.connect(name, { gateway, providers }, { yaml: copyOf(yaml), files, policies }, program);
+      await workspace.connect(name, { gateway, providers }, copyOf(session.draft), program);
       if (invitation?.backend) await workspace.join({ ...invitation, backend: invitation.backend });
     },
   });

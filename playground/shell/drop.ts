@@ -1,5 +1,8 @@
-/** Lets files be dropped anywhere on the page. `take` gives what to do with them, or nothing while none is wanted. */
-export function acceptDrops(take: () => ((files: File[]) => void) | undefined): void {
+// Takes what is dropped on the page.
+import { droppedFiles } from "../files/trees.ts";
+
+/** Lets files and folders be dropped anywhere on the page. `take` gives what to do with them, or nothing while none is wanted. */
+export function acceptDrops(take: () => ((files: Promise<File[]>) => void) | undefined): void {
   const wanted = (event: DragEvent) => (event.dataTransfer?.types.includes("Files") ? take() : undefined);
   const mark = (on: boolean) => document.body.classList.toggle("dropping", on);
 
@@ -15,7 +18,7 @@ export function acceptDrops(take: () => ((files: File[]) => void) | undefined): 
     event.preventDefault();
     // The editor would paste the file's text at the cursor.
     event.stopPropagation();
-    open([...(event.dataTransfer?.files ?? [])]);
+    open(droppedFiles(event.dataTransfer as DataTransfer));
   };
   addEventListener("dragover", over, { capture: true });
   addEventListener("dragleave", (event) => event.relatedTarget || mark(false));

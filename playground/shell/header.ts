@@ -47,7 +47,7 @@ function stackTools(workspace: Workspace, session: Session) {
         : nothing
     }
     <span class="grow note where">${whereItRuns(session)}</span>
-    ${tool("upload", "Open", "Open or drop a program, a state, a schema or an event log", open)}
+    ${tool("upload", "Open", "Open or drop a program, a zipped project, a state, a schema or an event log", open)}
     ${tool("download", "Download", "Download for the Pulumi CLI", () => showDownloadDialog(session))}
     ${tool("link", "Share", "Share a link to this scene", share)}
   </div>`;

@@ -1,8 +1,10 @@
 // Makes a link to the open scene, without its secrets.
 import { html, nothing, render } from "lit";
 import { pageUrl } from "../routes.ts";
-import { programOf } from "../scene/draft.ts";
+import { codeOf, type Draft } from "../scene/draft.ts";
 import { writeScene } from "../scene/link.ts";
+import { isTypeScript } from "../scene/program-text.ts";
+import { essentialFiles } from "../scene/project-secrets.ts";
 import { captureScene, type Scene } from "../scene/scene.ts";
 import { withoutSecrets } from "../scene/secrets.ts";
 import { outcomeOf } from "../session/outcome.ts";
@@ -17,19 +19,30 @@ import { plural } from "../ui/values.ts";
 const LONG_LINK = 8000;
 
 /** What the engine knows to be secret. Sharing never calls a real provider, so there the state has to do. */
-function openSecrets({ stack, draft, simulated }: Session): Promise<unknown> {
+async function openSecrets(session: Session, draft: Draft): Promise<unknown> {
+  const { stack, simulated } = session;
   const open = { showSecrets: true };
-  const program = { ...programOf(draft), placeholders: true };
+  const whole = await session.program({ yaml: draft.yaml, files: draft.files, placeholders: true });
   return Promise.all([
     stack.snapshot(open),
     stack.getConfig(open),
-    simulated && outcomeOf(stack.preview({ program, ...open }), true),
+    simulated && outcomeOf(stack.preview({ ...whole, ...open }), true),
   ]);
 }
 
+async function literalsOf(draft: Draft) {
+  if (!isTypeScript(draft)) return undefined;
+  return (await (await import("../editor/typescript/client.ts")).languageService()).literals(codeOf(draft));
+}
+
 async function shareable(session: Session) {
-  const [scene, known] = await Promise.all([captureScene(session.stack, session.draft), openSecrets(session)]);
-  return withoutSecrets(scene, known);
+  const { stack, draft } = session;
+  const [scene, known, code] = await Promise.all([
+    captureScene(stack, draft),
+    openSecrets(session, draft),
+    literalsOf(draft),
+  ]);
+  return withoutSecrets(scene, known, code);
 }
 
 export const stepperLink = async (session: Session): Promise<string> =>
@@ -56,7 +69,8 @@ function copyField(label: string, value: string) {
 
 export async function showShareDialog(session: Session): Promise<void> {
   const { scene, hidden } = await shareable(session);
-  const fileCount = Object.keys(scene.files ?? {}).length;
+  const essential = isTypeScript(scene) ? essentialFiles(scene) : undefined;
+  const fileCount = Object.keys(scene.files ?? {}).length - Object.keys(essential ?? {}).length;
   const include = { state: true, files: false };
   const body = Object.assign(document.createElement("div"), { className: "column" });
 
@@ -64,7 +78,7 @@ export async function showShareDialog(session: Session): Promise<void> {
     Object.assign(include, change);
     const chosen: Scene = {
       ...scene,
-      ...(!include.files && { files: undefined }),
+      ...(!include.files && { files: essential }),
       ...(!include.state && { state: undefined, objects: undefined }),
     };
     const hash = `#/scene/${await writeScene(chosen)}`;
@@ -87,7 +101,7 @@ export async function showShareDialog(session: Session): Promise<void> {
       }
       ${
         fileCount > 0
-          ? checkbox(`Include ${plural(fileCount, "file")}`, {
+          ? checkbox(`Include ${plural(fileCount, essential ? "other file" : "file")}`, {
               checked: include.files,
               hint: "Look through them first: only a file that the program reads as a secret is replaced.",
               change: (files) => update({ files }),

@@ -9,11 +9,15 @@ import { ask } from "../ui/dialog.ts";
 import { checkbox, choice, field, text } from "../ui/forms.ts";
 import { notice, notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
-import { copyOf, emptyProgram } from "../workspace/example.ts";
+import { copyOf, emptyProgram, emptyScript, scriptProgram } from "../workspace/example.ts";
 import { newPassphraseFields, newPassphraseIn } from "../workspace/passphrase.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-const STARTS = { copy: "A copy of this program", empty: "An empty program" };
+const STARTS = {
+  copy: "A copy of this program",
+  empty: "An empty YAML program",
+  script: "An empty TypeScript program",
+};
 const SHARED_PASSPHRASE = html`<p class="muted">
   The passphrase encrypts the stack's secrets in this browser, and is never sent. Teammates and the Pulumi CLI need it.
 </p>`;
@@ -25,9 +29,10 @@ const nameFields = ({ project, stack }: StackRef) => html`<div class="fields">
 const nameIn = (form: FormData) => ({ project: text(form, "project"), stack: text(form, "stack") });
 
 function startIn(form: FormData, { draft }: Session, mode: StackSummary["mode"]): StackDraft {
-  if (text(form, "start") !== "copy") return { yaml: emptyProgram(text(form, "project"), mode) };
-  const { yaml, files, policies, placeholders } = draft;
-  return { yaml: copyOf(yaml), files, policies, placeholders: mode === "simulated" && placeholders };
+  const [start, project] = [text(form, "start"), text(form, "project")];
+  if (start === "script") return scriptProgram(project, emptyScript(mode));
+  if (start !== "copy") return { yaml: emptyProgram(project, mode) };
+  return { ...copyOf(draft), placeholders: mode === "simulated" && draft.placeholders };
 }
 
 export async function askForNew(workspace: Workspace, session: Session) {

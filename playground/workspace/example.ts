@@ -1,5 +1,7 @@
 // The worked example of a first visit: one program deployed, and another in the editor.
 import type { Stack } from "stackstep";
+import { type Draft, withText } from "../scene/draft.ts";
+import type { StackDraft } from "../session/drafts.ts";
 
 const program = (intro: string, engine: string, bucket: string, size: string) => `${intro}name: shop
 runtime: yaml
@@ -54,7 +56,12 @@ const INTRO = `# This shop is deployed already, and
 `;
 
 /** The program for a new stack, of which the example's introduction would not be true. */
-export const copyOf = (yaml: string): string => yaml.replace(INTRO, "");
+export const copyOf = ({ yaml, files, policies, fromLink }: StackDraft): StackDraft => ({
+  yaml: yaml.replace(INTRO, ""),
+  files,
+  policies,
+  fromLink,
+});
 
 export const EXAMPLE = {
   project: "shop",
@@ -72,3 +79,19 @@ runtime: yaml
 # Press Ctrl+Space for types, properties and options.
 resources:
 ${mode === "simulated" ? "  bucket:\n    type: demo:Bucket\n" : ""}`;
+
+export function scriptProgram(project: string, script: string, file = "index.ts"): Draft {
+  const yaml = `name: ${project}\nruntime: nodejs\n`;
+  return { yaml, ...withText({ yaml }, file, script) };
+}
+
+const FIRST_BUCKET = `import * as aws from "@pulumi/aws";
+
+// gcp, kubernetes, random and tls are built in too.
+const bucket = new aws.s3.Bucket("bucket");
+
+export const bucketName = bucket.id;
+`;
+
+export const emptyScript = (mode: Stack["mode"]): string =>
+  `import * as pulumi from "@pulumi/pulumi";\n${mode === "simulated" ? FIRST_BUCKET : ""}`;

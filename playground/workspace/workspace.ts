@@ -98,7 +98,7 @@ export class Workspace extends Observable {
   async addScene(shared: Scene): Promise<void> {
     this.#mustBeIdle();
     const scene = renameScene(shared, (await this.freeName(shared)).stack);
-    await this.#show(await loadScene(this.engine, scene), draftOf(scene));
+    await this.#show(await loadScene(this.engine, scene), { ...draftOf(scene), fromLink: true });
   }
 
   /** Makes a real stack, or gives one a new connection. `start` is the draft of a stack that has none yet. */

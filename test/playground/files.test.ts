@@ -65,7 +65,7 @@ test("a program's project and packages are seen in YAML and in JSON", () => {
   const yaml = `name: "shop" # mine\r\nresources:\n  a:\n    name: other\n    type: aws:s3:Bucket
   p:\n    type: pulumi:providers:gcp\n  s:\n    type: pulumi:pulumi:StackReference
 variables:\n  v:\n    fn::azure-native:resources:getGroup: {}\n  w:\n    fn::join: [a, b]\n`;
-  expect([projectIn(yaml), packagesIn(yaml)]).toEqual(["shop", ["aws", "gcp", "azure-native"]]);
+  expect([projectIn(yaml), packagesIn({ yaml })]).toEqual(["shop", ["aws", "gcp", "azure-native"]]);
   const json = JSON.stringify({ name: "shop", resources: { a: { type: "tls:PrivateKey" } } }, null, 2);
-  expect([projectIn(json), packagesIn(json)]).toEqual(["shop", ["tls"]]);
+  expect([projectIn(json), packagesIn({ yaml: json })]).toEqual(["shop", ["tls"]]);
 });

@@ -1,6 +1,8 @@
 // Records a session's runs, so that they can be stepped and scrubbed, and judged by a lesson.
+
 import type { Diagnostic, Inspection, JournalEntry, ResourceChange, Snapshot } from "stackstep";
 import { replay } from "stackstep/engine";
+import type { Draft } from "../../scene/draft.ts";
 import type { Operation, Run } from "../../session/run.ts";
 import type { RunRecorder, Session, StartOptions } from "../../session/session.ts";
 import { type Call, type Situation, STOPS, type Stop, Timeline } from "./timeline.ts";
@@ -16,7 +18,7 @@ export interface PastRun {
 
 export interface Recording {
   readonly run: Run;
-  readonly yaml: string;
+  readonly draft: Draft;
   readonly held: boolean;
   readonly timeline: Timeline;
 }
@@ -80,7 +82,7 @@ export class Recorder implements RunRecorder {
     // A paused run would never get as far as noticing that it is cancelled.
     run.abort.signal.addEventListener("abort", () => timeline.advance(STOPS.end));
     const held = run.kind === "deploy" && session.savedPlan !== undefined;
-    this.recording = { run, yaml: session.draft.yaml, held, timeline };
+    this.recording = { run, draft: session.draft, held, timeline };
     // One call at a time, so that there is one order to follow.
     return steppable ? { parallel: 1, inspect: timeline.inspect } : {};
   }

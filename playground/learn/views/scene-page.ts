@@ -37,7 +37,7 @@ export class ScenePage extends LightElement {
   readonly #sandbox = new Sandbox(this, async (engine) => {
     const scene = await readScene(this.packed);
     // A frame belongs to another site, and gets nothing that this browser holds.
-    if (!compact) await copySchemas(engine, packagesIn(scene.yaml));
+    if (!compact) await copySchemas(engine, packagesIn(scene));
     const session = await Session.open(engine, await loadScene(engine, scene), draftOf(scene), { practice: true });
     await session.planned();
     const recorder = new Recorder(session);

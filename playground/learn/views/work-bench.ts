@@ -8,7 +8,8 @@ import { faultsPanel } from "../../panels/faults-panel.ts";
 import { recoveryPanel } from "../../panels/recovery-panel.ts";
 import "../../panels/run-bar.ts";
 import "../../panels/state-panel.ts";
-import { editorView, graphView, planView, runView } from "../../panels/views.ts";
+import { editorView } from "../../panels/editor-view.ts";
+import { graphView, planView, runView } from "../../panels/views.ts";
 import { SessionElement } from "../../session/element.ts";
 import { icon } from "../../ui/icons.ts";
 import { empty } from "../../ui/section.ts";
@@ -150,10 +151,11 @@ export class WorkBench extends SessionElement {
       return empty("The plan is hidden until you have predicted it.");
     switch (tab) {
       case "program": {
-        const yaml = past && recording ? recording.yaml : draft.yaml;
+        const shown = past && recording ? recording.draft : draft;
         const planned = { changes: planner.changes, diagnostics: planner.result?.diagnostics };
         const marks = past || running ? { changes: recording?.run.planned } : planned;
-        return editorView(session, { yaml, readOnly: !idle, ...(!this.concealed && marks) });
+        const editing = { draft: shown, readOnly: !idle, ...(!this.concealed && marks) };
+        return html`<div class="fill">${editorView(session, editing)}</div>`;
       }
       case "plan": {
         const actionsFor = ({ urn }: ResourceChange) => free && resourceActions(session, urn);

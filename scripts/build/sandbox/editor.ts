@@ -65,7 +65,8 @@ const split = (path: string, services: readonly string[]) =>
   });
 
 function buildPart(name: string, part: string, services: readonly string[]): Uint8Array {
-  const files = part === MAIN ? declarationsIn(name, [...services, "proto", "vendor"]) : declarationsIn(`${name}/${part}`);
+  const files =
+    part === MAIN ? declarationsIn(name, [...services, "proto", "vendor"]) : declarationsIn(`${name}/${part}`);
   for (const path of SHARED_TYPES.map((file) => `${name}/${file}`)) {
     const text = existsSync(join(modules, path)) && split(path, services).get(part);
     if (text) files[path] = text;
