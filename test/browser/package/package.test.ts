@@ -97,7 +97,8 @@ describe("installed from npm pack", () => {
     await page.getByRole("treeitem").first().waitFor();
     await expect.poll(() => page.title()).toContain("Stackstep");
     // The package holds these files once, outside the playground's folder.
-    expect(await (await fetch(new URL("/sandbox/index.json", url))).json()).toHaveProperty(["packages", "@pulumi/aws"]);
+    const manifest = await fetch(new URL("/sandbox/index.json", url)).then((response) => response.json());
+    expect(manifest).toHaveProperty(["packages", "@pulumi/aws"]);
   });
 
   it("loads its worker under Vite's dev server", async () => {
