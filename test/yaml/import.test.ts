@@ -324,7 +324,13 @@ test("keeps its URN as an alias where the program cannot name its parent", async
   ).toContain("aliases:");
 });
 
-test("warns where the program's defaultProvider would replace it", async () => {
+test("is read by the program's defaultProvider", async () => {
+  const program = "resources: { east: { type: pulumi:providers:box, defaultProvider: true } }";
+  const yaml = await roundTrip(await stackWith({ one: {} }), [{ type: BOX, name: "a", id: "one" }], program);
+  expect(yaml).toContain("provider: ${east}");
+});
+
+test("warns where a defaultProvider that the state lacks would replace it", async () => {
   const program = "resources: { east: { type: pulumi:providers:box, defaultProvider: true } }";
   const stack = await stackWith({ one: {} });
   const { yaml, diagnostics } = await stack.importResources([{ type: BOX, name: "a", id: "one" }], { program });

@@ -160,6 +160,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
             project,
             config,
             packages,
+            snapshot,
             source,
           })
         : undefined;

@@ -3,20 +3,22 @@ import { addTo } from "../../../graph/order.ts";
 import { messageOf } from "../../../model/errors.ts";
 import type { ResourceState, Snapshot } from "../../../model/resource.ts";
 import type { ImportEntry, RunResult } from "../../../model/run.ts";
-import { nameOf, packageOf } from "../../../model/urn.ts";
+import { isProviderType, nameOf, packageOf } from "../../../model/urn.ts";
 import type { Properties } from "../../../model/values.ts";
 import type { Packages } from "../../../ports/packages.ts";
 import type { YamlSource } from "../prepare.ts";
 import { Report } from "../problems.ts";
 import { loadProject, type Project } from "../project.ts";
 import { declareImported } from "./declare.ts";
-import { parentOf } from "./names.ts";
+import { namesIn, parentOf } from "./names.ts";
 
 interface Import {
   readonly imports: readonly ImportEntry[];
   readonly project: string;
   readonly config: Properties;
   readonly packages: Packages;
+  /** The state before the import. */
+  readonly snapshot: Snapshot;
   /** The program that the YAML is to be added to. */
   readonly source: YamlSource | undefined;
 }
@@ -37,10 +39,25 @@ function urnsOf({ imports }: Import, { resources }: Snapshot, { changes }: RunRe
   return new Set(meant.map(({ urn }) => urn));
 }
 
-/** An entry that names no plugin gets the one that the program would give its resource. */
-function withProgramsPlugin(entry: ImportEntry, { plugins }: Project): ImportEntry {
-  const isChosen = typeof entry?.type !== "string" || entry.provider || entry.version || entry.parameterization;
-  const plugin = isChosen ? undefined : plugins.get(packageOf(entry.type));
+/** By package, the URN of each `defaultProvider` of the program that the state has. */
+function defaultProviders({ program }: Project, { resources }: Snapshot): Map<string, string> {
+  const { declarationOf } = namesIn(program, new Map(resources.map((each) => [each.urn, each])));
+  const found = resources.filter(
+    (each) => isProviderType(each.type) && !each.delete && declarationOf(each)?.defaultProvider,
+  );
+  return new Map(found.map(({ type, urn }) => [packageOf(type), urn]));
+}
+
+/** An entry that names no provider or plugin gets the one that the program would give its resource. */
+function withProgramsChoice(
+  entry: ImportEntry,
+  { plugins }: Project,
+  providers: ReadonlyMap<string, string>,
+): ImportEntry {
+  if (typeof entry?.type !== "string" || entry.provider || entry.version || entry.parameterization) return entry;
+  const provider = entry.id && providers.get(packageOf(entry.type));
+  if (provider) return { ...entry, provider };
+  const plugin = plugins.get(packageOf(entry.type));
   if (!plugin) return entry;
   const { name, version, parameterization: given } = plugin;
   const pluginDownloadURL = entry.pluginDownloadURL ?? plugin.pluginDownloadURL;
@@ -52,7 +69,8 @@ function withProgramsPlugin(entry: ImportEntry, { plugins }: Project): ImportEnt
 export async function prepareImport(run: Import) {
   const { source, config, packages } = run;
   const project = source && (await loadProject(source, run.project, new Report()));
-  const imports = project ? run.imports.map((entry) => withProgramsPlugin(entry, project)) : run.imports;
+  const providers = project && defaultProviders(project, run.snapshot);
+  const imports = providers ? run.imports.map((entry) => withProgramsChoice(entry, project, providers)) : run.imports;
   return {
     operation: { kind: "import", imports } as const,
     /** The import is recorded by now, so a failure here is only a warning. */
