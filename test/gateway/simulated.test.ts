@@ -17,8 +17,8 @@ test("it deploys to the simulation with stand-ins, and starts no plugin", async 
   const { outputs } = await stack.up({ program, placeholders: true });
   expect(outputs).toEqual({ address: expect.stringMatching(/\.EXAMPLE\.COM$/), key: expect.stringMatching(/^value-/) });
   const { resources } = await stack.snapshot({ showSecrets: true });
-  const inputsOf = (name) => resources.find(({ urn }) => urn.endsWith(`::${name}`)).inputs;
-  expect(inputsOf("main")).toMatchObject({
+  const inputsOf = (name) => resources.find(({ urn }) => urn.endsWith(name)).inputs;
+  expect(inputsOf("Cluster::main")).toMatchObject({
     size: "large",
     password: { value: "placeholder-password" },
     owners: [0, 1, 2].map((index) => `placeholder-owners-${index}-email`),
@@ -26,7 +26,10 @@ test("it deploys to the simulation with stand-ins, and starts no plugin", async 
     publicKey: "placeholder for id_rsa.pub",
   });
   expect(inputsOf("note").__provider).toMatch(/^\/\* Stackstep's stand-in for serialised code: \w{16} \*\/$/);
-  expect(await stack.cloud.list()).toHaveLength(2);
+  expect(await stack.cloud.list()).toHaveLength(3);
+  expect(
+    (await stack.preview({ program, placeholders: true })).changes.filter(({ op }) => op !== "same" && op !== "read"),
+  ).toEqual([]);
   expect(calls("configure")).toEqual([]);
 });
 

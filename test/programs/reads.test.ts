@@ -4,6 +4,7 @@ import { secret, UNKNOWN } from "../../src/model/values.ts";
 import { placeholdersFor } from "../../src/program/nodejs/placeholders.ts";
 import { usagesIn } from "../../src/program/nodejs/reads/graph.ts";
 import { readsOf } from "../../src/program/nodejs/reads/program.ts";
+import { COMPLETE } from "../../src/program/nodejs/sdk-patches.ts";
 import { withReads } from "../../src/program/nodejs/stand-ins.ts";
 
 const text = expect.any(String);
@@ -22,8 +23,10 @@ function answering(code, { outputs = {}, files = {}, id = "id-1", hasSchema = fa
   return withReads(monitor, usagesOf(code, files), placeholders);
 }
 
-const ofCluster = async (code, options?, request = {}) =>
-  (await answering(code, options).registerResource({ type: "acme:index:Cluster", name: "c", ...request })).outputs;
+async function ofCluster(code, options?, request = {}) {
+  const answer = await answering(code, options).registerResource({ type: "acme:index:Cluster", name: "c", ...request });
+  return { ...answer.outputs, [COMPLETE]: undefined };
+}
 const ofInvoke = async (code, options?, args = {}) =>
   (await answering(code, options).invoke({ token: "acme:index/getKeys:getKeys", args })).outputs;
 

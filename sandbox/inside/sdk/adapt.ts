@@ -1,5 +1,5 @@
 // Pulumi's SDK runs as it is published. This gives it the modules that it cannot have in a browser.
-import { standInSerialiser } from "../../../src/program/nodejs/sdk-patches.ts";
+import { COMPLETE, settleAbsentOutputs, standInSerialiser } from "../../../src/program/nodejs/sdk-patches.ts";
 import { addScript } from "../disk.ts";
 import { load, made } from "../modules/loader.ts";
 import { SDK } from "../modules/resolve.ts";
@@ -34,4 +34,5 @@ export function adaptSdk(grpc: object, simulated: boolean): void {
     made.set(`/node_modules/${name}`, () => exports);
   }
   sdkModule("index");
+  if (simulated) settleAbsentOutputs(sdkModule("runtime/rpc"), COMPLETE);
 }

@@ -10,9 +10,11 @@ import type { NodeProject } from "../../program/nodejs/project.ts";
 import { usagesIn } from "../../program/nodejs/reads/graph.ts";
 import { readsOf } from "../../program/nodejs/reads/program.ts";
 import {
+  COMPLETE,
   fillMissingConfig,
   fillMissingFiles,
   type Placeholders,
+  settleAbsentOutputs,
   standInSerialiser,
 } from "../../program/nodejs/sdk-patches.ts";
 import { withReads } from "../../program/nodejs/stand-ins.ts";
@@ -34,6 +36,7 @@ const patches = {
   "log/index.js": (exports) => (log ??= exports),
   "runtime/closure/serializeClosure.js": (exports) => Object.assign(exports, (${standInSerialiser})(sha256)),
   "runtime/closure/codePaths.js": (exports) => (exports.computeCodePaths = async () => new Map()),
+  "runtime/rpc.js": (exports) => (${settleAbsentOutputs})(exports, "${COMPLETE}"),
   "config.js": ({ Config }) => placeholders && (${fillMissingConfig})(Config.prototype, placeholders, warn),
 };
 const load = Module.prototype.load;

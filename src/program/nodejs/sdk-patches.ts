@@ -24,6 +24,22 @@ export function standInSerialiser(sha256: (text: string) => string) {
   };
 }
 
+/** An output that says that the answer has all that there will be. The SDK takes no output that a class does not declare. */
+export const COMPLETE = "__stackstepComplete";
+
+/**
+ * In a preview the SDK takes an absent output for unknown, so a package that reads one of an existing resource would
+ * plan a change each time. `rpc` is the SDK's `runtime/rpc`, and `mark` is `COMPLETE`.
+ */
+export function settleAbsentOutputs(rpc: object, mark: string): void {
+  const original = Reflect.get(rpc, "resolveProperties");
+  Reflect.set(rpc, "resolveProperties", (...args: Record<string, unknown>[]) => {
+    const [, declared = {}, , , outputs] = args;
+    if (outputs?.[mark]) for (const key of Object.keys(declared)) if (!(key in outputs)) outputs[key] = undefined;
+    return original(...args);
+  });
+}
+
 interface Bounds {
   readonly allowedValues?: readonly string[];
   readonly minLength?: number;

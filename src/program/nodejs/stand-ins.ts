@@ -9,6 +9,7 @@ import { STAND_IN_FEATURE, standIn } from "../../providers/simulation/plausible.
 import { placeholderAt } from "./placeholders.ts";
 import { fieldsOf, filler } from "./reads/fill.ts";
 import { NAMES, type Usage, type Usages } from "./reads/graph.ts";
+import { COMPLETE } from "./sdk-patches.ts";
 
 const STACK_REFERENCE = "pulumi:pulumi:StackReference";
 /** The SDK has these apart from a resource's outputs. */
@@ -61,8 +62,9 @@ export function withReads(monitor: Monitor, usages: Usages, placeholders: boolea
         .slice(0, MAX_FIELDS)
         .map((key) => [key, usage.part(key)]),
     );
+    const isEcho = Object.keys(answer.outputs).every((key) => key === "name" || Object.hasOwn(inputs, key));
     // A resource may reach its reader by ways that were not followed. Its SDK takes only the outputs that it declares.
-    if (Object.keys(answer.outputs).every((key) => key === "name" || Object.hasOwn(inputs, key))) {
+    if (isEcho) {
       for (const key of fields)
         if (!read.has(key) && !Object.hasOwn(answer.outputs, key)) read.set(key, usages.of(NAMES.field(key)));
     }
@@ -72,7 +74,8 @@ export function withReads(monitor: Monitor, usages: Usages, placeholders: boolea
       const added = Object.hasOwn(answer.outputs, key) ? undefined : own(outputs, key);
       if (added !== undefined) setOwn(outputs, key, secret(added));
     }
-    return { ...answer, outputs };
+    // What a schema leaves out of a planned update may be yet to come.
+    return { ...answer, outputs: isEcho ? { ...outputs, [COMPLETE]: true } : outputs };
   }
 
   async function ofFunction<T extends InvokeResult>({ token, args = {} }: InvokeRequest, answer: T): Promise<T> {
