@@ -20,6 +20,7 @@ test("it deploys to the simulation with stand-ins, and starts no plugin", async 
   const inputsOf = (name) => resources.find(({ urn }) => urn.endsWith(name)).inputs;
   expect(inputsOf("Cluster::main")).toMatchObject({
     size: "large",
+    domain: "example.com",
     password: { value: "placeholder-password" },
     owners: [0, 1, 2].map((index) => `placeholder-owners-${index}-email`),
     subnetIds: [0, 1, 2].map((index) => `placeholder-subnetIds-${index}`),

@@ -72,7 +72,8 @@ export function packagesIn(folder: string) {
 
   /** A range is tagged with the version that Node got for it. */
   function tagsOf(name: string, dependencies: readonly Dependency[]) {
-    const versionOf = (each: Dependency) => readJson(join(modules, aliasOf(each), "package.json")).version;
+    const versionOf = (each: Dependency) =>
+      readJson(join(modules, aliasOf(each), "package.json")).version?.replace(/^v/, "");
     return Object.fromEntries(
       dependencies.flatMap((each) => (each.name === name ? [[each.range, versionOf(each)]] : [])),
     );

@@ -75,8 +75,16 @@ export function fillMissingConfig(
 
   const forms: Record<string, (key: string, bounds: Bounds, text: string | undefined) => unknown> = {
     requireImpl(key, { allowedValues, minLength = 0, maxLength }, text) {
-      // A program often takes a range of addresses apart.
-      const made = /cidr(.?block)?$/i.test(key) ? "10.0.0.0/16" : `placeholder-${key}`.replace(/[^a-z\d]+/gi, "-");
+      const label = `placeholder-${key}`.replace(/[^a-z\d]+/gi, "-");
+      // A program often takes these apart.
+      const shapes: [RegExp, string][] = [
+        [/cidr(.?block)?$/i, "10.0.0.0/16"],
+        [/(domain|host|dns.?zone)(.?name)?$/i, `${label}.example.com`],
+        [/ur[li]$/i, `https://example.com/${label}`],
+        [/email$/i, `${label}@example.com`],
+        [/json$/i, "{}"],
+      ];
+      const made = shapes.find(([pattern]) => pattern.test(key))?.[1] ?? label;
       return text ?? allowedValues?.[0] ?? made.padEnd(minLength, "x").slice(0, maxLength);
     },
     requireNumberImpl: (_, { min = 1, max = min }, text) => (text ? Number.parseFloat(text) : Math.min(min, max)),
