@@ -33,7 +33,10 @@ const completions =
     const inWord = /[\w.{:/-]/.test(state.sliceDoc(pos - 1, pos));
     if (!explicit && (!inWord || state.doc.length > MAX_UNASKED_LENGTH)) return null;
     const yaml = state.doc.toString();
-    const [{ complete }, schemas] = await Promise.all([import("stackstep/yaml"), engine.listSchemas()]);
+    const [{ complete }, schemas] = await Promise.all([
+      import("stackstep/yaml"),
+      engine.listSchemas({ catalogue: true }),
+    ]);
     const names = schemas.map(({ name }) => name);
     const found = await complete(yaml, pos, editorPackages(engine, yaml), names);
     // CodeMirror asks again about what was typed in the meantime only if it is given a result, even an empty one.

@@ -23,7 +23,7 @@ export class SchemasPanel extends SessionElement {
     if (this.listedFor === this.session.view) return;
     this.listedFor = this.session.view;
     void attempt(async () => {
-      this.schemas = await this.session.engine.listSchemas();
+      this.schemas = await this.session.engine.listSchemas({ catalogue: this.session.simulated });
     });
   }
 

@@ -17,6 +17,7 @@ import {
 } from "../../model/values.ts";
 import type { DiffRequest, DiffResult, SimulatedDiff } from "../../ports/provider.ts";
 import { isAutomaticName } from "./identity.ts";
+import { nameProperty } from "./naming.ts";
 import type { Subject } from "./subject.ts";
 import type { StoredObject } from "./world.ts";
 
@@ -99,7 +100,8 @@ export function diff(
     if (isInternalKey(key) && key !== "__provider") return;
     const [before, after] = [own(inputDiff ? oldInputs : oldOutputs, key), own(news, key)];
     // Check cannot tell an object that has no inputs from a new one, and names both.
-    if (subject.schema?.advisory && Object.keys(oldInputs).length === 0 && isAutomaticName(after)) return;
+    const isNameless = subject.schema?.advisory && Object.keys(oldInputs).length === 0;
+    if (isNameless && key === nameProperty(subject) && isAutomaticName(after)) return;
     for (const found of differences(before, after, AS_A_PROVIDER)) {
       const difference = { path: [key, ...found.path], before: open(found.before), after: open(found.after) };
       if (coveredAt(ignored, difference.path) !== undefined) continue;
