@@ -25,7 +25,7 @@ async function open() {
 test("a package under `packages` is deployed, type-checked and destroyed", async () => {
   const { standIn, stack } = await open();
   const packages = { notes: { source: "terraform-provider", version: "0.14.0", parameters: ["acme/notes", "1.2.3"] } };
-  const size = 3;
+  const size = "9007199254740993";
   const result = await stack.up({
     program: yaml({ title: "a", size }, { packages, outputs: { size: "${one.size}" } }),
   });
