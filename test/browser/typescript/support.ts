@@ -4,7 +4,7 @@ import { afterAll, beforeAll } from "vitest";
 import { launchChromium, servePage } from "../support/index.ts";
 
 /** Runs in the page. A failed run resolves too, with its `code`. */
-async function operate({ stack: name, operation, files, project, options, config = {} }) {
+async function operate({ stack: name, operation, files, project, options, config = {}, connection }) {
   const { openEngine, createSandbox } = globalThis.stackstep;
   globalThis.engine ??= await openEngine();
   globalThis.asked = [];
@@ -13,7 +13,7 @@ async function operate({ stack: name, operation, files, project, options, config
     agree: (packages) => globalThis.asked.push(packages) > 0 && options.registry.agrees,
   };
   const sandbox = createSandbox({ url: "/dist/sandbox", schemas: globalThis.engine, ...options, registry });
-  const stack = await globalThis.engine.selectStack({ project: "shop", stack: name });
+  const stack = await globalThis.engine.selectStack({ project: "shop", stack: name, connection });
   for (const [key, value] of Object.entries(config)) await stack.setConfig(key, value, { secret: key === "password" });
   const tarballs = project?.tarballs?.map((bytes) => new Uint8Array(bytes));
   const program = sandbox.program({ files, ...project, tarballs });

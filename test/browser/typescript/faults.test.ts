@@ -1,0 +1,77 @@
+// A faulty program names its file, its line and the way forward, and deletes nothing.
+import { beforeAll, expect, test } from "vitest";
+import { errorsOf, sharePage } from "./support.ts";
+
+const browser = sharePage();
+const stack = browser.stack();
+const IMPORTS = 'import * as pulumi from "@pulumi/pulumi"; import * as demo from "@pulumi/demo";';
+
+beforeAll(() => stack.up(`${IMPORTS} new demo.Bucket("kept");`));
+
+test.each([
+  ["a syntax error", "const a = (1;", "invalid-program", /Syntax error: Unexpected token.*Mend/],
+  ["a name that is declared twice", "const a = 1; const a = 2;", "invalid-program", /already been declared/],
+  ["a missing file", 'import "./gone";', "not-found", /Cannot find module '.\/gone'.*add it to the project/],
+  ["a missing package", 'import "left-pad";', "not-found", /allows no registry.*npm pack left-pad/],
+  [
+    "a process",
+    'import { execSync } from "child_process"; execSync("ls");',
+    "unsupported",
+    /child_process.execSync.*under Node/,
+  ],
+  ["a rejected promise", 'Promise.reject("no");', "program-failed", /'no'\nA promise was rejected/],
+  [
+    "an error inside apply",
+    'pulumi.output(1).apply(() => { throw new TypeError("bad"); });',
+    "program-failed",
+    /TypeError: bad/,
+  ],
+  ["missing config", 'new pulumi.Config().require("size");', "missing-config", /shop:size/],
+  [
+    "a promise that never settles",
+    'new demo.Bucket("b", { name: new Promise(() => {}) });',
+    "program-failed",
+    /never settles.*Resolve or reject/,
+  ],
+  [
+    "runaway buffers",
+    "for (const all = []; ; ) all.push(new ArrayBuffer(2 ** 28));",
+    "limit-exceeded",
+    /2 GB of memory/,
+  ],
+  [
+    "a resource that waits for itself",
+    'const [name, set] = pulumi.deferredOutput(); set(new demo.Bucket("b", { name }).name);',
+    "program-failed",
+    /wait for each other/,
+  ],
+  ["an early exit", "process.exit(0);", "program-failed", /process.exit\(0\)/],
+  [
+    "a flood of resources",
+    "for (let i = 0; ; i++) new demo.Bucket(`b${i}`);",
+    "limit-exceeded",
+    /limit of 50 resources/,
+  ],
+])("%s", async (_, line, code, message) => {
+  const files = { "index.ts": 'import "./lib/part";', "lib/part.ts": `${IMPORTS}\r\ninterface A {}\r\n${line}\r\n` };
+  const result = await stack.up(files, { options: { limits: { resources: 50 } } });
+  expect(errorsOf(result)).toEqual([{ code, message: expect.stringMatching(message), at: "lib/part.ts:3" }]);
+  expect(result.code).toBe(code);
+  expect(result.stored.map(({ urn }) => urn)).toContainEqual(expect.stringMatching(/::kept$/));
+});
+
+test.each([
+  ["package.json", '{\n  "name": "a",\n}', "package.json:3", /not valid JSON/],
+  ["Pulumi.yaml", "name: shop\nruntime: python", undefined, /runtime is python/],
+  ["Pulumi.yaml", "name: shop\nruntime: nodejs\nmain: gone", undefined, /`main`, gone, holds no program/],
+])("a faulty %s", async (name, text, at, message) => {
+  const result = await stack.up({ "index.ts": IMPORTS, [name]: text });
+  expect(errorsOf(result)).toMatchObject([{ at, message: expect.stringMatching(message) }]);
+});
+
+test("a timer that never ends", async () => {
+  const result = await stack.up("\nsetInterval(() => {}, 100);", { options: { limits: { waitSeconds: 2 } } });
+  expect(errorsOf(result)).toEqual([
+    { code: "limit-exceeded", message: expect.stringContaining("this timer keeps it"), at: "index.ts:2" },
+  ]);
+});
