@@ -1,4 +1,4 @@
-// The files that a program sees: its project, which it may change, and the packages, which only `require` reads.
+// The files that a program sees: its project, which it may change, and the packages, whose scripts `fs` does not see.
 import { memfs } from "memfs";
 import path from "path-browserify";
 import { decodeText } from "../../src/formats/text.ts";
@@ -28,16 +28,28 @@ function statOf(file: string) {
 export const isFile = (file: string): boolean => scripts.has(file) || Boolean(statOf(file)?.isFile());
 export const isFolder = (file: string): boolean => Boolean(statOf(file)?.isDirectory());
 
-export const readText = (file: string): string =>
-  decodeText(scripts.get(file) ?? (fs.readFileSync(file) as Uint8Array), shownPath(file), { lenient: true });
+/** To JavaScript a lone CR ends a line, but not to the compilers' count of lines. */
+export function readText(file: string): string {
+  const contents = scripts.get(file) ?? (fs.readFileSync(file) as Uint8Array);
+  return decodeText(contents, shownPath(file), { lenient: true }).replace(/\r(?!\n)/g, "\n");
+}
 
-export const readBytes = (file: string): Uint8Array<ArrayBuffer> | undefined =>
-  statOf(file)?.isFile() ? new Uint8Array(fs.readFileSync(file) as Uint8Array) : undefined;
+export function readBytes(file: string): Uint8Array<ArrayBuffer> | undefined {
+  const contents = scripts.get(file) ?? (statOf(file)?.isFile() ? (fs.readFileSync(file) as Uint8Array) : undefined);
+  return typeof contents === "string" ? new TextEncoder().encode(contents) : contents && new Uint8Array(contents);
+}
 
-/** Every file below a folder, relative to it. */
+/** Every file below a folder, relative to it. A package may deploy some of its own scripts as an archive. */
 export function listFolder(folder: string): string[] | undefined {
+  const prefix = path.join(folder, "/");
+  const inside = [...scripts.keys()].flatMap((file) => (file.startsWith(prefix) ? file.slice(prefix.length) : []));
+  const written = listWritten(folder);
+  return inside.length > 0 ? [...new Set([...(written ?? []), ...inside])] : written;
+}
+
+function listWritten(folder: string): string[] | undefined {
   if (!isFolder(folder)) return undefined;
   return (fs.readdirSync(folder) as string[]).flatMap(
-    (name) => listFolder(path.join(folder, name))?.map((inner) => `${name}/${inner}`) ?? name,
+    (name) => listWritten(path.join(folder, name))?.map((inner) => `${name}/${inner}`) ?? name,
   );
 }

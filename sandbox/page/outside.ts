@@ -10,7 +10,7 @@ import { membersOf } from "../../worker/calls/members.ts";
 import { frequent } from "../../worker/calls/peer.ts";
 import type { Inside, Outside, Problem, RunSettings } from "../protocol.ts";
 import { everySecond } from "./frame.ts";
-import { MAX_MESSAGE_LENGTH, type placesIn } from "./places.ts";
+import { type placesIn, shortened } from "./places.ts";
 import { servicesFor } from "./services.ts";
 import type { Site } from "./site.ts";
 
@@ -44,7 +44,7 @@ export function serveProgram(monitor: Monitor, link: Link) {
     // An error fails the run, so the first is never left out.
     const isFirstError = diagnostic.severity === "error" && count.errors++ === 0;
     if (count.messages >= MAX_MESSAGES && !isFirstError) return;
-    link.log({ ...diagnostic, message: diagnostic.message.slice(0, MAX_MESSAGE_LENGTH) });
+    link.log({ ...diagnostic, message: shortened(diagnostic.message) });
   }
 
   async function counted<T>(kind: "open" | "callbacks", work: () => Promise<T>): Promise<T> {

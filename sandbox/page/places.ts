@@ -6,7 +6,15 @@ import type { Diagnostic, SourceRange } from "../../src/model/source.ts";
 import { own } from "../../src/model/values.ts";
 import type { Files, Place, Problem } from "../protocol.ts";
 
-export const MAX_MESSAGE_LENGTH = 20_000;
+const MAX_MESSAGE_LENGTH = 20_000;
+
+/** The engine finds a secret whole or line by line, so a cut is made where it is least likely to split one. */
+export function shortened(message: string): string {
+  if (message.length <= MAX_MESSAGE_LENGTH) return message;
+  const head = message.slice(0, MAX_MESSAGE_LENGTH);
+  const end = ["\n", '"', " "].map((mark) => head.lastIndexOf(mark)).find((at) => at > MAX_MESSAGE_LENGTH / 2);
+  return `${head.slice(0, end ?? head.lastIndexOf(" ") + 1)}… (the rest is too long to show)`;
+}
 
 const CODES: readonly ErrorCode[] = [
   ...(["invalid-program", "invalid-file", "missing-config", "not-found"] as const),
@@ -22,7 +30,7 @@ export function placesIn(files: Files) {
     const contents = typeof file === "string" ? own(files, file) : undefined;
     if (!file || contents === undefined || typeof line !== "number") return undefined;
     const lines = cached(lineLists, file, () => [
-      ...decodeText(contents, file, { lenient: true }).matchAll(/(?<=^|\n)[^\n]*/g),
+      ...decodeText(contents, file, { lenient: true }).matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g),
     ]);
     const found = lines[line - 1];
     if (!found) return undefined;
@@ -36,7 +44,7 @@ export function placesIn(files: Files) {
   const diagnosticOf = (problem: Problem | undefined): Diagnostic => ({
     severity: problem?.severity === "warning" ? "warning" : "error",
     code: CODES.find((code) => code === problem?.code) ?? "program-failed",
-    message: typeof problem?.message === "string" ? problem.message.slice(0, MAX_MESSAGE_LENGTH) : "The program failed",
+    message: typeof problem?.message === "string" ? shortened(problem.message) : "The program failed",
     range: rangeOf(problem?.place),
   });
 

@@ -1,5 +1,4 @@
 // Runs a project's files as a program, in a sandbox that lasts for one run.
-import { cleanPath } from "../../src/model/assets.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import type { Diagnostic } from "../../src/model/source.ts";
 import { PLACEHOLDERS_FEATURE, type Program, SIMULATED_FEATURE } from "../../src/ports/program.ts";
@@ -7,6 +6,7 @@ import { usagesIn } from "../../src/program/nodejs/reads/graph.ts";
 import { withReads } from "../../src/program/nodejs/stand-ins.ts";
 import { membersOf } from "../../worker/calls/members.ts";
 import type { Download, Inside, Problem, Sources, Supplier } from "../protocol.ts";
+import { checkOptions, sourcesOf } from "./arguments.ts";
 import { framesFrom } from "./frame.ts";
 import type { Sandbox, SandboxOptions, TypeScriptProject } from "./options.ts";
 import { serveProgram } from "./outside.ts";
@@ -14,27 +14,10 @@ import { placesIn } from "./places.ts";
 import { openRegistry } from "./registry.ts";
 import { siteAt } from "./site.ts";
 
-const MAX_FILES = 20_000;
-const MAX_MEGABYTES = 256;
-
-function sourcesOf({ files, tarballs = [] }: TypeScriptProject): Sources {
-  const entries = Object.entries(files ?? {}).map(([path, contents]) => {
-    const clean = cleanPath(path.replaceAll("\\", "/").replace(/^\/+/, ""));
-    const isFile = typeof contents === "string" || contents instanceof Uint8Array;
-    if (isFile && !/^\.\.?(\/|$)/.test(clean)) return [clean, contents] as const;
-    const fault = isFile ? "is outside the project's folder" : "must be a text or a Uint8Array";
-    throw new StackstepError("invalid-argument", `The file ${JSON.stringify(path)} ${fault}`);
-  });
-  const size = entries.reduce((sum, [, contents]) => sum + contents.length, 0);
-  if (entries.length > MAX_FILES || size > MAX_MEGABYTES * 1024 * 1024) {
-    const message = `A project may have ${MAX_FILES} files, of ${MAX_MEGABYTES} MB in all. Leave out its node_modules`;
-    throw new StackstepError("limit-exceeded", message);
-  }
-  return { files: Object.fromEntries(entries), tarballs: tarballs.map((tarball) => new Blob([tarball as BlobPart])) };
-}
-
 /** Runs Pulumi's TypeScript and JavaScript programs. It fetches nothing until one runs. */
-export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOptions): Sandbox {
+export function createSandbox(options: SandboxOptions): Sandbox {
+  checkOptions(options);
+  const { url, schemas, registry, limits = {} } = options;
   const site = siteAt(url);
   const downloads = registry && openRegistry(registry);
   const { busySeconds = 20, resources = 20_000 } = limits;
@@ -79,8 +62,8 @@ export function createSandbox({ url, schemas, registry, limits = {} }: SandboxOp
   }
 
   function program(project: TypeScriptProject): Program {
-    const { env = {}, simulatedOnly, programInfo } = project;
     const sources = sourcesOf(project);
+    const { env = {}, simulatedOnly, programInfo } = project;
     const program: Program = async (monitor, run, signal) => {
       const simulated = await monitor.supportsFeature(SIMULATED_FEATURE);
       if (simulatedOnly && !simulated) {

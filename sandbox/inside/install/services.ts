@@ -24,8 +24,9 @@ function notLoaded(name: string, service: string): object {
 
 const known = new Set<string>();
 
-async function unpack(blob: Blob): Promise<Pack> {
-  const pack: Pack = JSON.parse(await unzipped(blob));
+const opened = async (blob: Blob): Promise<Pack> => JSON.parse(await unzipped(blob));
+
+function unpack(pack: Pack): Pack {
   for (const [file, text] of Object.entries(pack.files)) {
     const path = `/node_modules/${file}`;
     if (known.delete(path)) made.delete(path);
@@ -51,7 +52,7 @@ export async function installBuiltIn(
   async function install(part: string): Promise<void> {
     if (asked.has(part)) return;
     asked.add(part);
-    await Promise.all((await unpack(await supplier.fetchPart(name, part))).needs.map(install));
+    await Promise.all(unpack(await opened(await supplier.fetchPart(name, part))).needs.map(install));
   }
   await Promise.all([MAIN_PART, ...services.filter((service) => words === "all" || words.has(service))].map(install));
 }
@@ -66,6 +67,8 @@ export function addServices(packs: readonly Blob[] = []): Promise<void> {
 
 async function loadServices(packs: readonly Blob[]): Promise<void> {
   const before = [...known];
-  await Promise.all(packs.map(unpack));
+  // The page does not know which are loaded already, or which package a tarball has replaced.
+  const isLacking = ({ files }: Pack) => Object.keys(files).some((file) => known.has(`/node_modules/${file}`));
+  for (const pack of await Promise.all(packs.map(opened))) if (isLacking(pack)) unpack(pack);
   for (const index of before) if (!known.has(index)) load(index);
 }

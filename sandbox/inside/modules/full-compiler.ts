@@ -4,10 +4,10 @@ import type TypeScript from "typescript-service";
 import { readText } from "../disk.ts";
 import { SandboxError, shownPath, sourceLines } from "../problems.ts";
 
-/** A namespace or a decorator. */
+/** A namespace, which stripping the types would drop in silence, or a decorator. */
 export const needsFullCompiler = (file: string): boolean =>
   /(?<!\.d)\.[cm]?ts$/.test(file) &&
-  /^[ \t]*((export[ \t]+)?(namespace|module)[ \t]+[\w$.]+\s*\{|@[A-Za-z_$])/m.test(readText(file));
+  /(^|[;{}/])[ \t]*(export[ \t]+)?(namespace|module)[ \t]+[\w$.]+\s*[{/]|^[ \t]*@[A-Za-z_$]/m.test(readText(file));
 
 let compiler: typeof TypeScript | undefined;
 

@@ -9,7 +9,7 @@ import { compile, isEsModule, isTypeScript } from "./compile.ts";
 import { packageNameOf, readJson } from "./packages.ts";
 import { probes } from "./probes.ts";
 import { isPath, resolve } from "./resolve.ts";
-import { GIVEN, PROBES } from "./rewrite.ts";
+import { GIVEN, PROBES, withoutProbes } from "./rewrite.ts";
 
 interface Module {
   readonly filename: string;
@@ -27,6 +27,12 @@ let main: Module | undefined;
 
 // biome-ignore lint/security/noGlobalEval: running the program is this file's job, and it is inside the sandbox.
 const evaluate = globalThis.eval;
+
+// A program may deploy a function's text, to run where there are no probes.
+const { toString: textOf } = Function.prototype;
+Function.prototype.toString = function () {
+  return withoutProbes(textOf.call(this));
+};
 
 function notFound(specifier: string, from: string): Error {
   const name = packageNameOf(specifier);

@@ -6,11 +6,35 @@ type Settle = (value?: unknown) => void;
 
 /** An error's stack is only worked out when it is read. */
 export const unsettled = new Set<Error>();
+/** Where the project's code is waiting for a promise. */
+export const waiting = new Set<() => Error>();
 let lastThrown: { readonly value: unknown; readonly origin: Error } | undefined;
+const rejections = new WeakMap<Error, () => Error>();
 
-/** Where a value that has no stack of its own was thrown. */
-export const originOf = (value: unknown): Error | undefined =>
-  lastThrown && Object.is(lastThrown.value, value) ? lastThrown.origin : undefined;
+/** Where a value was thrown, or first awaited, for one whose own stack does not say. */
+export function originOf(value: unknown): Error | undefined {
+  if (value instanceof Error) return rejections.get(value)?.();
+  return lastThrown && Object.is(lastThrown.value, value) ? lastThrown.origin : undefined;
+}
+
+function rejected(reason: unknown, where: () => Error): void {
+  if (reason instanceof Error && !rejections.has(reason)) rejections.set(reason, where);
+}
+
+/** The errors of these functions arise in a later task, with none of their caller's lines. */
+export function traceRejections(functions: object): void {
+  for (const [name, original] of Object.entries(functions)) {
+    if (typeof original !== "function") continue;
+    Reflect.set(functions, name, (...args: unknown[]) => {
+      const [origin, result] = [new Error(), Reflect.apply(original, functions, args)];
+      if (!(result instanceof Promise)) return result;
+      return result.catch((reason) => {
+        rejected(reason, () => origin);
+        throw reason;
+      });
+    });
+  }
+}
 
 let busy = { ms: Infinity, onTooLong() {} };
 let lastPause = 0;
@@ -39,6 +63,15 @@ function thrown(value: unknown): unknown {
 
 export const probes = {
   thrown,
+  here: () => new Error(),
+  /** `where` calls `here` from the line that waits, as a stack trace for every `await` would be slow. */
+  awaited(where: () => Error, value: unknown): unknown {
+    if (!(value instanceof Promise)) return value;
+    waiting.add(where);
+    const ended = () => waiting.delete(where);
+    value.then(ended, (reason) => ended() && rejected(reason, where));
+    return value;
+  },
   loop(): void {
     if (++turns % 64 !== 0) return;
     const now = performance.now();

@@ -18,7 +18,12 @@ export interface Rewritten {
   readonly awaits: boolean;
 }
 
+const marked = (added: string) => ` /*${PROBES}*/${added}/**/`;
+const MARKED = new RegExp(` /\\*${PROBES}\\*/.*?/\\*\\*/`, "g");
+export const withoutProbes = (code: string): string => code.replace(MARKED, "");
+
 const isNamed = (node: AnyNode | null | undefined, name: string) => node?.type === "Identifier" && node.name === name;
+const isChain = (node: Node) => node.type === "ChainExpression";
 const isFunction = (node: Node) => node.type.includes("Function");
 
 /** `probed` is for the project's own files. */
@@ -31,8 +36,10 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
   function surround({ start, end }: Node, before: string, after: string): void {
     if (!probed) return;
     const order = edits.length;
-    edits.push({ at: start, text: before, order: code.length * 4 - order }, { at: end, text: after, order });
+    edits.push({ at: start, text: marked(before), order: code.length * 4 - order });
+    edits.push({ at: end, text: marked(after), order });
   }
+  const watchWait = (promise: Node) => surround(promise, `${PROBES}.awaited(()=>${PROBES}.here(),(`, "))");
   const replace = (at: number, skip: number, text: string) => edits.push({ at, skip, text, order: Infinity });
 
   fullAncestor(tree, (visited, _, ancestors) => {
@@ -45,6 +52,8 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
       case "ForStatement":
       case "ForOfStatement":
         return surround(node.body, `{${PROBES}.loop();`, "}");
+      case "AwaitExpression":
+        return watchWait(node.argument);
       case "ThrowStatement":
         return surround(node.argument, `${PROBES}.thrown((`, "))");
       case "NewExpression": {
@@ -60,6 +69,9 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
         }
         if (NAMESPACE_HELPERS.some((name) => isNamed(callee, name)))
           replace(callee.start, callee.end - callee.start, `${PROBES}.namespace`);
+        // A call around part of an optional chain would keep the rest from being skipped.
+        const isPlainMember = callee.type === "MemberExpression" && !callee.computed && callee.object.type !== "Super";
+        if (isPlainMember && isNamed(callee.property, "then") && !ancestors.some(isChain)) watchWait(callee.object);
         const rejects =
           callee.type === "MemberExpression" && isNamed(callee.object, "Promise") && isNamed(callee.property, "reject");
         if (rejects && first && first.type !== "SpreadElement") surround(first, `${PROBES}.thrown((`, "))");

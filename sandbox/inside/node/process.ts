@@ -65,7 +65,10 @@ export const process = Object.assign(new EventEmitter(), {
   exit(code = 0): never {
     // A run that took this for success would delete whatever the program had not yet declared.
     const message = `The program called process.exit(${code}). Return from it to succeed, or throw an error to fail`;
-    throw new SandboxError("program-failed", message);
+    const error = new SandboxError("program-failed", message);
+    // In Node no `catch` undoes an exit.
+    reportError(error);
+    throw error;
   },
 });
 

@@ -7,6 +7,7 @@ import { absent } from "../node/absent.ts";
 import { nodeCrypto } from "../node/crypto.ts";
 import { SandboxError } from "../problems.ts";
 import type { LEFT_OUT } from "./left-out.ts";
+import { watchSecrets } from "./secrets.ts";
 
 export const sdkModule = <T>(name: string) => load(`/node_modules/${SDK}/${name}.js`) as T;
 
@@ -33,6 +34,6 @@ export function adaptSdk(grpc: object, simulated: boolean): void {
     addScript(`/node_modules/${name}`, "");
     made.set(`/node_modules/${name}`, () => exports);
   }
-  sdkModule("index");
+  watchSecrets(sdkModule("index"), sdkModule<{ Config: { prototype: never } }>("config").Config.prototype);
   if (simulated) settleAbsentOutputs(sdkModule("runtime/rpc"), COMPLETE);
 }

@@ -5,11 +5,14 @@ import { addServices } from "../install/services.ts";
 import { progressed } from "../modules/probes.ts";
 import { absent } from "../node/absent.ts";
 import { holding } from "../node/event-loop.ts";
+import { withoutSecrets } from "./secrets.ts";
 
 /** A message of the SDK's generated code. */
 interface Message {
   serializeBinary(): Uint8Array;
   getSeverity?(): number;
+  getMessage?(): string;
+  setMessage?(message: string): void;
   getSourceposition?(): { getUri(): string; getLine(): number } | undefined;
 }
 
@@ -67,6 +70,7 @@ export function grpcTo(outside: Outside, onAnswer: () => void): object {
     if (path === "/pulumirpc.Callbacks/Invoke") return invoke?.({ request }, done);
     // The SDK writes several of these for each resource, and nothing shows them.
     if (request.getSeverity?.() === DEBUG) return queueMicrotask(() => done(null));
+    if (request.getMessage) request.setMessage?.(withoutSecrets(request.getMessage()));
     if (request.getSourceposition?.()) progressed();
     const answered = outside.call(path, request.serializeBinary(), placeOf(request)).then(async (outcome) => {
       await addServices(outcome.packs);

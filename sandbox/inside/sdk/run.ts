@@ -1,10 +1,11 @@
 // Runs a project's program to its end, as the SDK's `cmd/run` and Node's event loop do between them.
 import { projectConfig } from "../../../src/program/nodejs/project.ts";
 import { runEnvironment, wireRunInfo } from "../../../src/program/nodejs/run-info.ts";
-import type { Outside, Problem, RunSettings } from "../../protocol.ts";
+import type { Outside, Place, Problem, RunSettings } from "../../protocol.ts";
+import { fs } from "../disk.ts";
 import { isEsModule } from "../modules/compile.ts";
 import { loadAwaiting } from "../modules/loader.ts";
-import { limitLoops, unsettled } from "../modules/probes.ts";
+import { limitLoops, traceRejections, unsettled, waiting } from "../modules/probes.ts";
 import { holds, isCalling, native, until, wake } from "../node/event-loop.ts";
 import { limitBuffers } from "../node/memory.ts";
 import { printTo, process } from "../node/process.ts";
@@ -15,6 +16,7 @@ import { unregistered, watchDeclarations } from "./declared.ts";
 import { describe, problemAt } from "./describe.ts";
 import { grpcTo } from "./grpc.ts";
 import { offerPlaceholders } from "./placeholders.ts";
+import { withoutSecrets } from "./secrets.ts";
 
 /** How long an interval may keep alive a program that has nothing else to do. */
 const INTERVAL_SECONDS = 5;
@@ -35,14 +37,28 @@ function stop(problem: Problem): never {
 const stopWith = (error: SandboxError) => stop(describe(error));
 const firstPlaces = (stacks: readonly unknown[]) => stacks.map(placesIn).find((places) => places.length > 0) ?? [];
 
+const whereAwaited = () => firstPlaces([...waiting].map((where) => where().stack));
+
+async function whereWaiting(): Promise<Place[]> {
+  const resources = await unregistered();
+  return resources.length > 0 ? resources : whereAwaited();
+}
+
 async function neverSettles(): Promise<Problem> {
   const promised = firstPlaces([...unsettled].map(({ stack }) => stack));
   const [way, places] =
     promised.length > 0
       ? ["Resolve or reject this promise", promised]
-      : ["Look for a promise that is never resolved, or resources that wait for each other", await unregistered()];
+      : ["Look for a promise that is never resolved, or resources that wait for each other", await whereWaiting()];
   const message = `The program never settles: it is waiting, and nothing is left that could wake it. ${way}`;
   return problemAt("program-failed", message, places);
+}
+
+/** It may be waiting for an `apply` of an unknown value, which a preview does not run. */
+function stillWaiting(): Problem {
+  const message =
+    "This waits for a promise that never settles in the preview, so what follows is not planned. An update fails unless it settles there";
+  return { ...problemAt("program-failed", message, whereAwaited()), severity: "warning" };
 }
 
 function setEnvironment({ folder, config }: Project, { run, env }: RunSettings): void {
@@ -80,7 +96,8 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
   const said = new Set<string>();
 
   setEnvironment(project, settings);
-  printTo(outside.print);
+  printTo((line, stream) => outside.print(withoutSecrets(line), stream));
+  traceRejections(fs.promises);
   const answered = () => {
     quietSeconds = 0;
   };
@@ -149,9 +166,14 @@ export async function runProgram(project: Project, settings: RunSettings, outsid
   if (!failed()) process.emit("beforeExit", 0);
   await until(isOver);
 
-  if (!failed() && store.logErrorCount === 0 && (!settled || store.leakCandidates.size > 0)) {
-    outside.report(await neverSettles());
-    return false;
+  // Node would take code that is left waiting for a success, and all that it had yet to declare would be deleted.
+  const isCutShort = !settled || store.leakCandidates.size > 0 || (waiting.size > 0 && !settings.run.preview);
+  if (!failed() && store.logErrorCount === 0) {
+    if (isCutShort) {
+      outside.report(await neverSettles());
+      return false;
+    }
+    if (waiting.size > 0) outside.report(stillWaiting());
   }
   if (process.exitCode)
     fail(new SandboxError("program-failed", `The program set process.exitCode to ${process.exitCode}`), "thrown");

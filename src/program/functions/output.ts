@@ -52,7 +52,7 @@ function withoutSecret(error: unknown, value: unknown): unknown {
 }
 
 /** Leaves out resources and instances of classes, which may hold anything. */
-const plainData = (value: unknown): Value =>
+export const plainData = (value: unknown): Value =>
   isContainer(value) ? mapChildren(value as Value, plainData) : Object(value) === value ? null : (value as Value);
 
 export class OutputCell<T> implements Output<T> {

@@ -45,7 +45,17 @@ test.each([
     "program-failed",
     /wait for each other/,
   ],
-  ["an early exit", "process.exit(0);", "program-failed", /process.exit\(0\)/],
+  ["an early exit, even if it is caught", "try { process.exit(0); } catch {}", "program-failed", /process.exit\(0\)/],
+  [
+    "a function that is left waiting",
+    'void (async () => { await Promise.withResolvers().promise; new demo.Bucket("kept"); })();',
+    "program-failed",
+    /never settles/,
+  ],
+  ["a callback that is left waiting", "new Promise(() => {}).then(() => {});", "program-failed", /never settles/],
+  ["a file that cannot be read", 'pulumi.output(require("fs").promises.readFile("gone"));', "program-failed", /ENOENT/],
+  ["a part of a module", 'require("util").parseArgs({});', "unsupported", /`util.parseArgs` is not .*under Node/],
+  ["an error inside a namespace", 'let a; namespace A { throw new Error("run"); }', "program-failed", /^run\n/],
   [
     "a flood of resources",
     "for (let i = 0; ; i++) new demo.Bucket(`b${i}`);",
@@ -67,6 +77,45 @@ test.each([
 ])("a faulty %s", async (name, text, at, message) => {
   const result = await stack.up({ "index.ts": IMPORTS, [name]: text });
   expect(errorsOf(result)).toMatchObject([{ at, message: expect.stringMatching(message) }]);
+});
+
+test("lines that end in a lone CR are counted", async () => {
+  expect(errorsOf(await stack.up("let a;\r\rconst b = (1;"))).toMatchObject([{ at: "index.ts:3" }]);
+});
+
+test("a timeout that lost its race is no fault, and a wait for an unknown value is only a preview's warning", async () => {
+  const program = `${IMPORTS}
+    let timer;
+    const timeout = new Promise((_, reject) => { timer = setTimeout(reject, 60_000); });
+    Promise.race([timeout, 1]).then(() => clearTimeout(timer));
+    const { id } = new demo.Bucket("b");
+    void (async () => await new Promise((resolve) => id.apply(resolve)))();`;
+  const fresh = browser.stack();
+  const { code, diagnostics } = await fresh.preview(program);
+  expect([code, diagnostics]).toMatchObject([undefined, [{ severity: "warning", range: { start: { line: 6 } } }]]);
+  expect(await fresh.up(program)).toMatchObject({ code: undefined, diagnostics: [] });
+});
+
+test("no part of a secret is in an error or a message", async () => {
+  const { diagnostics } = await browser.stack().up(
+    `${IMPORTS}
+    const config = new pulumi.Config();
+    config.requireSecret("password").apply((text) => JSON.parse(text));
+    config.requireSecret("plain").apply((text) => console.log("printed", text));
+    pulumi.secret({ key: "hunter2-own" }).apply(({ key }) => pulumi.log.warn("logged " + key));
+    pulumi.secret("hunter2-thrown").apply((text) => { throw new Error("thrown " + text); });
+    console.log("a ".repeat(9995) + "hunter2-unmarked-and-cut");`,
+    { config: { password: "hunter2-longer-than-the-browser-quotes", plain: "hunter2-plain" } },
+  );
+  const said = diagnostics.map(({ message }) => message).join("\n");
+  expect(said).not.toContain("hunter2");
+  for (const text of ["not valid JSON", "printed [secret]", "logged [secret]", "thrown [secret]", "too long to show"])
+    expect(said).toContain(text);
+});
+
+test("a function's text has nothing that only the sandbox could run", async () => {
+  const text = "async function f(a) { while (a) throw await a.then(new Promise(() => {})); }";
+  expect((await browser.stack().preview(`export const text = String(${text});`)).outputs).toEqual({ text });
 });
 
 test("a timer that never ends", async () => {

@@ -112,6 +112,27 @@ test("a dropped tarball needs no registry, and a damaged one is named", async ()
   ]);
 });
 
+test("a tarball's own scripts can be deployed, and no built-in service is mixed into one that replaces it", async () => {
+  const { tarball } = await pack(
+    { name: "@pulumi/aws", version: "6.0.0" },
+    {
+      "index.js": "exports.s3 = () => require('./s3'); exports.folder = __dirname;",
+      "s3/index.js": "exports.own = 6;",
+    },
+  );
+  const index = `import * as pulumi from "@pulumi/pulumi"; import * as aws from "@pulumi/aws";
+    const parent = new pulumi.CustomResource("aws:s3/bucket:Bucket", "parent");
+    const [packed, copy] = [aws.folder + "/s3", "copy"].map((path) => new pulumi.asset.FileArchive(path));
+    const child = new pulumi.CustomResource("other:index:Thing", "child", { packed, copy }, { parent });
+    export const own = child.id.apply(() => aws.s3().own);`;
+  const { outputs, stored, errors } = await browser
+    .stack()
+    .up({ "index.ts": index, "copy/index.js": "exports.own = 6;" }, { project: { tarballs: [[...tarball]] } });
+  expect([errors, outputs]).toEqual([[], { own: 6 }]);
+  const { packed, copy } = stored.find(({ urn }) => urn.endsWith("::child")).inputs;
+  expect([packed.hash, copy.hash]).toEqual([expect.stringMatching(/^\w{64}$/), packed.hash]);
+});
+
 test("an editor gets the declarations of tarballs and of schemas", async () => {
   const declarations = await browser.page.evaluate(
     async (bytes) => {
