@@ -14,7 +14,9 @@ const NOBODY = { uid: 65534, gid: 65534 };
 /** PostgreSQL refuses to run as root. Where `nobody` cannot reach it, root looks like `nobody` in a user namespace. */
 async function notAsRoot(bin: string, folder: string) {
   if (process.getuid?.() !== 0) return { prefix: [], user: {} };
-  const isReachable = await run(join(bin, "postgres"), ["--version"], NOBODY).then(Boolean, () => false);
+  // In a container that has no such user, `run` throws at once.
+  const asNobody = async () => run(join(bin, "postgres"), ["--version"], NOBODY);
+  const isReachable = await asNobody().then(Boolean, () => false);
   if (!isReachable) return { prefix: ["unshare", `--map-user=${NOBODY.uid}`], user: {} };
   chownSync(folder, NOBODY.uid, NOBODY.gid);
   return { prefix: [], user: NOBODY };

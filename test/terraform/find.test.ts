@@ -1,13 +1,13 @@
 // Which Terraform provider runs, and how it may fail to.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { zipSync } from "fflate";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createGateway } from "../../src/entries/gateway.ts";
 import { satisfies } from "../../src/node/terraform/constraints.ts";
 import { findTerraformProvider } from "../../src/node/terraform/find.ts";
 import { PLATFORM } from "../../src/node/terraform/installed.ts";
-import { failureOf, RUN, tempFolder } from "../gateway/support.ts";
+import { failureOf, PATIENT, RUN, tempFolder } from "../gateway/support.ts";
 import { startStandIn } from "./stand-in.ts";
 import { hostOf } from "./support.ts";
 
@@ -78,12 +78,27 @@ test("a provider must be allowed, and a client cannot name a file", () => {
   }
   // Under the package name `notes`, too.
   for (const spec of [{ name: "local" }, remote("acme/local")]) expect(() => find(spec)).toThrow("--allow local");
+  install(join(HOME, ".terraform.d/plugins"), "acme/Shell", "1.0.0");
+  expect(() => find({ name: "Shell" })).toThrow("--allow Shell");
+  const terraform = { notes: join(HOME, ".terraform.d/plugins") };
+  expect(find(remote("acme/local"), { allow: [], terraform }).path).toMatch(/terraform-provider-notes_v1.0.0$/);
   expect(() => find(remote("acme/.."))).toThrow("is not a plugin's name");
 
   const path = put(join(cwd, "anything"));
   expect(() => find(declared({ local: { path } }, "mine"))).toThrow("mine is not installed");
   expect(find(declared({ local: { path: "./anything" } }, "mine"), { allow: "all" }).path).toBe(path);
   expect(() => createGateway({ authenticate: () => "u", terraform: { notes: cwd } })).toThrow(`notes is not at ${cwd}`);
+});
+
+test("a path may be any folder from a provider's own down, and none of another's", () => {
+  const { cwd, find } = world();
+  const at = (notes) => find({ name: "notes" }, { terraform: { notes } }).path;
+  const [, path] = ["1.9.0", "1.10.0"].map((version) => install(cwd, "acme/notes", version));
+  for (const up of [".", "..", "../..", "../../.."]) expect(at(join(path, up))).toBe(path);
+  const zip = put(join(cwd, "my zips", `terraform-provider-notes_1.0.0_${PLATFORM}.zip`));
+  expect(at(dirname(zip))).toBe(zip);
+  for (const wrong of [join(zip, "below"), join(install(cwd, "acme/other", "1.0.0"), "../../..")])
+    expect(() => at(wrong)).toThrow(`notes is not at ${wrong}`);
 });
 
 test.each([
@@ -114,6 +129,23 @@ test.each([
   const host = hostOf({ terraform: { notes: standIn.path } });
   expect(await host.schema("notes")).toBe(await host.schema("notes"));
   expect(standIn.callsOf("getSchema")).toHaveLength(times);
+});
+
+test("what a provider said as it started is not given as the reason for its end", async () => {
+  const [standIn, folder] = [await startStandIn(6), tempFolder()];
+  const path = put(join(folder, "provider"), `#!/bin/sh\necho Starting >&2\nexec ${standIn.path}\n`);
+  standIn.before = standIn.hangUp;
+  await expect(hostOf({ terraform: { notes: path } }).schema("notes")).rejects.toThrow(/during GetProviderSchema\.$/);
+});
+
+test("a provider's socket has a private folder with a short path, which ends with it", async () => {
+  const [{ path }, folder] = [await startStandIn(6), tempFolder()];
+  const script = `#!/bin/sh\nls -ld "$TMPDIR" "$PLUGIN_UNIX_SOCKET_DIR" > ${folder}/seen\nexec ${path}\n`;
+  vi.stubEnv("TMPDIR", dirname(put(join(folder, "long".repeat(30), "file"))));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await hostOf({ terraform: { notes: put(join(folder, "provider"), script) } }).schema("notes");
+  const [, seen] = /^drwx------.* (\/tmp\/stackstep-\w+)\n.* \1\n$/.exec(readFileSync(join(folder, "seen"), "utf8"));
+  await expect.poll(() => existsSync(seen), PATIENT).toBe(false);
 });
 
 test.each([

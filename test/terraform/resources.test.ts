@@ -43,6 +43,7 @@ describe.each([5, 6])("over protocol %i", (protocol) => {
     expect(JSON.stringify(outputs)).not.toContain("hunter2");
     expect([outputs.token, outputs.__meta].map(isSecret)).toEqual([true, true]);
     expect((await provider.diff(edited({ passwordWo: "other" }))).changes).toBe("none");
+    expect((await provider.diff(edited({ passwordWo: "rotated" }))).replaces).toEqual(["passwordWo"]);
   });
 
   test("a stop reaches the provider, and a create that it cuts short stays pending", async () => {
@@ -70,8 +71,17 @@ test("failures and warnings name the property as the program does", async () => 
     "rules[1]: it must be an object",
   ]);
   expect(await failuresOf({ style: { fontName: "" } })).toEqual(["style.fontName: It is empty"]);
+  const { failures } = await check({ title: "a" }, {}, { urn: urn.replace(/one$/, "bad") });
+  expect(failures[0].reason).toBe("It is reserved. This name was made from the resource's own: set `name`");
   expect([await failuresOf({ title: "old" }), await failuresOf({ title: "old" })]).toEqual([[], []]);
-  expect(logged).toEqual([{ severity: "warning", urn, message: "title: That title is dated" }]);
+  await failuresOf({ passwordWo: "weak-hunter2" });
+  expect(logged).toEqual(
+    ["title: That title is dated", "passwordWo: [secret] is weak"].map((message) => ({
+      severity: "warning",
+      urn,
+      message,
+    })),
+  );
 });
 
 test("settings come as text, and what is sensitive among them is secret", async () => {
@@ -127,7 +137,7 @@ test("an item of a set keeps what was computed for it, and a preview has unknown
   const { provider, make } = await openNotes();
   const { outputs, edited } = await make({ rules: [{ port: 1 }, { port: 2 }] });
   const planned = await provider.update({ ...edited({ rules: [{ port: 3 }, { port: 2 }] }), preview: true });
-  expect(planned.outputs.rules).toEqual([outputs.rules[1], { port: 3, ruleId: UNKNOWN }]);
+  expect(planned.outputs.rules).toEqual([outputs.rules[1], { port: 3, ruleId: UNKNOWN, remark: null }]);
 });
 
 test("nested attributes have their own names and secrets", async () => {
@@ -152,6 +162,17 @@ test("drift shows in a refresh, and an ignored path keeps the object's value", a
   expect(standIn.notes.get(id)).toMatchObject({ text: "theirs", size: 1n });
 });
 
+test("what was never set and is read as empty is no drift, in the items of a set too", async () => {
+  const { standIn, provider, make } = await openNotes();
+  const { id, inputs, outputs } = await make({ rules: [{ port: 1 }, { port: 2 }, { port: 3, remark: "r" }] });
+  const { rule } = standIn.notes.get(id);
+  for (const item of rule) item.remark ??= "";
+  expect(await provider.read({ urn, id, inputs, outputs })).toEqual({ id, inputs, outputs });
+  rule[2].remark = "";
+  const { rules } = (await provider.read({ urn, id, inputs, outputs })).outputs;
+  expect(rules.map(({ remark }) => remark)).toEqual([null, null, ""]);
+});
+
 test("an import gives inputs that pass Check and change nothing", async () => {
   const { standIn, provider, make, check } = await openNotes();
   const { id } = await make({ namePrefix: "x-", listed: false, rules: [{ port: 0 }] });
@@ -173,7 +194,7 @@ test("a data source is a function", async () => {
   const { provider, make } = await openNotes();
   await make({ title: "found" });
   const search = (args) => provider.invoke({ token: "notes:index/getSearch:getSearch", args, preview: false });
-  expect((await search({ title: "found" })).outputs).toEqual({ title: "found", ids: ["note-1"] });
+  expect((await search({ title: "found" })).outputs).toEqual({ title: "found", ids: ["note-1"], key: null });
   expect((await search({ title: UNKNOWN })).unknown).toBe(true);
   expect((await search({})).failures).toEqual([{ property: "title", reason: "it is required" }]);
 });
@@ -222,6 +243,13 @@ describe("a stored object", () => {
       style: [{ font_name: "serif" }],
     });
     expect(Buffer.from(standIn.calls.at(-1).private).toString()).toBe("private to note-1");
+  });
+
+  test("is of version 0 if the bridge left its version out, and of today's if a person wrote it", async () => {
+    const { standIn, provider } = await openNotes();
+    const { __meta, ...bridged } = stored;
+    for (const outputs of [bridged, news]) await provider.diff(request(outputs));
+    expect(standIn.callsOf("upgradeResourceState").map(({ version }) => version)).toEqual([0n, 1n]);
   });
 
   test("is read by the schema if it has no delta, and is refused by an earlier provider", async () => {

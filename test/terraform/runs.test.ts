@@ -50,6 +50,38 @@ test("a create whose provider is lost stays pending, and is not sent again", asy
   expect(standIn.callsOf("applyResourceChange")).toHaveLength(1);
 });
 
+test("a half-made object that cannot be found is made again, if the next run does not find it either", async () => {
+  const { standIn, stack } = await open();
+  standIn.before = (call) => {
+    if (call === "readResource") standIn.notes.clear();
+    return call === "applyResourceChange" ? ["Rolled back"] : undefined;
+  };
+  const program = yaml({ title: "a" });
+  expect((await failureOf(stack.up({ program }))).code).toBe("init-failed");
+  standIn.before = () => {};
+  await stack.up({ program });
+  expect([...standIn.notes.keys()]).toEqual(["note-2"]);
+  expect((await stack.snapshot()).resources.at(-1).refreshBeforeUpdate).toBeFalsy();
+});
+
+test("a sensitive argument that the program left plain is hidden where the provider quotes it", async () => {
+  const { stack } = await open();
+  const found = { "fn::invoke": { function: "notes:getSearch", arguments: { title: "a", key: "hunter2" } } };
+  const refused = await failureOf(stack.preview({ program: yaml({ title: "a" }, { variables: { found } }) }));
+  expect(refused.message).toContain("[secret] opens nothing");
+});
+
+test("an object whose secrets were not stored, for want of a passphrase, can still be destroyed", async () => {
+  const standIn = await startStandIn(6);
+  const properties = { title: "a", extra: { a_b: 1 }, style: { fontName: "serif" } };
+  const { args } = project({ "Pulumi.yaml": yaml(properties) });
+  const flags = [...args, "--terraform", `notes=${standIn.path}`];
+  expect((await cli(["up", ...flags])).err).toContain("null for each secret");
+  expect((await cli(["destroy", ...flags], { PULUMI_CONFIG_PASSPHRASE: "words" })).status).toBe(0);
+  expect(standIn.notes.size).toBe(0);
+  expect(standIn.callsOf("upgradeResourceState")[0].version).toBe(1n);
+});
+
 test("the command line takes --terraform, and writes no secret in the clear", async () => {
   const standIn = await startStandIn(6);
   const { args, read } = project({ "Pulumi.yaml": yaml({ title: "a", passwordWo: "hunter2" }) });
@@ -74,6 +106,6 @@ test("its schema becomes Pulumi's", async () => {
   expect(inputs.tags.type).toEqual({ kind: "array", element: { kind: "string" } });
   expect(Object.keys(schema.objectType(inputs.style.type.token))).toEqual(["fontName"]);
   expect(schema.objectType(inputs.owners.type.element.token).passCode.secret).toBe(true);
-  expect(Object.keys(schema.function("notes:getSearch").outputs)).toEqual(["title", "ids"]);
+  expect(Object.keys(schema.function("notes:getSearch").outputs)).toEqual(["title", "ids", "key"]);
   expect(Object.keys(schema.resource("pulumi:providers:notes").inputs)).toEqual(["retries", "apiKey", "endpoints"]);
 });

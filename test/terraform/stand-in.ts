@@ -44,7 +44,11 @@ function noteSchema(protocol, version) {
   ];
   const blocks = [
     block("style", Nesting.LIST, [attribute("font_name", "string")], version === 0 ? 0n : 1n),
-    block("rule", Nesting.SET, [attribute("port", "number", "required"), attribute("rule_id", "string", "computed")]),
+    block("rule", Nesting.SET, [
+      attribute("port", "number", "required"),
+      attribute("rule_id", "string", "computed"),
+      attribute("remark", "string"),
+    ]),
     block("timeouts", Nesting.SINGLE, [attribute("create", "string"), attribute("delete", "string")]),
   ];
   return { version: BigInt(version), block: { attributes, blocks } };
@@ -59,7 +63,13 @@ const SETTINGS = {
   },
 };
 const SEARCH = {
-  block: { attributes: [attribute("title", "string", "required"), attribute("id", ["list", "string"], "computed")] },
+  block: {
+    attributes: [
+      attribute("title", "string", "required"),
+      attribute("id", ["list", "string"], "computed"),
+      attribute("key", "string", "optional sensitive"),
+    ],
+  },
 };
 
 const read = ({ msgpack }) => decode(msgpack, { useBigInt64: true });
@@ -96,10 +106,12 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   let made = notes.size;
 
   function validate({ config }) {
-    const { name, name_prefix, title, style } = read(config);
+    const { name, name_prefix, title, style, password_wo } = read(config);
     const diagnostics = [
       name && name_prefix && { ...error("Conflicting configuration arguments", "name"), detail: '"name": conflicts' },
       style[0]?.font_name === "" && error("It is empty", "style", 0n, "font_name"),
+      name?.startsWith("bad") && error("It is reserved", "name"),
+      password_wo?.startsWith("weak") && problem(2, `${password_wo} is weak`, "password_wo"),
       title === "old" && problem(2, "That title is dated", "title"),
     ];
     return { diagnostics: diagnostics.filter(Boolean) };
@@ -108,7 +120,8 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   function plan(request) {
     if (request.type === "notes_draft") return { state: request.proposed };
     const [prior, proposed, config] = [request.prior, request.proposed, request.config].map(read);
-    const replacing = [{ steps: [{ to: { case: "attribute", value: "title" } }] }];
+    const names = ["title", ...(config.password_wo === "rotated" ? ["password_wo"] : [])];
+    const replacing = names.map((value) => ({ steps: [{ to: { case: "attribute", value } }] }));
     const fresh = !prior || !isDeepStrictEqual(prior.title, proposed.title);
     const state = {
       ...proposed,
@@ -167,7 +180,8 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
       diagnostics: errors.map((summary) => error(summary)),
     }),
     readDataSource({ config }) {
-      const { title } = read(config);
+      const { title, key } = read(config);
+      if (key) return { diagnostics: [error(`${key} opens nothing`)] };
       const id = [...notes.values()].filter((note) => note.title === title).map((note) => note.id);
       return { state: write({ title, id }) };
     },

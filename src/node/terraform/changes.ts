@@ -77,8 +77,10 @@ async function apply(subject: Subject, { prior, planned, config, ownConfig, inpu
   }
   const claimed = { ...answer, state: settled(answer.state) };
   if (errors.length === 0) return objectOf(claimed);
-  const actual = (await asItIs(subject, claimed)) ?? (isCreate ? claimed : prior);
-  if (deepEqual(actual.state, prior.state)) throw new StackstepError("provider-failed", errors.join("\n"));
+  const actual = await asItIs(subject, claimed);
+  // It may never have come to be, or may not be visible yet. The next run looks again before it plans.
+  if (!actual && isCreate) throw new InitFailedError({ ...objectOf(claimed), refreshBeforeUpdate: true }, errors);
+  if (!actual || deepEqual(actual.state, prior.state)) throw new StackstepError("provider-failed", errors.join("\n"));
   throw new InitFailedError(objectOf(actual), errors);
 }
 

@@ -1,9 +1,11 @@
 // Validates a resource's inputs, and gives it a name if it takes one and has none.
 import { createHash } from "node:crypto";
+import type { CheckFailure } from "../../model/goal.ts";
 import { nameOf } from "../../model/urn.ts";
 import { isArray, type Properties } from "../../model/values.ts";
 import type { CheckRequest, CheckResult } from "../../ports/provider.ts";
 import { toConfig } from "./config.ts";
+import { withoutSecrets } from "./problems.ts";
 import { withSecrets } from "./properties.ts";
 import { type Field, fieldOf, isInput } from "./schema.ts";
 import type { Subject } from "./subject.ts";
@@ -21,7 +23,8 @@ const CONFLICT = /Conflicting configuration arguments|Invalid (combination of ar
 async function validate({ client, member, review }: Subject, news: Properties): Promise<Required<CheckResult>> {
   const inputs = withSecrets(news, member.type) as Properties;
   const { config, failures } = toConfig(news, member.type);
-  return { inputs, failures: failures.length > 0 ? failures : review(await client.validate(member.name, config)) };
+  if (failures.length > 0) return { inputs, failures };
+  return { inputs, failures: review(withoutSecrets(await client.validate(member.name, config), news, member.type)) };
 }
 
 function automaticName({ urn, olds, randomSeed, autonaming }: CheckRequest): Properties {
@@ -36,5 +39,10 @@ export async function check(subject: Subject, request: CheckRequest): Promise<Ch
   if (!isAutoNamed(field) || (news.name ?? null) !== null) return validate(subject, news);
   const named = await validate(subject, { ...news, ...automaticName(request) });
   const conflicts = named.failures?.some(({ reason }) => CONFLICT.test(reason) && /\bname\b/.test(reason));
-  return conflicts && !field?.required ? validate(subject, news) : named;
+  if (conflicts && !field?.required) return validate(subject, news);
+  const explained = (failure: CheckFailure) =>
+    failure.property === "name" && hasAutomaticName(named.inputs)
+      ? { ...failure, reason: `${failure.reason}. This name was made from the resource's own: set \`name\`` }
+      : failure;
+  return { ...named, failures: named.failures?.map(explained) };
 }

@@ -6,7 +6,7 @@ import { deepEqual, isArray, isObject, own, type Properties, reveal, type Value 
 import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
 import { hasAutomaticName, isAutoNamed } from "./check.ts";
 import type { Plan } from "./client.ts";
-import { childType, shownType, toProperties, toPropertyPath } from "./properties.ts";
+import { childType, fieldAt, shownType, toProperties, toPropertyPath } from "./properties.ts";
 import { fieldOf, type ObjectType, type Type } from "./schema.ts";
 import { isBlank } from "./values.ts";
 
@@ -68,7 +68,11 @@ export function diffOf(type: ObjectType, prior: Value, plan: Plan, request: Diff
   const [olds, news] = [prior, plan.state].map((state) =>
     reveal(toProperties(state, type, (field) => !field.writeOnly)),
   ) as [Properties, Properties];
-  const changes = changesBetween(type, olds, news, reveal(request.news));
+  // No state has a write-only value to compare, so only the provider can say that one has changed.
+  const unseen = plan.replacing
+    .filter((path) => fieldAt(type, path)?.writeOnly)
+    .map((path): Change => ({ path: toPropertyPath(path, type), kind: "update", incidental: false }));
+  const changes = [...changesBetween(type, olds, news, reveal(request.news)), ...unseen];
   // Also for a replacement that the engine decides on.
   const deleteBeforeReplace = !getsNewName(type, request, changes);
   if (changes.length === 0) return { changes: "none", deleteBeforeReplace };
@@ -77,7 +81,7 @@ export function diffOf(type: ObjectType, prior: Value, plan: Plan, request: Diff
     .map((path) => toPropertyPath(path, type))
     .filter((path) => !deepEqual(valueAt(olds, path) ?? null, valueAt(news, path) ?? null));
   const overlaps = ({ path }: Change) => causes.some((cause) => pathContains(cause, path) || pathContains(path, cause));
-  const replacing = new Set(deliberate(changes.filter(overlaps)));
+  const replacing = new Set([...deliberate(changes.filter(overlaps)), ...unseen]);
   const shown = [...new Set([...deliberate(changes), ...replacing])];
   const topLevel = (some: Iterable<Change>) => [...new Set([...some].map(({ path }) => String(path[0])))].sort();
   const entries = shown.map((change) => {

@@ -1,5 +1,5 @@
 // Which Terraform provider serves a plugin's place, if any does. Nothing is ever downloaded.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
@@ -7,7 +7,7 @@ import { parseJson } from "../../model/json.ts";
 import { isArray, isObject, own, type Value } from "../../model/values.ts";
 import { checkPluginName, findPlugin, isAllowed, isExecutable, type Search } from "../plugins/find.ts";
 import { satisfies } from "./constraints.ts";
-import { executableIn, type Installed, installedIn, PLATFORM, providerFolders } from "./installed.ts";
+import { executableIn, type Installed, installedAt, installedIn, PLATFORM, providerFolders } from "./installed.ts";
 import type { PackageSpec } from "./package.ts";
 
 export interface FoundProvider {
@@ -55,14 +55,14 @@ function served({ name, includes, excludes }: Wanted, version: string | undefine
 /** `given` is the provider, a folder that holds it, a mirror, or a folder where `tofu init` has run. */
 export function providerAt(given: string, wanted: Wanted): FoundProvider {
   const path = resolve(given);
-  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  const isFile = existsSync(path) && statSync(path).isFile();
   const fileName = `terraform-provider-${wanted.type}`;
   const file = isFile
     ? (/\.([cm]?js|zip)$/.test(path) || isExecutable(path)) && path
-    : (executableIn(path, `${fileName}_`) ?? [join(path, fileName)].find(isExecutable));
-  const installed = file
-    ? []
-    : [path, join(path, ".terraform/providers")].flatMap((at) => installedIn(at, wanted.type));
+    : (executableIn(path, `${fileName}_`) ??
+      executableIn(join(path, PLATFORM), `${fileName}_`) ??
+      [join(path, fileName)].find(isExecutable));
+  const installed = file ? [] : installedAt(path, wanted.type);
   const found = file
     ? { path: file, version: /_v?(\d+\.\d+\.\d+(-[\dA-Za-z.]+?)?)(_|\.exe$|$)/.exec(basename(file))?.[1] }
     : (installed.find((each) => fits(wanted, each)) ??
@@ -101,8 +101,11 @@ export function findTerraformProvider(spec: PluginSpec, search: Search): FoundPr
   const wanted = own(search.paths, spec.name) === undefined ? wantedBy(spec) : undefined;
   if (!wanted) return undefined;
   for (const name of [wanted.name, wanted.type]) checkPluginName(name);
-  const given = own(search.terraform, wanted.type) ?? own(search.terraform, wanted.name);
-  if (given !== undefined) return providerAt(given, wanted);
+  for (const type of [wanted.type, wanted.name]) {
+    const given = own(search.terraform, type);
+    // A mirror may hold other providers than the one that it was given for.
+    if (given !== undefined) return providerAt(given, { ...wanted, type });
+  }
   if (hasPlugin(spec, search)) return undefined;
   // Only the command line's user may name a file. A gateway's client names a provider.
   if (wanted.localPath && search.allow === "all") return providerAt(resolve(search.cwd, wanted.localPath), wanted);
@@ -111,7 +114,9 @@ export function findTerraformProvider(spec: PluginSpec, search: Search): FoundPr
   const found = installed.find((each) => fits(wanted, each));
   // With no sign that it is a Terraform provider, the error is about Pulumi's plugin.
   if (!found && !spec.parameterization) return undefined;
-  if (!isAllowed(wanted.type, search.allow, RUN_CALLERS_COMMANDS) && !isAllowed(spec.name, search.allow, [spec.name])) {
+  // Some file systems find `local` under `Local`.
+  const onlyByName = RUN_CALLERS_COMMANDS.includes(wanted.type.toLowerCase()) ? [wanted.type] : [];
+  if (!isAllowed(wanted.type, search.allow, onlyByName) && !isAllowed(spec.name, search.allow, [spec.name])) {
     const advice = `Start it with --allow ${wanted.type}`;
     throw new StackstepError(
       "unauthorized",

@@ -27,7 +27,7 @@ function orNone<T>(read: () => T[]): T[] {
 
 const entriesOf = (folder: string) => orNone(() => readdirSync(folder).sort());
 
-export const executableIn = (folder: string, prefix = "terraform-provider-"): string | undefined =>
+export const executableIn = (folder: string, prefix: string): string | undefined =>
   entriesOf(folder)
     .filter((name) => name.startsWith(prefix))
     .map((name) => join(folder, name))
@@ -69,19 +69,28 @@ function versionsIn(folder: string, type: string): Omit<Installed, "namespace">[
   return entriesOf(folder).flatMap((name) => {
     const isZip = name.startsWith(before) && name.endsWith(after);
     const version = isZip ? name.slice(before.length, -after.length) : name;
-    const path = isZip ? join(folder, name) : executableIn(join(folder, name, PLATFORM));
+    const path = isZip ? join(folder, name) : executableIn(join(folder, name, PLATFORM), `terraform-provider-${type}`);
     return path && fullVersion(version) ? [{ version, path }] : [];
   });
 }
 
-/** Under `HOST/NAMESPACE/TYPE`. Releases come before pre-releases, and then the newest first. */
+/** Releases come before pre-releases, and then the newest first. */
+const bestFirst = (a: Installed, b: Installed) =>
+  +isPreRelease(a.version) - +isPreRelease(b.version) || compareVersions(b.version, a.version);
+
+/** Under `HOST/NAMESPACE/TYPE`. */
 export function installedIn(folder: string, type: string): Installed[] {
   const found = entriesOf(folder).flatMap((host) =>
     entriesOf(join(folder, host)).flatMap((namespace) =>
       versionsIn(join(folder, host, namespace, type), type).map((each) => ({ ...each, namespace })),
     ),
   );
-  return found.sort(
-    (a, b) => +isPreRelease(a.version) - +isPreRelease(b.version) || compareVersions(b.version, a.version),
-  );
+  return found.sort(bestFirst);
+}
+
+/** In a mirror, in a folder where `tofu init` has run, or in a folder of one provider's versions or zips. */
+export function installedAt(folder: string, type: string): Installed[] {
+  const versions = versionsIn(folder, type).map((each) => ({ ...each, namespace: "" }));
+  const mirrors = [folder, join(folder, ".terraform/providers")];
+  return [...mirrors.flatMap((mirror) => installedIn(mirror, type)), ...versions.sort(bestFirst)];
 }

@@ -2,12 +2,25 @@
 import { StackstepError } from "../../model/errors.ts";
 import type { CheckFailure } from "../../model/goal.ts";
 import { formatPath } from "../../model/paths.ts";
+import type { Properties } from "../../model/values.ts";
 import type { Log } from "../../rpc/monitor/engine-service.ts";
+import { Redactor } from "../../secrets/redactor.ts";
 import type { Problem } from "./client.ts";
-import { toPropertyPath } from "./properties.ts";
+import { toPropertyPath, withSecrets } from "./properties.ts";
 import type { Type } from "./schema.ts";
 
 export const errorsIn = (problems: readonly Problem[]) => problems.filter(({ severity }) => severity === "error");
+
+/** Until it has an answer, the engine does not know which of the `inputs` that a provider may quote are sensitive. */
+export function withoutSecrets(problems: readonly Problem[], inputs: Properties, type: Type): Problem[] {
+  const redactor = new Redactor();
+  redactor.learn(withSecrets(inputs, type));
+  return problems.map((each) => ({
+    ...each,
+    summary: redactor.scrub(each.summary),
+    detail: redactor.scrub(each.detail),
+  }));
+}
 
 function toFailure({ summary, detail, path }: Problem, type: Type): CheckFailure {
   const reason = [summary.trim(), detail.trim()].filter(Boolean).join(": ");

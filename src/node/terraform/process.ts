@@ -33,14 +33,19 @@ function parseGreeting(line: string): { protocol: Protocol; address: Address } |
 const LAST_LINES = 20;
 
 /** Once it serves, stderr is a debug log with requests and passwords in it. Only a crash's report is fit to show. */
-function lastWordsOf(isServing: () => boolean) {
+function lastWordsOf() {
   const lines: string[] = [];
-  let crashed = false;
+  let [serves, crashed] = [false, false];
   return {
     hear(line: string): void {
-      if (!crashed && /^(panic|fatal error): /.test(line)) [crashed, lines.length] = [true, 0];
-      const isFit = crashed || (!isServing() && !line.startsWith("{"));
+      if (!crashed && /^(panic|fatal error|SIG[A-Z]+): /.test(line)) [crashed, lines.length] = [true, 0];
+      const isFit = crashed || (!serves && !line.startsWith("{"));
       if (isFit && line.trim() && lines.length < LAST_LINES) lines.push(line);
+    },
+    /** What it said as it started does not explain a later end. */
+    started(): void {
+      serves = true;
+      if (!crashed) lines.length = 0;
     },
     text: () => (lines.length > 0 ? ` It said:\n${lines.join("\n")}` : ""),
   };
@@ -51,9 +56,13 @@ const removeAll = () => {
   for (const remove of removers) remove();
 };
 
+/** A socket's whole path may have about 100 bytes. */
+const LONGEST_PARENT = 64;
+
 /** A provider's socket asks for no credentials, so it lies in a folder that only this user can enter. */
 function socketFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "stackstep-"));
+  const fits = process.platform === "win32" || Buffer.byteLength(tmpdir()) <= LONGEST_PARENT;
+  const folder = mkdtempSync(join(fits ? tmpdir() : "/tmp", "stackstep-"));
   function removeFolder(): void {
     rmSync(folder, { recursive: true, force: true });
     removers.delete(removeFolder);
@@ -67,19 +76,19 @@ function socketFolder() {
 export async function startProcess(launcher: Launcher, name: string, command: Command): Promise<TerraformProcess> {
   const { folder, removeFolder } = socketFolder();
   const ownLog = `TF_LOG_PROVIDER_${name.toUpperCase().replaceAll("-", "_")}`;
-  const env = { ...HANDSHAKE, [ownLog]: "off", PLUGIN_UNIX_SOCKET_DIR: folder };
+  // Older providers know only TMPDIR.
+  const env = { ...HANDSHAKE, [ownLog]: "off", PLUGIN_UNIX_SOCKET_DIR: folder, TMPDIR: folder };
   const launch = { what: `Terraform provider ${name}`, env };
   try {
-    let onFirstLine: ((line: string) => void) | undefined;
-    const firstLine = new Promise<string>((resolve) => (onFirstLine = resolve));
-    const words = lastWordsOf(() => !onFirstLine);
-    const started = launcher.start(launch, command, (line, stream) => {
-      if (stream === "stderr") return words.hear(line);
-      onFirstLine?.(line);
-      onFirstLine = undefined;
-    });
+    let onOutput: (line: string) => void;
+    const firstLine = new Promise<string>((resolve) => (onOutput = resolve));
+    const words = lastWordsOf();
+    const started = launcher.start(launch, command, (line, stream) =>
+      stream === "stderr" ? words.hear(line) : onOutput(line),
+    );
     const child = { ...started, lastWords: words.text };
     const { protocol, address } = await readGreeting(launcher, launch, child, firstLine, parseGreeting);
+    words.started();
     const output = dialGrpc(address, launcher.limits.startSeconds);
     output.call(GRPCStdio.method.streamStdio, {}).answer.catch(() => {});
     void child.exited.then(output.close).then(removeFolder);

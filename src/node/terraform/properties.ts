@@ -33,6 +33,12 @@ export function childType(type: Type, key: string | number): Type | undefined {
   return "element" in type ? type.element : fieldOf(type, key)?.type;
 }
 
+/** The innermost field on one of Terraform's paths. */
+export function fieldAt(type: Type | undefined, [key, ...rest]: PropertyPath): Field | undefined {
+  if (!type || key === undefined) return undefined;
+  return fieldAt(childType(type, key), rest) ?? fieldOf(type, key);
+}
+
 type Keeps = (field: Field, value: Value) => boolean;
 
 function toProperty(value: Value, type: Type, keeps: Keeps): Value {

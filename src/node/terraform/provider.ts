@@ -6,11 +6,11 @@ import type { Log } from "../../rpc/monitor/engine-service.ts";
 import type { Launcher } from "../plugins/launcher.ts";
 import { create, diff, remove, update } from "./changes.ts";
 import { check } from "./check.ts";
-import { startClient } from "./client.ts";
+import { type Problem, startClient } from "./client.ts";
 import { toConfig, toProviderConfig } from "./config.ts";
 import type { FoundProvider } from "./find.ts";
 import { packageOf } from "./package.ts";
-import { refuse, reviewer } from "./problems.ts";
+import { refuse, reviewer, withoutSecrets } from "./problems.ts";
 import { withSecrets } from "./properties.ts";
 import { pulumiSchema } from "./pulumi-schema.ts";
 import { read } from "./read.ts";
@@ -49,10 +49,10 @@ export async function startTerraformProvider(
 
     async checkConfig({ urn, news }) {
       const { config, failures } = toProviderConfig(news, settings);
-      return {
-        inputs: withSecrets(news, settings) as Properties,
-        failures: failures.length > 0 ? failures : review(await client.validateProvider(config), settings, urn),
-      };
+      const inputs = withSecrets(news, settings) as Properties;
+      if (failures.length > 0) return { inputs, failures };
+      const problems = withoutSecrets(await client.validateProvider(config), news, settings);
+      return { inputs, failures: review(problems, settings, urn) };
     },
 
     async configure({ urn, args }) {
@@ -71,13 +71,14 @@ export async function startTerraformProvider(
 
     async invoke({ token, args }) {
       const member = served.functions.find(token);
+      const reviewed = (problems: readonly Problem[]) =>
+        review(withoutSecrets(problems, args, member.type), member.type);
       const { config, failures: misfits } = toConfig(args, member.type);
-      const failures =
-        misfits.length > 0 ? misfits : review(await client.validateData(member.name, config), member.type);
+      const failures = misfits.length > 0 ? misfits : reviewed(await client.validateData(member.name, config));
       if (failures.length > 0) return { outputs: {}, failures };
       if (containsUnknown(config)) return { outputs: {}, unknown: true };
       const { state, problems } = await client.readData(member.name, config);
-      refuse(review(problems, member.type), "provider-failed");
+      refuse(reviewed(problems), "provider-failed");
       return { outputs: shownOutputs(state ?? {}, member, args) };
     },
 

@@ -1,5 +1,5 @@
 // Refreshes an object or imports one, and works out the inputs that would have made it.
-import type { PropertyPath } from "../../model/paths.ts";
+import { toGoJson } from "../../model/json.ts";
 import {
   deepEqual,
   isArray,
@@ -14,12 +14,12 @@ import type { CloudObject, ReadObjectRequest } from "../../ports/provider.ts";
 import { type Instance, NO_INSTANCE } from "./client.ts";
 import { toConfig } from "./config.ts";
 import { errorsIn, refuse } from "./problems.ts";
-import { childType, toProperties } from "./properties.ts";
+import { childType, fieldAt, toProperties } from "./properties.ts";
 import { type Field, fieldOf, isInput, type Type } from "./schema.ts";
 import { toOutputs } from "./stored.ts";
 import { priorOf, type Subject, sound, withId } from "./subject.ts";
 import { instanceWithTimeout, withTimeoutsOf } from "./timeouts.ts";
-import { isAbsent, isBlank } from "./values.ts";
+import { asSet, isAbsent, isBlank } from "./values.ts";
 
 export function idOf(state: Value): string | undefined {
   const id = isObject(state) ? state.id : undefined;
@@ -34,14 +34,21 @@ const isWritten = (field: Field, value: Value) =>
     ? value !== null
     : isInput(field) && !isBlank(value) && !(field.computed && NOT_FOR_PROGRAMS.includes(field.name));
 
+const isEmpty = (value: Value) => isBlank(value) && value !== false && value !== 0;
+const emptyAsNull = (value: Value): Value => (isEmpty(value) ? null : mapChildren(value, emptyAsNull));
+
 /** An apply leaves null what was not set, and many providers then read it as empty. That is no drift. */
 function keepingUnset(type: Type, before: Value | undefined, after: Value): Value {
-  const hasPlaces = type.kind !== "dynamic" && (type.kind !== "set" || (isArray(after) && after.length === 1));
-  if (isAbsent(before) || typeof before !== "object" || !hasPlaces) return after;
+  if (isAbsent(before) || typeof before !== "object" || type.kind === "dynamic") return after;
+  if (type.kind === "set" && isArray(before) && isArray(after) && after.length > 1) {
+    const keyOf = (item: Value) => toGoJson(emptyAsNull(item));
+    const formers = new Map(before.map((item) => [keyOf(item), item]));
+    const items = asSet(after.map((item) => keepingUnset(type.element, formers.get(keyOf(item)), item)));
+    return items.length === after.length ? items : after;
+  }
   return mapChildren(after, (part, key) => {
     const [field, former] = [fieldOf(type, key), own(before as Properties, String(key))];
-    const isEmpty = isBlank(part) && part !== false && part !== 0;
-    if (former === null && isEmpty && field?.form === "attribute" && !field.computed) return null;
+    if (former === null && isEmpty(part) && field?.form === "attribute" && !field.computed) return null;
     return keepingUnset(childType(type, key) as Type, former, part);
   });
 }
@@ -80,12 +87,6 @@ async function importedInputs({ client, member }: Subject, instance: Instance): 
   if (planned.state !== null)
     for (const field of changedFields(member.type, instance.state, planned.state)) added.add(field);
   return inputs();
-}
-
-/** The innermost field on a path. */
-function fieldAt(type: Type | undefined, [key, ...rest]: PropertyPath): Field | undefined {
-  if (!type || key === undefined) return undefined;
-  return fieldAt(childType(type, key), rest) ?? fieldOf(type, key);
 }
 
 /** The inputs that a plan would set to a default other than their value. */

@@ -69,6 +69,12 @@ function deltaOf(value: Value, type: Type, outputs?: Properties): Value | undefi
   return { obj: { ...section("ps", parts), ...section("renamed", renamed) } };
 }
 
+function isWhole(delta: Delta | null): boolean {
+  if (!delta) return false;
+  const { obj, map, arr, plu } = delta;
+  return Object.values(obj?.ps ?? map?.el ?? arr?.el ?? plu ?? {}).every(isWhole);
+}
+
 function recover(value: Value, delta: Delta = {}): Value {
   if (delta.replace) return delta.replace.raw;
   if (delta.plu) return value === null ? [] : [recover(value, delta.plu.i)];
@@ -105,15 +111,19 @@ export function toOutputs(instance: Instance, schema: Schema, inputs: Properties
 /** Its state is as `version` of the schema had it. */
 export function fromOutputs(given: Properties, schema: Schema): Instance & { readonly version: number } {
   const outputs = reveal(given);
-  const text = outputs[META] ?? "{}";
+  const delta = outputs[DELTA];
+  // A stack with no key has null for each secret, and so may have lost either.
+  const hasDelta = isObject(delta) && isWhole(delta);
+  // The bridge leaves out version 0. What was lost, or what a person wrote, is taken to be of today's schema.
+  const isFirstVersion = isObject(delta) && outputs[META] === undefined;
+  const text = outputs[META] ?? JSON.stringify({ schema_version: isFirstVersion ? 0 : schema.version });
   const meta = typeof text === "string" ? parseJson(text) : undefined;
   const version = isObject(meta) ? Number(meta.schema_version ?? 0) : Number.NaN;
   if (!isObject(meta) || !Number.isInteger(version))
     throw new StackstepError("invalid-file", `The output ${META} in the state is not JSON with a schema_version`);
-  const delta = outputs[DELTA];
   return {
     version,
     private: Buffer.from(String(meta.private_state ?? ""), "base64"),
-    state: isObject(delta) ? recover(outputs, delta) : toConfig(outputs, schema.type, "state").config,
+    state: hasDelta ? recover(outputs, delta) : toConfig(outputs, schema.type, "state").config,
   };
 }
