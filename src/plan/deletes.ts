@@ -64,7 +64,7 @@ function importedObjects(ledger: Ledger): Set<string> {
 }
 
 /** The default providers of a package, one for each version, reach the same objects. */
-function objectOf({ type, id, provider = "" }: ResourceState): string {
+export function objectOf({ type, id, provider = "" }: ResourceState): string {
   return JSON.stringify([type, id, isDefaultProvider(providerUrnOf(provider)) || provider]);
 }
 

@@ -1,10 +1,12 @@
 // Checks the entries of an import, and puts each after the parent and provider that it names.
 import { addTo } from "../../graph/order.ts";
 import { type ErrorCode, StackstepError } from "../../model/errors.ts";
+import type { Instance } from "../../model/resource.ts";
 import type { ImportEntry } from "../../model/run.ts";
 import { isProviderType, PROVIDER_TYPE_PREFIX, packageOf, typeOf } from "../../model/urn.ts";
-import { containsUnknown } from "../../model/values.ts";
+import { containsUnknown, own, reveal } from "../../model/values.ts";
 import { checkProperties, urnOf } from "../goals.ts";
+import { configText } from "../providers/plugin-inputs.ts";
 import type { Run } from "../run.ts";
 
 /** `parent` and `provider` are URNs. */
@@ -46,11 +48,9 @@ export function importOrder(
     if (urns.has(urn)) throw refusal("already-exists", entry, "it is listed twice", urn);
     checkEntry(next);
     const old = olds.live(urn);
+    const conflict = old && conflictWith(old, next);
+    if (conflict) throw refusal("already-exists", entry, conflict, urn);
     if (!old) placed.push(next);
-    else if (
-      isObjectEntry(entry) ? old.id !== entry.id && old.importID !== entry.id : old.custom === Boolean(entry.component)
-    )
-      throw refusal("already-exists", entry, "the state has another resource under that URN", urn);
     for (const text of [urn, entry.name]) {
       urns.set(text, urn);
       for (const released of waiting.get(text) ?? []) queue.push(released);
@@ -62,12 +62,28 @@ export function importOrder(
   return placed;
 }
 
-export const isObjectEntry = ({ component, type }: ImportEntry): boolean => !component && !isProviderType(type);
+const isObjectEntry = ({ component, type }: ImportEntry): boolean => !component && !isProviderType(type);
+
+/** Why the state's resource under the entry's URN is not what importing the entry would give. */
+function conflictWith(old: Instance, entry: PlacedEntry): string | undefined {
+  const isSame = isObjectEntry(entry)
+    ? old.id === entry.id || old.importID === entry.id
+    : old.custom === !entry.component;
+  if (!isSame) return "the state has another resource under that URN";
+  if (old.external) return "the stack only reads it; give it the import option in the program";
+  if (!isProviderType(entry.type)) return undefined;
+  // The objects that name it would be looked for in another account or region than was asked.
+  const other = Object.entries(reveal(entry.inputs ?? {})).find(
+    ([key, value]) => configText(value) !== configText(reveal(own(old.inputs, key) ?? null)),
+  );
+  return other && `the state has that provider with another ${other[0]}`;
+}
 
 function checkEntry(entry: PlacedEntry): void {
   const { urn, type, id, provider, inputs, outputs, version, parameterization, properties = [] } = entry;
   const invalid = (cause: string) => refusal("invalid-argument", entry, cause, urn);
   if (isObjectEntry(entry) && (typeof id !== "string" || !id)) throw invalid("it has no ID");
+  if (entry.component && isProviderType(type)) throw invalid("a provider is not a component");
   if (!isObjectEntry(entry) && (id || provider)) throw invalid("a component or a provider takes no ID or provider");
   if (containsUnknown([id ?? "", checkProperties(inputs), checkProperties(outputs)]))
     throw invalid("a value is unknown");

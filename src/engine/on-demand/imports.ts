@@ -8,6 +8,7 @@ import type { ImportEntry } from "../../model/run.ts";
 import { isProviderType, makeUrn, packageOf, STACK_TYPE } from "../../model/urn.ts";
 import { deepEqual, own, type Properties } from "../../model/values.ts";
 import { check } from "../../plan/check.ts";
+import { objectOf } from "../../plan/deletes.ts";
 import { diffResource } from "../../plan/diff.ts";
 import { step } from "../../plan/steps.ts";
 import { type Effect, findImported } from "../effects.ts";
@@ -15,6 +16,7 @@ import { randomSeed } from "../environment.ts";
 import { createdInstance, succession } from "../instances.ts";
 import { drive } from "../oracle.ts";
 import { defaultProviderGoal } from "../provider-choice.ts";
+import { withSecretOutputs } from "../providers/conversions.ts";
 import { newestPlugins, pluginVersion, withPlugin } from "../providers/plugin-inputs.ts";
 import { referenceTo } from "../providers/registry.ts";
 import type { Run } from "../run.ts";
@@ -36,6 +38,7 @@ export async function importResources(run: Run, entries: readonly ImportEntry[])
   );
   const newest = newestPlugins([...live, ...named.map((plugin) => defaultProviderGoal(info, plugin).state)]);
   const present = new Map(live.map((old) => [old.urn, Promise.resolve<Instance | undefined>(old)]));
+  const owners = new Map(live.filter(({ external }) => !external).map((old) => [objectOf(old), old.urn]));
   const ensure = (state: ResourceState) => cached(present, state.urn, () => create(run, state));
 
   for (const entry of order) {
@@ -52,8 +55,17 @@ export async function importResources(run: Run, entries: readonly ImportEntry[])
         : ensure(defaultProviderGoal(info, pluginFor(entry, newest)).state));
       if (provider) present.set(urn, adopt(run, entry, { ...state, id: entry.id, provider: referenceTo(provider) }));
     }
-    await present.get(urn);
+    const imported = await present.get(urn);
+    if (imported?.provider) warnIfShared(run, imported, owners);
   }
+}
+
+/** An ID need not be unique even within its type, so this is no refusal. */
+function warnIfShared({ outcome }: Run, imported: Instance, owners: Map<string, string>): void {
+  const { urn } = imported;
+  const owner = cached(owners, objectOf(imported), () => urn);
+  const message = `${urn} has the type and ID of ${owner}. If they are one object, deleting either deletes it, so remove one from the state`;
+  if (owner !== urn) outcome.report({ severity: "warning", urn, message });
 }
 
 /** Without a version it is the newest of the state's and the other entries', which the next update would choose too. */
@@ -72,8 +84,11 @@ function pluginFor(entry: ImportEntry, newest?: ReadonlyMap<string, PluginSpec>)
 /** The root or a provider. */
 async function create(run: Run, state: ResourceState): Promise<Instance | undefined> {
   run.reporter.redactor.learn(state.inputs);
-  const { inputs } = await drive(run, check({ state }, {}, state.inputs));
-  const next = run.ledger.newInstance({ state }, inputs);
+  const checked = await drive(run, check({ state }, {}, state.inputs)).catch((error) =>
+    run.outcome.reportError(error, "provider-failed", state.urn),
+  );
+  if (!checked) return undefined;
+  const next = run.ledger.newInstance({ state }, checked.inputs);
   return (await runStep(run, step({ op: "create", new: next, reason: { kind: "new" } }))).result;
 }
 
@@ -86,7 +101,8 @@ async function adopt(run: Run, entry: PlacedEntry, state: ResourceState): Promis
 
 async function record(run: Run, { properties = [] }: ImportEntry, next: Instance): Promise<Effect> {
   const isGiven = !next.custom || Object.keys(next.outputs).length > 0;
-  const found = isGiven ? { ...next, id: next.id ?? "" } : await findImported(run, next);
+  // Outputs are marked by all the given inputs, before `properties` drops any.
+  const found = isGiven ? { ...withSecretOutputs(next), id: next.id ?? "" } : await findImported(run, next);
   const filled = Object.entries(next.inputs).filter(([key]) => (own(found.inputs, key) ?? null) === null);
   const all = { ...found.inputs, ...Object.fromEntries(filled) };
   const inputs = Object.fromEntries(

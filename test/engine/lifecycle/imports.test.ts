@@ -1,6 +1,7 @@
-import { expect } from "vitest";
+import fc from "fast-check";
+import { expect, test } from "vitest";
 import { secret, UNKNOWN } from "../../../src/model/values.ts";
-import { fullUrn, provider, thing } from "../support.ts";
+import { fullUrn, provider, Stack, thing } from "../support.ts";
 import { group, story } from "./story.ts";
 
 const cloud = { x: { name: "x", value: 1 }, y: { name: "y", value: 2 } };
@@ -122,6 +123,7 @@ for (const [error, ...entries] of [
   ["is not imported before it", object("b", "y", { parent: "c" }), part("c", { parent: "b" })],
   ["several entries are named a", part("a"), object("b", "y", { parent: "a" })],
   ["is not a provider of its package", object("b", "y", { provider: "a" })],
+  ["a provider is not a component", { ...provider("p"), component: true }],
   ["takes no ID", part("b", { id: "y" })],
 ])
   story(`an import is refused whole: ${error}`, {
@@ -168,3 +170,69 @@ story(
   { preview: mismatched, cloud, gives: { warning: "for a change in key" } },
   { up: mismatched, gives: { error: "for a change in key", calls: ["read x"] } },
 );
+
+story("a provider that fails its check holds back only its users", {
+  imports: [provider("p", { region: "nowhere" }), object("a", "x", { provider: "p" }), object("b", "y")],
+  cloud,
+  provider: () => ({
+    checkConfig: async ({ news }) => ({ inputs: news, failures: news.region ? [{ reason: "no such region" }] : [] }),
+  }),
+  gives: { error: "no such region", ids: ["y"] },
+});
+
+story(
+  "a provider is passed over only if the state has it as it is given",
+  { imports: [provider("p", { region: "north", retries: "3" })] },
+  {
+    imports: [provider("p", { region: "south" }), object("a", "x", { provider: "p" })],
+    cloud,
+    gives: { error: "with another region", calls: [] },
+  },
+  {
+    imports: [provider("p", { region: secret("north"), retries: 3 }), object("a", "x", { provider: "p" })],
+    gives: { calls: ["read x @north"] },
+  },
+);
+
+story(
+  "an object that the stack only reads is not taken for imported",
+  { up: [{ name: "a", kind: "read", id: "x" }], cloud },
+  { imports: [object("a", "x")], gives: { error: "only reads it" } },
+);
+
+story(
+  "a second name for an object is warned of, in one import or in two",
+  { imports: [object("a", "x"), object("b", "x")], cloud, gives: { warning: `ID of ${fullUrn(thing("a"))}` } },
+  { imports: [object("c", "X")], provider: canonical, gives: { warning: "deleting either deletes it" } },
+);
+
+story("a given output is secret if its input is, even one that is not kept", {
+  imports: [object("a", "z", { inputs: { pin: secret(12), name: "z" }, outputs: { pin: 12 }, properties: ["name"] })],
+  gives: { state: { a: { outputs: { pin: secret(12) } } } },
+});
+
+test("a drawn import takes all that it can, a retry takes the rest, and a repeat asks nothing", async () => {
+  const entry = fc.record({ component: fc.boolean(), parent: fc.nat(), missing: fc.boolean(), place: fc.nat() });
+  const property = fc.asyncProperty(fc.array(entry, { minLength: 1, maxLength: 8 }), async (drawn) => {
+    const parentOf = (i) => (drawn[i].parent % (i + 1)) - 1;
+    const isHeldBack = (i) => i >= 0 && ((drawn[i].missing && !drawn[i].component) || isHeldBack(parentOf(i)));
+    const names = drawn.map((_, i) => `r${i}`);
+    const imports = [...drawn.entries()]
+      .sort(([, a], [, b]) => a.place - b.place)
+      .map(([i, { component }]) => ({
+        ...(component ? part : object)(names[i], component ? {} : names[i]),
+        parent: names[parentOf(i)],
+      }));
+    const stack = new Stack();
+    async function importWith(existing) {
+      const cloud = Object.fromEntries(existing.map((name) => [name, { name }]));
+      const { calls } = await stack.run({ op: "import", cloud, operation: { imports } });
+      return { calls, present: names.filter(stack.get) };
+    }
+    const { present } = await importWith(names.filter((_, i) => !drawn[i].missing));
+    expect(present).toEqual(names.filter((_, i) => !isHeldBack(i)));
+    expect((await importWith(names)).present).toEqual(names);
+    expect(await importWith(names)).toEqual({ calls: [], present: names });
+  });
+  await fc.assert(property, { seed: 15, numRuns: 40 });
+});
