@@ -73,6 +73,8 @@ export function openRun(
   if (!(parallel >= 1)) throw invalid(`parallel must be at least 1, and is ${parallel}`);
   if (options.targets?.length && (options.exclude?.length || options.excludeProtected))
     throw invalid("A run takes targets or exclusions, and not both");
+  if (options.excludeProtected && options.ignoreProtect)
+    throw invalid("A run excludes protected resources or ignores protection, and not both");
   if (operation.kind === "update" && !request.program) throw invalid("An update needs a program");
 
   const preview = !journal;

@@ -22,6 +22,9 @@ export async function update(given: Run, program?: Program, cancel?: AbortSignal
   reporter.unchanged(carried);
   const unknownTargets = outcome.stopped ? [] : unknownUrns(ledger, ledger.targets);
   for (const diagnostic of unknownTargets) outcome.report(diagnostic);
+  // What a mistyped exclusion was to keep is about to be deleted.
+  for (const diagnostic of outcome.stopped ? [] : unknownUrns(ledger, ledger.exclude))
+    outcome.report({ ...diagnostic, severity: "warning" });
   if (!outcome.stopped) await deleteTheRest(run, carried);
 
   if (root) await deployer.setOutputs(root.urn, root.outputs, outcome.failed || outcome.stopped);

@@ -70,8 +70,10 @@ export class Ledger {
     this.base = snapshot;
     this.olds = new OldState(snapshot);
     this.targets = new UrnSet(scope.options.targets);
-    const guarded = scope.options.excludeProtected ? snapshot.resources.filter(({ protect }) => protect) : [];
-    this.exclude = new UrnSet([...(scope.options.exclude ?? []), ...guarded.map(({ urn }) => urn)]);
+    const guarded = scope.options.excludeProtected
+      ? snapshot.resources.flatMap((old) => (old.protect ? old.urn : []))
+      : [];
+    this.exclude = new UrnSet(scope.options.exclude, guarded);
     this.replace = new UrnSet(scope.options.replace);
     const creates = snapshot.pending.filter((operation) => operation.type === "creating");
     this.unsettled = new Map(creates.map((operation) => [operation.resource.urn, operation]));

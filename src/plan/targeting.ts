@@ -17,7 +17,9 @@ export function isIncluded(ledger: Ledger, visit: Visit): boolean {
   const list = targets.given ? targets : exclude;
   const spreads = targets.given ? scope.options.targetDependents : scope.options.excludeDependents;
   const inherits = () => [...linkedUrns(state)].some((urn) => list.has(urn) || ledger.visits.get(urn)?.chosen);
-  const listed = list.has(state.urn) || Boolean(spreads && inherits());
+  // The list has a protected resource's old URN, which an alias may be changing.
+  const guarded = scope.options.excludeProtected && visit.old?.protect;
+  const listed = list.has(state.urn) || Boolean(guarded || (spreads && inherits()));
   visit.chosen = listed;
   // Providers and the root are always brought up to date, since everything else needs them.
   return isProviderType(state.type) || state.type === STACK_TYPE || listed === targets.given;
@@ -71,7 +73,7 @@ function wouldHoldItself({ olds, claims, visits }: Ledger, state: ResourceState)
 export function unknownUrns(ledger: Ledger, list: UrnSet): Diagnostic[] {
   return [...list.literals]
     .filter((urn) => ledger.olds.instances(urn).length === 0 && !ledger.visits.has(urn))
-    .map((urn) => problem("not-found", undefined, `The target ${urn} is not in the stack`));
+    .map((urn) => problem("not-found", undefined, `${urn} is not in the stack`));
 }
 
 /** The URNs in the old state that are listed and, with `dependents`, all that depend on those. */

@@ -15,9 +15,10 @@ export class UrnSet {
   readonly #lengths: ReadonlySet<number>;
   readonly #answers = new Map<string, boolean>();
 
-  constructor(patterns: readonly string[] = []) {
-    this.given = patterns.length > 0;
-    this.literals = new Set(patterns.filter((pattern) => !pattern.includes("*")));
+  /** In `urns` a star is only a star. */
+  constructor(patterns: readonly string[] = [], urns: readonly string[] = []) {
+    this.given = patterns.length + urns.length > 0;
+    this.literals = new Set([...patterns.filter((pattern) => !pattern.includes("*")), ...urns]);
     const globs = [...new Set(patterns)].filter((pattern) => pattern.includes("*"));
     this.#globs = byRarestText(globs.map((glob) => glob.split(/(\*+)/)));
     this.#lengths = new Set([...this.#globs.keys()].map(({ length }) => length));

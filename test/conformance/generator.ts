@@ -90,7 +90,8 @@ class Author {
     if (this.may("refreshFirst", 8)) options.refresh = true;
     if (this.may("continueOnError", 12)) options.continueOnError = true;
     if (this.may("ignoreProtect", 6)) options.ignoreProtect = true;
-    if (destroying && !options.targets && this.may("exclude", 10)) options.excludeProtected = true;
+    if (destroying && !options.targets && this.may("exclude", 10) && !options.ignoreProtect)
+      options.excludeProtected = true;
     return options;
   }
 

@@ -16,7 +16,7 @@ test("the generator draws every option, operation and failure", () => {
   const options = `parent dependsOn provider version protect deleteBeforeReplace ignoreChanges replaceOnChanges aliases import
     customTimeouts retainOnDelete deletedWith additionalSecretOutputs replaceWith replacementTrigger hideDiffs exclusive $secret
     targets targetDependents exclude excludeDependents replace refresh continueOnError policies throw config cloud
-    hooks onError transforms volatile pulumi:autonaming runProgram failTimes`;
+    hooks onError transforms volatile pulumi:autonaming runProgram failTimes ignoreProtect excludeProtected`;
   for (const option of options.split(/\s+/)) expect(text, option).toContain(`"${option}":`);
   for (const word of [
     "preview",

@@ -41,6 +41,7 @@ export async function brokenLaws({ scenario, delays, concurrently }) {
       ...crashes(outcome),
       ...lostObjects(owed, stack, outcome),
       ...unasked(run, outcome),
+      ...unprotected(run, outcome),
     ];
     if (run.op !== "preview" && outcome.status === "succeeded") {
       const racy = concurrently && hasDetachedDependent(start.snapshot, run);
@@ -75,6 +76,19 @@ function unasked({ op, options = {} }, { calls, status, snapshot }) {
   return [
     ...calls.filter((call) => forbidden?.test(call)).map((call) => `it called ${call}`),
     ...(isWhole ? snapshot.resources.map(({ urn }) => `it left ${urn}`) : []),
+  ];
+}
+
+/** A destroy deletes a protected object only if it is told to ignore that, and is not refused for one that it excludes. */
+function unprotected({ op, options = {} }, { before, calls, diagnostics }) {
+  if (op !== "destroy" || options.ignoreProtect) return [];
+  const deleted = new Set(calls.filter((call) => call.startsWith("delete ")).map((call) => call.split(" ")[1]));
+  const refusals = options.excludeProtected ? diagnostics.filter(({ code }) => code === "protected") : [];
+  return [
+    ...before.resources
+      .filter((old) => old.protect && !old.delete && !old.pendingReplacement && deleted.has(old.id))
+      .map(({ urn }) => `it deleted ${urn}, which is protected`),
+    ...refusals.map(({ message }) => message),
   ];
 }
 

@@ -14,9 +14,8 @@ export type Refresher = ReturnType<typeof refresher>;
 export function refresher(run: Needs, requested?: boolean) {
   const { ledger, outcome, recorder } = run;
   const { targetDependents, excludeDependents } = ledger.scope.options;
-  // Before an update, a target may name a resource that the program is about to make.
-  const alone = run.operation.kind === "refresh";
-  for (const list of alone ? [ledger.targets, ledger.exclude] : [])
+  // Before an update, a list may name a resource that the program is about to make.
+  for (const list of run.operation.kind === "update" ? [] : [ledger.targets, ledger.exclude])
     for (const diagnostic of unknownUrns(ledger, list)) outcome.report(diagnostic);
   const targeted = ledger.targets.given ? listedInState(ledger, ledger.targets, targetDependents) : undefined;
   const excluded = listedInState(ledger, ledger.exclude, excludeDependents);

@@ -1,5 +1,6 @@
+import { expect, test } from "vitest";
 import { OUTPUT_VALUE, SIGNATURE, secret } from "../../../src/model/values.ts";
-import { fullUrn, provider, ref, thing } from "../support.ts";
+import { fullUrn, provider, ref, Stack, thing } from "../support.ts";
 import { except, group, only, story } from "./story.ts";
 
 const root = (key, more) => ({ name: "a", inputs: { key }, ...more });
@@ -36,6 +37,23 @@ story(
   [{ name: "a" }, { name: "b", protect: true, dependsOn: ["a"] }, { name: "c" }, { name: "d" }],
   { op: "destroy", options: { excludeProtected: true, ...except("c") }, gives: { calls: ["delete d-1"] } },
 );
+
+story(
+  "a star in a protected resource's name excludes no other",
+  [{ name: "*.example", protect: true }, { name: "www.example" }],
+  { op: "destroy", options: { excludeProtected: true }, gives: { calls: ["delete www.example-1"] } },
+);
+
+story("excludeProtected leaves out a protected resource that the program renames", [root(1, { protect: true })], {
+  up: [root(2, { name: "b", aliases: [{ name: "a" }], ...first })],
+  options: { excludeProtected: true },
+  gives: { calls: [], state: { a: { protect: true } } },
+});
+
+test("protected resources cannot be both excluded and deleted", async () => {
+  const options = { excludeProtected: true, ignoreProtect };
+  await expect(new Stack().run({ op: "destroy", options })).rejects.toThrow("not both");
+});
 
 const guarded = (key) => [root(key), { name: "b", protect: true, dependsOn: ["a"] }];
 story(

@@ -70,6 +70,15 @@ story(
   { op: "refresh", options: { exclude: [thing("typo")] }, gives: { error: "not in the stack", calls: [] } },
 );
 
+const mistyped = { exclude: [thing("typo")] };
+story(
+  "an exclusion that names nothing is warned of, and stops a destroy that refreshes",
+  pair,
+  { preview: [], options: mistyped, gives: { warning: "typo is not in the stack" } },
+  { op: "destroy", options: { ...mistyped, refresh: true }, gives: { error: "typo is not in the stack", calls: [] } },
+  { op: "destroy", options: mistyped, gives: { warning: "typo is not in the stack", ids: [] } },
+);
+
 const underProvider = [
   provider("p", {}),
   { name: "a", provider: "p" },
