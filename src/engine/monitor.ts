@@ -34,7 +34,7 @@ import { ProviderChooser } from "./provider-choice.ts";
 import { downgrade, STORED, withOutputDependencies, withoutUnknowns } from "./providers/conversions.ts";
 import { withPlugin } from "./providers/plugin-inputs.ts";
 import type { Run } from "./run.ts";
-import { Unmade } from "./unmade.ts";
+import { trackUnmade } from "./unmade.ts";
 
 const FEATURES = [
   "secrets",
@@ -67,8 +67,8 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
         ? Promise.reject(new StackstepError("invalid-program", "A hook cannot be the first to use it"))
         : registrar.deploy(goal),
   });
-  const unmade = new Unmade(ledger);
   const stateOf = (urn: Value | undefined) => ledger.visits.get(urn as string)?.goal.state;
+  const unmade = trackUnmade(stateOf);
   const serving = new Set<Promise<unknown>>();
   let rootOutputs: RootOutputs | undefined;
   let complained = false;
@@ -106,16 +106,16 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
   }
 
   /** A fault in a declaration fails the run, whatever the program does with the rejection. */
-  function declare<T>(
+  function declare(
     request: Registration | ReadRequest,
     strict: boolean,
-    work: (urn: string) => Promise<T>,
-  ): Promise<T> {
+    work: (urn: string) => Promise<Registered>,
+  ): Promise<Registered> {
     return serve(async () => {
       let urn: string | undefined;
       try {
         urn = urnOf(info, request, strict);
-        return await work(urn);
+        return await unmade.watch(request.parent, work(urn));
       } catch (error) {
         const located =
           error instanceof StackstepError && !error.range
@@ -138,7 +138,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     if (isProvider) inputs = withPlugin(inputs, chooser.pluginFor(request.type, request));
     const needsProvider = request.remote || (request.custom && !isProvider);
     // A transform has seen the provider in force, and may have taken it away.
-    const [inForce, parent] = transformed ? [] : [providers, stateOf(request.parent)];
+    const [inForce, parent] = [transformed ? undefined : providers, stateOf(request.parent)];
     const provider = needsProvider ? await chooser.choose(request.type, request, inForce, parent) : undefined;
     if (request.remote)
       return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
@@ -149,14 +149,12 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     return registered;
   }
 
-  function deploy(goal: Goal, request: Registration): Promise<Registered> {
+  async function deploy(goal: Goal, request: Registration): Promise<Registered> {
     checkLinks(goal.state);
-    const work = registrar.deploy(goal).then((visit) => {
-      if (visit.failed && request.supportsResultReporting === false)
-        throw new StackstepError("provider-failed", "The resource failed");
-      return answer(info, visit, request);
-    });
-    return unmade.watch(goal, work);
+    const visit = await registrar.deploy(goal);
+    if (visit.failed && request.supportsResultReporting === false)
+      throw new StackstepError("provider-failed", "The resource failed");
+    return answer(info, visit, request);
   }
 
   /** A link to nothing would leave a snapshot that no later run accepts. */
@@ -190,12 +188,13 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     return run.providers.session(await chooser.choose(request.token, request));
   }
 
-  /** A method is for the provider of its resource, which may be a provider itself. */
-  function providerOf(self: Value | undefined): string | undefined {
-    if (!isResourceReference(self)) return undefined;
+  /** A provider serves its own methods. Another resource's go to its provider, unless the call names one. */
+  function providerOf({ provider, args }: CallRequest): string | undefined {
+    const self = args?.__self__;
+    if (!isResourceReference(self)) return provider;
     return isProviderType(typeOf(self.urn))
       ? providerReference(self.urn, String(self.id || UNKNOWN))
-      : stateOf(self.urn)?.provider;
+      : provider || stateOf(self.urn)?.provider;
   }
 
   const monitor: Monitor = {
@@ -244,7 +243,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     call: (request) =>
       serve(async () => {
         const { token, args = {} } = request;
-        const session = await sessionFor({ ...request, provider: request.provider || providerOf(args?.__self__) });
+        const session = await sessionFor({ ...request, provider: providerOf(request) });
         const argDependencies = mapValues(args, (value, key) =>
           withOutputDependencies(own(request.argDependencies, key), value),
         );

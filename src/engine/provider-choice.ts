@@ -4,7 +4,7 @@ import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec, ProviderChoice, Registration } from "../model/goal.ts";
 import { parseJson } from "../model/json.ts";
 import type { ResourceState } from "../model/resource.ts";
-import { makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
+import { isDefaultProvider, makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
 import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
 import type { RunInfo } from "../ports/program.ts";
@@ -80,7 +80,8 @@ export class ProviderChooser {
     if (explicit) return checkProviderReference(explicit);
     // A child that chooses no plugin shares the default provider of a parent of its package.
     const isFree = !(choice.version || choice.pluginDownloadURL || choice.packageRef);
-    if (isFree && parent?.provider && packageOf(parent.type) === packageOf(token)) return parent.provider;
+    const shared = isFree && parent && packageOf(parent.type) === packageOf(token) && parent.provider;
+    if (shared && isDefaultProvider(providerUrnOf(shared))) return shared;
     const plugin = this.pluginFor(token, choice);
     const urn = defaultProviderUrn(this.#run.info, plugin);
     return cached(this.#defaults, urn, () => this.#register(packageOf(token), plugin));

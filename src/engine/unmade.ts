@@ -1,54 +1,44 @@
 // Which resources have no object yet, so that a function that depends on them must not be called?
 import type { Registered } from "../model/goal.ts";
-import type { Ledger } from "../plan/ledger.ts";
-import type { Goal } from "../plan/steps.ts";
+import type { ResourceState } from "../model/resource.ts";
 
 /** A custom resource stands for itself, and a component for all that is in it, down to the first custom resources. */
-export class Unmade {
-  readonly #ledger: Ledger;
-  readonly #urns = new Set<string>();
-  /** Each registration that has no answer yet, and the URN of its parent. */
-  readonly #underWay = new Map<Promise<unknown>, string | undefined>();
+export function trackUnmade(stateOf: (urn: string | undefined) => ResourceState | undefined) {
+  const unmade = new Set<string>();
+  /** By a component's URN: resolves once each registration in it so far has its answer. */
+  const answered = new Map<string, Promise<unknown>>();
 
-  constructor(ledger: Ledger) {
-    this.#ledger = ledger;
-  }
-
-  async watch({ state }: Goal, work: Promise<Registered>): Promise<Registered> {
-    this.#underWay.set(work, state.parent);
-    try {
-      const answer = await work;
-      if (!state.custom || answer.id) return answer;
-      this.#urns.add(answer.urn);
-      for (const urn of this.#componentsFrom(state.parent)) {
-        if (this.#urns.has(urn)) break;
-        this.#urns.add(urn);
-      }
-      return answer;
-    } finally {
-      this.#underWay.delete(work);
-    }
-  }
-
-  /** It waits for what is being registered in the components among them. */
-  async isAmong(urns: readonly string[]): Promise<boolean> {
-    const components = new Set(urns.filter((urn) => this.#componentsFrom(urn).next().value));
-    while (!urns.some((urn) => this.#urns.has(urn))) {
-      const awaited = [...(components.size > 0 ? this.#underWay : [])].filter(([, parent]) =>
-        [...this.#componentsFrom(parent)].some((urn) => components.has(urn)),
+  return {
+    watch(parent: string | undefined, work: Promise<Registered>): Promise<Registered> {
+      const within: string[] = [];
+      for (let state = stateOf(parent); state && !state.custom; state = stateOf(state.parent)) within.push(state.urn);
+      const noted = work.then(
+        ({ urn, id }) => {
+          if (!id && stateOf(urn)?.custom) for (const each of [urn, ...within]) unmade.add(each);
+        },
+        () => {},
       );
-      if (awaited.length === 0) return false;
-      await Promise.allSettled(awaited.map(([work]) => work));
-    }
-    return true;
-  }
+      for (const urn of within) {
+        const earlier = answered.get(urn);
+        answered.set(
+          urn,
+          noted.then(() => earlier),
+        );
+      }
+      return work;
+    },
 
-  /** This one and its ancestors, for as long as they are components. */
-  *#componentsFrom(urn: string | undefined): Generator<string> {
-    for (let state = this.#stateOf(urn); state && !state.custom; state = this.#stateOf(state.parent)) yield state.urn;
-  }
-
-  #stateOf(urn = "") {
-    return this.#ledger.visits.get(urn)?.goal.state;
-  }
+    /** It waits for what is being registered in the components among them. */
+    async isAmong(urns: readonly string[]): Promise<boolean> {
+      for (const urn of urns) {
+        let awaited: Promise<unknown> | undefined;
+        while (!unmade.has(urn) && awaited !== answered.get(urn)) {
+          awaited = answered.get(urn);
+          await awaited;
+        }
+        if (unmade.has(urn)) return true;
+      }
+      return false;
+    },
+  };
 }

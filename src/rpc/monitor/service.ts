@@ -188,7 +188,9 @@ export function routeMonitor(
     }),
 
     invoke: method(async (request) => {
-      const { tok: token, acceptResources, dependsOn } = request;
+      const { tok: token, dependsOn } = request;
+      // An SDK that follows a reference takes references, whether or not it says so.
+      const acceptResources = request.acceptResources || token === "pulumi:pulumi:getResource";
       const [args, parent] = [await values(request.args), request.parent || undefined];
       const result = await monitor.invoke({ ...fromChoice(request), token, args, acceptResources, dependsOn, parent });
       return { ...toReturn(result), unknown: result.unknown ?? false };

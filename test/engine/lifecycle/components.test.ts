@@ -118,13 +118,17 @@ test("a method is called on the provider of its resource", async () => {
   await stack.withMonitor(async (monitor, declare) => {
     const p = await declare("p", { type: "pulumi:providers:test", inputs: { region: "north" } });
     const a = await declare("a", { provider: `${p.urn}::${p.id}` });
-    for (const [token, self] of [
-      ["test:index:Thing/ping", a],
-      ["pulumi:providers:test/ping", p],
-    ])
-      results.push((await monitor.call({ token, args: { value: 1, __self__: referenceTo(self) } })).outputs.result);
+    const q = await declare("q", { type: "pulumi:providers:test", inputs: { region: "south" } });
+    for (const provider of [undefined, `${q.urn}::${q.id}`])
+      for (const [token, self] of [
+        ["test:index:Thing/ping", a],
+        ["pulumi:providers:test/ping", p],
+      ]) {
+        const args = { value: 1, __self__: referenceTo(self) };
+        results.push((await monitor.call({ token, args, provider })).outputs.result);
+      }
   }, overrides);
-  expect(results).toEqual(["1@north", "1@north"]);
+  expect(results).toEqual(["1@north", "1@north", "1@south", "1@north"]);
 });
 
 const [created, modified] = ["2001-01-01T00:00:00Z", "2002-01-01T00:00:00Z"];
@@ -153,3 +157,12 @@ const nested = (value) => [
   { name: "a", inputs: { list: [value], tags: { "a.b": value } }, ignoreChanges: ["list.[0]", 'tags.["a.b"]'] },
 ];
 story("a dot before a bracket is allowed in a path", nested(1), { up: nested(2), gives: { calls: [] } });
+
+test("a transform that changes nothing leaves a child its parent's default provider", async () => {
+  const stack = new Stack();
+  await stack.withMonitor(async (monitor, declare) => {
+    await monitor.registerCallback({ kind: "stack-transform", run: async (given) => given });
+    await declare("b", { parent: (await declare("a", { version: "1.0.0" })).urn });
+  });
+  expect(stack.get("b").provider).toBe(stack.get("a").provider);
+});

@@ -1,6 +1,6 @@
 // What the engine decides of an invoke: whose it is, and whether it can be made yet.
 import { expect, test } from "vitest";
-import { Stack, thing, turns } from "../support.ts";
+import { Stack, thing } from "../support.ts";
 
 const GROUP = { type: "my:index:Group", custom: false };
 const REMOTE = { type: "test:index:Site", custom: false, remote: true };
@@ -33,7 +33,8 @@ test.each([
   ["a resource", (declare) => declare("a")],
   ["the child of a remote component", (declare) => declare("site", REMOTE)],
   ["a remote component in a local one", holding(REMOTE, (work) => work)],
-  ["a child that is still being registered", holding({}, () => turns(20))],
+  ["a remote component that has yet to be constructed", holding(REMOTE, () => {})],
+  ["a child that is still being registered", holding({}, () => {})],
 ])("an invoke waits for %s to be made", async (_, declareIt) => {
   const stack = new Stack();
   const answers = [];
