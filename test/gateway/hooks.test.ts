@@ -1,12 +1,14 @@
 // Transforms and hooks of a Node program behind a gateway, when a run breaks or the two sides differ in release.
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { startGateway } from "../../src/entries/gateway.ts";
 import { defineProgram } from "../../src/entries/program.ts";
+import { ASSET, SIGNATURE } from "../../src/model/values.ts";
+import { connect } from "../../src/rpc/connect.ts";
 import { createEngine } from "../../src/stack/engine.ts";
 import { recordingProxy } from "./conversation.ts";
-import { failureOf, filesProvider, fixture, tempFolder } from "./support.ts";
+import { failureOf, filesProvider, fixture, PATIENT, RUN, tempFolder, urnOf } from "./support.ts";
 
 async function stackOn(through = async (url) => url) {
   const root = tempFolder();
@@ -44,4 +46,39 @@ test("in version 1 of the protocol, a program or a component with hooks says wha
     remoteComponent("files:index:Site", "site", {}, { hooks: { afterCreate: [hook("made", () => {})] } });
   });
   expect((await failureOf(stack.preview({ program }))).message).toContain("The gateway is too old for hooks");
+});
+
+test("one who may only preview can neither call a hook nor have a transform vouch for a file", async () => {
+  const root = tempFolder();
+  const gateway = await startGateway({
+    env: { ...process.env, FILES_ROOT: root },
+    program: fixture("hooks-program"),
+    authorize: (_, __, action) => action === "preview",
+    limits: { startSeconds: 60 },
+  });
+  onTestFinished(() => gateway.close());
+  const remote = connect({ gateway: { url: gateway.url, token: gateway.token } });
+  const [lent, stop] = [{}, new AbortController()];
+  const monitor = {
+    supportsFeature: async () => true,
+    registerResource: async ({ type, name }) => ({ urn: urnOf(name, type), id: "", outputs: {}, settled: false }),
+    registerResourceOutputs: async () => {},
+    invoke: () => new Promise(() => {}),
+    registerCallback: async ({ kind, name = kind, run }) => Object.assign(lent, { [name]: run }) && name,
+    log: () => {},
+  };
+  const running = failureOf(remote.program(monitor, { ...RUN, preview: true }, stop.signal));
+  await vi.waitUntil(() => lent.made && lent["stack-transform"], PATIENT);
+
+  const subject = { urn: urnOf("a"), id: "a", type: "stub:index:Thing", name: "a" };
+  expect((await failureOf(lent.made({ ...subject, newInputs: {} }))).message).toContain("may not change");
+  expect(existsSync(join(root, "hooks.log"))).toBe(false);
+  const file = { [SIGNATURE]: ASSET, path: join(root, "private.txt") };
+  for (const parts of [{ inputs: { file } }, { options: { replacementTrigger: file } }]) {
+    const answer = lent["stack-transform"]({ ...subject, inputs: {}, options: {}, ...parts });
+    expect((await failureOf(answer)).message).toContain("is not a file that the gateway may read");
+  }
+  stop.abort();
+  await running;
+  await remote.close();
 });

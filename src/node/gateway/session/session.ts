@@ -63,7 +63,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
     "not-found",
     "The session has no such callback",
   );
-  const monitors = new Map<number, Monitor>();
+  const monitors = new Map<string, Monitor>();
   const programs = new Map<number, { readonly stop: AbortController; readonly done: Promise<void> }>();
   let packs: ReturnType<typeof startPolicyPack>[] | undefined;
   let lastProgram: string | undefined;
@@ -94,19 +94,28 @@ export function createSession({ options, launcher, operations, openBucket, user,
     peer.notify("log", handle, version < 2 ? withUpgradeAdvice(entry, "This page or command") : entry);
 
   /** The reverse channel: a monitor whose calls go to the client's. */
-  function monitorFor(handle: number): Monitor {
-    const known = monitors.get(handle);
+  function monitorFor(handle: number, run: RunInfo): Monitor {
+    const key = JSON.stringify([handle, run.project, run.stack]);
+    const known = monitors.get(key);
     if (known) return known;
     const methods = remoteObject(MONITOR_METHODS, async (method, ...args) => {
       guard.allow(args);
       return peer.call("monitor", handle, method, args);
     });
     const lending: Partial<Monitor> = {
-      registerCallback: ({ run, ...callback }) => peer.call("lend", handle, callbacks.add(run), callback),
+      registerCallback({ run: call, ...callback }) {
+        // The client says when a hook is due, and one that is not for previews may change things.
+        const changes = callback.kind === "hook" && !callback.onDryRun;
+        const guarded = async (request: never) => {
+          if (changes) await permissions().require(run, "change");
+          return call(request);
+        };
+        return peer.call("lend", handle, callbacks.add(guarded), callback);
+      },
       finish: () => peer.call("finish", handle),
     };
     const monitor = { ...methods, ...(version >= 2 && lending), log: logFor(handle) } as Monitor;
-    monitors.set(handle, monitor);
+    monitors.set(key, monitor);
     return monitor;
   }
 
@@ -161,7 +170,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
     const stop = new AbortController();
     const done = requireRun(run).then(() => {
       lastProgram = programFolder(options, name);
-      return nodeProgram(launcher, lastProgram)(monitorFor(monitor), run, stop.signal);
+      return nodeProgram(launcher, lastProgram)(monitorFor(monitor, run), run, stop.signal);
     });
     programs.set(monitor, { stop, done });
     await done.finally(() => programs.delete(monitor));
@@ -194,7 +203,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
       const { provider, run, cwd } = providers.get(handle);
       await requireRun(run);
       checkPaths(request, cwd);
-      return callMethod(provider, ["construct", "call"], method, request, monitorFor(monitor), run);
+      return callMethod(provider, ["construct", "call"], method, request, monitorFor(monitor, run), run);
     },
 
     async unload(handle) {
@@ -236,8 +245,9 @@ export function createSession({ options, launcher, operations, openBucket, user,
     },
 
     async callback(handle, request) {
-      // A transform hands its inputs back, and a path in them would then pass for the program's own.
-      checkPaths(request, lastProgram ?? launcher.cwd);
+      // A transform hands these back, and a path in them would then pass for the program's own.
+      const { inputs, options: given } = (request ?? {}) as Record<string, unknown>;
+      guard.check([inputs, given], lastProgram ?? launcher.cwd);
       const answer = await callbacks.get(handle)(request as never);
       guard.allow(answer);
       return answer;
