@@ -80,6 +80,16 @@ async function changedInputs(given: unknown, olds: Properties, owner: string, or
   });
 }
 
+/** A misnamed part, such as the `opts` of Pulumi's SDK, must not pass for no change. `given` may be spread into it. */
+async function changesOf<Given extends object, Result>(transform: (given: Given) => Result, given: Given) {
+  const result = await transform(given);
+  if (!result) return undefined;
+  const isPlain = typeof result === "object" && Object.getPrototypeOf(result) === Object.prototype;
+  const stray = isPlain && Object.keys(result).find((key) => !Object.hasOwn(given, key));
+  if (isPlain && !stray) return result;
+  throw new Error(`it must give inputs, options, both or nothing${stray ? `, and not "${stray}"` : ""}`);
+}
+
 export function lendTransform(run: Run, transform: Transform, kind: "transform" | "stack-transform"): Promise<string> {
   const lentAt = run.declared;
   const callback: Callback = {
@@ -89,7 +99,7 @@ export function lendTransform(run: Run, transform: Transform, kind: "transform" 
       // To depend on a component is to depend on what was declared in it earlier, and so never on oneself.
       const order = run.orders?.get(owner) ?? lentAt;
       const options = fromOptions(run, before, parent);
-      const result = await transform({ type, name, custom, inputs: shownFields(inputs), options });
+      const result = await changesOf(transform, { type, name, custom, inputs: shownFields(inputs), options });
       return {
         inputs: result?.inputs && (await changedInputs(result.inputs, inputs, owner, order)),
         options: result?.options && (await toOptions(result.options, options, before, owner, order)),
@@ -113,7 +123,7 @@ export function callbackContext(run: Run): CallbackContext {
       const callback: Callback = {
         kind: "invoke-transform",
         async run({ token, inputs, options }) {
-          const result = await transform({
+          const result = await changesOf(transform, {
             token,
             inputs: shownFields(inputs),
             options: fromInvokeOptions(run, options),

@@ -31,6 +31,8 @@ export const PLACES = [
   "import",
   "option",
   "dynamic",
+  "transform",
+  "hook",
 ] as const;
 export const WORDINGS = ["raw", "trimmed", "lines", "json", "goJson", "twice", "url", "query", "urlOfJson"] as const;
 export const ECHOES = ["same", "moved", "nested", "reversed", "embedded", "asKey"] as const;

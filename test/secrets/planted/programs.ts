@@ -63,7 +63,7 @@ export function yamlOf({ secret: text, origin, turns, place }: Case, version: Ve
 }
 
 export function functionsOf({ secret: text, origin, turns, place }: Case, version: Version, dynamicProvider) {
-  return defineProgram(({ config, resource, provider, invoke, read, remoteComponent, dynamic }) => {
+  return defineProgram(({ config, resource, provider, invoke, read, remoteComponent, dynamic, hook, errorHook }) => {
     if (version === "removed") return {};
     const asText = (value) =>
       output(value).apply((plain) => (typeof plain === "string" ? plain : JSON.stringify(plain)));
@@ -91,7 +91,7 @@ export function functionsOf({ secret: text, origin, turns, place }: Case, versio
     );
     const inputs = { p: value, list: listOf(value, secret("another"), version), size: version };
     const thing = (given, options?) => resource(THING, "target", given, options);
-    const quoted = () => asText(value).apply((plain) => Promise.reject(new Error(`It cannot be ${plain}`)));
+    const refusing = (given) => asText(given).apply((plain) => Promise.reject(new Error(`It cannot be ${plain}`)));
     const target = {
       property: () => thing(inputs),
       name: () => thing({ p: asText(value).apply((key) => ({ [key]: new Date(0) })) }),
@@ -102,8 +102,14 @@ export function functionsOf({ secret: text, origin, turns, place }: Case, versio
       component: () => remoteComponent("t:index:Group", "target", inputs),
       read: () => read(THING, "target", "existing", inputs),
       import: () => thing(inputs, { import: "existing" }),
-      option: () => thing({ p: quoted() }),
+      option: () => thing({ p: refusing(value) }),
       dynamic: () => dynamic(dynamicProvider, "target", inputs),
+      transform: () => thing(inputs, { transforms: [({ inputs }) => ({ inputs: { ...inputs, moved: inputs.p } })] }),
+      hook() {
+        const quote = hook("quote", ({ newInputs }) => refusing(newInputs?.p), { onDryRun: true, ignoreErrors: true });
+        const once = errorHook("once", ({ errors }) => errors.length < 2 || Promise.reject(new Error(errors.join())));
+        return thing(inputs, { hooks: { beforeCreate: [quote], afterUpdate: [quote], onError: [once] } });
+      },
     }[place]();
     return { out: target.echo };
   });
