@@ -1,4 +1,5 @@
 // Runs chains of steps side by side. A chain waits only for chains planned before it, so none can deadlock.
+import { isDefaultProvider } from "../model/urn.ts";
 import { skipReason } from "../plan/causes.ts";
 import type { Visit } from "../plan/ledger.ts";
 import type { Chain, Step } from "../plan/steps.ts";
@@ -37,7 +38,7 @@ export class Executor {
       run.reporter.end(skipped);
       return false;
     }
-    return run.slots.run(async () => {
+    const runSteps = async () => {
       for (const step of steps) {
         // After the new object is made, `replace` shows it as it turned out.
         const current = step.op === "replace" && visit.result ? { ...step, new: visit.result } : step;
@@ -46,7 +47,9 @@ export class Executor {
         if (!ok) return false;
       }
       return true;
-    });
+    };
+    // Hooks that hold every slot may be waiting for it, with an invoke.
+    return isDefaultProvider(visit.goal.state.urn) ? runSteps() : run.slots.run(runSteps);
   }
 }
 

@@ -34,6 +34,7 @@ import { ProviderChooser } from "./provider-choice.ts";
 import { downgrade, STORED, withOutputDependencies, withoutUnknowns } from "./providers/conversions.ts";
 import { withPlugin } from "./providers/plugin-inputs.ts";
 import type { Run } from "./run.ts";
+import { loadHooks } from "./step-runner.ts";
 import { trackUnmade } from "./unmade.ts";
 
 const FEATURES = [
@@ -61,12 +62,9 @@ export type RootOutputs = { readonly urn: string; readonly outputs: Properties }
 export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
   const { info, ledger, outcome } = run;
   const { redactor } = run.reporter;
-  const chooser = new ProviderChooser(run, {
-    deploy: (goal) =>
-      closed
-        ? Promise.reject(new StackstepError("invalid-program", "A hook cannot be the first to use it"))
-        : registrar.deploy(goal),
-  });
+  const chooser = new ProviderChooser(run, (goal) =>
+    closed ? loadHooks().then((hooks) => hooks.providerForHooks(run, goal)) : registrar.deploy(goal),
+  );
   const stateOf = (urn: Value | undefined) => ledger.visits.get(urn as string)?.goal.state;
   const unmade = trackUnmade(stateOf);
   const serving = new Set<Promise<unknown>>();
@@ -265,6 +263,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     log(diagnostic) {
       complained ||= diagnostic.severity === "error";
       outcome.report(diagnostic);
+      if (closed && complained) outcome.stop();
     },
   };
 

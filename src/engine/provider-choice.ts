@@ -8,7 +8,6 @@ import { isDefaultProvider, makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUr
 import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
 import type { RunInfo } from "../ports/program.ts";
-import type { Registrar } from "./deployer.ts";
 import { checkProviderReference } from "./goals.ts";
 import {
   defaultProviderName,
@@ -21,10 +20,11 @@ import { referenceTo } from "./providers/registry.ts";
 import type { Run } from "./run.ts";
 
 type ByPackage = Readonly<Record<string, string>>;
+type Deploy = (goal: Goal) => Promise<{ readonly result?: ResourceState | undefined }>;
 
 export class ProviderChooser {
   readonly #run: Pick<Run, "info" | "outcome">;
-  readonly #registrar: Pick<Registrar, "deploy">;
+  readonly #deploy: Deploy;
   readonly #packages = new Map<string, PluginSpec>();
   readonly #newest: ReadonlyMap<string, PluginSpec>;
   /** By the default provider's URN. */
@@ -32,9 +32,9 @@ export class ProviderChooser {
   /** By a parent's URN: the explicit providers that its children inherit. */
   readonly #inherited = new Map<string, ByPackage>();
 
-  constructor(run: Pick<Run, "info" | "outcome" | "ledger">, registrar: Pick<Registrar, "deploy">) {
+  constructor(run: Pick<Run, "info" | "outcome" | "ledger">, deploy: Deploy) {
     this.#run = run;
-    this.#registrar = registrar;
+    this.#deploy = deploy;
     this.#newest = newestPlugins(run.ledger.olds.resources);
   }
 
@@ -97,7 +97,7 @@ export class ProviderChooser {
     }
     const goal = defaultProviderGoal(info, plugin);
     try {
-      const { result } = await this.#registrar.deploy(goal);
+      const { result } = await this.#deploy(goal);
       if (result) return referenceTo(result);
     } catch (error) {
       // Reported here, once, and not by each resource that waits for the provider.

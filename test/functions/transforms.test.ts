@@ -197,6 +197,9 @@ test("invoke transforms change the arguments and the provider, in order", async 
 
 test.each([
   [() => Promise.reject(new Error("not today")), "A transform failed: not today"],
+  [() => ({ opts: { protect: true } }), 'or nothing, and not "opts"'],
+  [() => "protect", "must give inputs, options, both or nothing"],
+  [({ options }) => options.dependsOn[0].urn.apply(() => ({ inputs: {} })), "must give inputs, options, both"],
   [() => ({ inputs: [1] }), "expected an object of properties"],
   [() => ({ options: { protec: true } }), 'there is no option "protec"'],
   [({ options }) => ({ options: { parent: options.dependsOn[0] } }), "cannot change the parent"],
@@ -271,4 +274,28 @@ test("hooks run for a remote component, retry a call, and can invoke during a de
   await stack.destroy({ program, runProgram: true, approve: () => true });
   expect(log).toEqual([expect.stringMatching(/^made site https:/), "retry create", "going site"]);
   expect(await state()).toEqual({});
+});
+
+test("a transform that changes nothing leaves a child with its parent's default provider", async () => {
+  const { up, state } = await openStack();
+  await up(({ resource, transform }) => {
+    transform((given) => given);
+    resource(THING, "child", {}, { parent: resource(THING, "parent", {}, { version: "1.0.0" }) });
+  });
+  const { parent, child } = await state();
+  expect(child.provider).toBe(parent.provider);
+});
+
+test("a hook can be the first to use a default provider, with one slot and after the program's end", async () => {
+  const { up, state } = await openStack();
+  const asked = [];
+  const program =
+    (...names) =>
+    ({ resource, invoke, hook }) => {
+      const ask = [hook("ask", ({ name }) => invoke("other:index:find", {}).apply(() => asked.push(name)))];
+      for (const name of names) resource(THING, name, {}, { hooks: { beforeCreate: ask, beforeDelete: ask } });
+    };
+  await up(program("a"), { parallel: 1 });
+  await up(program(), { parallel: 1 });
+  expect([asked, Object.keys(await state())]).toEqual([["a", "a"], ["shop-dev"]]);
 });

@@ -14,7 +14,11 @@ export class Callbacks {
   readonly #stopped: Promise<unknown>;
 
   constructor(run: Needs) {
-    this.#stopped = new Promise((resolve) => run.outcome.signal.addEventListener("abort", resolve));
+    const { signal } = run.outcome;
+    // The run may have stopped while this file was loading.
+    this.#stopped = new Promise((resolve) =>
+      signal.aborted ? resolve(undefined) : signal.addEventListener("abort", resolve),
+    );
     this.transforms = new Transforms(run, this.#stopped);
   }
 

@@ -6,25 +6,25 @@ import type { StepOp, StepReport } from "../../model/steps.ts";
 import { nameOf } from "../../model/urn.ts";
 import { isArray, isObject, isUnknown, mapValues } from "../../model/values.ts";
 import { problem } from "../../plan/questions.ts";
-import { type Step, subjectOf } from "../../plan/steps.ts";
+import { type Goal, type Step, subjectOf } from "../../plan/steps.ts";
 import type { ErrorHookRequest, HookOptions, HookRequest } from "../../ports/callbacks.ts";
 import type { Effect } from "../effects.ts";
 import type { Run } from "../run.ts";
 import type { Hook } from "./callbacks.ts";
 
-type Needs = Pick<Run, "info" | "ledger" | "outcome" | "program" | "providers" | "recorder">;
+type Needs = Pick<Run, "info" | "ledger" | "outcome" | "program" | "providers" | "recorder" | "reporter">;
 type Operation = ErrorHookRequest["failedOperation"];
 
 const MAX_ATTEMPTS = 100;
+const WITHOUT_HOOKS = `If there is no such program, export the state, remove "resourceHooks" and import it`;
 
+/** A discard has no hooks: its object lives on, and a delete hook might empty it. */
 const OPERATIONS: Partial<Record<StepOp, Operation>> = {
   create: "create",
   "create-replacement": "create",
   update: "update",
   delete: "delete",
   "delete-replaced": "delete",
-  discard: "delete",
-  "discard-replaced": "delete",
 };
 
 const MOMENTS = {
@@ -75,7 +75,7 @@ async function callHooks(run: Needs, step: StepReport, moment: HookMoment, reque
     const hook: Hook | undefined = callbacks?.hooks.get(name);
     const label = `${moment} hook ${JSON.stringify(name)}`;
     if (!callbacks || hook?.kind !== (moment === "onError" ? "error-hook" : "hook")) {
-      const advice = step.new ? "" : ". Keep it in the program until the resource is deleted";
+      const advice = step.new ? "" : `. Keep it in the program until the resource is deleted. ${WITHOUT_HOOKS}`;
       throw new StackstepError("hook-missing", `The program has not registered the ${label}${advice}`);
     }
     if (hook.kind === "hook" && run.info.preview && !hook.onDryRun) continue;
@@ -114,7 +114,7 @@ export async function withHooks(
 
   const errors: string[] = [];
   const retries = (message: string, lost = false) => {
-    errors.unshift(message);
+    errors.unshift(run.reporter.text(message));
     return shouldRetry(run, step, { ...requestOf(step), failedOperation: operation, errors: [...errors] }, lost);
   };
   let unhealthy: Effect["result"];
@@ -184,8 +184,21 @@ export function refuseDeleteHooks({ ledger, outcome }: Needs): void {
   for (const resource of ledger.olds.resources) {
     const { beforeDelete = [], afterDelete = [] } = namesIn(resource);
     const names = [...new Set([...beforeDelete, ...afterDelete])].map((name) => JSON.stringify(name)).join(", ");
-    const advice = "so the destroy must run its program: give runProgram, or --run-program";
-    if (names)
-      outcome.report(problem("hook-missing", resource.urn, `${resource.urn} has delete hooks (${names}), ${advice}`));
+    const advice = "so the destroy must run its program: give program and runProgram, or --run-program";
+    const message = `${resource.urn} has delete hooks (${names}), ${advice}. ${WITHOUT_HOOKS}`;
+    if (names) outcome.report(problem("hook-missing", resource.urn, message));
   }
+}
+
+/** A default provider that a hook is the first to use, once the program has ended. It is not recorded. */
+export async function providerForHooks({ providers }: Pick<Run, "providers">, { state }: Goal) {
+  const { inputs, failures = [] } = await providers.checkConfig(state, {}, state.inputs);
+  if (failures.length > 0)
+    throw new StackstepError(
+      "check-failed",
+      failures.map(({ property, reason }) => `${property} ${reason}`).join("; "),
+    );
+  const result = { ...state, inputs, id: "for-hooks" };
+  providers.register(result);
+  return { result };
 }

@@ -304,3 +304,43 @@ test("a cancelled run gives up on a hook that never ends, and keeps the object",
   expect(errors).toMatchObject([{ code: "hook-failed", message: expect.stringContaining("still running 30 s after") }]);
   expect(stack.get("a").id).toBe("a-1");
 });
+
+story(
+  "an object that is only given up has no delete hooks",
+  [a(ALL)],
+  {
+    op: "destroy",
+    program: [{ name: "a", kind: "read", id: "a-1" }],
+    options: { runProgram: true },
+    keepsHooks: true,
+    gives: { calls: ["read a-1"], ids: [] },
+  },
+  [a(ALL)],
+  { ...keeping({ name: "b", import: "a-2", inputs: { name: "a-v2" } }), gives: { calls: ["read a-2"], ids: ["a-2"] } },
+);
+
+story("a destroy that is refused says how to do without the program", [a(ALL)], {
+  op: "destroy",
+  gives: { error: 'export the state, remove "resourceHooks" and import it' },
+});
+
+test("an error that a hook logs stops the deletes", async () => {
+  const stack = await Stack.with([a({ beforeDelete: ["complain"] })]);
+  const { errors } = await stack.withMonitor(async (monitor) => {
+    const run = async () => monitor.log({ severity: "error", message: "There is no backup" });
+    await monitor.registerCallback({ kind: "hook", name: "complain", run });
+    await monitor.finish();
+  });
+  expect([errors.map(({ message }) => message), stack.cloud.objects.size]).toEqual([["There is no backup"], 1]);
+});
+
+test("a run that stops as its first transform is lent does not wait for it", async () => {
+  const stop = new AbortController();
+  const body = async (monitor, declare) => {
+    const lent = monitor.registerCallback({ kind: "stack-transform", run: () => new Promise(() => {}) });
+    const declared = declare("a");
+    stop.abort();
+    await Promise.all([lent, declared]);
+  };
+  expect((await new Stack().withMonitor(body, { signal: stop.signal })).status).toBe("cancelled");
+});
