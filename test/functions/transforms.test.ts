@@ -198,6 +198,7 @@ test("invoke transforms change the arguments and the provider, in order", async 
 test.each([
   [() => Promise.reject(new Error("not today")), "A transform failed: not today"],
   [() => ({ opts: { protect: true } }), 'or nothing, and not "opts"'],
+  [(given) => ({ ...given, name: "b" }), 'or nothing, and not "name"'],
   [() => "protect", "must give inputs, options, both or nothing"],
   [({ options }) => options.dependsOn[0].urn.apply(() => ({ inputs: {} })), "must give inputs, options, both"],
   [() => ({ inputs: [1] }), "expected an object of properties"],
@@ -298,4 +299,10 @@ test("a hook can be the first to use a default provider, with one slot and after
   await up(program("a"), { parallel: 1 });
   await up(program(), { parallel: 1 });
   expect([asked, Object.keys(await state())]).toEqual([["a", "a"], ["shop-dev"]]);
+});
+
+test.each(["transforms", "transformations"])("%s must be a list", async (option) => {
+  const { up } = await openStack();
+  const run = up(({ resource }) => void resource(THING, "a", {}, { [option]: adding("x") }));
+  expect((await failureOf(run)).message).toContain(`"a": ${option} must be a list of functions`);
 });

@@ -80,14 +80,17 @@ async function changedInputs(given: unknown, olds: Properties, owner: string, or
   });
 }
 
-/** A misnamed part, such as the `opts` of Pulumi's SDK, must not pass for no change. `given` may be spread into it. */
+/** A misnamed part, such as the `opts` of Pulumi's SDK, or a new name must not pass for no change. */
 async function changesOf<Given extends object, Result>(transform: (given: Given) => Result, given: Given) {
+  const kept = new Map(Object.entries(given));
   const result = await transform(given);
   if (!result) return undefined;
   const isPlain = typeof result === "object" && Object.getPrototypeOf(result) === Object.prototype;
-  const stray = isPlain && Object.keys(result).find((key) => !Object.hasOwn(given, key));
+  const [stray] = Object.entries(isPlain ? result : {}).filter(
+    ([key, value]) => key !== "inputs" && key !== "options" && value !== kept.get(key),
+  );
   if (isPlain && !stray) return result;
-  throw new Error(`it must give inputs, options, both or nothing${stray ? `, and not "${stray}"` : ""}`);
+  throw new Error(`it must give inputs, options, both or nothing${stray ? `, and not "${stray[0]}"` : ""}`);
 }
 
 export function lendTransform(run: Run, transform: Transform, kind: "transform" | "stack-transform"): Promise<string> {

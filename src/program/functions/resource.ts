@@ -102,6 +102,8 @@ export function declare(run: Run, defaultParent: ResourceNode, given: Declaratio
   }
   const order = nextOrder(run, owner);
   const parent = given.options.parent ? nodeOf(given.options.parent, owner, "parent") : defaultParent;
+  for (const option of ["transforms", "transformations"] as const)
+    if (!Array.isArray(given.options[option] ?? [])) throw misuse(owner, `${option} must be a list of functions`);
   const transformations = [...(given.options.transformations ?? []), ...parent.transformations];
   const declaration = transform(given, transformations);
   const { kind, type, options } = declaration;
