@@ -165,8 +165,10 @@ async function shouldRetry(run: Needs, step: Step, request: ErrorHookRequest, lo
   return !lost;
 }
 
-/** `done` is a step that has succeeded, so a hook that fails now fails the run and not the step. Never rejects. */
-export async function afterHooks(run: Needs, done: StepReport): Promise<void> {
+/** `last` is a step that has succeeded, so a hook that fails now fails the run and not the step. Never rejects. */
+export async function afterHooks(run: Needs, last: StepReport): Promise<void> {
+  // A component gives its outputs under its last step, which follows the create if it was replaced.
+  const done = last.op === "replace" && !last.new?.custom ? { ...last, op: "create-replacement" as const } : last;
   const operation = OPERATIONS[done.op];
   if (!operation || (!done.new && done.old?.pendingReplacement)) return;
   try {
@@ -196,7 +198,7 @@ export async function providerForHooks({ providers }: Pick<Run, "providers">, { 
   if (failures.length > 0)
     throw new StackstepError(
       "check-failed",
-      failures.map(({ property, reason }) => `${property} ${reason}`).join("; "),
+      failures.map(({ property, reason }) => `${property} ${reason}`.trim()).join("; "),
     );
   const result = { ...state, inputs, id: "for-hooks" };
   providers.register(result);

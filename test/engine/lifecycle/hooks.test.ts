@@ -305,6 +305,12 @@ test("a cancelled run gives up on a hook that never ends, and keeps the object",
   expect(stack.get("a").id).toBe("a-1");
 });
 
+const triggered = (replacementTrigger) => [group("g", { hooks: around("Create"), replacementTrigger })];
+story("a replaced component has both of its create hooks", triggered(1), {
+  up: triggered(2),
+  gives: { calls: ["note g", "note g"] },
+});
+
 story(
   "an object that is only given up has no delete hooks",
   [a(ALL)],
