@@ -82,6 +82,7 @@ export function serveProgram(monitor: Monitor, link: Link) {
   const serve = serveBytes((router) => {
     routeEngine(router, log);
     service = routeMonitor(router, locating, {
+      takesSkips: true,
       hashAssets: assetsOf(inside, settings.simulated, log),
       invokeCallback: (_, token, request) => counted("callbacks", () => inside.invokeCallback(token, request)),
     });

@@ -1,8 +1,9 @@
 // pulumirpc.ResourceMonitor over a transport in memory, as a host with no sockets or files serves it.
 import { Code, createClient, createRouterTransport } from "@connectrpc/connect";
 import { expect, test } from "vitest";
+import { hasSdkBefore } from "../../src/node/plugins/node-sdk.ts";
 import { Engine } from "../../src/rpc/gen/pulumirpc/engine_pb.ts";
-import { ResourceMonitor, ResourceMonitorFeature } from "../../src/rpc/gen/pulumirpc/resource_pb.ts";
+import { ResourceMonitor, ResourceMonitorFeature, Result } from "../../src/rpc/gen/pulumirpc/resource_pb.ts";
 import { routeEngine } from "../../src/rpc/monitor/engine-service.ts";
 import { routeMonitor } from "../../src/rpc/monitor/service.ts";
 import { Stack } from "./support.ts";
@@ -60,6 +61,19 @@ test("an SDK is told that a skipped create is unknown, and so is an invoke that 
   }
   await new Stack().withMonitor(body, { options: { targets: ["**::other"] } });
   expect(answers).toEqual([true, true, false]);
+});
+
+test("an SDK that takes skips, as the one built into the sandbox does, is told of a skipped create so", async () => {
+  expect([230, 252].map((minor) => hasSdkBefore(import.meta.dirname, minor))).toEqual([false, true]);
+  const results = [];
+  async function body(monitor) {
+    for (const takesSkips of [true, false]) {
+      const request = { type: "test:index:Thing", name: String(takesSkips), custom: true };
+      results.push((await clientOf(monitor, { takesSkips }).registerResource(request)).result);
+    }
+  }
+  await new Stack().withMonitor(body, { options: { targets: ["**::other"] } });
+  expect(results).toEqual([Result.SKIP, Result.SUCCESS]);
 });
 
 test("GetDeploymentInfo gives the run, and only the features that the caller can use", async () => {

@@ -35,6 +35,19 @@ test("a program stays for the hook of one resource when another has failed", asy
   expect(readFileSync(join(root, "hooks.log"), "utf8")).toBe("made slow\n");
 });
 
+test("a destroy can run a program that applies the outputs of what is gone already", async () => {
+  const { root, stack } = await stackOn();
+  const options = { program: { gateway: true }, config: { derived: true } };
+  await stack.up(options);
+  const { resources } = await stack.snapshot();
+  await stack.edit({ kind: "delete", urn: resources.find(({ urn }) => urn.endsWith("::gone")).urn });
+  await stack.destroy({ ...options, runProgram: true });
+  expect([(await stack.snapshot()).resources, readFileSync(join(root, "hooks.log"), "utf8")]).toEqual([
+    [],
+    "going stays: true\n",
+  ]);
+});
+
 test("in version 1 of the protocol, a program or a component with hooks says what to upgrade", async () => {
   const { stack } = await stackOn(async (url) => (await recordingProxy(url)).url);
   const { result } = await failureOf(stack.preview({ program: { gateway: true } }));

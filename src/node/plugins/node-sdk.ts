@@ -35,6 +35,13 @@ const entryPoint = (folder: string, entry: string) =>
   resolveFrom(join(folder, "index.js"), `@pulumi/pulumi/cmd/${entry}`);
 export const hasSdk = (folder: string): boolean => entryPoint(folder, "run") !== undefined;
 
+/** Whether the folder's SDK is older than 3.`minor`. */
+export function hasSdkBefore(folder: string, minor: number): boolean {
+  const file = resolveFrom(join(folder, "index.js"), "@pulumi/pulumi/package.json");
+  const found = file && /"version":\s*"3\.(\d+)\./.exec(readFileSync(file, "utf8"));
+  return found ? Number(found[1]) < minor : false;
+}
+
 // The SDK needs TypeScript's JavaScript API, which ends with version 6. If it finds none at all, it uses its own copy.
 const HIDE_TYPESCRIPT = `const Module = require("node:module");
 const resolve = Module._resolveFilename;

@@ -12,7 +12,7 @@ import { callbackClient } from "./callbacks.ts";
 import { serveGrpc } from "./grpc-server.ts";
 import type { Launcher } from "./launcher.ts";
 import { withFileHashes } from "./local-assets.ts";
-import { readNodeProject, sdkCommand, workingFolder } from "./node-sdk.ts";
+import { hasSdkBefore, readNodeProject, sdkCommand, workingFolder } from "./node-sdk.ts";
 
 export function nodeProgram(launcher: Launcher, directory: string, { byCommand = false } = {}): Program {
   const folder = resolve(directory);
@@ -35,6 +35,7 @@ export function nodeProgram(launcher: Launcher, directory: string, { byCommand =
     const server = await serveGrpc((router) => {
       routeEngine(router, log);
       service = routeMonitor(router, simulated?.monitor ?? monitor, {
+        takesSkips: hasSdkBefore(cwd, 252),
         invokeCallback,
         hashAssets,
         run: wireRunInfo(run),

@@ -17,7 +17,7 @@ import { fromStruct, toStruct } from "../wire.ts";
 import { callbacksOver, type InvokeCallback } from "./callbacks.ts";
 import { fromChoice, fromRegisterRequest, fromUrnLists, toUrnLists, withMappings } from "./registration.ts";
 
-/** An SDK takes any other result than success for an error, and to be left out by the targets is none. */
+/** Today's SDKs take any other result than success for an error, and to be left out by the targets is none. */
 const RESULTS = { failed: Result.FAIL, skipped: Result.SKIP, "not-targeted": Result.SUCCESS };
 
 /** A monitor has these if it takes callbacks. */
@@ -36,6 +36,8 @@ export type { InvokeCallback };
 export interface Caller {
   /** Without it, a newer SDK asks for each feature, and holds back its invokes itself. */
   run?: Partial<Omit<DeploymentInfo, "$typeName" | "$unknown" | "supportedFeatures">>;
+  /** Its SDK is older than 3.252. Only a resource that is reported as skipped has unknown outputs there. */
+  takesSkips?: boolean;
   /** Reaches the caller's transforms and hooks. */
   invokeCallback?: InvokeCallback;
   /** Adds the hashes of assets that only the caller's side can read, such as its files. */
@@ -52,7 +54,7 @@ export interface MonitorService {
 export function routeMonitor(
   router: ConnectRouter,
   monitor: Monitor,
-  { run, invokeCallback, hashAssets = async (values) => values, track = (work) => work }: Caller = {},
+  { run, takesSkips, invokeCallback, hashAssets = async (values) => values, track = (work) => work }: Caller = {},
 ): MonitorService {
   const values = (struct: JsonObject | undefined) => hashAssets(fromStruct(struct));
   const callbacks = invokeCallback && monitor.registerCallback && callbacksOver(invokeCallback, values);
@@ -159,8 +161,8 @@ export function routeMonitor(
         inputs: withMappings(await values(request.object), request),
       };
       const { urn, id, outputs, failed, propertyDependencies } = await stepping(monitor.registerResource(registration));
-      const result = failed ? RESULTS[failed] : Result.SUCCESS;
       const unknown = failed === "not-targeted";
+      const result = failed ? RESULTS[unknown && takesSkips ? "skipped" : failed] : Result.SUCCESS;
       return {
         urn,
         id,
