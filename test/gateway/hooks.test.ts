@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { startGateway } from "../../src/entries/gateway.ts";
 import { defineProgram } from "../../src/entries/program.ts";
 import { ASSET, SIGNATURE } from "../../src/model/values.ts";
+import { SIMULATED_FEATURE } from "../../src/ports/program.ts";
 import { connect } from "../../src/rpc/connect.ts";
 import { createEngine } from "../../src/stack/engine.ts";
 import { recordingProxy } from "./conversation.ts";
@@ -73,7 +74,7 @@ test("one who may only preview can neither call a hook nor have a transform vouc
   const remote = connect({ gateway: { url: gateway.url, token: gateway.token } });
   const [lent, stop] = [{}, new AbortController()];
   const monitor = {
-    supportsFeature: async () => true,
+    supportsFeature: async (id) => id !== SIMULATED_FEATURE,
     registerResource: async ({ type, name }) => ({ urn: urnOf(name, type), id: "", outputs: {}, settled: false }),
     registerResourceOutputs: async () => {},
     invoke: () => new Promise(() => {}),

@@ -4,7 +4,7 @@ import { recordOf } from "../../../backend/bucket/calls.ts";
 import { StackstepError } from "../../../model/errors.ts";
 import type { Diagnostic } from "../../../model/source.ts";
 import { parseUrn } from "../../../model/urn.ts";
-import type { Monitor, RunInfo } from "../../../ports/program.ts";
+import { type Monitor, type RunInfo, SIMULATED_FEATURE } from "../../../ports/program.ts";
 import type { Capabilities, Provider } from "../../../ports/provider.ts";
 import { projectConfig } from "../../../program/nodejs/project.ts";
 import { callMethod, createHandles, remoteObject } from "../../../rpc/calls/handles.ts";
@@ -99,6 +99,8 @@ export function createSession({ options, launcher, operations, openBucket, user,
     const known = monitors.get(key);
     if (known) return known;
     const methods = remoteObject(MONITOR_METHODS, async (method, ...args) => {
+      // Version 1 has no simulated runs, and its clients were never asked.
+      if (version < 2 && method === "supportsFeature" && args[0] === SIMULATED_FEATURE) return false;
       guard.allow(args);
       return peer.call("monitor", handle, method, args);
     });
