@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { serveProvider } from "../../src/node/gateway/serve-provider.ts";
-import { fakeCloud, gate, holding, never, objectsIn, things } from "../stack/support.ts";
+import { fakeCloud, gate, holding, objectsIn, things } from "../stack/support.ts";
 import { killBrowser, launchProfile, type Site, serveEnginePage } from "./support/index.ts";
 
 const SECRET = "canary7f3a9";
@@ -59,7 +59,7 @@ const up = (page, size, options = {}) =>
 const snapshotOf = (page) => page.evaluate(() => stack.snapshot({ showSecrets: true }));
 
 test("a browser that is killed during an update and a create forgets neither", async () => {
-  const [updated, created] = [gate(), gate()];
+  const [updated, created, killed] = [gate(), gate(), gate()];
   const lost = new Map([
     ["update b", updated],
     ["create c", created],
@@ -67,7 +67,7 @@ test("a browser that is killed during an update and a create forgets neither", a
   const { profile, cloud, launch, openTab } = await setUp(({ method, name }, act) => {
     const answer = act();
     lost.get(`${method} ${name}`)?.open();
-    return lost.delete(`${method} ${name}`) ? never : answer;
+    return lost.delete(`${method} ${name}`) ? killed.opened.then(() => answer) : answer;
   });
   const doomed = await launch();
   const first = await openTab(doomed);
@@ -76,6 +76,8 @@ test("a browser that is killed during an update and a create forgets neither", a
   await Promise.all([updated.opened, created.opened]);
   await killBrowser(doomed);
   await cutOff;
+  // The server holds back recovery's Read until the update has ended.
+  killed.open();
 
   const files = readdirSync(profile, { recursive: true }).map((name) => join(profile, name));
   const stored = files.filter((file) => file.includes("IndexedDB") && statSync(file).isFile());

@@ -25,7 +25,7 @@ it.each([
   ["src/stack/a.ts", "@connectrpc/connect", "only rpc and node may"],
   ["src/rpc/a.ts", "@connectrpc/connect-node", "only node may"],
   ["src/stack/a.ts", "idb", "only store may"],
-  ["playground/a.ts", "comlink", "only worker may"],
+  ["src/stack/a.ts", "comlink", "only worker and playground may"],
   ["src/elements/a.ts", "@codemirror/view", "it is not a dependency of the package"],
   ["src/node/cli/a.ts", "../../model/b.ts", "the command line may use only the entry points and Node's adapters"],
   ["src/node/cli/a.ts", "yaml", "the command line may use no library but Node's"],
