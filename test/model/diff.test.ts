@@ -12,7 +12,7 @@ const planner = (olds, news) => differences(olds, news).map(({ path }) => format
 const reader = (olds, news) =>
   propertyChangesBetween({ inputs: olds, outputs: {} }, { inputs: news, outputs: {} }).map(({ path }) => path);
 const provider = (oldInputs, news) =>
-  Object.keys(diff({}, { oldInputs, news, ignoreChanges: [] }, { replaces: () => false }).detailedDiff ?? {});
+  Object.keys(diff({}, { oldInputs, news, ignoreChanges: [] }, () => () => ({ effect: "update" })).detailedDiff ?? {});
 
 test.each([
   ["a nested value", { a: [1, 2] }, { a: [1, 3] }, ["x.a[1]"], ["x.a[1]"], ["x.a[1]"]],
