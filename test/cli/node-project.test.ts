@@ -62,3 +62,11 @@ test("a project that is not installed is told to be", async () => {
   const { status, err } = await cli(["preview", project({ "Pulumi.yaml": PROJECT, "index.js": "" }).folder]);
   expect([status, err]).toEqual([1, expect.stringContaining("Run npm install")]);
 });
+
+test("a script is not taken for YAML, and an import's YAML is not offered for pasting", async () => {
+  const { args, path } = nodeProject("");
+  const script = await cli(["preview", path("index.js")]);
+  expect([script.status, script.err]).toEqual([2, expect.stringContaining("Name its project's folder")]);
+  const imported = await cli(["import", "acme:index:Thing", "old", "old-1", ...args]);
+  expect([imported.status, imported.out]).toEqual([0, expect.stringContaining("Declare in the program's code")]);
+});

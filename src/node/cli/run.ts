@@ -84,7 +84,8 @@ async function requireIntegrity(
 async function runOn(stack: Stack, spec: RunSpec, flags: RunFlags, terminal: Terminal, more: OperationOptions) {
   const { command, preview } = spec;
   const options = await operationOptions(stack, flags);
-  const display = runDisplay(terminal, { ...stack, command, flags, progress: !preview && stack.mode === "real" });
+  const progress = !preview && stack.mode === "real";
+  const display = runDisplay(terminal, { ...stack, command, flags, progress, isNode: spec.program?.isNode ?? false });
   const result = await spec
     .run(stack, { ...options, ...more, previewOnly: preview, wait: flags.wait, onEvent: display.onEvent })
     .catch((error) => (error instanceof RunError ? error.result : Promise.reject(error)));

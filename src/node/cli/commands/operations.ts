@@ -45,6 +45,8 @@ function operation<const T extends FlagTable>(
     adoptions(common.adopt);
     const runProgram = mayRun && (common["run-program"] || /^(1|true)$/i.test(terminal.env.PULUMI_RUN_PROGRAM ?? ""));
     const file = given[operands.length] ?? (isUpdate || runProgram ? "." : undefined);
+    if (file && /\.[cm]?[jt]s$/.test(file) && (await ifPresent(stat(file)))?.isFile())
+      throw new UsageError(`${file} is a script. Name its project's folder, which holds Pulumi.yaml`);
     const program = file === undefined ? undefined : await openProgramFolder(file, common["allow-read"] ?? []);
     const preview = name === "preview" || common["preview-only"] === true;
     const fromNothing = program !== undefined && (isUpdate || name === "import");

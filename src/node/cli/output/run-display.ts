@@ -12,6 +12,8 @@ interface DisplayOptions extends StackRef {
   readonly flags: RunFlags;
   /** Tell of each step as it starts and ends, since a real one can take minutes. */
   readonly progress: boolean;
+  /** The program is a Node project's, so YAML cannot be added to it. */
+  readonly isNode: boolean;
 }
 
 export interface RunDisplay {
@@ -24,7 +26,7 @@ const OUTPUT_LIMIT = 2000;
 
 export function runDisplay(
   terminal: Terminal,
-  { command, project, stack, flags, progress }: DisplayOptions,
+  { command, project, stack, flags, progress, isNode }: DisplayOptions,
 ): RunDisplay {
   const errorsShown: string[] = [];
   const statuses = statusDisplay(terminal);
@@ -63,13 +65,12 @@ export function runDisplay(
       printPlan(terminal, plan);
       const shown = status === "succeeded" ? Object.entries(outputs) : [];
       const title = preview && command !== "preview" ? `preview of ${command}` : command;
+      const advice = isNode ? "Declare in the program's code what this YAML does" : "Add this to the program";
       print(terminal, [
         ...(shown.length > 0
           ? ["Outputs:", ...shown.map(([key, value]) => `    ${key}: ${describeValue(value, OUTPUT_LIMIT)}`), ""]
           : []),
-        ...(yaml
-          ? ["Add this to the program, or its next update will delete what was imported:", "", ...yaml.split("\n")]
-          : []),
+        ...(yaml ? [`${advice}, or its next update will delete what was imported:`, "", ...yaml.split("\n")] : []),
         ...(ok || plan.hasChanges ? [plan.summary] : []),
         `${project}/${stack}: ${title} ${ok ? "succeeded" : status === "cancelled" ? "was cancelled" : "failed"}.`,
       ]);
