@@ -21,6 +21,21 @@ export function cleanPath(path: string): string {
 
 type Added = readonly (readonly [path: string, content: Blob])[];
 
+function checkTotal(sizes: readonly (readonly [path: string, size: number])[]): void {
+  if (sizes.reduce((sum, [, size]) => sum + size, 0) <= MAX_FOLDER_BYTES) return;
+  const parts = new Map<string, number>();
+  for (const [path, size] of sizes) {
+    const top = path.replace(/\/.*/s, "/");
+    parts.set(top, (parts.get(top) ?? 0) + size);
+  }
+  const [name, size] = [...parts].reduce((largest, part) => (part[1] > largest[1] ? part : largest));
+  const largest = `The largest part is ${name}, with ${(size / 2 ** 20).toFixed(1)} MB.`;
+  throw new StackstepError(
+    "limit-exceeded",
+    `A program's files may total ${MAX_FOLDER_BYTES / 2 ** 20} MB. ${largest}`,
+  );
+}
+
 /** The added files in base64, if they fit beside `present`. */
 export async function encodeFiles(added: Added, present: Draft["files"] = {}): Promise<Record<string, string>> {
   const contents = new Map(added.map(([path, content]) => [cleanPath(path), content]));
@@ -30,10 +45,10 @@ export async function encodeFiles(added: Added, present: Draft["files"] = {}): P
     }
   }
   const kept = Object.entries(present).filter(([path]) => !contents.has(path));
-  const sizes = [...kept.map(([, base64]) => sizeOf(base64)), ...[...contents.values()].map(({ size }) => size)];
-  if (sizes.reduce((sum, size) => sum + size, 0) > MAX_FOLDER_BYTES) {
-    throw new StackstepError("limit-exceeded", `A program's files may total ${MAX_FOLDER_BYTES / 2 ** 20} MB.`);
-  }
+  checkTotal([
+    ...kept.map(([path, base64]) => [path, sizeOf(base64)] as const),
+    ...Array.from(contents, ([path, { size }]) => [path, size] as const),
+  ]);
   const encoded: [string, string][] = [];
   for (const [path, content] of contents)
     encoded.push([path, fromUint8Array(new Uint8Array(await content.arrayBuffer()))]);

@@ -80,10 +80,22 @@ async function openState({ file, workspace, session, stack: owner = session.stac
 
 async function openConfig({ file, session }: Opening) {
   const bytes = await bytesOf(file, MAX_PROGRAM_BYTES);
-  return withPassphrase(secretsOf(file), async (passphrase) => {
-    await session.apply((stack) => stack.importConfig(bytes, passphrase === undefined ? {} : { passphrase }));
-    return `Read ${file.name} into this stack's config.`;
-  });
+  const warnings: string[] = [];
+  const take = (content: Uint8Array | string, passphrase?: string) =>
+    session.apply(async (stack) => {
+      warnings.push(...(await stack.importConfig(content, { passphrase, name: file.name })).warnings);
+    });
+  try {
+    if (!(await withPassphrase(secretsOf(file), (passphrase) => take(bytes, passphrase).then(() => true)))) return;
+  } catch (error) {
+    // Most projects keep their secrets under Pulumi Cloud's key. Only a simulation can do without them.
+    if (!session.simulated || !(error instanceof StackstepError) || error.code !== "unsupported") throw error;
+    const { text, leftOut } = (await import("./stack-config.ts")).withoutCiphertexts(decodeText(bytes, file.name));
+    await take(text);
+    warnings.push(`Its secrets are under a cloud or service key, and were left out: ${leftOut.join(", ")}.`);
+  }
+  notify([`Read ${file.name} into this stack's config.`, ...warnings].join(" "), warnings.length > 0 ? "warn" : "good");
+  return undefined;
 }
 
 async function openSchema({ file, session }: Opening) {

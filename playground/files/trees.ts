@@ -7,8 +7,8 @@ const MAX_FILES = 5000;
 const MAX_ZIP_BYTES = 256 * 2 ** 20;
 /** More than a program's files may total, since a state can be among them. */
 const MAX_UNZIPPED_BYTES = 64 * 2 ** 20;
-/** What tools leave in a project's folder. */
-const CLUTTER = /(^|\/)(node_modules|\.git|\.pulumi|\.yarn|\.idea|__MACOSX|\.DS_Store|Thumbs\.db)(\/|$)/;
+/** What tools leave in a project's folder. On a disk that is not its own, macOS puts `._index.ts` beside `index.ts`. */
+const CLUTTER = /(^|\/)(node_modules|\.git|\.pulumi|\.yarn|\.idea|__MACOSX|\.DS_Store|\._[^/]+|Thumbs\.db)(\/|$)/;
 
 export const named = (path: string, content: BlobPart): File => new File([content], path);
 

@@ -8,7 +8,7 @@ const TOKEN = /(?:\b(?:type|function)"?:\s*["']?|fn::)(?:pulumi:providers:([a-z]
 const RUNTIME = /^["']?runtime["']?[ \t]*:.*(?:[\r\n]+[ \t#].*)*/m;
 const JSON_RUNTIME = /"runtime"\s*:\s*(?:"\w+"|\{[^}]*)/;
 const MAIN = /^main:[ \t]*["']?(?:\.\/)?([^\s"'#]+)/m;
-const IMPORT = /\b(?:from|import|(?:import|require)\s*\()\s*["']((?:@[\w.-]+\/)?\w[\w.-]*)[/"']/g;
+const IMPORT = /(?<![\w.])(?:from|import|(?:import|require)\s*\()\s*["']((?:@[\w.-]+\/)?\w[\w.-]*)[/"']/g;
 const CONFIG = /\b(\w+)\s*=\s*new\s+(?:\w+\.)?Config\(\s*(?:["']([\w-]+)["']\s*)?\)/g;
 const CONFIG_READ = /\b(\w+)\.(get|require)(Secret)?(?:Boolean|Number|Object)?(?:<[^()\n]*>)?\(\s*["']([\w.-]+)["']/g;
 
@@ -33,7 +33,7 @@ export function sourcesOf(draft: Draft): string[] {
   return [...new Set([...scripts.filter(isFirst).reverse(), ...scripts]), PROJECT_FILE, ...settings];
 }
 
-const scriptsOf = (draft: Draft) =>
+export const scriptsOf = (draft: Draft) =>
   Object.entries(codeOf(draft)).flatMap(([path, text]) => (isScript(path) ? text : []));
 
 /** The npm packages, and Node's modules, that a program's scripts import. */

@@ -3,7 +3,8 @@ import { encode } from "js-base64";
 import { SECRET_PLACEHOLDER } from "stackstep/yaml";
 import { isScript } from "../editor/file-kinds.ts";
 import type { Literal } from "../editor/typescript/literals.ts";
-import { codeOf, type Draft, textOf } from "./draft.ts";
+import { type Draft, textOf } from "./draft.ts";
+import { scriptsOf } from "./program-text.ts";
 
 /** What each file of code spells out. */
 export type Code = Readonly<Record<string, readonly Literal[]>>;
@@ -54,8 +55,7 @@ export function hideInProject(draft: Draft, code: Code, { texts, hideParts }: Kn
 
 /** The scripts, the JSON that they import, package.json and tsconfig.json. */
 export function essentialFiles(draft: Draft): Record<string, string> {
-  const scripts = Object.entries(codeOf(draft)).flatMap(([path, text]) => (isScript(path) ? text : []));
-  const imported = scripts.flatMap((text) => [
+  const imported = scriptsOf(draft).flatMap((text) => [
     ...text.matchAll(/\b(?:from|require\s*\()\s*["'][^"'\n]*\/([^"'/\n]+\.json)["']/g),
   ]);
   const names = new Set(["package.json", "tsconfig.json", ...imported.map(([, name]) => name)]);

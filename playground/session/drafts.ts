@@ -19,7 +19,7 @@ export interface StackDraft extends Draft {
   readonly hosted?: boolean | undefined;
   /** Which, of the programs that it hosts by name. */
   readonly hostedName?: string | undefined;
-  /** The program came in a link. As code, it runs on a real stack only once the user has allowed that. */
+  /** The program came in a link. As code, it runs on a real stack only once the user has made this `false`. */
   readonly fromLink?: boolean | undefined;
   /** Of a team's stack: when the last deployment that this draft knows of began. */
   readonly base?: string | undefined;

@@ -80,6 +80,11 @@ async function readView(stack: Stack): Promise<StackView> {
   return { info, snapshot, config, history, objects, settings };
 }
 
+const hasDeleteHooks = ({ extra }: Snapshot["resources"][number]) =>
+  Object.entries(extra?.resourceHooks ?? {}).some(
+    ([moment, names]) => moment.endsWith("Delete") && Array.isArray(names) && names.length > 0,
+  );
+
 /** Differs if someone has done anything to the stack. */
 const signsOf = ({ info, config }: Pick<StackView, "info" | "config">) =>
   JSON.stringify([info.revision, info.running?.since, info.orphans, info.unsaved, config]);
@@ -397,23 +402,18 @@ export class Session extends Observable {
 
   async #perform(kind: Operation, options: ChangeOptions, decisions: StartOptions["decisions"] = []) {
     const { stack } = this;
-    const program = await this.program();
-    const { targets, targetDependents, exclude, replace, continueOnError, parallel } = program;
+    const { targets, targetDependents, exclude, replace, continueOnError, parallel } = runOptionsOf(this.draft);
     const { placeholders } = this.draft;
     const scope = { targets, targetDependents, exclude, continueOnError, parallel };
     if (kind === "recover") return stack.recover(decisions, options);
     // A hook is the program's own code, so deleting a resource that has one needs the program.
-    if (kind === "destroy" && this.view.snapshot.resources.some(({ extra }) => extra?.resourceHooks))
-      return stack.destroy({
-        ...scope,
-        ...options,
-        program: program.program,
-        placeholders,
-        runProgram: true,
-      });
+    if (kind === "destroy" && this.view.snapshot.resources.some(hasDeleteHooks)) {
+      const { program } = await this.program();
+      return stack.destroy({ ...scope, ...options, program, placeholders, runProgram: true });
+    }
     if (kind !== "deploy") return stack[kind]({ ...scope, ...options });
 
-    const result = await stack.up({ ...program, ...options, plan: this.savedPlan });
+    const result = await stack.up({ ...(await this.program()), ...options, plan: this.savedPlan });
     this.savedPlan = undefined;
     // A forced replacement is for one update. Left on, it would replace the resource at each.
     if (replace) this.setOptions({ replace: [] });

@@ -60,7 +60,8 @@ export const copyOf = ({ yaml, files, policies, fromLink }: StackDraft): StackDr
   yaml: yaml.replace(INTRO, ""),
   files,
   policies,
-  fromLink,
+  // Leave to run it was for one stack.
+  fromLink: fromLink === undefined ? undefined : true,
 });
 
 export const EXAMPLE = {

@@ -6,14 +6,19 @@ import ts from "typescript-service";
 import { expect, onTestFinished, test } from "vitest";
 import { isPulumiScript } from "../../playground/editor/file-kinds.ts";
 import { aliasEdit } from "../../playground/editor/typescript/alias-edit.ts";
+import { importedCode } from "../../playground/editor/typescript/imported.ts";
+import { importsIn } from "../../playground/editor/typescript/imports.ts";
 import { literalsOf } from "../../playground/editor/typescript/literals.ts";
 import { createService } from "../../playground/editor/typescript/service.ts";
+import { encodeFiles } from "../../playground/files/folder.ts";
+import { withoutCiphertexts } from "../../playground/files/stack-config.ts";
 import { codeOf, textOf } from "../../playground/scene/draft.ts";
 import { readScene } from "../../playground/scene/link.ts";
 import { configReadBy, isTypeScript, packagesIn, sourcesOf } from "../../playground/scene/program-text.ts";
 import { essentialFiles } from "../../playground/scene/project-secrets.ts";
 import { withoutSecrets } from "../../playground/scene/secrets.ts";
 import { readDraft } from "../../playground/session/drafts.ts";
+import { copyOf } from "../../playground/workspace/example.ts";
 import { sandboxFiles } from "../../scripts/build/sandbox/files.ts";
 
 const fixture = (name: string) => readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8").trim();
@@ -144,6 +149,55 @@ test.each([
   const start = { line: 1, column: 1, offset: 0 };
   const { from, to, insert } = aliasEdit(ts, text, { file: "index.ts", start, end: start }, { name: "a" });
   expect(text.slice(0, from) + insert + text.slice(to)).toBe(expected);
+});
+
+test("an import is declared with the script's own names, and with the packages that it lacks", () => {
+  const yaml = `resources:
+  my-page:
+    type: aws:s3/bucketObject:BucketObject
+    name: my page
+    properties: { tags: { "a-b": "$\${c} $d" }, sizes: [1, true], source: { fn::stringAsset: hi } }
+    options: { version: 7.0.0, protect: true }`;
+  const flat = (script, given = yaml) => importedCode(given, script)?.replaceAll(/\n */g, "");
+  const args = `("my page", {tags: {"a-b": "\${c} $d",},sizes: [1,true,],source: new pulumi.asset.StringAsset("hi"),}, {protect: true,});`;
+  expect(flat('import * as cloud from "@pulumi/aws";')).toBe(
+    `import * as pulumi from "@pulumi/pulumi";new cloud.s3.BucketObject${args}`,
+  );
+  expect(flat('const pulumi = require("@pulumi/pulumi");\nconst aws = 1;')).toBe(
+    `const awsSdk = require("@pulumi/aws");new awsSdk.s3.BucketObject${args}`,
+  );
+  expect(
+    flat('import k8s from "@pulumi/kubernetes"', "resources: { a: { type: kubernetes:networking.k8s.io/v1:Ingress } }"),
+  ).toBe('new k8s.networking.v1.Ingress("a", {});');
+  expect(flat("", "resources: { a: { type: a:b:C, options: { provider: p } } }")).toBeUndefined();
+});
+
+test("what a project imports is not read from its config keys, comments or texts", () => {
+  const index = `import "a"; export * from "b"; import c = require("c"); await import("d"); require("e");
+    config.require("size"); const query = 'select * from "users"'; // Taken from "docs".`;
+  expect(importsIn(ts, { "index.ts": index, "f.json": "\"require('f')\"" })).toEqual(["a", "b", "c", "d", "e"]);
+});
+
+test("config under a service's key keeps its plain values", () => {
+  const { text, leftOut } = withoutCiphertexts(
+    "secretsprovider: awskms://k\r\nencryptedkey: AQ==\r\nconfig:\r\n  a:id: '007' # ours\r\n  a:key:\r\n    secure: AA==\r\n  a:db: { users: [{ secure: AA== }] }\r\n  a:tls: { secure: true }\r\n",
+  );
+  expect(leftOut).toEqual(["a:key", "a:db"]);
+  expect(text).toBe("config:\n  a:id: '007' # ours\n  a:tls: { secure: true }\n");
+});
+
+test("a project that is too large is told its largest part", async () => {
+  const megabytes = (count) => new Blob([new Uint8Array(count * 2 ** 20)]);
+  const files = Object.entries({ "a.png": megabytes(4), "dist/a.js": megabytes(3), "dist/b/c.js": megabytes(2) });
+  await expect(encodeFiles(files)).rejects.toThrow("8 MB. The largest part is dist/, with 5.0 MB.");
+});
+
+test("leave to run a link's program is not copied to another stack", () => {
+  expect([true, false, undefined].map((fromLink) => copyOf({ yaml: "", fromLink }).fromLink)).toEqual([
+    true,
+    true,
+    undefined,
+  ]);
 });
 
 test("the language service loads the declarations of the services that the code names, as it names them", async () => {

@@ -2,6 +2,7 @@
 import type TS from "typescript-service";
 import { aliasEdit } from "./alias-edit.ts";
 import { openService, PROJECT, type Texts } from "./host.ts";
+import { importsIn } from "./imports.ts";
 import { type Fetch, Library } from "./library.ts";
 import { literalsOf } from "./literals.ts";
 import type { EditorIndex } from "./served.ts";
@@ -108,6 +109,7 @@ export function createService(ts: typeof TS, index: EditorIndex, fetch: Fetch) {
       }),
 
     literals: (texts: Texts) => literalsOf(ts, texts),
+    imports: (texts: Texts) => importsIn(ts, texts),
     aliasEdit: aliasEdit.bind(undefined, ts),
   };
 }

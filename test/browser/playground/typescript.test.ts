@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { strFromU8, unzipSync } from "fflate";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { decode } from "js-base64";
 import { packTar } from "modern-tar";
 import { expect, onTestFinished, test } from "vitest";
@@ -122,6 +122,57 @@ test("a dropped folder is deployed, renamed, shared, stepped through and downloa
   await app.page.getByRole("heading", { name: "Step through" }).waitFor();
   await app.button("lib/db.ts").click();
   await app.page.getByTitle("store: no change").waitFor();
+});
+
+test("a zip from a Mac, with delete hooks and config under a service's key, lives a whole life", async () => {
+  const app = await visit();
+  const index = (moment: string) => `import * as pulumi from "@pulumi/pulumi";
+import * as demo from "@pulumi/demo";
+// The name comes from "settings".
+const bye = new pulumi.ResourceHook("bye", ({ name }) => void pulumi.log.warn("Goodbye, " + name));
+new demo.Bucket(new pulumi.Config().require("name"), {}, { hooks: { ${moment}: [bye] } });
+`;
+  const files = {
+    "My site/Pulumi.yaml": "name: site\nruntime: nodejs\n",
+    "My site/Pulumi.dev.yaml": "config:\n  site:name: logs\n  site:key:\n    secure: AAABAKc2\n",
+    "My site/index.ts": index("beforeDelete"),
+    "My site/._index.ts": "\0\x05",
+    "My site/node_modules/a/Pulumi.yaml": "name: a\n",
+    "__MACOSX/My site/._Pulumi.yaml": "\0\x05",
+  };
+  const saved = Object.entries(files).map(([path, text]) => [path, strToU8(`\uFEFF${text.replaceAll("\n", "\r\n")}`)]);
+  await app.drop({ "site.zip": zipSync(Object.fromEntries(saved)) });
+  await app.sees(/were left out: site:key\./);
+  await app.button("Dismiss").click();
+  await app.plans("2 to create");
+  await app.run("Deploy", "2 created");
+  await app.run("Refresh", "the state matches the cloud");
+
+  await app.tab("State");
+  await app.button("Import by ID…").click();
+  await app.answer("Import", { Type: "random:index/randomPet:RandomPet", Name: "old", ID: "old-1" });
+  await app.answer("Add to the program");
+  await app.sees('new random.RandomPet("old"');
+  await app.plans("No changes");
+
+  await app.button("Download").click();
+  const downloaded = app.page.waitForEvent("download");
+  await app.answer("Download", { What: { choose: "program" } });
+  const zip = unzipSync(readFileSync(await (await downloaded).path()));
+  expect(Object.keys(zip).sort()).toEqual(["site/Pulumi.yaml", "site/index.ts", "site/package.json"]);
+  const { dependencies } = JSON.parse(strFromU8(zip["site/package.json"]));
+  expect(Object.keys(dependencies)).toEqual(["@pulumi/pulumi", "@pulumi/demo", "@pulumi/random"]);
+
+  await app.run("Destroy", "3 deleted");
+  await app.page.getByText("Goodbye, logs").first().waitFor({ state: "attached" });
+
+  // Other hooks have no part in a destroy, so a program that is broken does not stop it.
+  await app.type(index("afterCreate"));
+  await app.plans("2 to create");
+  await app.run("Deploy", "2 created");
+  await app.type("import {");
+  await app.plans("1 error");
+  await app.run("Destroy", "2 deleted");
 });
 
 test("a link's program waits to be allowed on a real stack, and a package to be agreed to", async () => {
