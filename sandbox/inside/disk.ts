@@ -2,9 +2,13 @@
 import { memfs } from "memfs";
 import path from "path-browserify";
 import { decodeText } from "../../src/formats/text.ts";
+import { mendListings } from "./node/listings.ts";
 import { PROJECT, shownPath } from "./problems.ts";
 
-export const { fs } = memfs({ [PROJECT]: null, "/tmp": null, "/home/user": null }, { process: process as never });
+const volume = memfs({ [PROJECT]: null, "/tmp": null, "/home/user": null }, { process: process as never });
+/** With values in place of getters, which fail on the copy that a package such as graceful-fs makes. */
+export const fs = { ...volume.fs } as typeof volume.fs;
+mendListings(fs);
 
 /** Thousands of scripts would take too long to write to `fs` for each run. */
 const scripts = new Map<string, string | Uint8Array>();

@@ -39,12 +39,14 @@ function syntaxError(file: string, error: unknown, isSource: boolean): SandboxEr
 function toCommonJs(file: string, text: string): string {
   try {
     const transforms = isTypeScript(file) ? (["typescript", "imports"] as const) : (["imports"] as const);
-    return transform(text, {
+    const { code } = transform(text, {
       transforms: [...transforms, ...(file.endsWith("x") ? (["jsx"] as const) : [])],
       // TypeScript assigns a class's fields in its constructor, and leaves out those that are only declared.
       disableESTransforms: !isTypeScript(file),
       production: true,
-    }).code;
+    });
+    // The library puts a dot before a name in quotes, as in `export { a as "module.exports" }`.
+    return /\bas\s*["']/.test(text) ? code.replace(/\bexports\.(["'][^"'\n]*["']) =/g, "exports[$1] =") : code;
   } catch (error) {
     throw syntaxError(file, error, true);
   }

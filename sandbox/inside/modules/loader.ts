@@ -18,6 +18,8 @@ interface Module {
 
 /** Modules that the sandbox makes itself, by their file. One is asked for each time that it is required. */
 export const made = new Map<string, () => unknown>();
+/** Changes to a module of Pulumi's once it has loaded, by its path after `@pulumi/`. */
+export const patches = new Map<string, (exports: object) => void>();
 /** Why a package is not there, by its name. */
 export const refusals = new Map<string, string>();
 
@@ -55,7 +57,11 @@ function fileOf(specifier: string, from: string): string {
 function requireFrom(from: string) {
   function require(specifier: string): unknown {
     if (/^(node:)?module$/.test(specifier)) return absent("module", { createRequire, isBuiltin });
-    return isBuiltin(specifier) ? builtin(specifier) : load(fileOf(specifier, from));
+    if (isBuiltin(specifier)) return builtin(specifier);
+    const exports = load(fileOf(specifier, from));
+    // By this name, an ES module says what CommonJS gets of it.
+    const isNamed = Object.hasOwn(Object(exports), "module.exports") && !isEsModule(from);
+    return isNamed ? Object(exports)["module.exports"] : exports;
   }
   const find = (specifier: string) => (isBuiltin(specifier) ? specifier : fileOf(specifier, from));
   return Object.assign(require, { resolve: find, cache: modules, main });
@@ -126,6 +132,7 @@ export function load(file: string): unknown {
       throw new SandboxError("invalid-program", message);
     }
     start(file);
+    patches.get(file.replace(/.*\/@pulumi\//, ""))?.(Object(modules[file]).exports);
   }
   return modules[file]?.exports;
 }

@@ -14,14 +14,16 @@ export function absent<T extends object>(name: string, present = {} as T, instea
       get: (_, key) => (key in fail || isProbe(key) ? Reflect.get(fail, key) : member(`${path}.${String(key)}`)),
     });
   };
-  const module: T = new Proxy(present, {
-    get(_, key) {
-      // As an ES module it is used as it is. An interop helper would copy only the members that are present.
+  // The rest is inherited, since a bundler's interop helper copies a module's own members and keeps its prototype.
+  const rest = new Proxy(Object.prototype, {
+    get(plain, key) {
+      // As an ES module it is used as it is.
       if (key === "__esModule") return true;
       if (key === "default") return module;
-      return key in present || isProbe(key) ? Reflect.get(present, key) : member(`${name}.${String(key)}`);
+      return key in plain || isProbe(key) ? Reflect.get(plain, key) : member(`${name}.${String(key)}`);
     },
   });
+  const module: T = Object.assign(Object.create(rest), present);
   return module;
 }
 

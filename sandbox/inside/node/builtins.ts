@@ -4,7 +4,6 @@ import events from "node:events";
 import stream from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { deflateSync, gunzipSync, gzipSync, inflateSync, unzlibSync, zlibSync } from "fflate";
-import { format, formatWithOptions, inspect, stripVTControlCharacters } from "node-inspect-extracted";
 import posix from "path-browserify";
 import assert from "unenv/node/assert";
 import asyncHooks from "unenv/node/async_hooks";
@@ -12,21 +11,22 @@ import nodeBuffer from "unenv/node/buffer";
 import diagnosticsChannel from "unenv/node/diagnostics_channel";
 import { builtinModules } from "unenv/node/module";
 import os, { constants } from "unenv/node/os";
+import punycode from "unenv/node/punycode";
 import querystring from "unenv/node/querystring";
 import tty from "unenv/node/tty";
 import url, { Url } from "unenv/node/url";
-import util, { types } from "unenv/node/util";
 import { cached } from "../../../src/model/cached.ts";
 import { mapValues } from "../../../src/model/values.ts";
 import { fs } from "../disk.ts";
-import { NO_NETWORK } from "../problems.ts";
 import { absent } from "./absent.ts";
 import { nodeCrypto } from "./crypto.ts";
+import { network } from "./network.ts";
 import { timerPromises, timers } from "./timers.ts";
+import { callbackify, types, util } from "./util.ts";
 
 const path = Object.assign(posix, { win32: absent("path.win32", { sep: "\\" }), toNamespacedPath: String });
 
-const zlib = mapValues(
+const converters = mapValues(
   {
     gzipSync: (bytes: Uint8Array) => gzipSync(bytes, { mtime: 0 }),
     gunzipSync,
@@ -38,10 +38,14 @@ const zlib = mapValues(
   (convert) => (data: string) => Buffer.from(convert(Buffer.from(data))),
 );
 
-const NETWORK = ["http", "https", "http2", "net", "tls", "dns", "dns/promises", "dgram"];
+const zlib = Object.entries(converters).flatMap(([name, convert]) => [
+  [name, convert],
+  [name.replace("Sync", ""), callbackify(convert)],
+]);
 
 const modules = new Map<string, unknown>(
   Object.entries({
+    ...network,
     assert,
     "assert/strict": assert.strict,
     async_hooks: asyncHooks,
@@ -58,18 +62,19 @@ const modules = new Map<string, unknown>(
     "path/posix": path,
     perf_hooks: absent("perf_hooks", { performance }),
     process,
+    punycode,
     querystring,
     stream,
     "stream/promises": Reflect.get(stream, "promises"),
     string_decoder: { StringDecoder },
-    timers,
+    timers: { ...timers, promises: timerPromises },
     "timers/promises": timerPromises,
     tty,
     // The library's own `parse` prints a warning that Node does not.
     url: { ...url, parse: (text: string, query = false, slashes = false) => new Url().parse(text, query, slashes) },
-    util: { ...util, format, formatWithOptions, inspect, stripVTControlCharacters, debuglog: () => () => {} },
+    util,
     "util/types": types,
-    zlib: absent("zlib", zlib),
+    zlib: absent("zlib", Object.fromEntries(zlib)),
   }),
 );
 
@@ -77,5 +82,5 @@ export const isBuiltin = (name: string): boolean => name.startsWith("node:") || 
 
 export function builtin(specifier: string): unknown {
   const name = specifier.replace(/^node:/, "");
-  return cached(modules, name, () => absent(name, {}, NETWORK.includes(name) ? NO_NETWORK : undefined));
+  return cached(modules, name, () => absent(name));
 }

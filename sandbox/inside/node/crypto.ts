@@ -1,4 +1,5 @@
 // The part of Node's `crypto` that programs use: hashes, keys derived from them, and random values.
+import { Transform } from "node:stream";
 import { hmac } from "@noble/hashes/hmac";
 import { md5, ripemd160, sha1 } from "@noble/hashes/legacy";
 import { pbkdf2 } from "@noble/hashes/pbkdf2";
@@ -27,15 +28,22 @@ function bytesOf(data: Data, encoding?: BufferEncoding): Uint8Array {
 }
 
 function hashing(state: { update(bytes: Uint8Array): unknown; digest(): Uint8Array }) {
-  const hash = {
+  // A file is often piped into one.
+  const stream = new Transform({
+    transform(chunk, _, next) {
+      state.update(chunk);
+      next();
+    },
+    flush: (next) => next(null, Buffer.from(state.digest())),
+  });
+  return Object.assign(stream, {
     update(data: Data, encoding?: BufferEncoding) {
       state.update(bytesOf(data, encoding));
-      return hash;
+      return this;
     },
     digest: (encoding?: BufferEncoding) =>
       encoding ? Buffer.from(state.digest()).toString(encoding) : Buffer.from(state.digest()),
-  };
-  return hash;
+  });
 }
 
 const MOST_AT_ONCE = 65_536;

@@ -1,7 +1,13 @@
 // Pulumi's SDK runs as it is published. This gives it the modules that it cannot have in a browser.
-import { COMPLETE, settleAbsentOutputs, standInSerialiser } from "../../../src/program/nodejs/sdk-patches.ts";
+import {
+  CHART_OBJECT,
+  COMPLETE,
+  fillMissingObjects,
+  settleAbsentOutputs,
+  standInSerialiser,
+} from "../../../src/program/nodejs/sdk-patches.ts";
 import { addScript } from "../disk.ts";
-import { load, made } from "../modules/loader.ts";
+import { load, made, patches } from "../modules/loader.ts";
 import { SDK } from "../modules/resolve.ts";
 import { absent } from "../node/absent.ts";
 import { nodeCrypto } from "../node/crypto.ts";
@@ -31,9 +37,13 @@ export function adaptSdk(grpc: object, simulated: boolean): void {
     "@pulumi/pulumi/runtime/closure/codePaths.js": { computeCodePaths: async () => new Map() },
   };
   for (const [name, exports] of Object.entries(replacements)) {
-    addScript(`/node_modules/${name}`, "");
-    made.set(`/node_modules/${name}`, () => exports);
+    // The SDK's libraries go inside it, since a project may have the real ones.
+    const file = `/node_modules/${name.startsWith(SDK) ? name : `${SDK}/node_modules/${name}`}`;
+    addScript(file, "");
+    made.set(file, () => exports);
   }
   watchSecrets(sdkModule("index"), sdkModule<{ Config: { prototype: never } }>("config").Config.prototype);
-  if (simulated) settleAbsentOutputs(sdkModule("runtime/rpc"), COMPLETE);
+  if (!simulated) return;
+  settleAbsentOutputs(sdkModule("runtime/rpc"), COMPLETE);
+  patches.set("kubernetes/yaml/yaml.js", (yaml) => fillMissingObjects(yaml, sdkModule("index"), CHART_OBJECT));
 }

@@ -10,9 +10,11 @@ import type { NodeProject } from "../../program/nodejs/project.ts";
 import { usagesIn } from "../../program/nodejs/reads/graph.ts";
 import { readsOf } from "../../program/nodejs/reads/program.ts";
 import {
+  CHART_OBJECT,
   COMPLETE,
   fillMissingConfig,
   fillMissingFiles,
+  fillMissingObjects,
   type Placeholders,
   settleAbsentOutputs,
   standInSerialiser,
@@ -33,16 +35,18 @@ const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 let log;
 const warn = (text) => void log?.warn(text);
 const patches = {
-  "log/index.js": (exports) => (log ??= exports),
-  "runtime/closure/serializeClosure.js": (exports) => Object.assign(exports, (${standInSerialiser})(sha256)),
-  "runtime/closure/codePaths.js": (exports) => (exports.computeCodePaths = async () => new Map()),
-  "runtime/rpc.js": (exports) => (${settleAbsentOutputs})(exports, "${COMPLETE}"),
-  "config.js": ({ Config }) => placeholders && (${fillMissingConfig})(Config.prototype, placeholders, warn),
+  "pulumi/log/index.js": (exports) => (log ??= exports),
+  "pulumi/runtime/closure/serializeClosure.js": (exports) => Object.assign(exports, (${standInSerialiser})(sha256)),
+  "pulumi/runtime/closure/codePaths.js": (exports) => (exports.computeCodePaths = async () => new Map()),
+  "pulumi/runtime/rpc.js": (exports) => (${settleAbsentOutputs})(exports, "${COMPLETE}"),
+  "pulumi/config.js": ({ Config }) => placeholders && (${fillMissingConfig})(Config.prototype, placeholders, warn),
+  "kubernetes/yaml/yaml.js": (exports, module) =>
+    (${fillMissingObjects})(exports, module.require("@pulumi/pulumi"), "${CHART_OBJECT}"),
 };
 const load = Module.prototype.load;
 Module.prototype.load = function (file) {
   load.call(this, file);
-  patches[file.replaceAll("\\\\", "/").split("/@pulumi/pulumi/").at(-1)]?.(this.exports);
+  patches[file.replaceAll("\\\\", "/").split("/@pulumi/").at(-1)]?.(this.exports, this);
 };
 if (placeholders) (${fillMissingFiles})(fs, warn);
 Module.syncBuiltinESMExports();`;

@@ -40,6 +40,37 @@ export function settleAbsentOutputs(rpc: object, mark: string): void {
   });
 }
 
+/** An invoke that the stand-ins answer, with what the program reads of an object of a chart. */
+export const CHART_OBJECT = "kubernetes:stackstep:getResource";
+
+interface Sdk {
+  output(value: unknown): unknown;
+  readonly runtime: { invoke(token: string, args: object): Promise<object> };
+}
+
+interface Collection {
+  readonly __pulumiType: string;
+}
+
+/**
+ * A simulated Helm chart or kustomization has no objects, so one that is asked for is made up. `yaml` is the module
+ * `yaml/yaml` of `@pulumi/kubernetes`, and `token` is `CHART_OBJECT`.
+ */
+export function fillMissingObjects(yaml: object, { output, runtime }: Sdk, token: string): void {
+  const methods = Reflect.get(yaml, "CollectionComponentResource")?.prototype ?? {};
+  const original = methods.getResourceImpl;
+  methods.getResourceImpl = function (this: Collection, type: string, first: string, second?: string) {
+    const metadata = second === undefined ? { name: first } : { namespace: first, name: second };
+    return original.call(this, type, first, second).apply(async (found: unknown) => {
+      if (found || !/helm|kustomize/.test(this.__pulumiType)) return found;
+      const [, apiVersion, kind] = /(.*)\/(.*)/.exec(type) ?? [];
+      const fields = Object.entries(await runtime.invoke(token, { apiVersion, kind, metadata }));
+      // To depend on it is to depend on the chart.
+      return Object.assign(Object.create(this), Object.fromEntries(fields.map(([key, value]) => [key, output(value)])));
+    });
+  };
+}
+
 interface Bounds {
   readonly allowedValues?: readonly string[];
   readonly minLength?: number;

@@ -9,7 +9,7 @@ import { STAND_IN_FEATURE, standIn } from "../../providers/simulation/plausible.
 import { placeholderAt } from "./placeholders.ts";
 import { fieldsOf, filler } from "./reads/fill.ts";
 import { NAMES, type Usage, type Usages } from "./reads/graph.ts";
-import { COMPLETE } from "./sdk-patches.ts";
+import { CHART_OBJECT, COMPLETE } from "./sdk-patches.ts";
 
 const STACK_REFERENCE = "pulumi:pulumi:StackReference";
 /** The SDK has these apart from a resource's outputs. */
@@ -94,7 +94,11 @@ export function withReads(monitor: Monitor, usages: Usages, placeholders: boolea
       return ofResource(request, answer, request.remote ? answer.urn : answer.id);
     },
     readResource: async (request) => ofResource(request, await monitor.readResource(request), request.id),
-    invoke: async (request) => ofFunction(request, await monitor.invoke(request)),
+    invoke: async (request) =>
+      ofFunction(
+        request,
+        request.token === CHART_OBJECT ? { outputs: request.args ?? {} } : await monitor.invoke(request),
+      ),
     call: async (request) => ofFunction(request, await monitor.call(request)),
   };
 }

@@ -31,6 +31,7 @@ export function followCall(graph: Graph, { name, receiver, receiverName, args, t
   const result = graph.add();
   const [first = graph.add(), self = graph.add()] = [args[0], receiver];
   const [text, encoding] = texts;
+  const ofChart = () => graph.named(NAMES.result("getResource"));
 
   if ((name === "apply" || name === "then") && callback) {
     graph.flow(self, callback.parameter(0));
@@ -56,6 +57,8 @@ export function followCall(graph: Graph, { name, receiver, receiverName, args, t
   else if (receiverName === "Buffer") graph.mark(first, encoding === "base64" ? "base64" : "string");
   else if (receiverName === "Object" && /^(keys|values|entries)$/.test(name)) graph.mark(first, "object");
   else if (name === "get" && receiverName) graph.flow(graph.named(NAMES.result(receiverName)), result);
+  else if (name === "getCustomResource") graph.flow(ofChart(), result);
+  else if (name === "getResourceProperty") graph.flow(graph.part(ofChart(), texts.at(-1) ?? "status"), result);
   else if (text && /^require(Secret)?Object$/.test(name)) graph.flow(graph.named(NAMES.config(text)), result);
   else if (text && /^(get|require)Output(Value)?$/.test(name)) graph.flow(graph.named(NAMES.stackOutput(text)), result);
 
