@@ -263,6 +263,12 @@ story(
   { up: [a, b], gives: { calls: [] } },
 );
 
+test("that read says why it was made", async () => {
+  const { events } = await (await Stack.with([volatile(1)])).up([volatile(1)]);
+  const reads = events.filter(({ kind, step }) => kind === "resource-pre" && step.op === "refresh");
+  expect(reads.map(({ step }) => step.reason)).toEqual([{ kind: "refresh", requested: true }]);
+});
+
 story(
   "one that is gone is made again, or needs no delete",
   [volatile(1), { ...b, dependsOn: ["a"] }],
