@@ -2,6 +2,7 @@
 import { unpackTar } from "modern-tar";
 import { cleanPath } from "../../../src/model/assets.ts";
 import { messageOf } from "../../../src/model/errors.ts";
+import { concatBytes } from "../../../src/model/tar.ts";
 import type { PackageJson } from "../modules/packages.ts";
 
 const MAX_MEGABYTES = 1024;
@@ -17,31 +18,33 @@ export type Purpose = "run" | "declarations";
 
 export const isDeclaration = (file: string) => /\.d\.[cm]?ts$/.test(file);
 
-export async function unpackTarball(tarball: Blob, purpose: Purpose): Promise<Unpacked> {
-  let size = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, next) {
-      size += chunk.length;
-      if (size > MAX_MEGABYTES * 1024 * 1024)
-        throw new Error(`it unpacks to more than the limit of ${MAX_MEGABYTES} MB`);
-      next.enqueue(chunk);
-    },
-  });
-  const isWanted = (name: string) => !name.endsWith(".map") && (purpose === "declarations" || !isDeclaration(name));
+/** `undefined` past the limit. The library reads a whole archive several times faster than a stream of one. */
+async function tarOf(tarball: Blob): Promise<Uint8Array | undefined> {
   const [first, second] = new Uint8Array(await tarball.slice(0, 2).arrayBuffer());
   // Some browsers unzip a download by themselves.
-  const tar =
-    first === 0x1f && second === 0x8b
-      ? tarball.stream().pipeThrough(new DecompressionStream("gzip"))
-      : tarball.stream();
-  const entries = await unpackTar(tar.pipeThrough(limit), {
-    strict: true,
-    filter: ({ name, type }) => type === "file" && isWanted(name),
-  }).catch((error) =>
-    Promise.reject(
-      size > MAX_MEGABYTES * 1024 * 1024 ? error : new Error(`it is not a whole .tgz file (${messageOf(error)})`),
-    ),
-  );
+  const isZipped = first === 0x1f && second === 0x8b;
+  const reader = (
+    isZipped ? tarball.stream().pipeThrough(new DecompressionStream("gzip")) : tarball.stream()
+  ).getReader();
+  const chunks: Uint8Array[] = [];
+  for (let size = 0; size <= MAX_MEGABYTES * 1024 * 1024; ) {
+    const { value } = await reader.read();
+    if (!value) return concatBytes(chunks);
+    chunks.push(value);
+    size += value.length;
+  }
+  await reader.cancel();
+  return undefined;
+}
+
+export async function unpackTarball(tarball: Blob, purpose: Purpose): Promise<Unpacked> {
+  const isWanted = (name: string) => !name.endsWith(".map") && (purpose === "declarations" || !isDeclaration(name));
+  const entries = await tarOf(tarball)
+    .then(
+      (tar) => tar && unpackTar(tar, { strict: true, filter: ({ name, type }) => type === "file" && isWanted(name) }),
+    )
+    .catch((error) => Promise.reject(new Error(`it is not a whole .tgz file (${messageOf(error)})`)));
+  if (!entries) throw new Error(`it unpacks to more than the limit of ${MAX_MEGABYTES} MB`);
   const files = new Map<string, Uint8Array>();
   for (const { header, data = new Uint8Array() } of entries) {
     // The first folder is the package, whatever its name.
