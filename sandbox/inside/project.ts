@@ -7,6 +7,7 @@ import { checkNodeProject } from "../../src/program/yaml/project.ts";
 import type { Problem } from "../protocol.ts";
 import { isFile, isFolder, readBytes } from "./disk.ts";
 import { asPath } from "./modules/resolve.ts";
+import { readTsconfig } from "./modules/tsconfig.ts";
 import { PROJECT, SandboxError, shownPath } from "./problems.ts";
 
 export interface Project {
@@ -21,7 +22,7 @@ export interface Project {
 export function readProject(): Project {
   const name = ["Pulumi.yaml", "Pulumi.yml"].find((name) => isFile(`${PROJECT}/${name}`));
   const text = name ? decodeText(readBytes(`${PROJECT}/${name}`) ?? "", name) : "runtime: nodejs";
-  const { main, config, prompts } = parseNodeProject(text, name ?? "");
+  const { main, options, config, prompts } = parseNodeProject(text, name ?? "");
   const problems: Problem[] = [];
   checkNodeProject(text, ({ severity, code = "invalid-program", message, range }) => {
     const place = name && range ? { file: name, line: range.start.line, column: range.start.column } : undefined;
@@ -36,5 +37,7 @@ export function readProject(): Project {
         : `The project's \`main\`, ${shownPath(named)}, holds no program`;
     throw new SandboxError("not-found", `${missing}. Add one, or name the program's file with \`main\` in Pulumi.yaml`);
   }
-  return { entry, folder: isFolder(named) ? named : path.dirname(entry), config, prompts, problems };
+  const folder = isFolder(named) ? named : path.dirname(entry);
+  readTsconfig(path.resolve(folder, String(options.tsconfig ?? "tsconfig.json")));
+  return { entry, folder, config, prompts, problems };
 }

@@ -9,6 +9,7 @@ import { isProjectFile, SandboxError, shownPath, sourceLine } from "../problems.
 import { compileFully } from "./full-compiler.ts";
 import { packageAt, scopeOf } from "./packages.ts";
 import { type Rewritten, rewrite } from "./rewrite.ts";
+import { definesFields } from "./tsconfig.ts";
 
 export const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
 
@@ -41,8 +42,8 @@ function toCommonJs(file: string, text: string): string {
     const transforms = isTypeScript(file) ? (["typescript", "imports"] as const) : (["imports"] as const);
     const { code } = transform(text, {
       transforms: [...transforms, ...(file.endsWith("x") ? (["jsx"] as const) : [])],
-      // TypeScript assigns a class's fields in its constructor, and leaves out those that are only declared.
-      disableESTransforms: !isTypeScript(file),
+      // By default, TypeScript assigns a class's fields in its constructor, and leaves out those that are only declared.
+      disableESTransforms: !isTypeScript(file) || definesFields,
       production: true,
     });
     // The library puts a dot before a name in quotes, as in `export { a as "module.exports" }`.

@@ -3,6 +3,7 @@ import { decode } from "@jridgewell/sourcemap-codec";
 import type TypeScript from "typescript-service";
 import { readText } from "../disk.ts";
 import { SandboxError, shownPath, sourceLines } from "../problems.ts";
+import { definesFields } from "./tsconfig.ts";
 
 /** A namespace, which stripping the types would drop in silence, or a decorator. */
 export const needsFullCompiler = (file: string): boolean =>
@@ -33,7 +34,7 @@ export function compileFully(file: string, text: string): string | undefined {
       module: compiler.ModuleKind.CommonJS,
       esModuleInterop: true,
       experimentalDecorators: true,
-      useDefineForClassFields: false,
+      useDefineForClassFields: definesFields,
       sourceMap: true,
     },
   });

@@ -86,3 +86,18 @@ test("an object of a simulated chart has what is read of it, and can be depended
     outside: expect.stringMatching(/\.example\.com$/),
   });
 });
+
+test.each([
+  ['{ "compilerOptions": { "target": "es2020" } }', ["a", "b"]],
+  ['\uFEFF// Shared\r\n{ "extends": "./base", "compilerOptions": { "strict": true, }, }', ["b"]],
+  ['{ "extends": "./base.json", "compilerOptions": { "useDefineForClassFields": false } }', ["a", "b"]],
+])("a field with no value means what tsconfig.json says: %j", async (tsconfig, kept) => {
+  const outputs = await outputsOf({
+    "tsconfig.json": tsconfig,
+    "base.json": '{ "compilerOptions": { "target": "ES2022" } }',
+    "index.ts": `class Base { constructor() { Object.assign(this, { a: "a", b: "b" }); } }
+    class Thing extends Base { readonly a!: string; declare b: string; constructor(private c?: string) { super(); } }
+    export const kept = Object.values(new Thing()).filter(Boolean);`,
+  });
+  expect(outputs.kept).toEqual(kept);
+});
