@@ -158,7 +158,9 @@ export class Redactor {
         this.#add(text);
       });
     } else if (typeof value === "object") {
-      for (const child of Object.values(value ?? {})) this.#search(child, partsAreWholes);
+      // Pulumi's bridge copies whole outputs there, and marks the copies secret whether or not they are.
+      for (const [key, child] of Object.entries(value ?? {}))
+        if (key !== "__pulumi_raw_state_delta") this.#search(child, partsAreWholes);
     }
   }
 

@@ -15,7 +15,11 @@ function program({ colour = "red", image = "web:1", app = "web", web = {}, more 
   const manifest = {
     apiVersion: "v1",
     kind: "LimitRange",
-    metadata: { name: "limits", namespace: "default", labels: { colour } },
+    metadata: {
+      name: "limits",
+      namespace: "default",
+      labels: { colour: "${settings.data.colour}", made: "${shop.metadata.uid}" },
+    },
     spec: { limits: [{ type: "Pod", max: { cpu: "2" } }] },
   };
   return {
@@ -23,6 +27,10 @@ function program({ colour = "red", image = "web:1", app = "web", web = {}, more 
       shop: { type: "kubernetes:NamespaceV1", properties: { metadata: { name: "shop" } } },
       settings: { type: "kubernetes:ConfigMapV1", properties: { metadata: named("settings"), data: { colour } } },
       login: { type: "kubernetes:SecretV1", properties: { metadata: named("login"), data: { password: "hunter2!" } } },
+      token: {
+        type: "kubernetes:SecretV1",
+        properties: { metadata: named("token"), dataWo: { token: "hunter2?" }, dataWoRevision: 1 },
+      },
       web: {
         type: "kubernetes:DeploymentV1",
         properties: {
@@ -43,6 +51,10 @@ test("objects are created, changed, drifted, refreshed, imported and destroyed, 
   const stack = await terraformStack(page, ["kubernetes"], env);
   const limits = () => api("/api/v1/namespaces/default/limitranges/limits");
 
+  // The manifest has an unknown in it.
+  const planned = await stack.run("preview", program());
+  expect([planned.ops.limits, planned.diagnostics]).toEqual(["create", []]);
+
   // With no node, no pod ever runs. The deployment exists all the same, and the next run must not make another.
   const stuck = await stack.attempt("up", program({ web: { customTimeouts: { create: "15s" } } }), {
     continueOnError: true,
@@ -52,6 +64,7 @@ test("objects are created, changed, drifted, refreshed, imported and destroyed, 
   expect((await stack.run("up", program())).ops).toEqual({ web: "update" });
   expect((await api(`${DEPLOYMENTS}/web`)).metadata.uid).toBe(uid);
   expect((await api(`${CORE}/secrets/login`)).data).toEqual({ password: btoa("hunter2!") });
+  expect((await api(`${CORE}/secrets/token`)).data).toEqual({ token: btoa("hunter2?") });
   expect(JSON.stringify([stuck, await stack.call("snapshot")])).not.toContain("hunter2");
   expect((await limits()).spec.limits).toEqual([{ type: "Pod", max: { cpu: "2" } }]);
   expect((await stack.run("preview", program())).ops).toEqual({});
@@ -69,7 +82,7 @@ test("objects are created, changed, drifted, refreshed, imported and destroyed, 
     },
   ]);
   expect((await api(`${DEPLOYMENTS}/web`)).spec.template.spec.containers[0].image).toBe("web:2");
-  expect((await limits()).metadata.labels).toEqual({ colour: "blue" });
+  expect((await limits()).metadata.labels).toMatchObject({ colour: "blue" });
 
   await api(`${CORE}/configmaps/settings`, { data: { colour: "green" } });
   expect((await stack.run("refresh")).ops).toEqual({ settings: "update" });

@@ -3,10 +3,12 @@ import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { reveal } from "../../src/model/values.ts";
-import { tempFolder } from "../gateway/support.ts";
+import { reveal, secret } from "../../src/model/values.ts";
+import { RUN, tempFolder } from "../gateway/support.ts";
+import { hostOf } from "../terraform/support.ts";
 import { setUpProfiles } from "./support/tabs.ts";
 import { terraformStack } from "./support/terraform.ts";
+import { providerMirror } from "./support/tools.ts";
 
 const { newTab } = setUpProfiles();
 
@@ -77,4 +79,25 @@ test("a key and a certificate are made, written, replaced, restored after drift 
 
   await stack.run("destroy");
   expect(readdirSync(folder)).toEqual(["given.txt"]);
+});
+
+test("what an earlier provider stored is upgraded, and not replaced", async () => {
+  // As random 3.1 made it, three versions of the schema ago.
+  const counts = { length: 9, minLower: 0, minNumeric: 0, minSpecial: 0, minUpper: 0 };
+  const kinds = { lower: true, number: false, special: true, upper: true };
+  const stored = { __meta: '{"schema_version":"0"}', __pulumi_raw_state_delta: { obj: {} } };
+  const oldOutputs = { id: "none", ...counts, ...kinds, result: secret("$z!hxGOAv"), ...stored };
+  const urn = "urn:pulumi:dev::shop::random:index/password:Password::one";
+  const provider = await hostOf({ terraform: { random: providerMirror() } }).load({ name: "random" }, RUN, () => {});
+  await provider.configure({ urn, id: "1", args: {} });
+
+  const request = { urn, id: "none", oldInputs: { length: 9, number: false }, oldOutputs, ignoreChanges: [] };
+  expect((await provider.diff({ ...request, news: { length: 9, numeric: false } })).changes).toBe("none");
+  const { outputs } = await provider.read({ urn, id: "none", inputs: request.oldInputs, outputs: oldOutputs });
+  expect(reveal(outputs)).toMatchObject({
+    result: "$z!hxGOAv",
+    numeric: false,
+    bcryptHash: expect.stringMatching(/^\$2a\$/),
+    __meta: expect.stringContaining('"schema_version":"3"'),
+  });
 });

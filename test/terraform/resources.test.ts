@@ -173,6 +173,24 @@ test("what was never set and is read as empty is no drift, in the items of a set
   expect(rules.map(({ remark }) => remark)).toEqual([null, null, ""]);
 });
 
+test("what was never set and is planned as empty is no change, unless the program sets it so", async () => {
+  const { provider, make } = await openNotes();
+  const { edited } = await make({ title: "padded" });
+  expect((await provider.diff(edited())).changes).toBe("none");
+  expect((await provider.diff(edited({ labels: {} }))).diffs).toEqual(["labels"]);
+});
+
+test("an unknown in a dynamic value goes as text, and a provider that cannot plan with one fails no run", async () => {
+  const { standIn, provider, make, logged } = await openNotes();
+  const { edited } = await make({ extra: { a: "x" } });
+  await provider.diff(edited({ extra: { a: UNKNOWN } }));
+  expect(JSON.parse(Buffer.from(standIn.calls.at(-1).config.extra[0]))).toEqual(["object", { a: "string" }]);
+  expect(await provider.diff(edited({ extra: UNKNOWN }))).toMatchObject({ diffs: ["extra"], replaces: [] });
+  const { outputs } = await provider.update({ ...edited({ extra: UNKNOWN }), preview: true });
+  expect(outputs).toMatchObject({ title: "a", extra: UNKNOWN, listed: UNKNOWN });
+  expect(logged).toMatchObject([{ severity: "warning", message: expect.stringMatching(/are known.*It has no type/) }]);
+});
+
 test("an import gives inputs that pass Check and change nothing", async () => {
   const { standIn, provider, make, check } = await openNotes();
   const { id } = await make({ namePrefix: "x-", listed: false, rules: [{ port: 0 }] });

@@ -71,6 +71,13 @@ test("a sensitive argument that the program left plain is hidden where the provi
   expect(refused.message).toContain("[secret] opens nothing");
 });
 
+test("the words of a dynamic value are not taken for secrets", async () => {
+  const { standIn, stack } = await open();
+  await stack.up({ program: yaml({ title: "a", extra: { colour: "crimson" } }) });
+  standIn.before = (call) => (call === "applyResourceChange" ? ["The object is crimson"] : undefined);
+  expect((await failureOf(stack.destroy())).message).toContain("The object is crimson");
+});
+
 test("an object whose secrets were not stored, for want of a passphrase, can still be destroyed", async () => {
   const standIn = await startStandIn(6);
   const properties = { title: "a", extra: { a_b: 1 }, style: { fontName: "serif" } };

@@ -120,6 +120,7 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
   function plan(request) {
     if (request.type === "notes_draft") return { state: request.proposed };
     const [prior, proposed, config] = [request.prior, request.proposed, request.config].map(read);
+    if (proposed.extra instanceof ExtData) return { diagnostics: [error("It has no type")] };
     const names = ["title", ...(config.password_wo === "rotated" ? ["password_wo"] : [])];
     const replacing = names.map((value) => ({ steps: [{ to: { case: "attribute", value } }] }));
     const fresh = !prior || !isDeepStrictEqual(prior.title, proposed.title);
@@ -127,6 +128,7 @@ export async function startStandIn(protocol, { version = 1, notes = new Map(), f
       ...proposed,
       ...(fresh && { id: LATER, token: LATER, name: config.name ?? LATER }),
       listed: config.listed ?? true,
+      ...(prior?.title === "padded" && { labels: proposed.labels ?? {} }),
       password_wo: null,
       rule: proposed.rule.map((rule) => ({ ...rule, rule_id: rule.rule_id ?? LATER })),
     };

@@ -1,6 +1,15 @@
 // Create, Update and Delete as a plan and its apply.
 import { StackstepError } from "../../model/errors.ts";
-import { deepEqual, mapChildren, type Properties, reveal, UNKNOWN, type Value } from "../../model/values.ts";
+import {
+  containsUnknown,
+  deepEqual,
+  mapChildren,
+  own,
+  type Properties,
+  reveal,
+  UNKNOWN,
+  type Value,
+} from "../../model/values.ts";
 import { ignoreChanges } from "../../plan/ignore-changes.ts";
 import {
   type CloudObject,
@@ -11,19 +20,37 @@ import {
   InitFailedError,
   type UpdateRequest,
 } from "../../ports/provider.ts";
-import { type Instance, NO_INSTANCE } from "./client.ts";
+import { type Instance, NO_INSTANCE, type Plan } from "./client.ts";
 import { toConfig } from "./config.ts";
 import { diffOf } from "./diff.ts";
 import { errorsIn, failureText } from "./problems.ts";
-import { toProperties } from "./properties.ts";
+import { childType, toProperties } from "./properties.ts";
 import { idOf } from "./read.ts";
-import { fieldOf, isInput } from "./schema.ts";
+import { type Field, fieldOf, isInput, type Type } from "./schema.ts";
 import { shownOutputs, toOutputs } from "./stored.ts";
 import { configOf, NO_ID, priorOf, type Subject, sound } from "./subject.ts";
 import { instanceWithTimeout, withTimeout, withTimeoutsOf } from "./timeouts.ts";
+import { byField } from "./values.ts";
 
-const plan = (subject: Subject, prior: Instance, config: Value) =>
-  sound(subject, subject.client.plan(subject.member.name, prior, config));
+/** Whether it has an unknown whose type Terraform would have told the provider, and which we can only guess. */
+function hasUntypedUnknown(value: Value, type: Type): boolean {
+  if (type.kind === "dynamic") return containsUnknown(value);
+  if (value === null || typeof value !== "object") return false;
+  return Object.entries(value).some(([key, part]) => hasUntypedUnknown(part, childType(type, key) as Type));
+}
+
+async function plan(subject: Subject, prior: Instance, config: Value): Promise<Plan> {
+  const { name, type } = subject.member;
+  const answer = await subject.client.plan(name, prior, config);
+  const [error] = errorsIn(answer.problems);
+  if (!error || !hasUntypedUnknown(config, type)) return sound(subject, answer);
+  // Nothing with an unknown is applied, so a fault in the inputs is still found before a change.
+  const summary = "The provider cannot plan this until its inputs are known, so it may do more than is shown";
+  subject.review([{ severity: "warning", summary, detail: error.summary, path: [] }]);
+  const given = ({ name }: Field) => own(config as Properties, name) ?? null;
+  const state = byField(type, (field) => given(field) ?? (field.computed ? UNKNOWN : null));
+  return { ...prior, state, problems: [], replacing: [] };
+}
 
 /** An apply that fails leaves unknowns behind. */
 const settled = (value: Value): Value => (value === UNKNOWN ? null : mapChildren(value, settled));

@@ -33,9 +33,9 @@ const EXPECTED: Record<Type["kind"], string> = {
   dynamic: "plain data",
 };
 
-/** The type that Terraform's language would give the same value, in JSON. */
+/** The type that Terraform's language would give the same value, in JSON. Pulumi's unknowns have none, and most are text. */
 function inferType(value: Value): Value {
-  if (isAbsent(value)) return "dynamic";
+  if (value === null) return "dynamic";
   if (isArray(value)) return ["tuple", value.map(inferType)];
   if (typeof value === "object") return ["object", mapValues(value, inferType)];
   return typeof value === "boolean" ? "bool" : typeof value;

@@ -8,7 +8,8 @@ import { hasAutomaticName, isAutoNamed } from "./check.ts";
 import type { Plan } from "./client.ts";
 import { childType, fieldAt, shownType, toProperties, toPropertyPath } from "./properties.ts";
 import { fieldOf, type ObjectType, type Type } from "./schema.ts";
-import { isBlank } from "./values.ts";
+import { keepingUnset } from "./unset.ts";
+import { byField, isBlank } from "./values.ts";
 
 interface Change {
   readonly path: PropertyPath;
@@ -64,8 +65,18 @@ function getsNewName(type: ObjectType, { oldInputs, news }: DiffRequest, changes
   return isRenamed && changes.some(({ path }) => path[0] === "name");
 }
 
+/** Terraform reads before it plans, and so has the empty values already. One that the program has just set is a change. */
+function plannedState(type: ObjectType, prior: Value, { state }: Plan, { oldInputs, news }: DiffRequest): Value {
+  const [olds, inputs] = [reveal(oldInputs), reveal(news)];
+  const quiet = keepingUnset(type, prior, state);
+  return byField(type, ({ name, property }) => {
+    const isEdited = !deepEqual(own(olds, property) ?? null, own(inputs, property) ?? null);
+    return valueAt(isEdited ? state : quiet, [name]) ?? null;
+  });
+}
+
 export function diffOf(type: ObjectType, prior: Value, plan: Plan, request: DiffRequest): DiffResult {
-  const [olds, news] = [prior, plan.state].map((state) =>
+  const [olds, news] = [prior, plannedState(type, prior, plan, request)].map((state) =>
     reveal(toProperties(state, type, (field) => !field.writeOnly)),
   ) as [Properties, Properties];
   // No state has a write-only value to compare, so only the provider can say that one has changed.

@@ -1,15 +1,5 @@
 // Refreshes an object or imports one, and works out the inputs that would have made it.
-import { toGoJson } from "../../model/json.ts";
-import {
-  deepEqual,
-  isArray,
-  isObject,
-  mapChildren,
-  mapValues,
-  own,
-  type Properties,
-  type Value,
-} from "../../model/values.ts";
+import { deepEqual, isObject, mapValues, own, type Properties, type Value } from "../../model/values.ts";
 import type { CloudObject, ReadObjectRequest } from "../../ports/provider.ts";
 import { type Instance, NO_INSTANCE } from "./client.ts";
 import { toConfig } from "./config.ts";
@@ -19,7 +9,8 @@ import { type Field, fieldOf, isInput, type Type } from "./schema.ts";
 import { toOutputs } from "./stored.ts";
 import { priorOf, type Subject, sound, withId } from "./subject.ts";
 import { instanceWithTimeout, withTimeoutsOf } from "./timeouts.ts";
-import { asSet, isAbsent, isBlank } from "./values.ts";
+import { keepingUnset } from "./unset.ts";
+import { isAbsent, isBlank } from "./values.ts";
 
 export function idOf(state: Value): string | undefined {
   const id = isObject(state) ? state.id : undefined;
@@ -33,25 +24,6 @@ const isWritten = (field: Field, value: Value) =>
   field.required
     ? value !== null
     : isInput(field) && !isBlank(value) && !(field.computed && NOT_FOR_PROGRAMS.includes(field.name));
-
-const isEmpty = (value: Value) => isBlank(value) && value !== false && value !== 0;
-const emptyAsNull = (value: Value): Value => (isEmpty(value) ? null : mapChildren(value, emptyAsNull));
-
-/** An apply leaves null what was not set, and many providers then read it as empty. That is no drift. */
-function keepingUnset(type: Type, before: Value | undefined, after: Value): Value {
-  if (isAbsent(before) || typeof before !== "object" || type.kind === "dynamic") return after;
-  if (type.kind === "set" && isArray(before) && isArray(after) && after.length > 1) {
-    const keyOf = (item: Value) => toGoJson(emptyAsNull(item));
-    const formers = new Map(before.map((item) => [keyOf(item), item]));
-    const items = asSet(after.map((item) => keepingUnset(type.element, formers.get(keyOf(item)), item)));
-    return items.length === after.length ? items : after;
-  }
-  return mapChildren(after, (part, key) => {
-    const [field, former] = [fieldOf(type, key), own(before as Properties, String(key))];
-    if (former === null && isEmpty(part) && field?.form === "attribute" && !field.computed) return null;
-    return keepingUnset(childType(type, key) as Type, former, part);
-  });
-}
 
 /** Only the inputs that drifted follow the object. The others keep the program's spelling. */
 function driftedInputs({ member }: Subject, inputs: Properties, before: Value, after: Value): Properties {
