@@ -101,7 +101,12 @@ function answered(fields: Fields, type: ObjectType, answers: Answers, prefix = "
     const secret = field.secret || twin.sensitive;
     // A default that is a secret, or is of another type in the SDK, is left out.
     const preset = !secret && typeof found?.default === field.type.kind ? found?.default : undefined;
-    const answer = found && { ...found, onlyIf, default: preset };
+    // Pulumi's packages sign a description with their own name.
+    const answer = found && {
+      ...found,
+      onlyIf,
+      default: preset === "Managed by Terraform" ? "Managed by Pulumi" : preset,
+    };
     if (!block || !found || found.whole) return { ...field, secret, answer };
     // What lay too deep to be asked about is taken to do as its block does.
     const isCut = !block.fields.some((inner) => answers[`${path}.${inner.name}`]) && block.fields.some(isInput);

@@ -14,12 +14,15 @@ const policy: Form = (n) =>
 const cidr: Form = (n) => `10.${(n >> 1) & 255}.0.0/${n % 2 ? 20 : 24}`;
 const digits: Form = (n) => String(100_000_000_000 + n);
 const time: Form = (n) => new Date(Date.UTC(2040, 0, 1, n)).toISOString().replace(".000", "");
+/** The `tls` provider replaces for a new key only if the old one looks like a key. */
+const pem: Form = (n) => `-----BEGIN CERTIFICATE-----\n${btoa(word(n))}\n-----END CERTIFICATE-----\n`;
 const seconds: Form = (n) => `${1000 + n}s`;
 
 const BY_NAME: readonly (readonly [RegExp, Form])[] = [
   [/(^|_)arns?$/, arn],
   [/(^|_)(policy|json|document)$/, policy],
   [/_definitions$/, (n) => JSON.stringify([{ name: word(n), image: word(n) }])],
+  [/_pem$/, pem],
   [/ipv6_cidr/, (n) => `2001:db8:${(n + 1).toString(16)}::/56`],
   [/cidr/, cidr],
   [/^region$/, (n) => (n % 2 ? "us-west-2" : "us-east-1")],

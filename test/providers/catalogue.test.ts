@@ -50,6 +50,9 @@ describe("what a change does", () => {
     [["kubernetes:core/v1:ConfigMapPatch", { data: { a: "a" } }], { data: { a: "b" } }, "update"],
     [["random:RandomPet", {}], { keepers: { a: "a" } }, "will"],
     [["tls:SelfSignedCert", { earlyRenewalHours: 1 }], { earlyRenewalHours: 2 }, "update"],
+    [["tls:SelfSignedCert", { privateKeyPem: "a" }], { privateKeyPem: "b" }, "will"],
+    [["tls:LocallySignedCert", { caCertPem: "a" }], { caCertPem: "b" }, "will"],
+    [["aws:ec2:SecurityGroup", {}], { description: "Managed by Pulumi" }, "none"],
   ])("%j with %j: %s", async ([type, inputs], edits, effect) => {
     const sim = await simulate();
     const { changes, replaces, uncertain, guessed = false } = await sim.diff(await sim.make(type, inputs), edits);
@@ -65,13 +68,36 @@ describe("what a change does", () => {
     expect(await sim.diff(made, { later: 1, username: "b" })).toMatchObject({ replaces: ["username"], guessed: false });
   });
 
-  test("a Kubernetes object is deleted first only if it keeps a name that the program chose", async () => {
+  test.each([
+    ["kubernetes:core/v1:ConfigMap", { metadata: { name: "settings" } }, { data: { a: "b" } }],
+    ["aws:iam:Role", { name: "worker" }, { path: "/shop/" }],
+    ["gcp:compute:Disk", { name: secret("data") }, { zone: "europe-west1-b" }],
+  ])("a %s is deleted first only if it keeps a name that the program chose", async (type, name, edits) => {
     const sim = await simulate();
-    const order = async (inputs) => {
-      const made = await sim.make("kubernetes:core/v1:ConfigMap", inputs);
-      return (await sim.diff(made, { data: { a: "b" } })).deleteBeforeReplace;
-    };
-    expect([await order({ metadata: { name: "settings" } }), await order({})]).toEqual([true, undefined]);
+    const [chosen, automatic] = [await sim.make(type, name), await sim.make(type, {}, "b")];
+    const replaces = Object.keys(edits);
+    expect(await sim.diff(chosen, edits)).toMatchObject({ replaces, deleteBeforeReplace: true });
+    const { deleteBeforeReplace = false, ...rest } = await sim.diff(automatic, edits);
+    expect({ ...rest, deleteBeforeReplace }).toMatchObject({ replaces, deleteBeforeReplace: false });
+  });
+
+  test("a value that the cloud keeps outlasts an update that leaves it out", async () => {
+    const sim = await simulate();
+    const made = await sim.make("aws:ec2:Subnet", { availabilityZone: "eu-west-1a" });
+    const updated = await sim.update(made, { availabilityZone: null, tags: { team: "shop" } });
+    expect(updated.oldOutputs.availabilityZone).toBe("eu-west-1a");
+    expect(await sim.diff(updated, { availabilityZone: "eu-west-1a" })).toEqual({ changes: "none" });
+  });
+
+  test("an object is in its provider's region, and writing that out is no change", async () => {
+    const stack = await open();
+    await stack.setConfig("aws:region", "eu-west-1");
+    const program = (properties) =>
+      programOf({ it: { type: "aws:s3:Bucket", properties } }, { outputs: { region: "${it.region}" } });
+    expect((await stack.up({ program: program({}) })).outputs).toEqual({ region: "eu-west-1" });
+    const opFor = async (region) =>
+      (await stack.preview({ program: program({ region }) })).changes.find(({ name }) => name === "it").op;
+    expect([await opFor("eu-west-1"), await opFor("eu-west-2")]).toEqual(["same", "replace"]);
   });
 
   test("a plan says will, may, or that it guesses", async () => {
@@ -119,6 +145,19 @@ describe("what it finds wrong", () => {
     });
     const warnings = warningsOf(await (await open()).up({ program }));
     expect(warnings).toEqual([expect.stringContaining("forceDestory is not a known property")]);
+  });
+
+  test("is not what an SDK itself sends: a provider's settings as JSON, or a call to read manifests", async () => {
+    const program = (defaultTags) => async (monitor) => {
+      const inputs = { defaultTags: JSON.stringify(defaultTags), allowedAccountIds: '["1"]', maxRetries: "2" };
+      await monitor.registerResource({ type: "pulumi:providers:aws", name: "west", custom: true, inputs });
+      await monitor.invoke({ token: "kubernetes:yaml:decode", args: { text: "" } });
+    };
+    const stack = await open();
+    expect(warningsOf(await stack.preview({ program: program({ tags: { team: "shop" } }) }))).toEqual([]);
+    expect(warningsOf(await stack.preview({ program: program({ tgas: {} }) }))).toEqual([
+      expect.stringContaining("defaultTags.tgas is not a known property"),
+    ]);
   });
 
   test("gives way to the user's own schema", async () => {
@@ -174,6 +213,20 @@ test("objects have Pulumi's tokens, names, typed outputs and secrets, and result
   expect(isSecret(found.outputs.secretString)).toBe(true);
   const { oldOutputs } = await sim.make("kubernetes:core/v1:Service", { spec: { type: "LoadBalancer" } });
   expect(oldOutputs.status.loadBalancer.ingress[0].ip).toMatch(/^203\.0\.113\./);
+});
+
+test("a provider's keys are secrets", async () => {
+  const stack = await open();
+  await stack.setConfig("gcp:accessToken", "sesame-1");
+  const resources = {
+    west: { type: "pulumi:providers:aws", properties: { secretKey: "sesame-2" } },
+    bucket: { type: "gcp:storage:Bucket", properties: { location: "EU" } },
+  };
+  const result = await stack.up({ program: programOf(resources) });
+  expect(JSON.stringify([result, await stack.snapshot()])).not.toContain("sesame");
+  expect((await stack.preview({ program: programOf(resources) })).changes.filter(({ op }) => op !== "same")).toEqual(
+    [],
+  );
 });
 
 test("every listed token has a shape", async () => {

@@ -18,8 +18,12 @@ export function tokenKey(token: string): string {
 /** `Bucket`, for `aws:s3/bucket:Bucket`. */
 export const memberName = (token: string): string => token.slice(token.lastIndexOf(":") + 1);
 
+/** Functions that Kubernetes' SDK calls, and its schema does not list. */
+export const READS_MANIFESTS = /^kubernetes:(yaml:decode|helm:template|kustomize:directory)$/;
+
 /** Whether the token would be in the schema if it were right. Anyone can add API groups to Kubernetes. */
 export function claimsToList(schema: PackageSchema, token: string): boolean {
+  if (READS_MANIFESTS.test(token)) return false;
   const group = /^kubernetes:[^:/]*\.[^:/]*/.exec(token)?.[0];
   return (
     !group || schema.resourceTokens().some((known) => known.startsWith(`${group}/`) && token.startsWith(`${group}/`))

@@ -1,11 +1,24 @@
 // Warns a program in code of what the catalogue finds wrong. It may be for another version, so nothing is refused.
 import { cached } from "../../model/cached.ts";
-import { packageOf } from "../../model/urn.ts";
-import type { Properties } from "../../model/values.ts";
-import type { PackageSchema, Packages } from "../../ports/packages.ts";
+import { isProviderType, packageOf } from "../../model/urn.ts";
+import { isSecret, mapValues, own, type Properties, secret, type Value } from "../../model/values.ts";
+import type { PackageSchema, Packages, PropertyShapes } from "../../ports/packages.ts";
 import type { Monitor } from "../../ports/program.ts";
 import { claimsToList } from "../schema/tokens.ts";
 import { conform } from "./conform.ts";
+
+function parsed(value: Value): Value {
+  if (isSecret(value)) return secret(parsed(value.value));
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/** An SDK sends each of a provider's settings as text, which is JSON unless the setting is a string. */
+const decoded = (settings: Properties, shapes: PropertyShapes): Properties =>
+  mapValues(settings, (value, key) => (own(shapes, key)?.type.kind === "string" ? value : parsed(value)));
 
 async function adviceOn(
   schema: PackageSchema | undefined,
@@ -17,7 +30,7 @@ async function adviceOn(
   await schema.load?.(token);
   const [shape, known] = [schema[kind](token), `${schema.name} ${schema.version}`];
   if (shape) {
-    const { failures } = conform(given, shape.inputs, schema);
+    const { failures } = conform(isProviderType(token) ? decoded(given, shape.inputs) : given, shape.inputs, schema);
     return failures.map(({ property, reason }) => `${token}: ${property} ${reason} in ${known}`);
   }
   const what = kind === "resource" ? "resource type" : "function";

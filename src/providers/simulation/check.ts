@@ -42,7 +42,7 @@ function withSecrets(schema: PackageSchema, shape: PropertyShape, value: Value, 
   return shapes ? withSecretFields(schema, shapes, value as Properties, fieldsOf(old)) : value;
 }
 
-const withSecretFields = (schema: PackageSchema, shapes: PropertyShapes, news: Properties, olds: Properties) =>
+export const withSecretFields = (schema: PackageSchema, shapes: PropertyShapes, news: Properties, olds: Properties) =>
   mapValues(news, (value, key) => {
     const shape = own(shapes, key);
     return shape ? withSecrets(schema, shape, value, own(olds, key)) : value;

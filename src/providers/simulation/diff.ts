@@ -129,7 +129,7 @@ export function diff(
   return uncertain ? { ...result, uncertain } : result;
 }
 
-const PLACES = ["region", "location", "project", "zone"];
+export const PLACES = ["region", "location", "project", "zone"];
 
 /** A provider is replaced, and its resources with it, only if it moves from one stated place to another. */
 export function diffConfig({ oldInputs, news }: DiffRequest): DiffResult {

@@ -1,5 +1,5 @@
 import { nameOf } from "../../model/urn.ts";
-import { isPlainObject, own, type Properties, type Value } from "../../model/values.ts";
+import { isArray, isPlainObject, own, type Properties, reveal, type Value } from "../../model/values.ts";
 import type { CheckRequest, DiffRequest } from "../../ports/provider.ts";
 import { memberName } from "../schema/tokens.ts";
 import { isAutomaticName } from "./identity.ts";
@@ -82,9 +82,15 @@ export function named(
   return name === undefined ? news : { ...news, [key]: name };
 }
 
-/** A Kubernetes object whose name the program chose cannot exist twice. */
-export function keepsItsName({ schema, token }: Subject, { oldInputs, news }: DiffRequest): boolean {
-  if (!schema?.advisory || !KUBERNETES_OBJECT.test(token)) return false;
+/** An object whose name the program chose cannot exist twice. */
+export function keepsItsName(subject: Subject, { oldInputs, news }: DiffRequest): boolean {
+  if (!subject.schema?.advisory) return false;
+  if (!KUBERNETES_OBJECT.test(subject.token)) {
+    const key = nameProperty(subject);
+    if (key === undefined || (isArray(news.__defaults) && news.__defaults.includes(key))) return false;
+    const [before, after] = [oldInputs, news].map((inputs) => reveal(own(inputs, key) ?? null));
+    return after !== null && after === before && !isAutomaticName(after);
+  }
   const [before, after] = [fieldsOf(oldInputs.metadata), fieldsOf(news.metadata)];
   const isChosen = !isAutomaticName(after.name) && own(fieldsOf(after.annotations), AUTONAMED) === undefined;
   return isChosen && after.name !== undefined && after.name === before.name && after.namespace === before.namespace;

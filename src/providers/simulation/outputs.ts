@@ -19,6 +19,7 @@ import {
   type Value,
 } from "../../model/values.ts";
 import type { PackageSchema, PropertyShapes, TypeShape } from "../../ports/packages.ts";
+import type { CataloguedShape } from "../catalogue/catalogue.ts";
 import { memberName } from "../schema/tokens.ts";
 import { hidesMore, sameInput } from "./diff.ts";
 import { digest } from "./digest.ts";
@@ -138,7 +139,8 @@ export function outputsOf(subject: Subject, owner: string | undefined, inputs: P
   for (const [key, { type, required }] of Object.entries(shape.outputs)) {
     // A list that the program could have filled, and did not, is empty.
     const isLeftOut = Object.hasOwn(shape.inputs, key) && !Object.hasOwn(given, key);
-    const preset = schema.advisory ? own(shape.inputs, key)?.default : undefined;
+    const provided = required ? own(subject.place, key) : undefined;
+    const preset = schema.advisory ? (own(shape.inputs, key)?.default ?? provided) : undefined;
     if (isLeftOut && preset !== undefined) setOwn(given, key, preset);
     if (isLeftOut && required && type.kind === "array" && owner !== undefined) setOwn(given, key, []);
   }
@@ -160,7 +162,10 @@ function keepAt(next: Value | undefined, old: Value | undefined, [key, ...rest]:
   return result;
 }
 
-/** After an update, an output stays as it was unless its input changed or it had drifted from its input. */
+/**
+ * After an update, an output stays as it was unless its input changed or it had drifted from its input. The
+ * cloud keeps some values when their input is left out.
+ */
 export function updatedOutputs(
   subject: Subject,
   old: { readonly id: string; readonly inputs: Properties; readonly outputs: Properties },
@@ -175,9 +180,11 @@ export function updatedOutputs(
   }
   for (const [key, value] of Object.entries(old.outputs)) {
     const [before, after] = [own(old.inputs, key), own(news, key)];
-    const isSettable = after !== undefined || own(subject.shape?.inputs, key) !== undefined;
+    const input: CataloguedShape | undefined = own(subject.shape?.inputs, key);
+    const isSettable = after !== undefined || input !== undefined;
+    const isKept = (after ?? null) === null && input?.behaviour?.kept;
     const isSame = sameInput(before, after) && !hidesMore(before, after) && !hidesMore(after, before);
-    if (isSame && !(isSettable && drifted.includes(key))) setOwn(outputs, key, value);
+    if (isKept || (isSame && !(isSettable && drifted.includes(key)))) setOwn(outputs, key, value);
   }
   let result: Properties = outputs;
   for (const path of ignoreChanges.map(parsePathOrKey)) {

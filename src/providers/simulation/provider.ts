@@ -5,10 +5,11 @@ import { typeOf } from "../../model/urn.ts";
 import { blind, containsUnknown, mapValues, own, type Properties, secret } from "../../model/values.ts";
 import type { PackageSchema } from "../../ports/packages.ts";
 import type { Capabilities, DiffRequest, DiffResult, Provider } from "../../ports/provider.ts";
-import { check } from "./check.ts";
+import { READS_MANIFESTS } from "../schema/tokens.ts";
+import { check, withSecretFields } from "./check.ts";
 import { construct } from "./components.ts";
 import { conform } from "./conform.ts";
-import { diff, diffConfig } from "./diff.ts";
+import { diff, diffConfig, PLACES } from "./diff.ts";
 import { digest } from "./digest.ts";
 import { faultInjector } from "./faults.ts";
 import { nextName } from "./identity.ts";
@@ -21,7 +22,6 @@ import { isReplacedDeleteFirst, TEACHING_PACKAGE, teachingFailures, teachingSche
 import type { World } from "./world.ts";
 
 const CAPABILITIES: Capabilities = { acceptSecrets: true, supportsPreview: true, supportsAutonaming: true };
-const READS_MANIFESTS = /^kubernetes:(yaml:decode|helm:template|kustomize:directory)$/;
 
 function invoke(subject: Subject, args: Properties): InvokeResult {
   const { schema, shape, token } = subject;
@@ -39,7 +39,11 @@ function invoke(subject: Subject, args: Properties): InvokeResult {
 export function simulatedProvider(world: World, schema: PackageSchema | undefined, preview: boolean): Provider {
   const endDelays = new AbortController();
   const faulty = faultInjector(world, preview, endDelays.signal);
-  const subjectOf = (urn: string) => resourceSubject(schema, typeOf(urn));
+  let place: Properties = {};
+  const subjectOf = async (urn: string): Promise<Subject> => ({
+    ...(await resourceSubject(schema, typeOf(urn))),
+    place,
+  });
   /** The resources that a preview made up a blank object for. */
   const blanks = new Set<string>();
 
@@ -62,12 +66,16 @@ export function simulatedProvider(world: World, schema: PackageSchema | undefine
   return {
     handshake: CAPABILITIES,
     // No setting is required, since the simulation needs no credentials.
-    async checkConfig({ urn, news }) {
-      const shapes = heldTo(await subjectOf(urn))?.shape.inputs;
+    async checkConfig({ urn, olds, news }) {
+      const shapes = (await subjectOf(urn)).shape?.inputs ?? {};
+      if (schema?.advisory) return { inputs: withSecretFields(schema, shapes, news, olds) };
       return { inputs: mapValues(news, (value, key) => (own(shapes, key)?.secret ? secret(value) : value)) };
     },
     diffConfig: async (request) => diffConfig(request),
-    configure: async () => CAPABILITIES,
+    async configure({ args }) {
+      place = Object.fromEntries(Object.entries(args).filter(([key]) => PLACES.includes(key)));
+      return CAPABILITIES;
+    },
     check: (request) =>
       faulty("check", request.urn, async () => {
         const subject = await subjectOf(request.urn);

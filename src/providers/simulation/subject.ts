@@ -1,4 +1,5 @@
 // Looks up what a call is about in its package's schema.
+import type { Properties } from "../../model/values.ts";
 import type { MemberShape, PackageSchema } from "../../ports/packages.ts";
 import type { FunctionShape } from "../schema/shapes.ts";
 
@@ -7,6 +8,8 @@ export interface Subject {
   readonly token: string;
   readonly schema: PackageSchema | undefined;
   readonly shape: MemberShape | undefined;
+  /** The region, project and so on of its provider, where an object is made unless it names another. */
+  readonly place?: Properties;
 }
 
 /** What the catalogue lacks is as if its package had no schema, and it leaves a token as it is spelled. */

@@ -399,7 +399,7 @@ export default `{"members":{
 {"vpcId":["string","!.UD"],"vpcRegion":["string","&.ARUD"],"zoneId":["string","!.UD"]},
 {"vpcId":["string","!"],"vpcRegion":["string","!"],"zoneId":["string","!"]},
 {"vpcId":["string","!."],"vpcRegion":["string","&."]},
-{"comment":["string",".","Managed by Terraform"],"delegationSetId":["string",".ARUD"],"enableAcceleratedRecovery":["boolean","&."],"forceDestroy":["boolean",".",false],"name":["string",".UD"],"tags":[["map","string"],"."],"vpcs":[["array",133],"~."]},
+{"comment":["string",".","Managed by Pulumi"],"delegationSetId":["string",".ARUD"],"enableAcceleratedRecovery":["boolean","&."],"forceDestroy":["boolean",".",false],"name":["string",".UD"],"tags":[["map","string"],"."],"vpcs":[["array",133],"~."]},
 {"vpcId":["string","!"],"vpcRegion":["string","!"]},
 {"arn":["string","!"],"comment":["string","!"],"delegationSetId":["string"],"enableAcceleratedRecovery":["boolean","!"],"forceDestroy":["boolean"],"name":["string","!"],"nameServers":[["array","string"],"!"],"primaryNameServer":["string","!"],"tags":[["map","string"]],"tagsAll":[["map","string"],"!"],"vpcs":[["array",135]],"zoneId":["string","!"]},
 {"owningAccount":["string","!"],"vpcId":["string","!"],"vpcRegion":["string","!"],"zoneId":["string","!"]},
