@@ -80,6 +80,9 @@ export interface RunSettings {
   readonly resources: number;
 }
 
+/** How many of a run's messages are shown. */
+export const MAX_MESSAGES = 5000;
+
 /** All that a program can reach. */
 export interface Outside {
   /** A call of Pulumi's protocol. `packs` are the services that the answer refers to, if they are not loaded yet. */

@@ -19,7 +19,8 @@ export interface Frame {
   readonly inside: Promise<Inside>;
   /** Says why the sandbox ended by itself. That may be the program's own words. */
   onStop?: (problem: Problem) => void;
-  close(): void;
+  /** A transform or a hook that is running fails with `why`. */
+  close(why?: string): void;
 }
 
 /** Ticks are counted in place of time, so that a tab that was frozen does not wake to find its program late. */
@@ -38,10 +39,10 @@ function openFrame(site: Site, busySeconds: number): Frame {
   let closed = false;
   let stopWatching: (() => void) | undefined;
 
-  function close(): void {
+  function close(why = "The program was stopped"): void {
     closed = true;
     stopWatching?.();
-    peer.close(new StackstepError("cancelled", "The program was stopped"));
+    peer.close(new StackstepError("cancelled", why));
     control.port1.close();
     frame.remove();
   }

@@ -8,7 +8,7 @@ import { outputLogger, routeEngine } from "../../src/rpc/monitor/engine-service.
 import { type MonitorService, routeMonitor } from "../../src/rpc/monitor/service.ts";
 import { membersOf } from "../../worker/calls/members.ts";
 import { frequent } from "../../worker/calls/peer.ts";
-import type { Inside, Outside, Problem, RunSettings } from "../protocol.ts";
+import { type Inside, MAX_MESSAGES, type Outside, type Problem, type RunSettings } from "../protocol.ts";
 import { everySecond } from "./frame.ts";
 import { type placesIn, shortened } from "./places.ts";
 import { servicesFor } from "./services.ts";
@@ -16,7 +16,6 @@ import type { Site } from "./site.ts";
 
 const CALLS_PER_RESOURCE = 10;
 const MIN_CALLS = 10_000;
-const MAX_MESSAGES = 5000;
 /** The page decodes a call in one task. */
 const MAX_CALL_MEGABYTES = 16;
 /** The inside names what the program waits for, so it gets this much time to say so first. */

@@ -46,17 +46,18 @@ export function createSandbox(options: SandboxOptions): Sandbox {
     let stopped: Diagnostic | undefined;
     const stop = (problem: Problem) => {
       stopped ??= placesIn(sources.files).diagnosticOf(problem);
-      frame.close();
+      frame.close(stopped.message);
     };
+    const abort = () => frame.close();
     const frame = Object.assign(frames.take(), { onStop: stop });
-    signal?.addEventListener("abort", frame.close);
+    signal?.addEventListener("abort", abort);
     try {
-      if (signal?.aborted) frame.close();
+      if (signal?.aborted) abort();
       return await work(await frame.inside, stop);
     } catch (error) {
       throw stopped ? new StackstepError(stopped.code ?? "program-failed", stopped.message, stopped) : error;
     } finally {
-      signal?.removeEventListener("abort", frame.close);
+      signal?.removeEventListener("abort", abort);
       frames.discard(frame);
     }
   }

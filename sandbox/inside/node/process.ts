@@ -40,6 +40,12 @@ const env = new Proxy<Record<string, string>>(
 );
 
 let folder = PROJECT;
+let exited: SandboxError | undefined;
+
+/** In Node no `catch` undoes an exit. */
+export function throwIfExited(): void {
+  if (exited) throw exited;
+}
 
 export const process = Object.assign(new EventEmitter(), {
   env,
@@ -70,10 +76,9 @@ export const process = Object.assign(new EventEmitter(), {
   exit(code = 0): never {
     // A run that took this for success would delete whatever the program had not yet declared.
     const message = `The program called process.exit(${code}). Return from it to succeed, or throw an error to fail`;
-    const error = new SandboxError("program-failed", message);
-    // In Node no `catch` undoes an exit.
-    reportError(error);
-    throw error;
+    exited = new SandboxError("program-failed", message);
+    reportError(exited);
+    throw exited;
   },
 });
 

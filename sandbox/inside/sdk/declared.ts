@@ -5,6 +5,7 @@ import type { Place } from "../../protocol.ts";
 import { readText } from "../disk.ts";
 import { progressed } from "../modules/probes.ts";
 import { pause } from "../node/event-loop.ts";
+import { throwIfExited } from "../node/process.ts";
 import { PROJECT, placesIn, SandboxError } from "../problems.ts";
 import { sdkModule } from "./adapt.ts";
 
@@ -41,6 +42,7 @@ export function watchDeclarations(limit: number, stop: (error: SandboxError) => 
   for (const name of ["registerResource", "readResource"]) {
     const original = registering[name];
     registering[name] = (...args) => {
+      throwIfExited();
       // The first is the stack's own.
       if (declared.length > limit) stop(new SandboxError("limit-exceeded", tooMany));
       const place = declaringPlace();

@@ -1,6 +1,6 @@
 // As much of `@grpc/grpc-js` as Pulumi's SDK uses. Its calls go to the page, and its callback server is called from there.
 import { mapValues } from "../../../src/model/values.ts";
-import type { Outside, Place } from "../../protocol.ts";
+import { MAX_MESSAGES, type Outside, type Place } from "../../protocol.ts";
 import { addServices } from "../install/services.ts";
 import { progressed } from "../modules/probes.ts";
 import { absent } from "../node/absent.ts";
@@ -10,10 +10,13 @@ import { withoutSecrets } from "./secrets.ts";
 /** A message of the SDK's generated code. */
 interface Message {
   serializeBinary(): Uint8Array;
-  getSeverity?(): number;
-  getMessage?(): string;
-  setMessage?(message: string): void;
   getSourceposition?(): { getUri(): string; getLine(): number } | undefined;
+}
+
+interface LogRequest extends Message {
+  getSeverity(): number;
+  getMessage(): string;
+  setMessage(message: string): void;
 }
 
 interface Method {
@@ -33,7 +36,7 @@ type Handler = (call: { request: Message }, done: Done) => void;
 const NAMES = `OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED
   RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS
   UNAUTHENTICATED`.split(/\s+/);
-const DEBUG = 0;
+const [DEBUG, ERROR] = [0, 3];
 
 class StatusBuilder {
   readonly #status = { code: 0, details: "" };
@@ -66,15 +69,27 @@ function placeOf(request: Message): Place | undefined {
 }
 
 export function grpcTo(outside: Outside, onAnswer: () => void): object {
+  const logged = { messages: 0, errors: 0 };
+
+  function log(path: string, request: LogRequest, done: Done): void {
+    // The SDK sends a message only once the last is answered, which would take a round trip for each.
+    queueMicrotask(() => done(null));
+    const severity = request.getSeverity();
+    // It writes several of these for each resource, and nothing shows them.
+    if (severity === DEBUG) return;
+    const isFirstError = severity === ERROR && logged.errors++ === 0;
+    if (++logged.messages > MAX_MESSAGES && !isFirstError) return;
+    request.setMessage(withoutSecrets(request.getMessage()));
+    holding("call", outside.call(path, request.serializeBinary()));
+  }
+
   function send({ path, responseDeserialize }: Method, request: Message, done: Done) {
     if (path === "/pulumirpc.Callbacks/Invoke") return invoke?.({ request }, done);
-    // The SDK writes several of these for each resource, and nothing shows them.
-    if (request.getSeverity?.() === DEBUG) return queueMicrotask(() => done(null));
-    if (request.getMessage) request.setMessage?.(withoutSecrets(request.getMessage()));
+    if ("getSeverity" in request) return log(path, request as LogRequest, done);
     if (request.getSourceposition?.()) progressed();
     const answered = outside.call(path, request.serializeBinary(), placeOf(request)).then(async (outcome) => {
       await addServices(outcome.packs);
-      if (!request.getSeverity) onAnswer();
+      onAnswer();
       if ("response" in outcome) done(null, responseDeserialize(outcome.response));
       else done(Object.assign(new Error(outcome.details), outcome));
     });

@@ -33,6 +33,7 @@ describe.each([
         site: () => scope.fetch.call(self, "${browser.site.url}from-the-program", { mode: "no-cors" }),
         import: () => realImport("${url}a.js"),
         font: () => new FontFace("a", "url(${url}a.woff)").load(),
+        socket: () => new WebSocketStream("${url.replace("http", "ws")}").opened,
         http: () => require("http").get("${url}"),
         indexedDB: () => indexedDB.open("stackstep"),
         caches: () => caches.keys(),

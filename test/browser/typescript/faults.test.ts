@@ -79,6 +79,11 @@ test.each([
   expect(errorsOf(result)).toMatchObject([{ at, message: expect.stringMatching(message) }]);
 });
 
+test("nothing is made after an exit", async () => {
+  const { stored } = await stack.up(`${IMPORTS} try { process.exit(1); } catch {} new demo.Bucket("after");`);
+  expect(stored.filter(({ urn }) => urn.endsWith("::after"))).toEqual([]);
+});
+
 test("lines that end in a lone CR are counted", async () => {
   expect(errorsOf(await stack.up("let a;\r\rconst b = (1;"))).toMatchObject([{ at: "index.ts:3" }]);
 });
@@ -116,6 +121,21 @@ test("no part of a secret is in an error or a message", async () => {
 test("a function's text has nothing that only the sandbox could run", async () => {
   const text = "async function f(a) { while (a) throw await a.then(new Promise(() => {})); }";
   expect((await browser.stack().preview(`export const text = String(${text});`)).outputs).toEqual({ text });
+});
+
+test("a transform that never ends is stopped with the reason", async () => {
+  const program = `${IMPORTS} pulumi.runtime.registerResourceTransform(() => { for (;;); }); new demo.Bucket("b");`;
+  const [{ message }] = errorsOf(await stack.up(program, { options: { limits: { busySeconds: 1 } } }));
+  expect(message).toMatch(/Make this loop end\n +at index.ts:1/);
+});
+
+test("a flood of messages is cut off, and the error after it still fails the run", async () => {
+  const { diagnostics, code } = await stack.up(`${IMPORTS}
+    for (let i = 0; i < 6000; i++) pulumi.log.info("line " + i);
+    pulumi.log.error("last");`);
+  expect([code, diagnostics.length]).toEqual(["program-failed", 5001]);
+  const messages = diagnostics.slice(-3).map(({ message }) => message);
+  expect(messages).toEqual(["line 4998", expect.stringContaining("no more are shown"), "last"]);
 });
 
 test("a timer that never ends", async () => {
