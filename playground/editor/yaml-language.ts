@@ -1,6 +1,7 @@
 // Pulumi YAML in the editor. The parser behind its completion and hover loads on first use.
 import { type CompletionSource, startCompletion } from "@codemirror/autocomplete";
 import { yaml } from "@codemirror/lang-yaml";
+import { indentService } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
 import { Decoration, type EditorView, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { type Engine, editorPackages } from "stackstep";
@@ -59,8 +60,25 @@ const completions =
     };
   };
 
+/** A line's indent, with the dashes of its lists. */
+const LEAD = /^ *(?:- +)*/;
+/** A key with its value still to come, or the start of a block of text. */
+const OPENS = /^(?:"[^"]*"|'[^']*'|[^\s#"'](?:[^#]|(?<! )#)*?):(?: +[|>][-+\d]*)?(?: +#.*| *)$/;
+
+/** The grammar has nothing to indent by until a key has a value, so the line before decides. */
+const indentation = indentService.of((context, position) => {
+  if (context.simulatedBreak !== position) return undefined;
+  const { text } = context.lineAt(position, -1);
+  const [lead = ""] = LEAD.exec(text) ?? [];
+  const rest = text.slice(lead.length);
+  if (OPENS.test(rest)) return lead.length + context.unit;
+  // After `- key: value` comes the item's next key, and after `- value` the next item.
+  return /^[^\s[{]+: /.test(rest) ? lead.length : undefined;
+});
+
 export const yamlLanguage = (engineOf: () => Engine | undefined): Extension => [
   yaml(),
+  indentation,
   referenceMarks,
   assistance(completions(engineOf), async (state, pos) => {
     const engine = engineOf();

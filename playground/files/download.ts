@@ -19,10 +19,12 @@ function save(name: string, content: BlobPart): void {
   setTimeout(() => URL.revokeObjectURL(href), REVOKE_MS);
 }
 
+const sealed = <T>(action: (passphrase?: string) => Promise<T>) => withPassphrase(WHY, action, { isNew: true });
+
 const stateName = ({ stack }: Session) => `${stack.stack}.state.json`;
 
 export async function downloadState(session: Session): Promise<void> {
-  const state = await withPassphrase(WHY, (passphrase) => session.stack.export({ passphrase }));
+  const state = await sealed((passphrase) => session.stack.export({ passphrase }));
   if (state !== undefined) save(stateName(session), state);
 }
 
@@ -41,7 +43,7 @@ async function saveZip({ stack, draft }: Session, name: string, more: Record<str
 
 async function downloadProject(session: Session): Promise<void> {
   const { stack } = session;
-  const exported = await withPassphrase(WHY, async (passphrase) => ({
+  const exported = await sealed(async (passphrase) => ({
     [stateName(session)]: await stack.export({ passphrase }),
     [`Pulumi.${stack.stack}.yaml`]: await stack.exportConfig({ passphrase }),
   }));

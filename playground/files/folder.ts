@@ -4,6 +4,9 @@ import { fromUint8Array } from "js-base64";
 import { StackstepError } from "stackstep";
 import type { Draft } from "../scene/draft.ts";
 import type { Session } from "../session/session.ts";
+import { ask } from "../ui/dialog.ts";
+import { listed } from "../ui/list.ts";
+import { plural } from "../ui/values.ts";
 
 export const MAX_FOLDER_BYTES = 8 * 2 ** 20;
 
@@ -58,6 +61,18 @@ export async function encodeFiles(added: Added, present: Draft["files"] = {}): P
 export async function putFiles(session: Session, added: Added) {
   const encoded = await encodeFiles(added, session.draft.files);
   session.edit({ files: { ...session.draft.files, ...encoded } });
+}
+
+/** Asks before it replaces a file with another. Resolves to whether they were added. */
+export async function addFiles(session: Session, added: Added): Promise<boolean> {
+  const { files = {} } = session.draft;
+  const encoded = await encodeFiles(added, files);
+  const replaced = Object.keys(encoded).filter((path) => Object.hasOwn(files, path) && files[path] !== encoded[path]);
+  const title = `Replace ${replaced.length === 1 ? replaced[0] : plural(replaced.length, "file")}?`;
+  const question = { title, body: listed("The program has these already", replaced), confirm: "Replace", danger: true };
+  if (replaced.length > 0 && !(await ask(question))) return false;
+  session.edit({ files: { ...session.draft.files, ...encoded } });
+  return true;
 }
 
 export function removeFile(session: Session, path: string): void {

@@ -12,7 +12,8 @@ import { messageOf, notify } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 import { withPassphrase } from "../workspace/passphrase.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { putFiles } from "./folder.ts";
+import { addFiles } from "./folder.ts";
+import { placed } from "./named-files.ts";
 import { addTarball } from "./packages.ts";
 import { openProject } from "./project.ts";
 import { type FileKind, type Sniffed, sniff } from "./sniff.ts";
@@ -80,6 +81,12 @@ async function openState({ file, workspace, session, stack: owner = session.stac
 
 async function openConfig({ file, session }: Opening) {
   const bytes = await bytesOf(file, MAX_PROGRAM_BYTES);
+  const { keysIn, withoutCiphertexts } = await import("./stack-config.ts");
+  const keys = keysIn(decodeText(bytes, file.name), session.stack.project);
+  const replaced = keys.filter((key) => Object.hasOwn(session.view.config, key));
+  const body = listed(`${file.name} sets these, which have values already`, replaced);
+  if (replaced.length > 0 && !(await ask({ title: "Replace this config?", body, confirm: "Replace", danger: true })))
+    return;
   const warnings: string[] = [];
   const take = (content: Uint8Array | string, passphrase?: string) =>
     session.apply(async (stack) => {
@@ -90,7 +97,7 @@ async function openConfig({ file, session }: Opening) {
   } catch (error) {
     // Most projects keep their secrets under Pulumi Cloud's key. Only a simulation can do without them.
     if (!session.simulated || !(error instanceof StackstepError) || error.code !== "unsupported") throw error;
-    const { text, leftOut } = (await import("./stack-config.ts")).withoutCiphertexts(decodeText(bytes, file.name));
+    const { text, leftOut } = withoutCiphertexts(decodeText(bytes, file.name));
     await take(text);
     warnings.push(`Its secrets are under a cloud or service key, and were left out: ${leftOut.join(", ")}.`);
   }
@@ -113,14 +120,7 @@ async function openFile({ file, session }: Opening) {
   const installed = /\.tgz$/i.test(file.name) && isTypeScript(session.draft) && (await addTarball(session, file));
   if (installed) return `Added the package ${installed}.`;
   const opens = isScript(file.name) && isTypeScript(session.draft);
-  const question = {
-    title: `Replace ${file.name}?`,
-    body: html`<p>The program has a file of that name.</p>`,
-    confirm: "Replace",
-    danger: true,
-  };
-  if (opens && session.draft.files?.[file.name] && !(await ask(question))) return undefined;
-  await putFiles(session, [[file.name, file]]);
+  if (!(await addFiles(session, [[file.name, file]]))) return undefined;
   if (opens) {
     session.showFile(file.name);
     return `${file.name} is in the editor.`;
@@ -143,11 +143,12 @@ export async function openFiles(workspace: Workspace, given: readonly File[]): P
   const rest = await openProject(workspace, given);
   const inFolders = rest.filter(({ name }) => name.includes("/"));
   if (inFolders.length > 0 && workspace.session) {
-    await putFiles(
+    const added = await placed(
       workspace.session,
       inFolders.map((file) => [file.name, file]),
     );
-    notify(`Added ${plural(inFolders.length, "file")} to the program's files.`);
+    if (await addFiles(workspace.session, added))
+      notify(`Added ${plural(added.length, "file")} to the program's files.`);
   }
   const files = rest.filter(({ name }) => !name.includes("/"));
   const sniffed = await Promise.all(files.map(async (file) => ({ file, ...(await sniff(file)) })));

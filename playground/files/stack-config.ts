@@ -1,4 +1,4 @@
-// A Pulumi.<stack>.yaml whose secrets are under a key that only Pulumi Cloud or a cloud's key service has.
+// Looks into a Pulumi.<stack>.yaml before the engine is given it.
 import { isPlainObject } from "stackstep";
 import { isMap, isScalar, parseDocument } from "yaml";
 
@@ -6,7 +6,14 @@ const holdsCiphertext = (value: unknown): boolean =>
   (isPlainObject(value) && typeof value.secure === "string" && Object.keys(value).length === 1) ||
   (typeof value === "object" && value !== null && Object.values(value).some(holdsCiphertext));
 
-/** The file without the keys that hold a secret, and those keys. */
+/** Its full keys, as far as it can be read. */
+export function keysIn(text: string, project: string): string[] {
+  const config = parseDocument(text.replaceAll(/\r\n?/g, "\n")).get("config");
+  const keys = isMap(config) ? config.items.map(({ key }) => String(key)) : [];
+  return keys.map((key) => (key.includes(":") ? key : `${project}:${key}`));
+}
+
+/** For secrets under a key that only Pulumi Cloud or a cloud's key service has: the file without them, and their keys. */
 export function withoutCiphertexts(text: string): { text: string; leftOut: string[] } {
   const document = parseDocument(text.replaceAll(/\r\n?/g, "\n"));
   const config = document.get("config");

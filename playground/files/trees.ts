@@ -10,6 +10,8 @@ const MAX_UNZIPPED_BYTES = 64 * 2 ** 20;
 /** What tools leave in a project's folder. On a disk that is not its own, macOS puts `._index.ts` beside `index.ts`. */
 const CLUTTER = /(^|\/)(node_modules|\.git|\.pulumi|\.yarn|\.idea|__MACOSX|\.DS_Store|\._[^/]+|Thumbs\.db)(\/|$)/;
 
+export const isClutter = (path: string): boolean => CLUTTER.test(path);
+
 export const named = (path: string, content: BlobPart): File => new File([content], path);
 
 const tooMany = () =>
@@ -20,7 +22,7 @@ const tooMany = () =>
 
 async function collect(entry: FileSystemEntry, files: File[]): Promise<void> {
   const path = cleanPath(entry.fullPath);
-  if (CLUTTER.test(path)) return;
+  if (isClutter(path)) return;
   if (files.length >= MAX_FILES) throw tooMany();
   if (entry.isFile) {
     const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
@@ -49,7 +51,7 @@ export async function unzip(zip: File): Promise<File[]> {
     let [count, size] = [0, 0];
     const unzipped = unzipSync(new Uint8Array(await zip.arrayBuffer()), {
       filter({ name, originalSize }) {
-        if (/[\\/]$/.test(name) || CLUTTER.test(cleanPath(name))) return false;
+        if (/[\\/]$/.test(name) || isClutter(cleanPath(name))) return false;
         size += originalSize;
         if (++count > MAX_FILES) throw tooMany();
         if (size > MAX_UNZIPPED_BYTES) throw tooLarge(MAX_UNZIPPED_BYTES);

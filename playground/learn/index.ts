@@ -3,6 +3,7 @@ import { html } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import "stackstep/elements";
 import { LightElement } from "../ui/element.ts";
+import "./drill/drill-page.ts";
 import "./learn.css";
 import { LESSONS } from "./lesson/catalogue.ts";
 import "./views/lesson-index.ts";
@@ -25,6 +26,7 @@ export class LearnView extends LightElement {
     const lesson = LESSONS.get(name);
     if (lesson) return html`<lesson-page .lesson=${lesson} .name=${name}></lesson-page>`;
     if (name === "") return html`<lesson-index></lesson-index>`;
+    if (name === "drill") return html`<drill-page .seed=${rest}></drill-page>`;
     if (name === "own") return html`<own-lesson .packed=${rest}></own-lesson>`;
     if (name === "from") return html`<own-lesson .address=${rest}></own-lesson>`;
     if (name === "scene") return html`<scene-page .packed=${rest}></scene-page>`;

@@ -31,6 +31,22 @@ check:
     ran: { operation: deploy, resource: web, op: same }
   - say: The cloud has a bucket for `files`
     cloud: { resource: files, type: "demo:index:Bucket" }
+wrong:
+  - say: One run made all three, so you have not yet seen a run leave something alone. Deploy once more.
+    when:
+      - state: { resource: files }
+      - never: { operation: deploy, resource: web, op: same }
+    actions:
+      - edit: { find: "resources:\n", replace: "resources:\n  files:\n    type: demo:Bucket\n" }
+      - run: deploy
+  - say: "`files` is deployed, but it is no bucket. Its `type` must be `demo:Bucket`."
+    when:
+      - state: { resource: files }
+      - cloud: { type: "demo:index:Bucket", count: 0 }
+    actions:
+      - run: deploy
+      - edit: { find: "resources:\n", replace: "resources:\n  files:\n    type: demo:Server\n" }
+      - run: deploy
 hint: A bucket needs no properties. Give it a name and a `type`, indented as `web` is.
 solution:
   text: |

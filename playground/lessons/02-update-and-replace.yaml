@@ -41,7 +41,21 @@ check:
     state: { resource: web, properties: { size: large }, object: kept }
   - say: "`api` is `medium`"
     state: { resource: api, properties: { size: medium } }
-hint: In the plan, the property that forces the replacement is marked "replaces". If `web` is replaced already, reset.
+wrong:
+  - say: The new `image` replaced `web`, and its address went with the old object.
+    final: true
+    when:
+      - state: { resource: web, object: new }
+    actions:
+      - run: deploy
+  - say: "`web` is still `small`. A size changes in place, so that edit can stay."
+    when:
+      - ran: { operation: deploy, status: succeeded }
+      - state: { resource: web, properties: { size: small } }
+    actions:
+      - edit: { find: "linux-13 # was linux-12\n      size: large", replace: "linux-12\n      size: small" }
+      - run: deploy
+hint: In the plan, the property that forces the replacement is marked "replaces".
 solution:
   text: Set `image` back to `linux-12`. The step of `web` turns into an update as you type. Then deploy.
   actions:

@@ -43,10 +43,35 @@ task: |
 check:
   - say: "`web` is replaced"
     state: { resource: web, object: new }
-  - say: "`note` is updated in place"
-    ran: { resource: note, op: update }
+  - say: "The `content` of `note` follows the server's address"
+    state: { resource: note, takes: { content: web.ip } }
   - say: "`note` is the same file, at `address.txt`"
     state: { resource: note, object: kept, properties: { key: address.txt } }
+wrong:
+  - say: The new address became the file's `key`, which cannot change in place. So the file was replaced.
+    final: true
+    when:
+      - state: { resource: note, object: new }
+    actions:
+      - run: deploy
+  - say: The file holds the words `web.ip`. Only `${web.ip}` stands for the address.
+    when:
+      - state: { resource: note, properties: { content: web.ip } }
+    actions:
+      - edit:
+          find: "key: ${web.ip} # was address.txt\n      content: soon"
+          replace: "key: address.txt\n      content: web.ip"
+      - run: deploy
+  - say: Its `content` does not come from `web`. An address that you type is out of date once the server is replaced.
+    when:
+      - state: { resource: web, object: new }
+      - state: { resource: note, takes: { content: web.ip } }
+        not: true
+    actions:
+      - edit:
+          find: "key: ${web.ip} # was address.txt\n      content: soon"
+          replace: "key: address.txt\n      content: 203.0.113.7"
+      - run: deploy
 hint: "An unknown value does no harm in a property that can change in place: `content: ${web.ip}`."
 solution:
   text: |

@@ -25,7 +25,8 @@ setup:
   - edit: { find: linux-12, replace: linux-13 }
   - edit: { find: linux-12, replace: linux-13 }
 task: |
-  Deploy, and read the error. Then get `mail` onto the new image without changing its name.
+  Deploy, and read the error. Then get `mail` onto the new image without changing its name. The other order is chosen by
+  `deleteBeforeReplace: true`, under a resource's `options`.
 check:
   - say: A deployment fails on the name
     ran: { operation: deploy, status: failed, error: provider-failed }
@@ -35,7 +36,34 @@ check:
     ran: { resource: mail, op: replace, deleteFirst: true }
   - say: "`mail` has its name and the new image"
     state: { resource: mail, properties: { name: mail, image: linux-13 } }
-hint: A resource can have `options` beside its `properties`. One of them is `deleteBeforeReplace`.
+wrong:
+  - say: "`mail` has another name now. That lets both objects exist at once, but the task is to keep the name."
+    when:
+      - state: { resource: mail, object: new }
+      - state: { resource: mail, properties: { name: mail } }
+        not: true
+    actions:
+      - run: deploy
+        fails: true
+      - edit: { find: "name: mail", replace: "name: mail-2" }
+      - run: deploy
+  - say: "`web` was deleted first too, and was down for no reason. Its name is automatic, so both objects could exist."
+    final: true
+    when:
+      - ran: { resource: web, op: replace, deleteFirst: true }
+    actions:
+      - edit: { find: "  web:\n", replace: "  web:\n    options:\n      deleteBeforeReplace: true\n" }
+      - run: deploy
+        fails: true
+  - say: That is the right option, but you skipped the failure that it is for. Deploy the program as it is first.
+    final: true
+    when:
+      - ran: { resource: mail, op: replace }
+      - never: { status: failed }
+    actions:
+      - edit: { find: "  mail:\n", replace: "  mail:\n    options:\n      deleteBeforeReplace: true\n" }
+      - run: deploy
+hint: "`options` stands beside `properties`, with the same indent. Only `mail` needs it."
 solution:
   text: |
     After the failure, give `mail` this option and deploy again.

@@ -13,6 +13,7 @@ program: |
     db:
       type: demo:Database
       properties:
+        name: orders
         engine: postgres
     account:
       type: demo:DatabaseUser
@@ -23,6 +24,10 @@ program: |
       properties:
         env:
           DB_HOST: ${db.host}
+    cache:
+      type: demo:Server
+      properties:
+        name: ${db.name}-cache
     backups:
       type: demo:Bucket
       options:
@@ -33,23 +38,46 @@ setup:
   - edit: { find: "engine: postgres", replace: "engine: mysql # was postgres" }
 predict:
   question: |
-    All three depend on `db`. A user cannot move to another database, and a server's `env` can change in place. What
-    happens to each?
-  resources: [account, web, backups]
+    All four depend on `db`. A user cannot move to another database. A server's `env` can change in place, and its `name`
+    cannot. What happens to each?
+  resources: [account, web, cache, backups]
 task: |
-  Open the **Graph** and select `db`, to see all that depends on it. Then tick **Step through**, deploy, and use
-  **Next call** to find the Diff calls that come before the first Delete.
+  Move `db` to `mysql` without taking `cache` down. Its name will be `orders-cache` either way, so write that out.
+
+  The cascade follows the links that are in the **state**. So it takes two deployments: one that cuts the link while
+  `db` is still `postgres`, and then one that changes the engine.
 check:
-  - say: "`account` is deleted ahead of `db`, and made again"
-    ran: { resource: account, op: replace, deleteFirst: true }
   - say: "`db` runs `mysql`"
     state: { resource: db, properties: { engine: mysql } }
-  - say: "`web` is updated, and never deleted"
-    ran: { resource: web, op: update }
-hint: The program needs no edit. Press **Finish** when you have seen enough.
+  - say: "`account` is deleted ahead of `db`, and made again"
+    ran: { resource: account, op: replace, deleteFirst: true }
+  - say: "`cache` is still the same object"
+    state: { resource: cache, object: kept }
+wrong:
+  - say: You cut the link in the program, but the state still had it when `db` was replaced. Deploy that edit by itself first.
+    final: true
+    when:
+      - ran: { resource: cache, op: replace, edited: true }
+    actions:
+      - edit: { find: "${db.name}-cache", replace: orders-cache }
+      - run: deploy
+  - say: "`cache` went down with `db`. Its name came from `db`, and the engine could not know that it would stay the same."
+    final: true
+    when:
+      - ran: { resource: cache, op: replace }
+    actions:
+      - run: deploy
+hint: Set `engine` back to `postgres` for the first deployment. Its plan changes `cache` in the state only.
 solution:
-  text: Deploy. The order is delete `account`, delete `db`, create `db`, create `account`, update `web`.
+  text: |
+    Set `engine` to `postgres` and the name of `cache` to `orders-cache`, and deploy. Then set `engine` to `mysql`, and
+    deploy again.
   actions:
+    - edit: { find: "engine: mysql # was postgres", replace: "engine: postgres" }
+    - edit: { find: "${db.name}-cache", replace: orders-cache }
+    - run: deploy
+    - edit: { find: "engine: postgres", replace: "engine: mysql" }
     - run: deploy
 takeaway: |
-  A cascade follows properties, not just dependencies. It takes only those that the change would replace anyway.
+  A cascade follows properties, not just dependencies. Scrub back through the last run to find the Diff calls that come
+  before the first Delete: those are the engine's questions.

@@ -22,13 +22,29 @@ setup:
 predict:
   question: Only the name in the program has changed. What is planned for each name?
   resources: [orders, db]
-task: Deploy the new name without losing the orders.
+task: |
+  Deploy the new name without losing the orders. An **alias** tells the engine what a resource was called before, and the
+  plan offers one when you select `orders`.
 check:
   - say: "`orders` is the object that `db` was"
     state: { resource: orders, object: kept, was: db }
   - say: The state no longer has `db`
     state: { resource: db, exists: false }
-hint: An **alias** gives a resource's former name. Select `orders` in the plan, which offers to add one.
+wrong:
+  - say: The engine made an empty database for the new name, and deleted the one with the orders.
+    final: true
+    when:
+      - ran: { resource: db, op: delete }
+    actions:
+      - run: deploy
+  - say: The orders are safe, but the database still has its old name.
+    when:
+      - ran: { operation: deploy, status: succeeded }
+      - state: { resource: db }
+    actions:
+      - edit: { find: "orders: # was db", replace: "db:" }
+      - run: deploy
+hint: Select `orders` in the plan, and press **Add alias**.
 solution:
   text: |
     Give `orders` this option, and deploy.

@@ -17,14 +17,49 @@ program: |
 setup:
   - run: deploy
 task: |
-  Press **Destroy**, and see it refused. Then suppose that you really mean it, and get rid of the database.
+  Press **Destroy**, and see it refused. Then suppose that you really mean it, and have the engine delete the database.
 check:
   - say: A run is refused because of the lock
     ran: { status: failed, error: protected }
+  - say: A later run deletes `db`
+    ran: { resource: db, op: delete }
   - say: The cloud has no database
     cloud: { type: "demo:index:Database", count: 0 }
-  - say: The state has no `db`
-    state: { resource: db, exists: false }
+wrong:
+  - say: You changed the cloud by hand. The lock stops only the engine, and the task is to have the engine delete it.
+    final: true
+    when:
+      - byHand: { cloud: true }
+    actions:
+      - run: destroy
+        fails: true
+      - remove: db
+  - say: The state has forgotten `db`, but the database still exists, and now nothing manages it.
+    final: true
+    when:
+      - state: { resource: db, exists: false }
+      - cloud: { type: "demo:index:Database" }
+    actions:
+      - edit: { find: "protect: true", replace: "protect: false" }
+      - run: deploy
+      - forget: db
+  - say: You lifted the lock before you had seen it work. Press **Destroy** first.
+    final: true
+    when:
+      - ran: { resource: db, op: delete }
+      - never: { error: protected }
+    actions:
+      - edit: { find: "protect: true", replace: "protect: false" }
+      - run: deploy
+      - run: destroy
+  - say: The program has lifted the lock, but the state still holds it. Deploy that edit first.
+    when:
+      - ran: { operation: destroy, error: protected, edited: true }
+      - state: { resource: db, protect: true }
+    actions:
+      - edit: { find: "protect: true", replace: "protect: false" }
+      - run: destroy
+        fails: true
 hint: Editing the program does not edit the state. It takes one run to lift the lock, and another to delete.
 solution:
   text: "After the refusal, set `protect: false` and deploy. Then destroy."

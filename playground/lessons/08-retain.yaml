@@ -18,7 +18,9 @@ program: |
         name: shop-archive
 setup:
   - run: deploy
-task: Take `archive` out of the program and out of the state, and leave the bucket in the cloud.
+task: |
+  Have a deployment take `archive` out of the state, and leave the bucket in the cloud. The engine reads the option from
+  the state, so `retainOnDelete: true` has to be deployed first.
 check:
   - say: A deployment removes `archive`
     ran: { operation: deploy, resource: archive, op: delete }
@@ -26,7 +28,22 @@ check:
     cloud: { type: "demo:index:Bucket", properties: { name: shop-archive } }
   - say: Nothing more is planned
     plan: { empty: true }
-hint: Like `protect`, the option counts only once it is in the state. Deploy it before you remove the resource.
+wrong:
+  - say: The bucket is gone, with all that it held. The state did not have `retainOnDelete` when it was deleted.
+    final: true
+    when:
+      - cloud: { type: "demo:index:Bucket", properties: { name: shop-archive }, count: 0 }
+    actions:
+      - edit: { find: "  archive:\n    type: demo:Bucket\n    properties:\n      name: shop-archive\n", replace: "" }
+      - run: deploy
+  - say: Forgetting it by hand works for this one stack. The option does the same for every stack that runs the program.
+    final: true
+    when:
+      - state: { resource: archive, exists: false }
+      - never: { resource: archive, op: delete }
+    actions:
+      - forget: archive
+hint: Put the option under `options`, and deploy. Then remove the resource from the program, and deploy again.
 solution:
   text: "Give `archive` the option `retainOnDelete: true`, and deploy. Then remove it from the program, and deploy again."
   actions:

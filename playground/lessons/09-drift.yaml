@@ -23,7 +23,7 @@ setup:
 predict:
   question: The program has not changed, and no one has refreshed. What is planned?
   resources: [files, web]
-task: Make the cloud match the program again, without editing the program or the cloud.
+task: Make the cloud match the program again with **Refresh** and **Deploy**. Edit neither the program nor the cloud.
 check:
   - say: The engine notices that `files` has drifted
     ran: { operation: refresh, resource: files, op: update }
@@ -31,7 +31,30 @@ check:
     cloud: { resource: files, properties: { public: false } }
   - say: There is a `web` server again
     cloud: { resource: web }
-hint: Press **Refresh**, and then look at the plan again.
+wrong:
+  - say: You mended the cloud by hand, which is how drift begins. The engine can find it and undo it for you.
+    final: true
+    when:
+      - byHand: { cloud: true }
+    actions:
+      - run: refresh
+      - change: { resource: files, properties: { public: false } }
+      - run: deploy
+  - say: You deployed an edited program. The program was right all along, and it is the cloud that has to change.
+    final: true
+    when:
+      - ran: { operation: deploy, edited: true }
+    actions:
+      - run: refresh
+      - edit: { find: "public: false", replace: "public: true" }
+      - run: deploy
+  - say: That deployment found nothing to do, since it compared the program with the state. Refresh first.
+    when:
+      - ran: { operation: deploy }
+      - never: { operation: refresh }
+    actions:
+      - run: deploy
+hint: Look at the plan again after the refresh.
 solution:
   text: Refresh, so that the state learns the truth. The plan now has an update and a create. Deploy it.
   actions:

@@ -5,7 +5,7 @@ text: |
   Some drift is meant. An autoscaler has made `web` larger, and a refresh has put that in the state. Now every
   deployment wants to shrink it again.
 
-  The option `ignoreChanges` lists properties that an update must leave alone. The program's value for them is then
+  Under a resource's `options`, `ignoreChanges` lists properties that an update must leave alone. The program's value for them is then
   used only to create the resource.
 program: |
   name: shop
@@ -30,6 +30,30 @@ check:
     cloud: { resource: web, properties: { size: large } }
   - say: "`web` ignores changes to `size`"
     state: { resource: web, ignores: [size] }
+  - say: The program still says `small`
+    program: { values: { resources.web.properties.size: small } }
+wrong:
+  - say: The deployment shrank the server, and undid the autoscaler's work.
+    final: true
+    when:
+      - cloud: { resource: web, properties: { size: large }, count: 0 }
+    actions:
+      - run: deploy
+  - say: The program no longer says `small`. Copying today's size works only until the autoscaler acts again.
+    when:
+      - ran: { operation: deploy, status: succeeded }
+      - program: { values: { resources.web.properties.size: small } }
+        not: true
+    actions:
+      - edit: { find: "size: small", replace: "size: large" }
+      - edit: { find: "    properties:", replace: "    options:\n      ignoreChanges: [size]\n    properties:" }
+      - run: deploy
+  - say: You changed the server by hand. The new tag should come from a deployment.
+    final: true
+    when:
+      - byHand: { cloud: true }
+    actions:
+      - change: { resource: web, properties: { tags: { team: platform } } }
 hint: "`ignoreChanges` goes under `options`, and takes a list of property paths."
 solution:
   text: |

@@ -23,15 +23,39 @@ setup:
   - run: deploy
   - edit: { find: "engine: postgres", replace: "engine: mysql # was postgres" }
   - edit: { find: "size: small", replace: "size: large # was small" }
-task: Resize `web` without editing the program, and without touching `db`.
+task: |
+  Resize `web` without editing the program, and without touching `db`. A resource that you select in the plan has a
+  **Target** button.
 check:
-  - say: "`web` is `large`"
-    state: { resource: web, properties: { size: large } }
+  - say: A deployment of this very program resizes `web`
+    ran: { operation: deploy, resource: web, op: update, edited: false }
   - say: "`db` is the same object"
     state: { resource: db, object: kept }
   - say: The replacement of `db` is still to come
     plan: { resource: db, op: replace }
-hint: Select `web` in the plan, and press **Target** in its details.
+wrong:
+  - say: You deployed an edited program. Undoing a colleague's work for one run is what targets save you from.
+    final: true
+    when:
+      - ran: { operation: deploy, resource: web, op: update, edited: true }
+    actions:
+      - edit: { find: "engine: mysql", replace: "engine: postgres" }
+      - run: deploy
+      - edit: { find: "engine: postgres", replace: "engine: mysql" }
+  - say: The unfinished work was deployed too, and it replaced the database.
+    final: true
+    when:
+      - state: { resource: db, object: new }
+    actions:
+      - run: deploy
+  - say: You resized the server by hand. The task is to deploy a part of the plan.
+    final: true
+    when:
+      - byHand: { cloud: true }
+    actions:
+      - change: { resource: web, properties: { size: large } }
+      - run: refresh
+hint: Target `web`, see that the plan skips `db`, and deploy.
 solution:
   text: Target `web`. The plan now shows `db` as skipped. Deploy.
   actions:

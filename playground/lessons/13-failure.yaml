@@ -27,15 +27,36 @@ program: |
 setup:
   - faults:
       - { method: create, resource: web, fail: error }
-task: Deploy, and see what the state keeps. Then remove the fault, and finish the job.
+task: |
+  Deploy, and see what the state keeps. Then remove the fault, which is listed under the cloud's objects, and finish the
+  job.
 check:
   - say: A deployment makes `net`, and then fails
     ran: { status: failed, resource: net, op: create }
   - say: The next one leaves `net` alone, and succeeds
     ran: { status: succeeded, resource: net, op: same }
-  - say: "`dns` is deployed"
-    state: { resource: dns }
-hint: The faults are listed below the objects of the simulated cloud. Each has a button that removes it.
+  - say: "`web` is deployed, and `dns` points at it"
+    state: { resource: dns, takes: { target: web.ip } }
+wrong:
+  - say: The run succeeds only because `web` has left the program. The shop still needs its server, so mend the cause.
+    when:
+      - ran: { operation: deploy, status: succeeded }
+      - state: { resource: web, exists: false }
+    actions:
+      - run: deploy
+        fails: true
+      - edit: { find: "  web:\n    type: demo:Server\n    properties:\n      networkId: ${net.id}\n", replace: "" }
+      - edit: { find: "${web.ip}", replace: 203.0.113.7 }
+      - run: deploy
+  - say: You removed the fault before it had failed a run, so there was nothing to go on from.
+    final: true
+    when:
+      - state: { resource: web }
+      - never: { status: failed, resource: net, op: create }
+    actions:
+      - faults: []
+      - run: deploy
+hint: Each fault has a button that removes it. The program needs no edit.
 solution:
   text: Deploy, remove the fault from the simulated cloud, and deploy again.
   actions:

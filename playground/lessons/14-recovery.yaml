@@ -21,7 +21,7 @@ program: |
           DB_HOST: ${db.host}
 task: |
   Tick **Step through** and deploy. Press **Next call** until `db` is in the cloud but not yet in the state, and then
-  **Pull the plug**. Recover, and finish the deployment.
+  **Pull the plug**. Answer the question that appears, and finish the deployment.
 check:
   - say: The plug is pulled
     ran: { operation: deploy, status: interrupted }
@@ -29,8 +29,47 @@ check:
     ran: { operation: recover, status: succeeded }
   - say: The cloud has exactly one database
     cloud: { type: "demo:index:Database", count: 1 }
+  - say: "`web` is deployed, and uses that database"
+    state: { resource: web, takes: { env.DB_HOST: db.host } }
   - say: Nothing is left to do
     plan: { empty: true }
+wrong:
+  - say: The cloud has a database that the state does not. You said that it was never made, and now nothing manages it.
+    final: true
+    when:
+      - cloud: { type: "demo:index:Database" }
+      - state: { resource: db, exists: false }
+      - pending: 0
+    actions:
+      - run: deploy
+        crashAfter: { call: create, resource: db }
+      - drop: db
+      - program: "name: shop\nruntime: yaml\n"
+      - run: deploy
+  - say: A run made `db` from start to end, so there was nothing to adopt. Pull the plug once the cloud has it.
+    final: true
+    when:
+      - ran: { resource: db, op: create }
+    actions:
+      - run: deploy
+  - say: The plug was pulled too late, when the state had `db` already.
+    final: true
+    when:
+      - state: { resource: db }
+      - never: { operation: recover }
+    actions:
+      - run: deploy
+        crashAfter: { call: create, resource: web }
+  - say: You deleted the database that you had just rescued.
+    final: true
+    when:
+      - ran: { resource: db, op: delete }
+    actions:
+      - run: deploy
+        crashAfter: { call: create, resource: db }
+      - adopt: db
+      - program: "name: shop\nruntime: yaml\n"
+      - run: deploy
 hint: Stop when the list of calls shows the answer to Create. After the crash, **adopt** the object by its ID.
 solution:
   text: Pull the plug on the answer to Create for `db`. Press **Adopt it**, and deploy.

@@ -28,13 +28,31 @@ program: |
           TOKEN: ${token}
 setup:
   - run: deploy
-task: Open `billing` in the state, and find the token. Then hide it in both servers with one edit, and deploy.
+task: |
+  Open `billing` in the state, and find the token. Then hide it in both servers with one edit, and deploy. In YAML,
+  `fn::secret: some-text` is that text, marked as a secret.
 check:
-  - say: "`TOKEN` is secret in `billing`"
-    state: { resource: billing, secret: [env.TOKEN] }
-  - say: "`PAYMENT` is secret in `web`"
-    state: { resource: web, secret: [env.PAYMENT] }
-hint: The function `fn::secret` marks a value. Use it where the variable is defined.
+  - say: "`billing` has the token, as a secret"
+    state: { resource: billing, secret: [env.TOKEN], properties: { env.TOKEN: pay-4242-example } }
+  - say: So has `web`
+    state: { resource: web, secret: [env.PAYMENT], properties: { env.PAYMENT: Bearer pay-4242-example } }
+wrong:
+  - say: The token is out of sight because `billing` no longer has it. It still needs it to take payments.
+    when:
+      - state: { resource: billing, properties: { env.TOKEN: pay-4242-example } }
+        not: true
+    actions:
+      - edit: { find: "token: pay-4242-example", replace: "token: ${db.password}" }
+      - run: deploy
+  - say: It is secret in `billing`, and still readable in `web`. Mark it where it is defined, and the mark travels to both.
+    when:
+      - state: { resource: billing, secret: [env.TOKEN] }
+      - state: { resource: web, secret: [env.PAYMENT] }
+        not: true
+    actions:
+      - edit: { find: "TOKEN: ${token}", replace: "TOKEN:\n          fn::secret: ${token}" }
+      - run: deploy
+hint: Use `fn::secret` where the variable is defined, on a line of its own under `token`.
 solution:
   text: |
     Change the variable to this, and deploy.

@@ -29,6 +29,34 @@ check:
     cloud: { resource: files, properties: { public: false } }
   - say: It keeps old versions
     cloud: { resource: files, properties: { versioning: true } }
+  - say: The program did not ask for that
+    program: { values: { resources.files.properties.versioning: false } }
+wrong:
+  - say: With no bucket no rule is broken, but the shop has nowhere to keep its files.
+    when:
+      - ran: { operation: deploy, status: succeeded }
+      - state: { resource: files, exists: false }
+    actions:
+      - run: deploy
+        fails: true
+      - program: "name: shop\nruntime: yaml\nresources:\n  web:\n    type: demo:Server\n"
+      - run: deploy
+  - say: You did not have to change `versioning`. Put it back to `false`, and see that the policy sets it for you.
+    when:
+      - state: { resource: files }
+      - program: { values: { resources.files.properties.versioning: true } }
+    actions:
+      - run: deploy
+        fails: true
+      - edit: { find: "public: true\n      versioning: false", replace: "public: false\n      versioning: true" }
+      - run: deploy
+  - say: You mended the program before a policy had stopped it. Make the bucket public again, and deploy.
+    when:
+      - state: { resource: files }
+      - never: { error: policy-violation }
+    actions:
+      - edit: { find: "public: true", replace: "public: false" }
+      - run: deploy
 hint: Only the mandatory policy needs you. Leave `versioning` as it is, and see what the cloud gets.
 solution:
   text: "After the failure, set `public: false` and deploy."

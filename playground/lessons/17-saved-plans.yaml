@@ -34,6 +34,29 @@ check:
     state: { resource: web, properties: { size: medium } }
   - say: "`db` is the same object"
     state: { resource: db, object: kept }
+wrong:
+  - say: The database was replaced. A plan guards only against what comes after it, so save it before you edit.
+    final: true
+    when:
+      - state: { resource: db, object: new }
+    actions:
+      - edit: { find: "engine: postgres", replace: "engine: mysql" }
+      - run: save-plan
+      - run: deploy
+  - say: "`web` was resized by a run that was held to no plan. Press **Save plan** first."
+    final: true
+    when:
+      - ran: { held: false, resource: web, op: update }
+    actions:
+      - run: deploy
+  - say: That deployed what was approved, before you had seen the plan refuse anything. Slip in the change first.
+    final: true
+    when:
+      - ran: { held: true, status: succeeded }
+      - never: { error: plan-violation }
+    actions:
+      - run: save-plan
+      - run: deploy
 hint: Save the plan before you edit. It stays in force until a deployment succeeds.
 solution:
   text: Save the plan, set `engine` to `mysql`, and deploy. Set it back to `postgres`, and deploy again.

@@ -5,19 +5,24 @@ import { fullName } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { notice } from "../ui/notices.ts";
-import { plural } from "../ui/values.ts";
-import { isBookkeeping, planSummary } from "./summary.ts";
+import { deletesOldObject, planSummary } from "./summary.ts";
 
-function fateOf({ op, certainty, deleteFirst, reason }: ResourceChange): string {
-  if (op === "delete") return reason?.kept === "retainOnDelete" ? "is forgotten; its object is retained" : "is deleted";
-  return `${certainty === "may" ? "may be" : "is"} replaced${deleteFirst ? ", and deleted first" : ""}`;
+function fateOf(change: ResourceChange): string {
+  const { op, custom, type, certainty, deleteFirst, reason } = change;
+  if (deletesOldObject(change)) return "loses the old object that an earlier run replaced";
+  if (op === "replace")
+    return `${certainty === "may" ? "may be" : "is"} replaced${deleteFirst ? ", and deleted first" : ""}`;
+  if (!custom || type.startsWith("pulumi:")) return "has no object, and leaves the state";
+  return reason?.kept === "retainOnDelete" ? "is forgotten; its object is retained" : "is deleted";
 }
 
 export const approval = (session: Session, verb: string) => (preview: RunResult) => {
-  const lost = preview.changes.filter(
-    (change) => (change.op === "delete" || change.op === "replace") && change.custom && !isBookkeeping(change),
-  );
-  const warning = html`<strong>This destroys ${plural(lost.length, "resource")}:</strong>
+  // The list has all that the summary counts, so that the two never disagree. Objects come first.
+  const lost = preview.changes
+    .filter((change) => change.op === "delete" || change.op === "replace" || deletesOldObject(change))
+    .filter(({ status }) => status !== "skipped")
+    .sort((a, b) => Number(b.custom) - Number(a.custom));
+  const warning = html`<strong>What is deleted or replaced:</strong>
     <ul class="names" tabindex="0" aria-label="What is destroyed">
       ${lost.map((change) => html`<li><strong>${change.name}</strong> (${change.type}) ${fateOf(change)}</li>`)}
     </ul>`;

@@ -1,6 +1,6 @@
 // Makes a simulated cloud's calls slow, or makes them fail.
 import { html } from "lit";
-import type { Fault } from "stackstep";
+import type { Fault, SimulationSettings } from "stackstep";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
 import { choice, field, text } from "../ui/forms.ts";
@@ -45,7 +45,9 @@ function faultOf(form: FormData): Fault {
 }
 
 /** Runs use faults up. */
-export const faultsOf = ({ view }: Session): Fault[] => view.settings?.faults?.filter(({ times }) => times !== 0) ?? [];
+const faultsIn = (settings: SimulationSettings | undefined) =>
+  settings?.faults?.filter(({ times }) => times !== 0) ?? [];
+export const faultsOf = ({ view }: Session): Fault[] => faultsIn(view.settings);
 
 const save = (session: Session, faults: Fault[]) => session.apply(({ cloud }) => cloud.configure({ faults }));
 
@@ -64,12 +66,13 @@ function askToAdd(session: Session) {
   });
 }
 
-export function faultsPanel(session: Session, editable: boolean) {
-  const faults = editable ? faultsOf(session) : [];
+/** `settings` are the cloud's at the moment that is shown. */
+export function faultsPanel(session: Session, editable: boolean, settings = session.view.settings) {
+  const faults = faultsIn(settings);
   const without = (fault: Fault) => faults.filter((other) => other !== fault);
   const row = (fault: Fault) => html`<div class="entry">
     ${icon("bolt")}<span class="grow">${describe(fault)}</span>
-    <button class="quiet small" aria-label="Remove: ${describe(fault)}" @click=${() => attempt(() => save(session, without(fault)))}>${icon("close")}</button>
+    <button class="quiet small" aria-label="Remove: ${describe(fault)}" ?disabled=${!editable} @click=${() => attempt(() => save(session, without(fault)))}>${icon("close")}</button>
   </div>`;
   const tools = html`<button class="small" ?disabled=${!editable} @click=${() => askToAdd(session)}>${icon("plus")}Add a fault…</button>`;
   const about = "Make a provider call fail or take its time, then deploy and see what the engine keeps.";

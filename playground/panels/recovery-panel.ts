@@ -1,50 +1,87 @@
 // Offers to settle interrupted operations, and objects that the state never recorded.
 import { html, nothing } from "lit";
+import { repeat } from "lit/directives/repeat.js";
 import type { Orphan, PendingOperation, RecoveryDecision } from "stackstep";
 import { nameOf } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
+import { unclaimedObjects } from "../session/stack-view.ts";
+import { ask } from "../ui/dialog.ts";
 import { text } from "../ui/forms.ts";
 import { attempt, notice } from "../ui/notices.ts";
 import { plural } from "../ui/values.ts";
 
-const decide = (session: Session, ...decisions: RecoveryDecision[]) =>
-  attempt(() => session.start("recover", { decisions }));
+async function decide(session: Session, ...decisions: RecoveryDecision[]) {
+  await attempt(() => session.start("recover", { decisions }));
+  // The button that was pressed has gone with its form. What comes next is another form, or a deployment.
+  await new Promise(requestAnimationFrame);
+  if (document.activeElement !== document.body) return;
+  (
+    document.querySelector<HTMLElement>(".recovery :is(input, button)") ??
+    document.querySelector<HTMLElement>("run-bar .primary")
+  )?.focus();
+}
 
-function decisionForm(session: Session, { operation, urn, id = "" }: Orphan, about: unknown, drop: string) {
+interface DecisionForm {
+  readonly about: unknown;
+  /** The IDs of the objects that could be adopted. */
+  readonly ids: readonly string[];
+  /** The label of the other answer. */
+  readonly drop: string;
+  /** Resolves to whether that answer is meant. */
+  mayDrop?(): Promise<boolean>;
+}
+
+function decisionForm(session: Session, { operation, urn }: Orphan, { about, ids, drop, mayDrop }: DecisionForm) {
   const name = nameOf(urn);
   const adopt = (event: SubmitEvent) => {
     event.preventDefault();
     void decide(session, { operation, action: "adopt", id: text(new FormData(event.target as HTMLFormElement), "id") });
   };
+  const forget = async () => {
+    if (!mayDrop || (await mayDrop())) await decide(session, { operation, action: "drop" });
+  };
   return html`<form class="card column" aria-label="Recover ${name}" @submit=${adopt}>
     <p>${about}</p>
     <div class="row">
-      <input class="small" name="id" aria-label="ID of ${name}" placeholder="The object's ID" required .value=${id} />
+      <input class="small" name="id" aria-label="ID of ${name}" placeholder="The object's ID" required
+        list="ids-${operation}" .value=${(ids.length === 1 && ids[0]) || ""} />
+      <datalist id="ids-${operation}">${ids.map((id) => html`<option value=${id}></option>`)}</datalist>
       <button class="small">Adopt it</button>
-      <button type="button" class="small" @click=${() => decide(session, { operation, action: "drop" })}>
-        ${drop}
-      </button>
+      <button type="button" class="small" @click=${() => attempt(forget)}>${drop}</button>
     </div>
   </form>`;
 }
 
 const LOOK = "Look in the cloud: if the object is there, adopt it by its ID.";
 
-function createForm(session: Session, { id: operation, resource: { urn }, key }: PendingOperation) {
-  const { objects } = session.view;
-  const made = objects?.findLast((object) => object.urn === urn);
-  const finding = !objects
-    ? LOOK
-    : made
-      ? `The cloud has an object made for it${key === undefined ? "" : ", or for the one that it replaces"}.`
-      : "The cloud has no object for it.";
-  const about = html`Creating <strong>${nameOf(urn)}</strong>. ${finding}`;
-  return decisionForm(session, { operation, urn, id: made?.id }, about, "It was never made");
+/** The simulated cloud can be looked at, so it is, at the last moment. */
+async function isSureNeverMade(session: Session, urn: string): Promise<boolean> {
+  if (session.simulated) await session.reloadCloud();
+  const ids = unclaimedObjects(session.view, urn).map(({ id }) => id);
+  if (ids.length === 0) return true;
+  return ask({
+    title: `The cloud has an object for ${nameOf(urn)}`,
+    body: html`<p>The state does not hold <strong>${ids.join(", ")}</strong>. If you say that it was never made, it goes on
+      existing with nothing to manage it, and the next deployment makes another.</p>`,
+    confirm: "Leave it unmanaged",
+    danger: true,
+  });
+}
+
+function createForm(session: Session, { id: operation, resource: { urn } }: PendingOperation) {
+  const ids = unclaimedObjects(session.view, urn).map(({ id }) => id);
+  const found = ids.length === 1 ? "an object made for it" : `${ids.length} objects made for it (${ids.join(", ")})`;
+  const finding =
+    ids.length > 0 ? `The cloud has ${found}, which the state does not hold.` : "The cloud has no new object for it.";
+  const about = html`Creating <strong>${nameOf(urn)}</strong>. ${session.view.objects ? finding : LOOK}`;
+  const mayDrop = () => isSureNeverMade(session, urn);
+  return decisionForm(session, { operation, urn }, { about, ids, drop: "It was never made", mayDrop });
 }
 
 function orphanForm(session: Session, orphan: Orphan) {
   const fate = orphan.id ? "was made. If you forget it, it goes on existing unmanaged." : `may have been made. ${LOOK}`;
-  return decisionForm(session, orphan, html`<strong>${nameOf(orphan.urn)}</strong> ${fate}`, "Forget it");
+  const about = html`<strong>${nameOf(orphan.urn)}</strong> ${fate}`;
+  return decisionForm(session, orphan, { about, ids: orphan.id ? [orphan.id] : [], drop: "Forget it" });
 }
 
 export function orphansPanel(session: Session) {
@@ -80,7 +117,11 @@ export function recoveryPanel(session: Session) {
           </div>`
         : nothing
     }
-    ${creates.map((operation) => createForm(session, operation))}
+    ${repeat(
+      creates,
+      ({ id }) => id,
+      (operation) => createForm(session, operation),
+    )}
     ${
       others.length > 0
         ? html`<div class="row">

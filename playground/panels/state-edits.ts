@@ -19,9 +19,10 @@ export function askToForget(stack: Stack, { urn }: Instance): Promise<boolean> {
   return ask({
     title: `Forget ${parseUrn(urn).name}?`,
     body: html`<p>It leaves the state. Its object stays where it is, and nothing manages it any more.</p>
-      ${checkbox("Also forget what depends on it", { name: "dependents" })}`,
+      ${checkbox("Also forget what depends on it", { name: "dependents" })}
+      ${checkbox("Force it", { name: "force", hint: "Even if it is protected, or a run has left work on it undone." })}`,
     confirm: "Forget",
     danger: true,
-    submit: (form) => stack.edit({ kind: "delete", urn, dependents: form.has("dependents") }),
+    submit: (form) => stack.edit({ kind: "delete", urn, dependents: form.has("dependents"), force: form.has("force") }),
   });
 }

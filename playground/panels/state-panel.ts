@@ -1,6 +1,6 @@
 // What the engine remembers. Given a `session`, it offers state edits.
 import { html, nothing, type PropertyValues } from "lit";
-import { type Instance, isSealedSecret, type Properties, type Snapshot, type Stack } from "stackstep";
+import type { Instance, Properties, Snapshot, Stack } from "stackstep";
 import { nameOf } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { LightElement } from "../ui/element.ts";
@@ -8,14 +8,12 @@ import { icon } from "../ui/icons.ts";
 import { ListControls, list, nameAndType } from "../ui/list.ts";
 import { notice } from "../ui/notices.ts";
 import { action, section } from "../ui/section.ts";
-import { propertiesView } from "../ui/values.ts";
+import { holdsSecret, propertiesView } from "../ui/values.ts";
 import "./panels.css";
 import { askToImport } from "./import-dialog.ts";
 import { askToForget, askToRename } from "./state-edits.ts";
 
 const ROOT = "pulumi:pulumi:Stack";
-const holdsSecret = (value: unknown): boolean =>
-  isSealedSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
 
 const badges = (resource: Instance) => [
   resource.protect ? html`<span class="badge">${icon("lock")}protected</span>` : nothing,

@@ -1,6 +1,7 @@
 // Plans and runs in a few words.
-import { type ChangeOp, parseUrn, type ResourceChange } from "stackstep";
+import { type ChangeOp, parsePath, parseUrn, type ResourceChange } from "stackstep";
 import type { Session } from "../session/session.ts";
+import { plural } from "../ui/values.ts";
 
 const PAST: Partial<Record<ChangeOp, string>> = {
   create: "created",
@@ -12,18 +13,41 @@ const PAST: Partial<Record<ChangeOp, string>> = {
   discard: "discarded",
 };
 
+const ROOT = "pulumi:pulumi:Stack";
+
+/** An earlier run replaced the resource, and this one deletes the old object. */
+export const deletesOldObject = ({ op, steps }: ResourceChange): boolean =>
+  op !== "replace" && op !== "delete" && steps.includes("delete-replaced");
+
 function tally(changes: readonly ResourceChange[], words: (op: ChangeOp) => string | undefined): string {
   const counts = new Map(Object.keys(PAST).map((op) => [op as ChangeOp, 0]));
-  for (const { op } of changes) counts.set(op, (counts.get(op) ?? 0) + 1);
+  const ops = changes.flatMap((change): ChangeOp[] => (deletesOldObject(change) ? [change.op, "delete"] : [change.op]));
+  for (const op of ops) counts.set(op, (counts.get(op) ?? 0) + 1);
   return [...counts]
     .filter(([op, count]) => count > 0 && op in PAST && words(op))
     .map(([op, count]) => `${count.toLocaleString("en")} ${words(op)}`)
     .join(", ");
 }
 
+/** Outputs follow nearly every change to a resource, so they are named only when no provider has work to do. */
+function withStateChanges(summary: string, changes: readonly ResourceChange[], verb: string): string {
+  const recorded = changes.filter(({ op, stateDiff }) => op === "same" && stateDiff);
+  const resources = recorded.filter(({ type }) => type !== ROOT).length;
+  const paths = recorded.find(({ type }) => type === ROOT)?.stateDiff ?? [];
+  const outputs = new Set(paths.map(({ path }) => parsePath(path)[0])).size;
+  const isQuiet = changes.every(({ op }) => op === "same" || op === "read");
+  return [
+    summary,
+    resources > 0 && `${resources.toLocaleString("en")} ${verb} in the state only`,
+    outputs > 0 && isQuiet && `${plural(outputs, "output")} ${verb}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 /** The stack itself and its default providers come and go with every program, and nobody declares them. */
 export const isBookkeeping = ({ type, name }: Pick<ResourceChange, "type" | "name">): boolean =>
-  type === "pulumi:pulumi:Stack" || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
+  type === ROOT || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
 
 /** The resources in the state or in the plan. */
 export function resourcesOf({ view, planner }: Session) {
@@ -34,20 +58,32 @@ export function resourcesOf({ view, planner }: Session) {
 const having = (changes: readonly ResourceChange[], status: ResourceChange["status"]) =>
   changes.filter((change) => change.status === status);
 
-export const planSummary = (changes: readonly ResourceChange[]): string =>
-  tally(
-    changes.filter(({ status }) => status !== "skipped"),
-    (op) => `to ${op}`,
-  ) || "No changes";
+export function planSummary(changes: readonly ResourceChange[]): string {
+  const planned = changes.filter(({ status }) => status !== "skipped");
+  return (
+    withStateChanges(
+      tally(planned, (op) => `to ${op}`),
+      planned,
+      "to change",
+    ) || "No changes"
+  );
+}
 
 /** Empty if no step finished. An unfinished replacement may have deleted the old object, so it is never left out. */
-export const runSummary = (changes: readonly ResourceChange[]): string =>
-  [
-    tally(having(changes, "done"), (op) => PAST[op]),
-    tally(having(changes, "failed"), (op) => (op === "replace" ? "not fully replaced" : undefined)),
+export function runSummary(changes: readonly ResourceChange[]): string {
+  const done = having(changes, "done");
+  const unfinished = tally(having(changes, "failed"), (op) => (op === "replace" ? "not fully replaced" : undefined));
+  return [
+    withStateChanges(
+      tally(done, (op) => PAST[op]),
+      done,
+      "changed",
+    ),
+    unfinished,
   ]
     .filter(Boolean)
     .join(", ");
+}
 
 export const refreshSummary = (changes: readonly ResourceChange[]): string =>
   tally(having(changes, "done"), (op) => (op === "update" ? "had drifted" : op === "delete" ? "had gone" : undefined));

@@ -35,6 +35,14 @@ async function addAlias(session: Session, { change, alias }: AliasDetail) {
   session.edit(withText(session.draft, file, text.slice(0, edit.from) + edit.insert + text.slice(edit.to)));
 }
 
+/** Says so if the steps in view are not those of the program in the editor. A simulated stack soon plans again. */
+function staleNote({ planner, simulated }: Session) {
+  const text = planner.behind
+    ? "These steps are from before the errors."
+    : planner.stale && !simulated && "These steps are from before the last change. Press Preview for new ones.";
+  return text ? html`<p class="behind note" role="status">${text}</p>` : nothing;
+}
+
 /** `actionsFor` gives the buttons for the details of the selected resource. */
 export function planView(session: Session, editable: boolean, actionsFor?: (change: ResourceChange) => unknown) {
   const { planner, selected } = session;
@@ -51,9 +59,16 @@ export function planView(session: Session, editable: boolean, actionsFor?: (chan
     >
       ${actions ? html`<div slot="actions" class="row">${actions}</div>` : nothing}
     </stackstep-plan>
-    ${planner.behind ? html`<p class="behind note">These steps are from before the errors.</p>` : nothing}
+    ${staleNote(session)}
   `;
 }
+
+/** The plan that a run set out with. */
+export const pastPlanView = (session: Session, { planned = [] }: Run) =>
+  html`<div class="fill">
+    <stackstep-plan .changes=${planned} .selected=${session.selected} @stackstep-select=${selectIn(session)}></stackstep-plan>
+    <p class="behind note">${planned.length > 0 ? "The plan as it was when this run began." : "This run had no plan before it began."}</p>
+  </div>`;
 
 /** A run that died, or never began, sent no last event. Without one its rows would wait for ever. */
 function eventsOf({ events, result }: Run): readonly EngineEvent[] {
@@ -61,16 +76,18 @@ function eventsOf({ events, result }: Run): readonly EngineEvent[] {
   return [...events, { kind: "cancel", sequence: events.length, timestamp: 0 }];
 }
 
+const eventsUpTo = (run: Run, upTo: number | undefined) =>
+  guard([run.events, run.result, upTo], () => (upTo === undefined ? eventsOf(run) : run.events.slice(0, upTo)));
+
 /** With `upTo`, the run as it was after that many events. */
 export function runView(session: Session, run: Run, upTo?: number) {
   // Only its result says why a run never began.
   const refusal = run.events.length === 0 && upTo === undefined ? run.result : undefined;
-  const events = () => (upTo === undefined ? eventsOf(run) : run.events.slice(0, upTo));
   return keyed(
     run,
     html`<stackstep-plan
-      .changes=${run.planned ?? refusal?.changes}
-      .events=${guard([run.events, run.result, upTo], events)}
+      .changes=${refusal?.changes.length ? refusal.changes : run.planned}
+      .events=${eventsUpTo(run, upTo)}
       .diagnostics=${refusal?.diagnostics}
       .selected=${session.selected}
       @stackstep-select=${selectIn(session)}
@@ -78,5 +95,14 @@ export function runView(session: Session, run: Run, upTo?: number) {
   );
 }
 
-export const graphView = (session: Session, changes: readonly ResourceChange[]) =>
-  html`<stackstep-graph .changes=${changes} .selected=${session.selected} @stackstep-select=${selectIn(session)}></stackstep-graph>`;
+/** Of the plan or, given a run, of how far that has come. */
+export function graphView(session: Session, run?: Run, upTo?: number) {
+  const changes = run ? (run.planned ?? run.result?.changes) : session.planner.changes;
+  return html`<stackstep-graph
+      .changes=${changes}
+      .events=${run && eventsUpTo(run, upTo)}
+      .selected=${session.selected}
+      @stackstep-select=${selectIn(session)}
+    ></stackstep-graph>
+    ${run ? nothing : staleNote(session)}`;
+}

@@ -47,31 +47,41 @@ function matches(pattern: string, type: string): boolean {
   return text.slice(at).endsWith(last);
 }
 
-/** The same text for the same content, whatever the order of its keys and whether or not it is secret. */
-export const canonical = (value: Value | undefined) =>
+/** The stack and its providers are the engine's own bookkeeping, which `*` is not meant to cover. */
+export const covers = (rule: PolicyRule, type: string): boolean =>
+  matches(rule.type, type) && (!type.startsWith("pulumi:") || rule.type.startsWith("pulumi:"));
+
+/**
+ * The same text for the same content, whatever the order of its keys and whether or not it is secret. With `loosely`,
+ * 15 is "15" and true is "true", as they are to a provider.
+ */
+export const canonical = (value: Value | undefined, loosely = false) =>
   JSON.stringify(value, (_key, held) => {
     const item = isSecret(held) ? held.value : held;
+    if (loosely && (typeof item === "number" || typeof item === "boolean")) return String(item);
     return isPlainObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
   });
+
+/** Unknown if anything on the way to it is. */
+export function valueFor(path: readonly (string | number)[], { properties }: PolicyResource): Value | undefined {
+  return path.map((_key, i) => valueAt(properties, path.slice(0, i + 1))).find(isUnknown) ?? valueAt(properties, path);
+}
 
 const holdsUnknown = (value: unknown): boolean =>
   isUnknown(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsUnknown));
 
-function breaks(rule: PolicyRule, { type, properties }: PolicyResource): boolean {
-  // The stack and its providers are the engine's own bookkeeping, which `*` is not meant to cover.
-  if (!matches(rule.type, type) || (type.startsWith("pulumi:") && !rule.type.startsWith("pulumi:"))) return false;
-  const path = parsePath(rule.property);
-  // What is unknown in a preview is judged by the update.
-  if (path.some((_key, i) => isUnknown(valueAt(properties, path.slice(0, i + 1))))) return false;
-  const value = valueAt(properties, path);
+function breaks(rule: PolicyRule, resource: PolicyResource): boolean {
+  if (!covers(rule, resource.type)) return false;
+  const value = valueFor(parsePath(rule.property), resource);
   if (rule.test === "set") return value === undefined || value === null;
+  // What is unknown in a preview is judged by the update.
   if (holdsUnknown(value)) return false;
-  return (canonical(value) === canonical(rule.value)) === (rule.test === "is-not");
+  return (canonical(value, true) === canonical(rule.value, true)) === (rule.test === "is-not");
 }
 
 function withValue(root: Value | undefined, [key, ...rest]: readonly (string | number)[], value: Value): Value {
   if (isSecret(root)) return secret(withValue(root.value, key === undefined ? [] : [key, ...rest], value));
-  if (key === undefined) return value;
+  if (key === undefined) return typeof root === "string" && typeof value !== "object" ? String(value) : value;
   const child = withValue(valueAt(root, [key]), rest, value);
   if (typeof key === "string") return { ...(isPlainObject(root) ? root : {}), [key]: child };
   const items: Value[] = Array.isArray(root) ? [...root] : [];
@@ -79,7 +89,7 @@ function withValue(root: Value | undefined, [key, ...rest]: readonly (string | n
   return items;
 }
 
-export function policyPack(rules: readonly PolicyRule[]): PolicyPack {
+export function policyPack(rules: readonly PolicyRule[], see?: (resource: PolicyResource) => void): PolicyPack {
   return {
     name: "playground",
     remediate(resource) {
@@ -91,13 +101,15 @@ export function policyPack(rules: readonly PolicyRule[]): PolicyPack {
         return [{ policy: describeRule(rule), properties }];
       });
     },
-    analyze: (resource) =>
-      rules
+    analyze(resource) {
+      see?.(resource);
+      return rules
         .filter((rule) => breaks(rule, resource))
         .map((rule) => ({
           policy: describeRule(rule),
           level: rule.level,
           message: `${resource.name} breaks this rule`,
-        })),
+        }));
+    },
   };
 }

@@ -1,7 +1,7 @@
 // What the user should know, or could do, before reading the plan.
 
 import { html, nothing } from "lit";
-import type { ErrorCode, RunResult } from "stackstep";
+import { type ErrorCode, type RunResult, StackstepError } from "stackstep";
 import { downloadState } from "../files/download.ts";
 import { orphansPanel, recoveryPanel } from "../panels/recovery-panel.ts";
 import { refreshSummary, runSummary } from "../panels/summary.ts";
@@ -10,7 +10,7 @@ import { nameOf } from "../session/names.ts";
 import type { Run } from "../session/run.ts";
 import type { Session } from "../session/session.ts";
 import { registryUrl } from "../site.ts";
-import { notice } from "../ui/notices.ts";
+import { messageOf, notice } from "../ui/notices.ts";
 import { action } from "../ui/section.ts";
 import { someOf } from "../ui/values.ts";
 import { askToRepair } from "./repair.ts";
@@ -24,7 +24,7 @@ const OBSTACLES: Partial<Record<ErrorCode, string>> = {
 };
 const MAX_NAMED = 4;
 
-function runBanner(session: Session, { kind, status }: Run, { changes, preview, diagnostics }: RunResult) {
+function runBanner(session: Session, { kind, status, events }: Run, { changes, preview, diagnostics }: RunResult) {
   const next = action(session.simulated ? "Show the next plan" : "Close", () => session.showPlan());
   const summary = (kind === "refresh" ? refreshSummary : runSummary)(changes);
   const say = (title: string, text: string) => html`<strong>${title}</strong> ${text}`;
@@ -42,23 +42,30 @@ function runBanner(session: Session, { kind, status }: Run, { changes, preview, 
     return notice("error", say(obstacle, preview || changes.length === 0 ? "Nothing was changed." : kept), next);
   if (preview && status === "failed")
     return notice("error", say("Failed.", "Its preview has errors, so nothing was changed."), next);
+  const outcome = events.length === 0 ? "Nothing was changed." : kept;
   return status === "cancelled"
-    ? notice("warn", say("Cancelled.", kept), next)
-    : notice("error", say("Failed.", kept), next);
+    ? notice("warn", say("Cancelled.", outcome), next)
+    : notice("error", say("Failed.", outcome), next);
 }
 
 function scopeBanner(session: Session) {
   const { options = {} } = session.draft;
   const part = (label: string, urns: readonly string[] = []) =>
     urns.length === 0 ? nothing : html`${label} ${someOf(urns.map(nameOf), MAX_NAMED)}. `;
+  const skipped = new Set(session.planner.changes.filter(({ status }) => status === "skipped").map(({ urn }) => urn));
+  const waiting = options.replace?.filter((urn) => skipped.has(urn));
   const parts = [
     part("Only targeting", options.targets),
     part("Excluding", options.exclude),
-    part("Forcing the replacement of", options.replace),
+    part(
+      "Forcing the replacement of",
+      options.replace?.filter((urn) => !skipped.has(urn)),
+    ),
+    part("Left out of this run, and to be replaced by a later one:", waiting),
   ];
   if (parts.every((item) => item === nothing)) return nothing;
   const clear = () => session.setOptions({ targets: [], exclude: [], replace: [] });
-  return notice("info", parts, action("Clear", clear));
+  return notice(waiting?.length ? "warn" : "info", parts, action("Clear", clear));
 }
 
 function offers(session: Session, result: RunResult | undefined, showConfig: () => void) {
@@ -70,6 +77,12 @@ function offers(session: Session, result: RunResult | undefined, showConfig: () 
           session.simulated && !session.draft.placeholders ? fill : nothing,
           action("Set config", showConfig),
         ])
+      : nothing,
+    session.draft.endpoints?.gateway && (has("unauthorized") || has("provider-unreachable"))
+      ? notice(
+          "info",
+          "A gateway that starts again has a new token. Open the new link that it printed, or paste that under Connection.",
+        )
       : nothing,
     has("integrity")
       ? notice(
@@ -107,6 +120,29 @@ function linkBanner(session: Session) {
   );
 }
 
+function conflictBanner({ keeper }: Session) {
+  if (!keeper.conflict) return nothing;
+  const text = html`<strong>Another tab has also changed</strong> ${someOf(keeper.conflict.parts, MAX_NAMED)}. Nothing
+    here is saved or run until you choose.`;
+  const choices = [
+    action("Keep mine", () => keeper.settle("mine")),
+    action("Take theirs", () => keeper.settle("theirs")),
+  ];
+  return html`<div role="alert">${notice("warn", text, choices)}</div>`;
+}
+
+/** A team's stack has banners of its own. */
+function troubleBanner({ trouble, shared }: Session) {
+  if (!trouble || shared) return nothing;
+  const isGone = trouble instanceof StackstepError && trouble.code === "not-found";
+  const text = isGone ? "Another tab has removed, renamed or moved this stack." : messageOf(trouble);
+  return notice(
+    "error",
+    text,
+    action("Reload", () => location.reload()),
+  );
+}
+
 export function planBanners(session: Session, showConfig: () => void) {
   const { run, planner, log } = session;
   if (log) {
@@ -125,6 +161,8 @@ export function planBanners(session: Session, showConfig: () => void) {
 export function stackBanners(session: Session) {
   const { info } = session.view;
   return [
+    conflictBanner(session),
+    troubleBanner(session),
     info.unsaved
       ? notice(
           "error",

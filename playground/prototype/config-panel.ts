@@ -1,12 +1,12 @@
 // The stack's config, beside the keys that the program asks for.
 import { html, nothing } from "lit";
-import { isSealedSecret, type Value } from "stackstep";
+import type { Value } from "stackstep";
 import { SessionElement } from "../session/element.ts";
 import { ask } from "../ui/dialog.ts";
 import { checkbox, field, rawText, text } from "../ui/forms.ts";
 import { list } from "../ui/list.ts";
 import { action, removeButton, section } from "../ui/section.ts";
-import { parseValue, valueView } from "../ui/values.ts";
+import { holdsSecret, parseValue, valueView } from "../ui/values.ts";
 import { type ConfigNeed, ProgramNeeds } from "./program-needs.ts";
 
 interface Entry {
@@ -20,7 +20,7 @@ export class ConfigPanel extends SessionElement {
 
   protected override render() {
     const { session } = this;
-    const fullKey = (key: string) => (key.includes(":") ? key : `${session.stack.project}:${key}`);
+    const fullKey = (key: string) => this.fullKey(key);
     const entries = new Map<string, Entry>();
     for (const need of this.needs.config) entries.set(fullKey(need.key), { key: fullKey(need.key), need });
     for (const [key, value] of Object.entries(session.view.config))
@@ -40,15 +40,20 @@ export class ConfigPanel extends SessionElement {
     ]);
   }
 
+  private fullKey(key: string) {
+    return key.includes(":") ? key : `${this.session.stack.project}:${key}`;
+  }
+
   private row(entry: Entry) {
     const { key, value, need } = entry;
     const { session } = this;
     const unset = need?.required
       ? html`<span class="badge warn">${session.draft.placeholders ? "placeholder" : "missing"}</span>`
       : html`<span class="muted">the program's default</span>`;
+    const own = this.fullKey("");
     const remove = () => session.apply((stack) => stack.setConfig(key, undefined));
     return html`<div class="entry">
-      <span class="name">${key}</span>
+      <span class="name" title=${key}>${key.startsWith(own) ? key.slice(own.length) : key}</span>
       <span class="grow">${value === undefined ? unset : valueView(value)}</span>
       <button class="small" aria-label="Set ${key}" @click=${() => this.askToSet(entry)}>Set…</button>
       ${removeButton(`Remove ${key}`, remove, value === undefined)}
@@ -56,7 +61,9 @@ export class ConfigPanel extends SessionElement {
   }
 
   private askToSet({ key, value, need }: Partial<Entry> = {}) {
-    const secret = isSealedSecret(value) || need?.secret;
+    // A secret may lie inside a list or an object, whose text could not be typed back.
+    const hidden = holdsSecret(value);
+    const secret = hidden || need?.secret;
     const shown = value === undefined || secret ? "" : typeof value === "string" ? value : JSON.stringify(value);
     void ask({
       title: key ? `Set ${key}` : "Add a config value",
@@ -69,10 +76,13 @@ export class ConfigPanel extends SessionElement {
       submit: (form) => {
         // As in Pulumi, a scalar is kept as text, and the program's type for it decides what it becomes.
         const typed = rawText(form, "value");
+        const chosen = key ?? this.fullKey(text(form, "key"));
+        if (!key && Object.hasOwn(this.session.view.config, chosen))
+          throw new Error(`${chosen} has a value already. To change it, press Set… beside it.`);
+        if (typed === "" && hidden)
+          throw new Error("Type the new value, or press Cancel to keep the secret that it has.");
         const parsed = /^\s*[[{]/.test(typed) ? parseValue(typed) : typed;
-        return this.session.apply((stack) =>
-          stack.setConfig(key ?? text(form, "key"), parsed, { secret: form.has("secret") }),
-        );
+        return this.session.apply((stack) => stack.setConfig(chosen, parsed, { secret: form.has("secret") }));
       },
     });
   }

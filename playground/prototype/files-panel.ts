@@ -2,8 +2,10 @@
 
 import { toUint8Array } from "js-base64";
 import { html, nothing } from "lit";
-import { isScript } from "../editor/file-kinds.ts";
-import { cleanPath, putFiles, removeFile, sizeOf } from "../files/folder.ts";
+import { isScript, PROJECT_FILE } from "../editor/file-kinds.ts";
+import { addFiles, cleanPath, putFiles, removeFile, sizeOf } from "../files/folder.ts";
+import { placed } from "../files/named-files.ts";
+import { isClutter } from "../files/trees.ts";
 import { isTypeScript, sourcesOf } from "../scene/program-text.ts";
 import { SessionElement } from "../session/element.ts";
 import type { Session } from "../session/session.ts";
@@ -24,15 +26,27 @@ function textOf(base64: string): string {
   }
 }
 
+function newPath({ draft }: Session, form: FormData): string {
+  const path = cleanPath(text(form, "path"));
+  const isTaken = (other: string) => `${other}/`.startsWith(`${path}/`) || path.startsWith(`${other}/`);
+  const taken = [PROJECT_FILE, ...Object.keys(draft.files ?? {})].find(isTaken);
+  if (taken) throw new Error(`${taken} exists already.`);
+  return path;
+}
+
+const picked = async (options: Parameters<typeof pickFiles>[0]) =>
+  (await pickFiles(options))
+    .map((file) => [file.webkitRelativePath || file.name, file] as const)
+    .filter(([path]) => !isClutter(path));
+
 export const askForScript = (session: Session) =>
   ask({
     title: "New file",
     body: field("Path", "path", { required: true, placeholder: "network.ts" }),
     confirm: "Create",
     async submit(form) {
-      const path = cleanPath(text(form, "path"));
+      const path = newPath(session, form);
       if (!isScript(path)) throw new Error("Its name must end in .ts or .js. The Files tab makes other files.");
-      if (session.draft.files?.[path] !== undefined) throw new Error(`${path} exists already.`);
       await putFiles(session, [[path, new Blob()]]);
       session.showFile(path);
     },
@@ -48,12 +62,12 @@ export class FilesPanel extends SessionElement {
     const folders = new Set(
       paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
     );
-    for (const path of this.needs.files.map(cleanPath)) {
-      if (path && !files.has(path) && !folders.has(path)) files.set(path, undefined);
+    for (const { path, folder } of this.needs.files) {
+      if (path && !files.has(path) && !folders.has(path)) files.set(folder ? `${path}/` : path, undefined);
     }
     const tools = [
-      action("Add files…", () => this.upload({ multiple: true }), "upload"),
-      action("Add a folder…", () => this.upload({ webkitdirectory: true })),
+      action("Add files…", () => this.add({ multiple: true }), "upload"),
+      action("Add a folder…", () => this.add({ webkitdirectory: true })),
       action("New…", () => this.write(), "plus"),
     ];
     const about = isTypeScript(this.session.draft)
@@ -62,7 +76,7 @@ export class FilesPanel extends SessionElement {
       : html`The folder that assets, archives and <code>fn::readFile</code> read from. Under simulation a
       missing file is a warning, and a placeholder stands in for it.`;
     const sorted = [...files.keys()].sort((a, b) => a.localeCompare(b));
-    const row = (path: string) => this.row(path, files.get(path));
+    const row = (path: string) => (path.endsWith("/") ? this.missingFolder(path) : this.row(path, files.get(path)));
     return section(
       { title: "Files", tools, about },
       list("Files", sorted, (path) => path, row),
@@ -77,19 +91,34 @@ export class FilesPanel extends SessionElement {
         ${missing ? html`<span class="badge warn">missing</span>` : plural(sizeOf(content), "byte")}
       </span>
       <button class="small" aria-label="Edit ${path}" @click=${() => attempt(() => this.edit(path, content))}>Edit…</button>
-      <button class="small" aria-label="Choose a file for ${path}" @click=${() => this.upload({}, path)}>Choose…</button>
+      <button class="small" aria-label="Choose a file for ${path}" @click=${() => attempt(() => this.chooseFile(path))}>Choose…</button>
       ${removeButton(`Remove ${path}`, () => removeFile(this.session, path), missing)}
     </div>`;
   }
 
-  private upload(options: Parameters<typeof pickFiles>[0], path?: string) {
-    return attempt(async () => {
-      const files = await pickFiles(options);
-      await putFiles(
-        this.session,
-        files.map((file) => [path ?? (file.webkitRelativePath || file.name), file]),
-      );
-    });
+  private missingFolder(path: string) {
+    return html`<div class="entry">
+      <span class="name">${path}</span>
+      <span class="grow"><span class="badge warn">missing folder</span></span>
+      <button class="small" aria-label="Choose a folder for ${path}" @click=${() => attempt(() => this.chooseFolder(path))}>Choose…</button>
+    </div>`;
+  }
+
+  private async add(options: Parameters<typeof pickFiles>[0]) {
+    await addFiles(this.session, await placed(this.session, await picked(options)));
+  }
+
+  private async chooseFile(path: string) {
+    const [file] = await pickFiles();
+    if (file) await putFiles(this.session, [[path, file]]);
+  }
+
+  private async chooseFolder(folder: string) {
+    const files = await picked({ webkitdirectory: true });
+    await addFiles(
+      this.session,
+      files.map(([path, file]) => [folder + path.slice(path.indexOf("/") + 1), file]),
+    );
   }
 
   private edit(path: string, content: string | undefined) {
@@ -104,7 +133,8 @@ export class FilesPanel extends SessionElement {
       body: html`${path ? nothing : field("Path", "path", { required: true, placeholder: "www/index.html" })}
       ${textArea("Content", "content", textOf(content), 12)}`,
       confirm: "Save",
-      submit: (form) => putFiles(this.session, [[path ?? text(form, "path"), new Blob([rawText(form, "content")])]]),
+      submit: (form) =>
+        putFiles(this.session, [[path ?? newPath(this.session, form), new Blob([rawText(form, "content")])]]),
     });
   }
 }

@@ -1,6 +1,7 @@
 // Rules that every resource's inputs are checked against.
 import { html, nothing } from "lit";
 import { parsePath } from "stackstep";
+import { idleStart } from "../policies/idle-rules.ts";
 import { describeRule, type PolicyRule, RULE_TESTS } from "../policies/rules.ts";
 import type { Session } from "../session/session.ts";
 import { ask } from "../ui/dialog.ts";
@@ -23,7 +24,10 @@ function ruleOf(form: FormData): PolicyRule {
   parsePath(property);
   if (level === "remediate" && test === "is-not") throw new Error('A "must not be" rule has no value to set.');
   if (!value && (test !== "set" || level === "remediate")) throw new Error("This rule needs a value.");
-  return { type: text(form, "type") || "*", property, test, level, value: value ? parseValue(value) : undefined };
+  const parsed = parseValue(value);
+  // As a number, the version 1.10 would be 1.1.
+  const meant = typeof parsed === "number" && String(parsed) !== value ? value : parsed;
+  return { type: text(form, "type") || "*", property, test, level, value: value ? meant : undefined };
 }
 
 function askToAdd(session: Session) {
@@ -44,8 +48,11 @@ function askToAdd(session: Session) {
 export function policiesPanel(session: Session) {
   const { policies = [], endpoints } = session.draft;
   const remove = (rule: PolicyRule) => session.edit({ policies: policies.filter((other) => other !== rule) });
+  const isIdle = (rule: PolicyRule) =>
+    session.planner.result?.diagnostics.some(({ message }) => message.startsWith(idleStart(rule)));
   const row = (rule: PolicyRule) => html`<div class="entry">
     <span class="grow"><span class="muted">${rule.type}</span> <code>${describeRule(rule)}</code></span>
+    ${isIdle(rule) ? html`<span class="badge warn">matches nothing</span>` : nothing}
     <span class="badge">${rule.level}</span>
     ${removeButton(`Remove: ${describeRule(rule)}`, () => remove(rule))}
   </div>`;

@@ -1,6 +1,7 @@
 // The config and the files that the program asks for. It parses the program only while its view is shown.
 import type { ReactiveController } from "lit";
 import type { Requirements } from "stackstep/yaml";
+import { type NamedFile, namedFiles } from "../files/named-files.ts";
 import type { Draft } from "../scene/draft.ts";
 import { configReadBy, isTypeScript } from "../scene/program-text.ts";
 import type { SessionElement } from "../session/element.ts";
@@ -10,9 +11,10 @@ export type ConfigNeed = Pick<Requirements["config"][number], "key" | "required"
 
 export class ProgramNeeds implements ReactiveController {
   config: readonly ConfigNeed[] = [];
-  files: readonly string[] = [];
+  files: readonly NamedFile[] = [];
   readonly #host: SessionElement;
   #read: Draft | undefined;
+  #planned: unknown;
 
   constructor(host: SessionElement) {
     this.#host = host;
@@ -20,14 +22,16 @@ export class ProgramNeeds implements ReactiveController {
   }
 
   hostUpdate(): void {
-    const { draft } = this.#host.session;
-    if (draft === this.#read) return;
+    const { session } = this.#host;
+    const { draft, planner } = session;
+    if (draft === this.#read && planner.result === this.#planned) return;
     this.#read = draft;
+    this.#planned = planner.result;
     void attempt(async () => {
-      const { config, files } = (await import("stackstep/yaml")).requirementsOf(draft.yaml);
+      const { config } = (await import("stackstep/yaml")).requirementsOf(draft.yaml);
       // What Pulumi.yaml declares comes last, since it knows of defaults.
       this.config = [...(isTypeScript(draft) ? configReadBy(draft) : []), ...config];
-      this.files = files.map(({ path }) => path);
+      this.files = await namedFiles(session);
       this.#host.requestUpdate();
     });
   }

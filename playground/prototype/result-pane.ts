@@ -10,6 +10,8 @@ import { isBookkeeping } from "../panels/summary.ts";
 import { scopeToggles } from "../panels/targets.ts";
 import { graphView, planView, runView } from "../panels/views.ts";
 import { SessionElement } from "../session/element.ts";
+import { stackName } from "../session/names.ts";
+import { copyText } from "../ui/clipboard.ts";
 import { notice } from "../ui/notices.ts";
 import { action, empty } from "../ui/section.ts";
 import { tabs } from "../ui/tabs.ts";
@@ -62,7 +64,23 @@ export class ResultPane extends SessionElement {
     const { log, run, planner } = session;
     if (log) return html`<stackstep-plan .log=${log.bytes}></stackstep-plan>`;
     if (run) return runView(session, run);
-    return planner.result ? planView(session, true, (change) => this.actions(change)) : this.noPlan();
+    return planner.result
+      ? [planView(session, true, (change) => this.actions(change)), this.planTools()]
+      : this.noPlan();
+  }
+
+  private planTools() {
+    const { session } = this;
+    const { planner, simulated } = session;
+    if (compact || planner.result?.status !== "succeeded" || (planner.stale && !simulated)) return nothing;
+    const copy = async () => {
+      const { planMarkdown } = await import("../panels/markdown.ts");
+      await session.planned();
+      if (planner.result?.status !== "succeeded")
+        throw new Error("The program has errors, so there is no plan to copy.");
+      await copyText("The plan, as Markdown", planMarkdown(stackName(session.stack), planner.result, simulated));
+    };
+    return html`<div class="plan-tools row">${action("Copy as Markdown", copy)}</div>`;
   }
 
   private actions(change: ResourceChange) {
@@ -82,9 +100,8 @@ export class ResultPane extends SessionElement {
 
   private graph() {
     const { run, planner } = this.session;
-    const changes = run?.result?.changes ?? run?.planned ?? planner.changes;
     if (!run && !planner.result) return this.noPlan();
-    return graphView(this.session, changes);
+    return graphView(this.session, run);
   }
 
   private state() {
@@ -104,8 +121,10 @@ export class ResultPane extends SessionElement {
   private cloud() {
     const { session } = this;
     const { objects, snapshot, info } = session.view;
+    // During a run the cloud is read as it changes, and the state only at the end.
+    const compared = info.previewOnly || session.running ? undefined : snapshot;
     return html`${faultsPanel(session, true)}
-      <cloud-panel .objects=${objects} .snapshot=${info.previewOnly ? undefined : snapshot} .session=${session}></cloud-panel>`;
+      <cloud-panel .objects=${objects} .snapshot=${compared} .session=${session}></cloud-panel>`;
   }
 
   private history() {

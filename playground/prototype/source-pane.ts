@@ -10,7 +10,7 @@ import "./config-panel.ts";
 import "./options-panel.ts";
 import { openScript } from "../files/project.ts";
 import { isTypeScript, projectIn } from "../scene/program-text.ts";
-import { copyOf } from "../workspace/example.ts";
+import { giveOwnStack } from "../workspace/own-stack.ts";
 import { askForScript } from "./files-panel.ts";
 import { policiesPanel } from "./policies-panel.ts";
 import "./schemas-panel.ts";
@@ -22,8 +22,6 @@ export class SourcePane extends SessionElement {
   static override properties = { workspace: { attribute: false }, tab: { state: true } };
   declare workspace: Workspace;
   declare tab: SourceTab | undefined;
-  /** The last text that was this stack's own project's, to go back to if another's is pasted and moved out. */
-  private ownProgram: string | undefined;
 
   protected override render() {
     if (compact) return this.program(true);
@@ -94,21 +92,15 @@ export class SourcePane extends SessionElement {
 
   private otherProject() {
     const { session, workspace } = this;
-    const { draft } = session;
-    const { yaml } = draft;
-    const project = projectIn(yaml);
-    if (project === session.stack.project) this.ownProgram = yaml;
+    const project = projectIn(session.draft.yaml);
     if (!project || project === session.stack.project || compact) return nothing;
-    const move = async () => {
-      await workspace.add(
-        await workspace.freeName({ project, stack: "dev" }),
-        isTypeScript(draft) ? copyOf(draft) : { yaml },
-      );
-      if (this.ownProgram) session.edit({ yaml: this.ownProgram });
-    };
     const text = html`This program is named <strong>${project}</strong>, and this stack belongs to
       <strong>${session.stack.project}</strong>.`;
-    return notice("info", text, action("Give it its own stack", move));
+    return notice(
+      "info",
+      text,
+      action("Give it its own stack", () => giveOwnStack(workspace, session, project)),
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 // All that someone edits beside a stack, and that the stack itself does not hold.
-import { fromUint8Array, toUint8Array } from "js-base64";
-import { type DeploymentOptions, decodeText, type PolicyPack, type YamlProgram } from "stackstep";
+import { encode, fromUint8Array, toUint8Array } from "js-base64";
+import { type DeploymentOptions, decodeText, type PolicyPack, type PolicyResource, type YamlProgram } from "stackstep";
 import { isCode, PROJECT_FILE } from "../editor/file-kinds.ts";
 import { type PolicyRule, policyPack } from "../policies/rules.ts";
 
@@ -56,20 +56,28 @@ export function withText(draft: Draft, path: string, text: string): Partial<Draf
   return { files };
 }
 
+export const draftOfTexts = (yaml: string, texts?: Readonly<Record<string, string>>): Draft => ({
+  yaml,
+  files: texts && Object.fromEntries(Object.entries(texts).map(([path, text]) => [path, encode(text)])),
+});
+
 export const programOf = (draft: Draft): YamlProgram => ({
   yaml: draft.yaml,
   files: filesOf(draft),
   placeholders: draft.placeholders,
 });
 
-export function runOptionsOf({ options = {}, policies = [] }: Draft): RunChoices & { policies?: PolicyPack[] } {
+export function runOptionsOf(
+  { options = {}, policies = [] }: Draft,
+  see?: (resource: PolicyResource) => void,
+): RunChoices & { policies?: PolicyPack[] } {
   const some = (urns?: readonly string[]) => (urns?.length ? urns : undefined);
   return {
     ...options,
     targets: some(options.targets),
     exclude: some(options.exclude),
     replace: some(options.replace),
-    ...(policies.length > 0 && { policies: [policyPack(policies)] }),
+    ...(policies.length > 0 && { policies: [policyPack(policies, see)] }),
   };
 }
 

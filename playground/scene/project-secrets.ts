@@ -1,33 +1,26 @@
-// Takes the secrets out of a TypeScript project's files, and says which of them a link cannot do without.
+// Takes the secrets out of a project's files, and says which of them a link cannot do without.
 import { encode } from "js-base64";
-import { SECRET_PLACEHOLDER } from "stackstep/yaml";
-import { isScript } from "../editor/file-kinds.ts";
 import type { Literal } from "../editor/typescript/literals.ts";
 import { type Draft, textOf } from "./draft.ts";
-import { scriptsOf } from "./program-text.ts";
+import type { Placeholders } from "./placeholders.ts";
+import { isTypeScript, scriptsOf, sourcesOf } from "./program-text.ts";
 
 /** What each file of code spells out. */
 export type Code = Readonly<Record<string, readonly Literal[]>>;
 
-interface Known {
-  /** Secret as a whole value. */
-  readonly texts: ReadonlySet<string>;
-  /** Hides those that are a part of a text. */
-  hideParts(text: string): string;
-}
-
 /** Files that are for credentials, config and state. */
 const PRIVATE = /(^|\/)(\.env(\..*|rc)?|.*\.env|\.(npm|yarn|net)rc(\.yml)?|Pulumi\..+\.ya?ml|.*\.state\.json)$/i;
 
-export function hideInProject(draft: Draft, code: Code, { texts, hideParts }: Known) {
+export function hideInProject(draft: Draft, code: Code, placeholders: Placeholders) {
+  const { hideParts } = placeholders;
   let hidden = 0;
 
   function hideLiteral({ value, secret }: Literal, written: string): string {
-    const whole = secret || texts.has(String(value));
-    if (typeof value === "number") return whole ? "0" : written;
+    if (secret || placeholders.isSecret(value)) return String(placeholders.for(value));
+    if (typeof value === "number") return written;
     const rest = hideParts(written);
     // Escapes may spell a secret otherwise.
-    return whole || (rest === written && hideParts(value) !== value) ? SECRET_PLACEHOLDER : rest;
+    return rest === written && hideParts(value) !== value ? String(placeholders.for(value)) : rest;
   }
 
   function hideInCode(text: string, literals: readonly Literal[]): string {
@@ -53,12 +46,14 @@ export function hideInProject(draft: Draft, code: Code, { texts, hideParts }: Kn
   return { files: Object.fromEntries(files), hidden };
 }
 
-/** The scripts, the JSON that they import, package.json and tsconfig.json. */
+/** The program's own text: its YAML, or its scripts, the JSON that they import, package.json and tsconfig.json. */
 export function essentialFiles(draft: Draft): Record<string, string> {
   const imported = scriptsOf(draft).flatMap((text) => [
     ...text.matchAll(/\b(?:from|require\s*\()\s*["'][^"'\n]*\/([^"'/\n]+\.json)["']/g),
   ]);
   const names = new Set(["package.json", "tsconfig.json", ...imported.map(([, name]) => name)]);
-  const isEssential = (path: string) => isScript(path) || names.has(path.replace(/.*\//, ""));
+  const sources = new Set(sourcesOf(draft));
+  const isEssential = (path: string) =>
+    sources.has(path) || (isTypeScript(draft) && names.has(path.replace(/.*\//, "")));
   return Object.fromEntries(Object.entries(draft.files ?? {}).filter(([path]) => isEssential(path)));
 }

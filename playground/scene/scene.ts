@@ -32,14 +32,17 @@ export async function captureScene(stack: Stack, draft: Draft): Promise<Scene> {
   return { ...program, config, state: JSON.parse(state), objects, settings };
 }
 
+export async function setConfig(stack: Stack, config: Properties): Promise<void> {
+  for (const [key, value] of Object.entries(config))
+    await stack.setConfig(key, isSecret(value) ? value.value : value, { secret: isSecret(value) });
+}
+
 /** Makes a new simulated stack that holds the scene. It fails if the name is taken, so it never overwrites. */
 export async function loadScene(engine: Engine, scene: Scene): Promise<Stack> {
   const name = { project: scene.project, stack: scene.stack };
   const stack = await engine.createStack({ ...name, mode: "simulated" });
   try {
-    for (const [key, value] of Object.entries(scene.config ?? {})) {
-      await stack.setConfig(key, isSecret(value) ? value.value : value, { secret: isSecret(value) });
-    }
+    await setConfig(stack, scene.config ?? {});
     await Promise.all((scene.objects ?? []).map((object) => stack.cloud.put(object)));
     if (scene.settings) await stack.cloud.configure(scene.settings);
     if (scene.state) await stack.import(JSON.stringify(scene.state));

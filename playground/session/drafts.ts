@@ -21,6 +21,8 @@ export interface StackDraft extends Draft {
   readonly hostedName?: string | undefined;
   /** The program came in a link. As code, it runs on a real stack only once the user has made this `false`. */
   readonly fromLink?: boolean | undefined;
+  /** The stack's own Pulumi.yaml, while the editor holds another project's. */
+  readonly displaced?: string | undefined;
   /** Of a team's stack: when the last deployment that this draft knows of began. */
   readonly base?: string | undefined;
   /** Of a team's stack: the program has been changed here since it was deployed. */
@@ -49,17 +51,18 @@ export interface TeamAccess extends Invitation {
 const keyOf = (part: "draft" | "files", { project, stack, backend }: StackKey) =>
   `${backend ? `${TEAM}/${encodeURIComponent(backend)}` : "playground"}/${part}/${project}/${stack}`;
 
-async function read<T>(engine: Engine, key: string): Promise<T | undefined> {
-  const text = await engine.getDraft(key);
-  if (text === undefined) return undefined;
-  const { version, value } = JSON.parse(text);
-  if (version > VERSION)
+/** `stamp` is new at each write, so that a tab can tell whether another has written. */
+async function readRecord<T>(engine: Engine, key: string): Promise<{ value?: T; stamp?: string }> {
+  const record = JSON.parse((await engine.getDraft(key)) ?? "{}");
+  if (record.version > VERSION)
     throw new StackstepError("newer-format", "A newer playground saved this draft. Open it there.");
-  return value;
+  return record;
 }
 
-const write = (engine: Engine, key: string, value: unknown) =>
-  engine.setDraft(key, value === undefined ? undefined : JSON.stringify({ version: VERSION, value }));
+const read = async <T>(engine: Engine, key: string) => (await readRecord<T>(engine, key)).value;
+
+const write = (engine: Engine, key: string, value: unknown, stamp?: string) =>
+  engine.setDraft(key, value === undefined ? undefined : JSON.stringify({ version: VERSION, value, stamp }));
 
 export const readLastStack = (engine: Engine) => read<StackKey>(engine, LAST_STACK);
 export const writeLastStack = (engine: Engine, { project, stack, backend }: StackKey) =>
@@ -76,8 +79,16 @@ export async function readDraft(engine: Engine, stack: StackKey): Promise<StackD
   return draft && { ...draft, files };
 }
 
-/** The files are kept apart and written only if they differ from `before`'s, so that typing writes little. */
-export async function writeDraft(engine: Engine, stack: StackKey, draft?: StackDraft, before?: Draft): Promise<void> {
+export const readStamp = async (engine: Engine, stack: StackKey) =>
+  (await readRecord(engine, keyOf("draft", stack))).stamp;
+
+/**
+ * The files are kept apart and written only if they differ from `before`'s, so that typing writes little. Resolves to
+ * the draft's new stamp.
+ */
+export async function writeDraft(engine: Engine, stack: StackKey, draft?: StackDraft, before?: Draft): Promise<string> {
+  const stamp = crypto.randomUUID();
   if (!before || draft?.files !== before.files) await write(engine, keyOf("files", stack), draft?.files);
-  await write(engine, keyOf("draft", stack), draft && { ...draft, files: undefined });
+  await write(engine, keyOf("draft", stack), draft && { ...draft, files: undefined }, stamp);
+  return stamp;
 }

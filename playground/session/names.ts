@@ -8,6 +8,7 @@ export interface StackKey extends StackRef {
 
 export const refOf = ({ project, stack }: StackRef): StackRef => ({ project, stack });
 export const stackName = ({ project, stack }: StackRef): string => `${project}/${stack}`;
+export const idOf = ({ backend, project, stack }: StackKey): string => JSON.stringify([backend, project, stack]);
 export const sameStack = (a: StackRef, b: StackRef): boolean => a.project === b.project && a.stack === b.stack;
 export const sameKey = (a: StackKey, b: StackKey): boolean => sameStack(a, b) && a.backend === b.backend;
 

@@ -1,5 +1,6 @@
 // An operation as the page sees it: its events so far, and at last its result.
 import type { EngineEvent, ResourceChange, RunResult } from "stackstep";
+import { forThePage } from "./outcome.ts";
 
 export type Operation = "deploy" | "refresh" | "destroy" | "recover";
 
@@ -34,7 +35,8 @@ export class Run {
 
   readonly add = (event: EngineEvent): void => {
     if (event.kind === "resource-outputs" && event.step.op !== "same") this.finishedSteps++;
-    if (this.#waiting.push(event) === 1) setTimeout(() => this.flush(), FRAME_MS);
+    if (this.#waiting.length === 0) setTimeout(() => this.flush(), FRAME_MS);
+    this.#waiting.push(...(event.kind === "diagnostic" ? forThePage(event) : [event]));
   };
 
   flush(): void {

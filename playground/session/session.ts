@@ -1,50 +1,34 @@
 // One open stack: its draft, its plan, and what is running on it. Prototype and Learn both work through it.
-import type {
-  ChangeOptions,
-  Engine,
-  EngineEvent,
-  Properties,
-  RecoveryDecision,
-  RunResult,
-  SimulatedObject,
-  SimulationSettings,
-  Snapshot,
-  Stack,
-  StackSummary,
-  UpdatePlan,
-  UpdateSummary,
-} from "stackstep";
+import type { ChangeOptions, Engine, EngineEvent, RecoveryDecision, RunResult, Stack, UpdatePlan } from "stackstep";
 import { StackstepError } from "stackstep";
-import { programOf, type RunChoices, runOptionsOf } from "../scene/draft.ts";
+import type { RunChoices } from "../scene/draft.ts";
 import { isTypeScript } from "../scene/program-text.ts";
 import { attempt, notify } from "../ui/notices.ts";
 import { type Deployment, following, isBlank, lastDeployed, readDeployment, sameProgram } from "./deployed-program.ts";
-import { type StackDraft, writeDraft } from "./drafts.ts";
+import { displacedBy } from "./displaced.ts";
+import { DraftKeeper } from "./draft-keeper.ts";
+import type { StackDraft } from "./drafts.ts";
 import { refOf, type StackKey } from "./names.ts";
 import { Observable } from "./observable.ts";
-import { outcomeOf } from "./outcome.ts";
+import { destroy, preview, programOptions, refresh, stillForced } from "./operations.ts";
+import type { OtherTabs } from "./other-tabs.ts";
+import { forThePage, outcomeOf } from "./outcome.ts";
 import { Planner } from "./planner.ts";
 import { type Operation, Run } from "./run.ts";
 import { Scripts } from "./scripts.ts";
+import { readView, type StackView, signsOf } from "./stack-view.ts";
 import { titleOf } from "./update-words.ts";
 
+/** A durable write holds up the reads that a new preview begins with, so they go first. */
 const PREVIEW_HEAD_START_MS = 20;
 /** Each preview of a TypeScript program starts a sandbox. */
 const TYPING_PAUSE_MS = 200;
 /** A lock or an edit on a team's stack sends no event, so the page looks for them. */
 const LOOK_MS = 2000;
+/** How often the simulated cloud is read while a run changes it. */
+const CLOUD_LOOK_MS = 400;
 /** A look at a large stack is slow. The page spends at most this share of its time on them. */
 const LOOK_SHARE = 0.1;
-
-/** What was last read of a stack. Secrets are blinded. */
-export interface StackView {
-  readonly info: StackSummary;
-  readonly snapshot: Snapshot;
-  readonly config: Properties;
-  readonly history: readonly UpdateSummary[];
-  readonly objects: readonly SimulatedObject[] | undefined;
-  readonly settings: SimulationSettings | undefined;
-}
 
 export interface StartOptions {
   /** Asked with a preview first. The run is then held to that preview. */
@@ -57,6 +41,8 @@ interface SessionOptions {
   readonly practice?: boolean;
   /** The team's backend, if the stack is there. */
   readonly backend?: string | undefined;
+  /** Absent if no other tab can have the stack open. */
+  readonly tabs?: OtherTabs | undefined;
 }
 
 /** Follows each run that the session starts. */
@@ -65,29 +51,11 @@ export interface RunRecorder {
   begin(run: Run): Pick<ChangeOptions, "inspect" | "parallel">;
   /** The run has its result, and the session's view shows what it left. */
   end(): void;
+  /** The user has changed the stack by hand, and the view was `before` until then. */
+  applied(before: StackView): void;
 }
 
-async function readView(stack: Stack): Promise<StackView> {
-  const cloud = stack.mode === "simulated" ? stack.cloud : undefined;
-  const [info, snapshot, config, history, objects, settings] = await Promise.all([
-    stack.info(),
-    stack.snapshot(),
-    stack.getConfig(),
-    stack.history(),
-    cloud?.list(),
-    cloud?.settings(),
-  ]);
-  return { info, snapshot, config, history, objects, settings };
-}
-
-const hasDeleteHooks = ({ extra }: Snapshot["resources"][number]) =>
-  Object.entries(extra?.resourceHooks ?? {}).some(
-    ([moment, names]) => moment.endsWith("Delete") && Array.isArray(names) && names.length > 0,
-  );
-
-/** Differs if someone has done anything to the stack. */
-const signsOf = ({ info, config }: Pick<StackView, "info" | "config">) =>
-  JSON.stringify([info.revision, info.running?.since, info.orphans, info.unsaved, config]);
+const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export class Session extends Observable {
   readonly engine: Engine;
@@ -100,6 +68,7 @@ export class Session extends Observable {
   readonly practice: boolean;
   readonly planner: Planner;
   readonly scripts: Scripts;
+  readonly keeper: DraftKeeper;
   draft: StackDraft;
   view: StackView;
   /** The file that was last chosen for the editor. */
@@ -113,12 +82,14 @@ export class Session extends Observable {
   /** Deployments are held to it until one succeeds. */
   savedPlan: UpdatePlan | undefined;
   recorder: RunRecorder | undefined;
-  /** Why the last look at a team's stack failed. */
+  /** Why the last look at the stack failed. */
   trouble: unknown;
 
   readonly #closing = new AbortController();
-  #saved: StackDraft;
-  #saving: Promise<void> | undefined;
+  readonly #tabs: OtherTabs | undefined;
+  /** How many times the draft has followed another tab's. */
+  #followed = 0;
+  #crashing: Promise<void> | undefined;
   #reads = 0;
   #deployment: Deployment | undefined;
   /** The draft as it was when this tab last began to deploy. */
@@ -126,7 +97,7 @@ export class Session extends Observable {
   #watching = false;
 
   static async open(engine: Engine, stack: Stack, draft: StackDraft, options: SessionOptions = {}): Promise<Session> {
-    const session = new Session(engine, stack, draft, await readView(stack), options);
+    const session = new Session(engine, stack, draft, await readView(stack, options.practice), options);
     await session.#followDeployment();
     session.#begin();
     return session;
@@ -139,11 +110,12 @@ export class Session extends Observable {
     this.key = { ...refOf(stack), backend: options.backend };
     this.practice = options.practice ?? false;
     this.draft = draft;
-    this.#saved = draft;
     this.view = view;
+    this.#tabs = options.tabs;
+    this.keeper = new DraftKeeper(this, (followed) => this.#follow(followed), options.tabs);
     this.scripts = new Scripts(engine, () => this.changed());
     this.planner = new Planner(
-      async (signal) => stack.preview({ ...(await this.program()), signal }),
+      (signal) => preview(this, this.draft, signal),
       () => this.changed(),
     );
   }
@@ -181,16 +153,6 @@ export class Session extends Observable {
     return !this.running && !this.planner.stale;
   }
 
-  /** What runs the draft, as options for a preview or an update. */
-  async program(draft = this.draft) {
-    const { hosted, hostedName } = draft;
-    const options = runOptionsOf(draft);
-    if (hosted) return { ...options, program: { gateway: hostedName ?? (true as const) } };
-    if (!isTypeScript(draft)) return { ...options, program: programOf(draft) };
-    const { placeholders } = draft;
-    return { ...options, placeholders, program: await this.scripts.program(draft), programFiles: programOf(draft) };
-  }
-
   /** Resolves once no preview is being made. */
   async planned(): Promise<void> {
     while (this.planner.busy) await new Promise((resolve) => this.addEventListener("change", resolve, { once: true }));
@@ -198,10 +160,9 @@ export class Session extends Observable {
 
   edit(change: Partial<StackDraft>): void {
     const edits = this.shared && ["yaml", "files", "hosted"].some((part) => part in change);
-    this.draft = { ...this.draft, ...(edits && { edited: true }), ...change };
-    this.showPlan();
-    this.#replan(isTypeScript(this.draft) ? TYPING_PAUSE_MS : 0);
-    if (!this.practice) this.#save();
+    const displaced = displacedBy(change.yaml, this.draft, this.stack.project);
+    this.#setDraft({ ...this.draft, ...(edits && { edited: true }), ...displaced, ...change });
+    this.#save();
   }
 
   setOptions(change: RunChoices): void {
@@ -223,7 +184,9 @@ export class Session extends Observable {
     const read = ++this.#reads;
     const { signal } = this.#closing;
     // Leaving a lesson closes its engine under a paused run, which is no news to anyone.
-    const view = await readView(this.stack).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+    const view = await readView(this.stack, this.practice).catch((error) =>
+      signal.aborted ? undefined : Promise.reject(error),
+    );
     if (!view || read !== this.#reads || signal.aborted) return;
     this.view = view;
     this.#replan();
@@ -232,7 +195,10 @@ export class Session extends Observable {
 
   /** Reads only the simulated cloud again, which a run changes as it goes. */
   async reloadCloud(): Promise<void> {
+    const read = this.#reads;
     const [listed, settings] = await Promise.all([this.stack.cloud.list(), this.stack.cloud.settings()]);
+    // A read of the whole stack that began meanwhile is newer.
+    if (read !== this.#reads && !this.practice) return;
     const known = new Map(this.view.objects?.map((object) => [JSON.stringify(object), object]));
     // An object that has not changed is kept once, however many moments of a recording hold it.
     const objects = listed.map((object) => known.get(JSON.stringify(object)) ?? object);
@@ -242,12 +208,15 @@ export class Session extends Observable {
 
   /** Changes the stack, and then shows what that does to the plan. */
   async apply(change?: (stack: Stack) => unknown): Promise<void> {
+    const before = this.view;
     try {
       await change?.(this.stack);
     } finally {
       // A change that failed may have been partly made.
+      this.#tabs?.tell("stack");
       this.showPlan();
       await this.reload();
+      this.recorder?.applied(before);
     }
   }
 
@@ -273,7 +242,9 @@ export class Session extends Observable {
   }
 
   async savePlan(): Promise<void> {
-    this.savedPlan = (await this.stack.preview({ ...(await this.program()), savePlan: true })).plan;
+    this.savedPlan = (
+      await this.stack.preview({ ...(await programOptions(this.scripts, this.draft)), savePlan: true })
+    ).plan;
     this.changed();
   }
 
@@ -283,31 +254,42 @@ export class Session extends Observable {
   }
 
   /** Resolves when the run is over, however it ended. */
-  async start(kind: Operation, { approve = this.#previewFirst(kind), decisions }: StartOptions = {}): Promise<Run> {
+  async start(kind: Operation, { approve, decisions }: StartOptions = {}): Promise<Run> {
     if (this.running) throw new StackstepError("locked", "A run is going on already.");
     const { planner, recorder } = this;
     if (kind === "deploy") this.#deployed = this.draft;
     const run = new Run(kind, () => this.changed());
-    run.asking = approve !== undefined;
+    // As with the Pulumi CLI, a destroy or an update whose preview fails does not begin.
+    const previews = approve !== undefined || (!this.practice && (kind === "deploy" || kind === "destroy"));
+    run.asking = previews;
     if (kind === "deploy" && !planner.stale && !planner.behind) run.planned = planner.changes;
     planner.invalidate();
     this.run = run;
     this.showLog(undefined);
 
     let declined = false;
-    const ask = async (preview: RunResult) => {
-      run.planned = preview.changes;
-      if (kind === "deploy") planner.show(preview);
+    const ask = async (plan: RunResult) => {
+      run.planned = plan.changes;
+      if (kind === "deploy") planner.show({ ...plan, diagnostics: plan.diagnostics.flatMap(forThePage) });
       this.changed();
-      declined = !(await approve?.(preview));
+      declined = approve !== undefined && !(await approve(plan));
       run.asking = false;
       this.changed();
       return !declined;
     };
-    const options = { signal: run.abort.signal, onEvent: run.add, approve: approve && ask, ...recorder?.begin(run) };
-    const result = await outcomeOf(this.#perform(kind, options, decisions), false);
+    const options = {
+      signal: run.abort.signal,
+      onEvent: run.add,
+      ...(previews && { approve: ask }),
+      ...recorder?.begin(run),
+    };
+    void this.#followCloud(run);
+    const result = await outcomeOf(this.#perform(kind, options, approve !== undefined, decisions), false);
     run.flush();
     try {
+      await this.#crashing;
+      this.#tabs?.tell("stack");
+      if (kind === "deploy" && !declined) this.#spendOptions(result);
       // The result shows only with the state that it left, so that nothing on the page disagrees with it.
       if (!declined) await (this.shared ? this.#noteTrouble(() => this.reload()) : this.reload());
     } finally {
@@ -325,17 +307,23 @@ export class Session extends Observable {
   async pullThePlug(): Promise<void> {
     if (!this.run || !this.working || this.run.crashed) return;
     this.run.crashed = true;
-    await this.stack.crash();
+    const crash = this.stack.crash();
+    this.#crashing = crash.catch(() => {});
+    await crash;
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     this.#replan();
-    await this.#saving;
+    await this.keeper.idle;
   }
 
   #begin(): void {
     const { draft, view } = this;
+    this.#tabs?.listen((news) => {
+      if (news === "draft") void attempt(() => this.keeper.sync());
+      else if (!this.working) void this.#noteTrouble(() => this.#followStack());
+    }, this.#closing.signal);
     if (this.shared) void this.#keepLooking();
     else if (!this.practice) void attempt(() => this.#watch());
     // The gateway keeps the outcomes of interrupted calls, so there is no need to ask the user.
@@ -361,14 +349,42 @@ export class Session extends Observable {
     while (!this.#closing.signal.aborted) {
       // What ends a watch fails the next look too, which reports it.
       if (!this.trouble) this.#watch().catch(() => {});
-      await new Promise((resolve) =>
-        setTimeout(resolve, this.trouble ? LOOK_MS : Math.max(LOOK_MS, took / LOOK_SHARE)),
-      );
+      await pause(this.trouble ? LOOK_MS : Math.max(LOOK_MS, took / LOOK_SHARE));
       if (this.#closing.signal.aborted || this.working || globalThis.document?.hidden) continue;
       const began = performance.now();
       await this.#noteTrouble(() => (this.trouble ? this.reload() : this.catchUp()));
       took = this.trouble ? 0 : performance.now() - began;
     }
+  }
+
+  /** A recorder reads the cloud itself, at each moment. */
+  async #followCloud(run: Run): Promise<void> {
+    for (let took = 0; this.simulated && !this.practice; ) {
+      await pause(Math.max(CLOUD_LOOK_MS, took / LOOK_SHARE));
+      if (this.run !== run || run.result || this.#closing.signal.aborted) return;
+      const began = performance.now();
+      // The read that follows the run reports what is wrong.
+      await this.reloadCloud().catch(() => {});
+      took = performance.now() - began;
+    }
+  }
+
+  /** Another tab has changed the stack, so the result of this one's last run is no longer how things stand. */
+  async #followStack(): Promise<void> {
+    if (!this.running) this.run = undefined;
+    else if (!this.shared) await this.catchUp();
+    await this.reload();
+  }
+
+  #follow(draft: StackDraft): void {
+    this.#followed++;
+    this.#setDraft(draft);
+  }
+
+  #setDraft(draft: StackDraft): void {
+    this.draft = draft;
+    this.showPlan();
+    this.#replan(isTypeScript(draft) ? TYPING_PAUSE_MS : 0);
   }
 
   async #noteTrouble(read: () => Promise<void>): Promise<void> {
@@ -394,31 +410,41 @@ export class Session extends Observable {
     this.#replan();
   }
 
-  /** As with the Pulumi CLI, a destroy or an update whose preview fails does not begin. */
-  #previewFirst(kind: Operation): StartOptions["approve"] {
-    const failing = this.planner.result?.status === "failed" && !this.draft.options?.continueOnError;
-    return !this.practice && (kind === "destroy" || (kind === "deploy" && failing)) ? async () => true : undefined;
+  /** `asked` says that the user is shown the preview, and approves it. */
+  async #perform(kind: Operation, options: ChangeOptions, asked: boolean, decisions: StartOptions["decisions"] = []) {
+    const { stack, draft } = this;
+    if (kind === "recover") return stack.recover(decisions, options);
+    if (!this.practice) await this.#mustBeCurrent();
+    if (kind === "refresh") return refresh(this, draft, options);
+    if (kind === "destroy") return destroy(this, draft, this.view.snapshot, options);
+    const { approve, ...unheld } = options;
+    // Code can read the clock, or make a resource inside an `apply`. Held to its preview, it could never be tried.
+    const isFree = approve && !asked && isTypeScript(draft);
+    if (isFree) await approve(await preview(this, draft, options.signal));
+    const program = await programOptions(this.scripts, draft);
+    return stack.up({ ...program, ...(isFree ? unheld : options), plan: this.savedPlan });
   }
 
-  async #perform(kind: Operation, options: ChangeOptions, decisions: StartOptions["decisions"] = []) {
-    const { stack } = this;
-    const { targets, targetDependents, exclude, replace, continueOnError, parallel } = runOptionsOf(this.draft);
-    const { placeholders } = this.draft;
-    const scope = { targets, targetDependents, exclude, continueOnError, parallel };
-    if (kind === "recover") return stack.recover(decisions, options);
-    // A hook is the program's own code, so deleting a resource that has one needs the program.
-    if (kind === "destroy" && this.view.snapshot.resources.some(hasDeleteHooks)) {
-      const { program } = await this.program();
-      return stack.destroy({ ...scope, ...options, program, placeholders, runProgram: true });
-    }
-    if (kind !== "deploy") return stack[kind]({ ...scope, ...options });
+  /** A tab that was asleep must not run the program that it last saw, which would undo another's work. */
+  async #mustBeCurrent(): Promise<void> {
+    const followed = this.#followed;
+    await this.keeper.sync();
+    if (this.keeper.conflict)
+      throw new StackstepError("conflict", "Choose between this tab's edits and the other's first.");
+    if (this.#followed !== followed)
+      throw new StackstepError(
+        "conflict",
+        "Another tab has just changed the program or its options. Read the new plan first.",
+      );
+  }
 
-    const result = await stack.up({ ...(await this.program()), ...options, plan: this.savedPlan });
+  #spendOptions(result: RunResult): void {
+    const { targets, replace = [] } = this.draft.options ?? {};
+    const forced = stillForced(replace, result);
+    if (forced.length < replace.length) this.setOptions({ replace: forced });
+    if (result.status !== "succeeded") return;
     this.savedPlan = undefined;
-    // A forced replacement is for one update. Left on, it would replace the resource at each.
-    if (replace) this.setOptions({ replace: [] });
-    if (targets && this.practice) this.setOptions({ targets: [] });
-    return result;
+    if (targets?.length && this.practice) this.setOptions({ targets: [] });
   }
 
   #replan(pauseMs = 0): void {
@@ -428,24 +454,17 @@ export class Session extends Observable {
     this.changed();
   }
 
-  /** Saves almost at once, since the tab may close at any time. Edits made during a write share the next one. */
+  /** Saves almost at once, since the tab may close at any time. */
   #save(): void {
-    this.#saving ??= attempt(async () => {
-      while (this.#saved !== this.draft) {
-        // A durable write holds up the reads that the new preview begins with, so they go first.
-        if (this.planner.busy) await new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS));
-        const { draft } = this;
-        await writeDraft(this.engine, this.key, draft, this.#saved);
-        this.#saved = draft;
-      }
-    }).finally(() => {
-      this.#saving = undefined;
-    });
+    if (!this.practice) void attempt(() => this.keeper.sync(this.planner.busy ? PREVIEW_HEAD_START_MS : 0));
   }
 
   #watched(event: EngineEvent): void {
     if (this.working) return;
-    if (!this.run || !this.running) this.run = new Run("other tab", () => this.changed());
+    if (!this.run || !this.running) {
+      this.run = new Run("other tab", () => this.changed());
+      void this.#followCloud(this.run);
+    }
     this.run.add(event);
     if (event.kind !== "cancel") return;
     this.run = undefined;

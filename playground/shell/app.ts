@@ -13,7 +13,7 @@ import type { Session } from "../session/session.ts";
 import "../team/team-banners.ts";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
-import { attempt, messageOf, notice, notify } from "../ui/notices.ts";
+import { attempt, dismissToast, messageOf, messageView, notice, notify } from "../ui/notices.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { acceptDrops } from "./drop.ts";
 import { followGatewayLink } from "./gateway-link.ts";
@@ -38,12 +38,16 @@ export class PlaygroundApp extends LightElement {
   constructor() {
     super();
     follow(this, () => this.workspace);
-    addEventListener("hashchange", () => this.navigate());
+    addEventListener("hashchange", () => {
+      dismissToast();
+      this.navigate();
+    });
     addEventListener("focus", () => this.workspace?.session?.catchUp().catch(() => {}));
     addEventListener("beforeunload", (event) => {
       const session = this.own?.session;
-      if (session && (session.view.info.unsaved || (session.working && (!session.simulated || session.shared))))
-        event.preventDefault();
+      if (!session) return;
+      const isAtStake = session.working && (!session.simulated || session.shared);
+      if (isAtStake || session.view.info.unsaved || session.keeper.conflict) event.preventDefault();
     });
     acceptDrops(() => {
       const { workspace, route } = this;
@@ -142,7 +146,9 @@ export class PlaygroundApp extends LightElement {
     const keep = async () => {
       const own = await this.openOwn();
       await own.addScene(await captureScene(session.stack, session.draft));
-      location.hash = "#/";
+      // Not by the hash, whose event would come later and take the message away.
+      history.pushState(null, "", "#/");
+      this.navigate();
       if (own.session) notify(`Kept as ${stackName(own.session.stack)}.`);
     };
     return notice("info", text, [action("Keep a copy", keep), html`<a href="#/">Go to my stacks</a>`]);
@@ -158,7 +164,7 @@ export class PlaygroundApp extends LightElement {
     };
     return html`<div class="card column failed" role="alert">
       <h2>${route.view === "scene" ? "This link could not be opened" : "The playground could not start"}</h2>
-      <p>${messageOf(failure)}</p>
+      <p>${messageView(messageOf(failure))}</p>
       <div class="row">
         ${route.view === "scene" ? html`<a href="#/">Go to the playground</a>` : action("Try again", () => location.reload())}
         ${noStorage && route.view !== "scene" ? action("Go on without saving", inMemory) : nothing}

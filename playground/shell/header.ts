@@ -33,10 +33,11 @@ function whereItRuns({ draft, key }: Session): string {
 function stackTools(workspace: Workspace, session: Session) {
   const { stack, simulated } = session;
   const share = async () => (await import("./share-dialog.ts")).showShareDialog(session);
+  const gallery = async () => (await import("../gallery/gallery-dialog.ts")).showGallery(workspace);
   const open = async () => openFiles(workspace, await pickFiles({ multiple: true }));
   return html`<div class="stack-tools line">
     <button class="stack-button" title="Stacks" @click=${() => attempt(() => showStacksDialog(workspace))}>
-      <span class="name">${stackName(stack)}</span>${workspace.team ? placeBadge(session.key) : nothing}${modeBadge(stack.mode)}${icon("down")}
+      <span class="name" title=${stackName(stack)}><span>${stack.project}</span><span>/${stack.stack}</span></span>${workspace.team ? placeBadge(session.key) : nothing}${modeBadge(stack.mode)}${icon("down")}
     </button>
     ${
       // A team's real stack uses the providers of the team's gateway.
@@ -47,6 +48,7 @@ function stackTools(workspace: Workspace, session: Session) {
         : nothing
     }
     <span class="grow note where">${whereItRuns(session)}</span>
+    ${tool("grid", "Gallery", "Start from a program for AWS, Google Cloud or Kubernetes", gallery)}
     ${tool("upload", "Open", "Open or drop a program, a zipped project, a state, a schema or an event log", open)}
     ${tool("download", "Download", "Download for the Pulumi CLI", () => showDownloadDialog(session))}
     ${tool("link", "Share", "Share a link to this scene", share)}

@@ -93,7 +93,7 @@ export function askToRemove(workspace: Workspace, summary: StackSummary & StackK
     body: html`<p>Its program, state, config and history are erased from ${from}. This cannot be undone.</p>
       ${
         mayHold
-          ? checkbox(`Forget ${held}`, {
+          ? checkbox(`Force its removal, and forget ${held}`, {
               name: "force",
               hint: "They will go on existing, with nothing to manage them. Destroy or download the stack first.",
             })

@@ -19,9 +19,18 @@ export const section = ({ title, tools, about }: Section, content: unknown) =>
 
 export const empty = (text: string) => html`<p class="empty">${text}</p>`;
 
+/** A button may go with what it acts on. The keyboard then goes on from its panel, and not from the top of the page. */
+const onPress = (act: () => unknown) => async (event: Event) => {
+  const button = event.currentTarget as HTMLElement;
+  const panel = button.closest<HTMLElement>("[tabindex='0']");
+  await attempt(act);
+  await new Promise(requestAnimationFrame);
+  if (!button.isConnected && document.activeElement === document.body) panel?.focus({ preventScroll: true });
+};
+
 /** A small button that says so if what it does fails. */
 export const action = (label: string, act: () => unknown, sign?: IconName) =>
-  html`<button class="small" @click=${() => attempt(act)}>${sign ? icon(sign) : nothing}${label}</button>`;
+  html`<button class="small" @click=${onPress(act)}>${sign ? icon(sign) : nothing}${label}</button>`;
 
 export const removeButton = (label: string, remove: () => unknown, disabled = false) =>
-  html`<button class="quiet small" aria-label=${label} ?disabled=${disabled} @click=${() => attempt(remove)}>${icon("trash")}</button>`;
+  html`<button class="quiet small" aria-label=${label} ?disabled=${disabled} @click=${onPress(remove)}>${icon("trash")}</button>`;

@@ -13,6 +13,9 @@ import {
 } from "stackstep";
 import { icon } from "./icons.ts";
 
+export const holdsSecret = (value: unknown): boolean =>
+  isSealedSecret(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
+
 /** A value on one line, with special values in words. */
 export function valueText(value: Value): string {
   if (isUnknown(value)) return "[unknown]";

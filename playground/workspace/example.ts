@@ -1,5 +1,5 @@
 // The worked example of a first visit: one program deployed, and another in the editor.
-import type { Stack } from "stackstep";
+import type { Properties, Stack, StackRef } from "stackstep";
 import { type Draft, withText } from "../scene/draft.ts";
 import type { StackDraft } from "../session/drafts.ts";
 
@@ -64,15 +64,18 @@ export const copyOf = ({ yaml, files, policies, fromLink }: StackDraft): StackDr
   fromLink: fromLink === undefined ? undefined : true,
 });
 
-export const EXAMPLE = {
+export interface Example extends StackRef {
+  readonly deployed: Draft;
+  readonly edited: Draft;
+  readonly config?: Properties | undefined;
+}
+
+export const EXAMPLE: Example = {
   project: "shop",
   stack: "dev",
-  deployed: program("", "mysql", "uploads:", "small"),
-  edited: program(INTRO, "postgres # was mysql", "media: # was uploads", "large # was small"),
+  deployed: { yaml: program("", "mysql", "uploads:", "small") },
+  edited: { yaml: program(INTRO, "postgres # was mysql", "media: # was uploads", "large # was small") },
 };
-
-export const deployExample = (stack: Stack): Promise<unknown> =>
-  stack.up({ program: EXAMPLE.deployed, message: "The worked example" });
 
 export const emptyProgram = (project: string, mode: Stack["mode"]): string => `name: ${project}
 runtime: yaml

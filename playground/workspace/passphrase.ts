@@ -4,9 +4,11 @@ import { StackstepError } from "stackstep";
 import { ask } from "../ui/dialog.ts";
 import { field, rawText } from "../ui/forms.ts";
 
+/** With `isNew`, the user chooses the passphrase. */
 export async function withPassphrase<T>(
   why: string,
   action: (passphrase?: string) => Promise<T>,
+  { isNew = false } = {},
 ): Promise<T | undefined> {
   try {
     return await action();
@@ -17,10 +19,10 @@ export async function withPassphrase<T>(
   let result: T | undefined;
   await ask({
     title: "Passphrase",
-    body: html`<p>${why}</p>${field("Passphrase", "passphrase", { type: "password" })}`,
+    body: html`<p>${why}</p>${isNew ? newPassphraseFields : field("Passphrase", "passphrase", { type: "password" })}`,
     confirm: "Continue",
     async submit(form) {
-      result = await action(rawText(form, "passphrase"));
+      result = await action(isNew ? newPassphraseIn(form) : rawText(form, "passphrase"));
     },
   });
   return result;

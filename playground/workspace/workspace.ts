@@ -3,13 +3,14 @@ import {
   type Connection,
   type Engine,
   openEngine,
+  type Properties,
   type Stack,
   type StackOptions,
   type StackRef,
   StackstepError,
 } from "stackstep";
 import { draftOf } from "../scene/draft.ts";
-import { loadScene, renameScene, type Scene } from "../scene/scene.ts";
+import { loadScene, renameScene, type Scene, setConfig } from "../scene/scene.ts";
 import {
   type Endpoints,
   readDraft,
@@ -21,20 +22,25 @@ import {
   writeLastStack,
   writeTeam,
 } from "../session/drafts.ts";
-import { fullName, refOf, type StackKey, sameKey, sameStack, stackName } from "../session/names.ts";
+import { fullName, idOf, refOf, type StackKey, sameKey, sameStack, stackName } from "../session/names.ts";
 import { Observable } from "../session/observable.ts";
+import { programOptions } from "../session/operations.ts";
+import { otherTabs } from "../session/other-tabs.ts";
+import { Scripts } from "../session/scripts.ts";
 import { Session } from "../session/session.ts";
 import { accessOf, hostedDraft, openTeam, type Team } from "../team/team.ts";
 import { attempt, messageOf, notify } from "../ui/notices.ts";
-import { deployExample, EXAMPLE, emptyProgram } from "./example.ts";
+import { EXAMPLE, type Example, emptyProgram } from "./example.ts";
 import { withPassphrase } from "./passphrase.ts";
-
-const idOf = ({ backend, project, stack }: StackKey) => JSON.stringify([backend, project, stack]);
 
 const endpointsOf = ({ gateway, providers = {} }: Connection): Endpoints => ({
   gateway: gateway?.url,
   providers: Object.fromEntries(Object.entries(providers).map(([name, { url }]) => [name, url])),
 });
+
+interface NewStack extends Pick<StackOptions, "mode" | "passphrase"> {
+  readonly config?: Properties;
+}
 
 export class Workspace extends Observable {
   /** Holds this browser's stacks, and the drafts of the team's too. */
@@ -79,18 +85,22 @@ export class Workspace extends Observable {
     if (stack) await this.#show(stack, undefined, key.backend);
   }
 
-  async add(key: StackKey, draft: StackDraft, options?: Pick<StackOptions, "mode" | "passphrase">): Promise<void> {
+  async add(key: StackKey, draft: StackDraft, { config = {}, ...options }: NewStack = {}): Promise<void> {
     this.#mustBeIdle();
     const stack = await this.#engineOf(key).createStack({ ...refOf(key), mode: "simulated", ...options });
-    this.#passphrases.set(idOf(key), options?.passphrase);
+    this.#passphrases.set(idOf(key), options.passphrase);
+    await setConfig(stack, config);
     await this.#show(stack, draft, key.backend);
   }
 
-  async addExample(): Promise<void> {
+  /** Adds a simulated stack on which one program is deployed already, with another in the editor. */
+  async addExample({ deployed, edited, config = {}, ...name }: Example = EXAMPLE): Promise<void> {
     this.#mustBeIdle();
-    const stack = await this.engine.createStack({ ...(await this.freeName(EXAMPLE)), mode: "simulated" });
-    await writeDraft(this.engine, stack, { yaml: EXAMPLE.edited });
-    await deployExample(stack);
+    const stack = await this.engine.createStack({ ...(await this.freeName(name)), mode: "simulated" });
+    await writeDraft(this.engine, stack, edited);
+    await setConfig(stack, config);
+    const program = await programOptions(new Scripts(this.engine, () => {}), deployed);
+    await stack.up({ ...program, message: "The example, before its edit" });
     await this.#show(stack);
   }
 
@@ -180,6 +190,7 @@ export class Workspace extends Observable {
     const wasOpen = this.session && sameKey(this.session.key, key);
     if (wasOpen) await this.session?.close();
     await writeDraft(this.engine, key, undefined);
+    this.#tabsOf(key)?.tell("stack");
     this.#passphrases.delete(idOf(key));
     if (!wasOpen) return;
     await writeLastStack(this.engine, refOf(key));
@@ -221,6 +232,12 @@ export class Workspace extends Observable {
 
   #mustBeIdle(): void {
     if (this.session?.working) throw new StackstepError("locked", "Wait for this run to end, or cancel it, first.");
+    if (this.session?.keeper.conflict)
+      throw new StackstepError("conflict", "Choose between this tab's edits and the other's first.");
+  }
+
+  #tabsOf(key: StackKey) {
+    return this.stored ? otherTabs(key) : undefined;
   }
 
   #engineOf({ backend }: StackKey): Engine {
@@ -251,6 +268,7 @@ export class Workspace extends Observable {
     const draft = await readDraft(this.engine, from);
     await writeDraft(this.engine, to, draft && change(draft));
     await writeDraft(this.engine, from, undefined);
+    this.#tabsOf(from)?.tell("stack");
     this.#passphrases.set(idOf(to), this.#passphrases.get(idOf(from)));
     this.#passphrases.delete(idOf(from));
   }
@@ -290,7 +308,7 @@ export class Workspace extends Observable {
     const previous = this.session;
     if (previous && sameKey(previous.key, key)) await previous.close();
     const draft = (await readDraft(this.engine, key)) ?? this.#firstDraft(stack, backend);
-    const session = await Session.open(this.#engineOf(key), stack, draft, { backend });
+    const session = await Session.open(this.#engineOf(key), stack, draft, { backend, tabs: this.#tabsOf(key) });
     await previous?.close();
     await writeLastStack(this.engine, key);
     this.session = session;

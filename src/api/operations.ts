@@ -68,7 +68,7 @@ export interface ChangeOptions extends OperationOptions {
    * "declined". Pending operations that need no decision are settled before the preview.
    */
   readonly approve?: ((preview: RunResult) => Promise<boolean> | boolean) | undefined;
-  /** `approve` is not asked if no resource, output or stored config would change. */
+  /** `approve` is not asked if nothing would change in the cloud, the state or the stored config. */
   readonly approveChangesOnly?: boolean | undefined;
 }
 

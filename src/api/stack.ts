@@ -134,7 +134,10 @@ export interface Stack extends StackRef {
   recover(decisions?: readonly RecoveryDecision[], options?: OperationOptions): Promise<RunResult>;
   /** Follows the runs of other tabs until the signal is aborted. */
   watch(onEvent: (event: EngineEvent) => void, signal: AbortSignal): Promise<void>;
-  /** Simulated stacks only: ends this engine's run as a closed tab would, leaving its operations pending. */
+  /**
+   * Simulated stacks only: ends this engine's run as a closed tab would, leaving its operations pending. A call that a
+   * fault was delaying has landed when it resolves.
+   */
   crash(): Promise<void>;
 
   info(): Promise<StackSummary>;

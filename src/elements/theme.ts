@@ -32,7 +32,7 @@ export const theme = css`
   .update { --_tone: var(--_update); }
   .replace { --_tone: var(--_replace); }
   .delete, .error, .failed { --_tone: var(--_delete); }
-  .read, .import, .refresh { --_tone: var(--_read); }
+  .read, .import, .refresh, .state { --_tone: var(--_read); }
   .warning { --_tone: var(--_warning); }
   .same, .discard, .skipped, .info { --_tone: var(--_muted); }
 

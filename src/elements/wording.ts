@@ -1,6 +1,6 @@
 // The signs and words for a change. Each has both, so that colour is never the only difference.
-import { removesReplaced } from "../events/resource-change.ts";
-import type { ChangeOp, ResourceChange } from "../model/changes.ts";
+import { type ChangeOp, deletesLeftover, type ResourceChange } from "../model/changes.ts";
+import { removesReplaced } from "../model/steps.ts";
 import { isUrn, nameOf, STACK_TYPE } from "../model/urn.ts";
 
 const WORDS: Readonly<Record<ChangeOp, readonly [sign: string, plan: string, running: string, done: string]>> = {
@@ -15,21 +15,20 @@ const WORDS: Readonly<Record<ChangeOp, readonly [sign: string, plan: string, run
   same: ["·", "unchanged", "unchanged", "unchanged"],
 };
 
-/** What the counts and filters sort a resource under. */
-export type Group = ChangeOp | "skipped" | "failed";
-export const GROUPS = [...Object.keys(WORDS), "skipped", "failed"] as readonly Group[];
+/** What the counts and filters sort a resource under. "state" changes there alone. */
+export type Group = ChangeOp | "state" | "skipped" | "failed";
 
-export const signOf = (group: Group): string =>
-  group === "skipped" ? "»" : group === "failed" ? "!" : WORDS[group][0];
-export const nameOfGroup = (group: Group): string =>
-  group === "skipped" || group === "failed" ? group : WORDS[group][1];
+const OTHER_GROUPS = { state: ["≈", "state only"], skipped: ["»", "skipped"], failed: ["!", "failed"] } as const;
+const GROUP_WORDS = { ...WORDS, ...OTHER_GROUPS };
+export const GROUPS = Object.keys(GROUP_WORDS) as readonly Group[];
 
-/** An earlier run replaced the resource and left its old object, which this run deletes. */
-const deletesLeftover = (change: ResourceChange) => change.op !== "replace" && change.steps.some(removesReplaced);
+export const signOf = (group: Group): string => GROUP_WORDS[group][0];
+export const nameOfGroup = (group: Group): string => GROUP_WORDS[group][1];
 
 export function groupOf(change: ResourceChange): Group {
   if (change.status === "failed" || change.status === "skipped") return change.status;
-  return change.op === "same" && deletesLeftover(change) ? "delete" : change.op;
+  if (change.op !== "same") return change.op;
+  return deletesLeftover(change) ? "delete" : change.stateDiff ? "state" : "same";
 }
 
 /** `ended` says that the run is over, so what still runs was cut off. */
@@ -43,7 +42,7 @@ export function labelOf(change: ResourceChange, ended = false): string {
   if (steps.length > 0 && steps.every((step) => step === "refresh"))
     return op === "delete" ? "gone" : op === "update" ? "drifted" : plan;
   if (op === "replace" && status === "planned") return change.certainty === "may" ? "may replace" : "will replace";
-  if (op === "same" && change.type === STACK_TYPE && change.diff.length > 0) return "outputs change";
+  if (groupOf(change) === "state") return change.type === STACK_TYPE ? "outputs change" : nameOfGroup("state");
   const word = status === "done" ? done : plan;
   if (!deletesLeftover(change) || op === "delete" || op === "discard") return word;
   const leftover = status === "done" ? "deleted old object" : "delete old object";
@@ -51,5 +50,7 @@ export function labelOf(change: ResourceChange, ended = false): string {
 }
 
 export const shortName = (urn: string): string => (isUrn(urn) ? nameOf(urn) : urn);
+/** A URN in a message only pushes the rest out of sight, and its name says enough. */
+export const withoutUrns = (text: string): string => text.replaceAll(/\burn:pulumi:(?:[^\s:]+::){2}\S{1,2000}?::/g, "");
 export const count = (n: number): string => n.toLocaleString("en");
 export const plural = (n: number, one: string, many = `${one}s`): string => `${count(n)} ${n === 1 ? one : many}`;

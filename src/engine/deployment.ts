@@ -93,7 +93,7 @@ export async function runDeployment(request: DeploymentRequest): Promise<RunResu
   return {
     status,
     preview,
-    changes: reporter.changes(),
+    changes: await reporter.changes(),
     counts: reporter.counts,
     diagnostics: reporter.diagnostics,
     outputs: reporter.properties(outputsOf(after)),

@@ -1,13 +1,13 @@
 // Turns what a run does into events, counts and its result, with no secret in them.
 import { createChangeLog } from "../events/changes.ts";
 import type { ResourceChange } from "../model/changes.ts";
+import { keysOf } from "../model/diff.ts";
 import type { EngineEvent, EventBody } from "../model/events.ts";
 import type { ResourceState } from "../model/resource.ts";
 import type { Diagnostic } from "../model/source.ts";
 import type { StepOp, StepReport } from "../model/steps.ts";
-import { isDefaultProvider } from "../model/urn.ts";
-import { blind, mapValues, type Properties, reveal } from "../model/values.ts";
-import { findRenames } from "../plan/renames.ts";
+import { isDefaultProvider, STACK_TYPE } from "../model/urn.ts";
+import { blind, deepEqual, mapValues, own, type Properties, reveal } from "../model/values.ts";
 import type { Step } from "../plan/steps.ts";
 import type { Environment } from "../ports/environment.ts";
 import { idHoldsSecret, Redactor, redactEvent } from "../secrets/redactor.ts";
@@ -86,8 +86,12 @@ export class Reporter {
   }
 
   outputs(step: StepReport): void {
-    this.#checkId(step.new);
-    this.emit({ kind: "resource-outputs", step, planning: this.#options.preview });
+    const { type, old, new: next } = step;
+    this.#checkId(next);
+    const isChanged = (key: string) => !deepEqual(own(old?.outputs, key), own(next?.outputs, key));
+    const changedOutputs = type === STACK_TYPE && old && next && keysOf(old.outputs, next.outputs).filter(isChanged);
+    const shown = changedOutputs ? { ...step, changedOutputs } : step;
+    this.emit({ kind: "resource-outputs", step: shown, planning: this.#options.preview });
   }
 
   fail(step: StepReport, status: number): void {
@@ -114,11 +118,15 @@ export class Reporter {
     if (!isDefaultProvider(urn)) this.counts[op] = (this.counts[op] ?? 0) + 1;
   }
 
-  changes(): ResourceChange[] {
-    const renames = findRenames(this.#created, this.#removed);
-    return this.#log
-      .changes()
-      .map((change) => (renames.has(change.urn) ? { ...change, rename: renames.get(change.urn) } : change));
+  async changes(): Promise<ResourceChange[]> {
+    const changes = this.#log.changes();
+    if (this.#created.length === 0 || this.#removed.length === 0) return changes;
+    // A hint is no reason to lose a run's result.
+    const hints = await import("../plan/renames.ts").catch(() => undefined);
+    const renames = hints?.findRenames(this.#created, this.#removed);
+    return changes.map((change) =>
+      renames?.has(change.urn) ? { ...change, rename: renames.get(change.urn) } : change,
+    );
   }
 
   text(text: string): string {

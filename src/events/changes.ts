@@ -2,9 +2,9 @@
 import { cached } from "../model/cached.ts";
 import type { ResourceChange } from "../model/changes.ts";
 import type { EngineEvent } from "../model/events.ts";
-import type { StepReport } from "../model/steps.ts";
+import { removesReplaced, type StepReport } from "../model/steps.ts";
 import { isDefaultProvider } from "../model/urn.ts";
-import { removesReplaced, resourceChange, type StepRecord } from "./resource-change.ts";
+import { resourceChange, type StepRecord } from "./resource-change.ts";
 
 export interface ChangeLog {
   add(event: EngineEvent): void;

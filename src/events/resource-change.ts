@@ -2,9 +2,10 @@
 import type { ChangeOp, ResourceChange } from "../model/changes.ts";
 import { isSkip } from "../model/reasons.ts";
 import type { ResourceState } from "../model/resource.ts";
-import type { StepOp, StepReport } from "../model/steps.ts";
-import { isUrn, nameOf, providerUrnOf } from "../model/urn.ts";
+import { removesReplaced, type StepOp, type StepReport } from "../model/steps.ts";
+import { isUrn, nameOf, providerUrnOf, STACK_TYPE } from "../model/urn.ts";
 import { propertyChangesOfStep } from "./property-changes.ts";
+import { optionChanges, outputChanges } from "./state-changes.ts";
 
 export interface StepRecord {
   /** The step as it was announced. */
@@ -34,8 +35,6 @@ const MEANINGS: readonly (readonly [StepOp, ChangeOp])[] = [
   ["refresh", "refresh"],
 ];
 const RANKS = new Map(MEANINGS.map(([op], rank) => [op, rank]));
-
-export const removesReplaced = (op: StepOp): boolean => op === "delete-replaced" || op === "discard-replaced";
 
 /** Of two instances with one URN, the live one speaks for the resource. */
 const rankOf = ({ step }: StepRecord): number => (RANKS.get(step.op) ?? 0) + (step.old?.delete ? 0.5 : 0);
@@ -84,9 +83,17 @@ export function resourceChange(urn: string, records: readonly StepRecord[], ende
     provider: provider ? providerUrnOf(provider) : undefined,
     source: step.source,
   };
-  if (op !== "replace") return change;
+  if (op !== "replace") {
+    const stateDiff = isSkip(reason) ? [] : stateChanges(main);
+    return stateDiff.length > 0 ? { ...change, stateDiff } : change;
+  }
   const deleteFirst = reason?.deleteFirst !== undefined || (goesFirst >= 0 && goesFirst <= records.indexOf(main));
   return { ...change, certainty: reason?.uncertain ? "may" : "will", deleteFirst };
+}
+
+function stateChanges({ step: { op, type, old, new: next }, outcome }: StepRecord) {
+  if (type === STACK_TYPE) return outcome?.new && op !== "refresh" ? outputChanges(outcome) : [];
+  return op === "same" && old && next && old !== next ? optionChanges(old, next) : [];
 }
 
 /** `incomplete` is a replacement whose new object has no step yet. */

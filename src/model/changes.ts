@@ -2,7 +2,7 @@
 import type { Alias } from "./goal.ts";
 import type { Reason } from "./reasons.ts";
 import type { ResourceSource } from "./source.ts";
-import type { StepOp } from "./steps.ts";
+import { removesReplaced, type StepOp } from "./steps.ts";
 import type { Value } from "./values.ts";
 
 export interface PropertyChange {
@@ -31,6 +31,8 @@ export interface ResourceChange {
   readonly certainty?: "will" | "may" | undefined;
   readonly deleteFirst?: boolean | undefined;
   readonly diff: readonly PropertyChange[];
+  /** What changes in the state with no provider's work: the stack's outputs, or an unchanged resource's URN and options. */
+  readonly stateDiff?: readonly PropertyChange[] | undefined;
   readonly reason?: Reason | undefined;
   readonly ignored?: readonly string[] | undefined;
   /** What it depends on, and through which of its own properties. */
@@ -44,3 +46,7 @@ export interface ResourceChange {
 
 /** Counted as Pulumi's summary counts them. */
 export type ChangeCounts = Readonly<Partial<Record<StepOp, number>>>;
+
+/** An earlier run replaced the resource and left its old object, which this run deletes. */
+export const deletesLeftover = ({ op, steps }: ResourceChange): boolean =>
+  op !== "replace" && steps.some(removesReplaced);

@@ -22,6 +22,8 @@ export const STEP_OPS = [
 ] as const;
 export type StepOp = (typeof STEP_OPS)[number];
 
+export const removesReplaced = (op: StepOp): boolean => op === "delete-replaced" || op === "discard-replaced";
+
 export const DIFF_KINDS = ["add", "add-replace", "delete", "delete-replace", "update", "update-replace"] as const;
 export type DiffKind = (typeof DIFF_KINDS)[number];
 
@@ -53,6 +55,8 @@ export interface StepReport {
   /** Paths whose changes `ignoreChanges` held back. */
   readonly ignored?: readonly string[] | undefined;
   readonly source?: ResourceSource | undefined;
+  /** Of the stack: the outputs that differ. Two blinded secrets cannot show that. */
+  readonly changedOutputs?: readonly string[] | undefined;
   /** Fields of an imported event that are kept only to be written again. */
   readonly extra?: Properties | undefined;
 }

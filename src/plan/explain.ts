@@ -1,7 +1,7 @@
 // Reasons in plain words, and the chain from a resource back to its root cause.
-import type { ResourceChange } from "../model/changes.ts";
+import { deletesLeftover, type ResourceChange } from "../model/changes.ts";
 import { type Cause, isSkip, type Reason } from "../model/reasons.ts";
-import { nameOf } from "../model/urn.ts";
+import { nameOf, STACK_TYPE } from "../model/urn.ts";
 
 export interface ReasonLink {
   readonly urn: string;
@@ -61,10 +61,30 @@ const KEPT = {
   deletedWith: "Its provider is not called, because it goes with the resource named in `deletedWith`.",
 };
 
+function firstSentence(change: ResourceChange, reason: Reason): string {
+  const { name, op, certainty, stateDiff, steps } = change;
+  if (reason.kind === "refresh") return `${code(name)} ${refreshed(change)}`;
+  if (reason.kind === "pending-delete") {
+    const verb = VERBS[steps.includes("discard-replaced") ? "discard" : "delete"];
+    return `The old object of ${code(name)} ${verb} because ${because(reason)}`;
+  }
+  if (reason.kind === "unchanged" && stateDiff)
+    return `${code(name)} changes only in the state, which records its new ${recorded(change)}`;
+  const verb = isSkip(reason) ? "is skipped" : certainty === "may" ? "may be replaced" : VERBS[op];
+  return `${code(name)} ${verb} because ${because(reason)}`;
+}
+
+function recorded({ type, stateDiff = [] }: ResourceChange): string {
+  if (type === STACK_TYPE) return "outputs";
+  return list(stateDiff.map(({ path }) => (path === "(urn)" ? "URN, by its alias" : code(path.slice(1, -1)))));
+}
+
 function sentences(change: ResourceChange, reason: Reason): string {
-  const verb = isSkip(reason) ? "is skipped" : change.certainty === "may" ? "may be replaced" : VERBS[change.op];
   return [
-    `${code(change.name)} ${reason.kind === "refresh" ? refreshed(change) : `${verb} because ${because(reason)}`}.`,
+    `${firstSentence(change, reason)}.`,
+    reason.kind !== "pending-delete" &&
+      deletesLeftover(change) &&
+      "The old object that an earlier run replaced goes too.",
     reason.deleteFirst && ORDERS[reason.fixedName ? "name" : reason.deleteFirst],
     reason.kind === "refresh" && reason.requested && "Its provider asks for it to be read before every update.",
     reason.kept && KEPT[reason.kept],
@@ -117,7 +137,7 @@ function because(reason: Reason): string {
     case "pending-replacement":
       return "an earlier run deleted it and did not make it again";
     case "pending-delete":
-      return "an earlier run replaced it and did not delete the old object";
+      return "an earlier run replaced it and did not get that far";
     case "init-errors":
       return `it did not become healthy last time (${reason.errors.join("; ")})`;
     case "import":

@@ -79,6 +79,7 @@ export function stackOf(selection: Selection): Stack {
       call(async () => {
         requireSimulated(selection, "can be crashed");
         await open.writer?.crash();
+        await (await open.cloud)?.simulation.finishCalls();
       }),
 
     info: () => call(async () => summarize(workspace, await stored.info())),

@@ -7,7 +7,7 @@ import { explainer } from "../plan/explain.ts";
 
 export interface PlanLine {
   /** A resource's row has the kind of its change. Under it come notes, such as its reason, and its properties. */
-  readonly kind: Group | "note" | "property";
+  readonly kind: Exclude<Group, "state"> | "note" | "property";
   readonly text: string;
 }
 
@@ -15,6 +15,7 @@ export interface PlanText {
   readonly lines: readonly PlanLine[];
   /** One line that counts the resources by their kind of change. */
   readonly summary: string;
+  /** As Pulumi counts them, which leaves out changes to the state alone. */
   readonly hasChanges: boolean;
 }
 
@@ -52,15 +53,16 @@ function aliasHint({ rename }: ResourceChange): string[] {
 
 function linesOf(change: ResourceChange, labelWidth: number): PlanLine[] {
   const group = groupOf(change);
-  const { urn, name, type, reason, ignored, diff } = change;
+  const { urn, name, type, reason, ignored, diff, stateDiff = [] } = change;
   // Each cause has a row of its own, so one link of the chain is enough, and a long chain costs no more.
   const worthSaying = reason && (!OBVIOUS.includes(reason.kind) || reason.kept || ignored?.length);
   const why = worthSaying ? explainer([change])(urn).map((link) => link.text) : [];
   const properties = group === "delete" || group === "discard" || group === "skipped" ? [] : diff;
+  const [kind, listed] = group === "state" ? (["update", stateDiff] as const) : [group, properties];
   return [
-    { kind: group, text: `${signOf(group)} ${labelOf(change, true).padEnd(labelWidth)}  ${name}  (${type})` },
+    { kind, text: `${signOf(group)} ${labelOf(change, true).padEnd(labelWidth)}  ${name}  (${type})` },
     ...[...why, ...aliasHint(change)].map((note): PlanLine => ({ kind: "note", text: `    ${note}` })),
-    ...properties.map((property): PlanLine => ({ kind: "property", text: `    ${propertyLine(property)}` })),
+    ...listed.map((property): PlanLine => ({ kind: "property", text: `    ${propertyLine(property)}` })),
   ];
 }
 
@@ -74,10 +76,10 @@ export function describePlan(
   const counts = new Map<Group, number>();
   for (const group of changes.map(groupOf)) counts.set(group, (counts.get(group) ?? 0) + 1);
   const parts = GROUPS.flatMap((group) => (counts.has(group) ? `${counts.get(group)} ${nameOfGroup(group)}` : []));
-  const hasChanges = [...counts.keys()].some((group) => !["same", "read", "skipped"].includes(group));
+  const hasChanges = [...counts.keys()].some((group) => !["same", "state", "read", "skipped"].includes(group));
   return {
     lines: shown.flatMap((change) => linesOf(change, labelWidth)),
-    summary: `Resources: ${parts.join(", ") || "none"}${hasChanges ? "" : " (no changes)"}`,
+    summary: `Resources: ${parts.join(", ") || "none"}${hasChanges || counts.has("state") ? "" : " (no changes)"}`,
     hasChanges,
   };
 }

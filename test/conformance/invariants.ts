@@ -1,4 +1,5 @@
 // What must hold of every run, beyond what a recording shows. Each check returns its faults.
+import { groupOf } from "../../src/elements/wording.ts";
 import { isDefaultProvider, isProviderType } from "../../src/model/urn.ts";
 import { explainer, upstreamOf } from "../../src/plan/explain.ts";
 import { checkIntegrity } from "../../src/state/integrity.ts";
@@ -99,6 +100,39 @@ export function reasonFaults({ changes, status }) {
   });
 }
 
+/** For each kind of row: what its first sentence must say, and the reasons that can lead to it. */
+const AGREEING = {
+  same: [/ is (left as it is|as the state records it)/, "unchanged refresh"],
+  state: [/ changes only in the state/, "unchanged"],
+  skipped: [/ is skipped /, "not-targeted not-deployed dependency-failed"],
+  create: [/ is created /, "new"],
+  update: [/ (is updated|changes in the state) /, "inputs-changed drifted init-errors refresh"],
+  import: [/ is imported /, "import"],
+  read: [/ is read /, "read"],
+  discard: [/ is forgotten /, "removed destroy dependent-of-target pending-delete"],
+  delete: [
+    / is deleted |old object of .* is forgotten | leaves the state /,
+    "removed destroy dependent-of-target pending-delete refresh",
+  ],
+  replace: [
+    / (is|may be) replaced /,
+    `replacing-inputs-changed drifted provider-changed replace-requested tainted trigger-changed replaced-with cascade
+     pending-replacement init-errors import taken-over relinquished`,
+  ],
+};
+
+export function wordFaults({ changes }) {
+  const explain = explainer(changes);
+  return changes.flatMap((change) => {
+    const group = groupOf(change);
+    if (!change.reason || !AGREEING[group]) return [];
+    const [words, kinds] = AGREEING[group];
+    const { text } = explain(change.urn)[0];
+    const agrees = words.test(text) && kinds.split(/\s+/).includes(change.reason.kind);
+    return agrees ? [] : [`the steps ${change.steps} (${group}, ${change.reason.kind}) are explained as: ${text}`];
+  });
+}
+
 /** `update` is the same run as `preview`, made for real. */
 export function certaintyFaults(preview, update) {
   if (preview.status !== "succeeded" || update.status !== "succeeded") return [];
@@ -137,4 +171,5 @@ export const runFaults = (outcome) => [
   ...journalFaults(outcome),
   ...deleteOrderFaults(outcome),
   ...reasonFaults(outcome),
+  ...wordFaults(outcome),
 ];

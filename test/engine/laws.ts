@@ -158,7 +158,10 @@ function beyondPreview(preview, update) {
 /** Excluded: a remediation changes the inputs, so the same program without the policy changes them back. */
 const shouldConverge = ({ options = {}, policies }) => !options.targets && !options.exclude && !policies;
 
-const secondChanges = ({ calls, status }) => [
+const secondChanges = ({ calls, status, changes }) => [
   ...(status === "succeeded" ? [] : ["a second update failed"]),
   ...calls.filter((call) => /^(create|update|delete) /.test(call)).map((call) => `a second update called ${call}`),
+  ...changes
+    .filter(({ stateDiff }) => stateDiff)
+    .map(({ urn, stateDiff }) => `a second update changed ${JSON.stringify(stateDiff)} of ${urn}`),
 ];

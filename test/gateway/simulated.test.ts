@@ -15,7 +15,11 @@ test("it deploys to the simulation with stand-ins, and starts no plugin", async 
   const { endpoint, calls } = await stubGateway({ program: fixture("../../programs/fixtures/shop") });
   const stack = await (await newEngine()).selectStack({ ...ref, connection: { gateway: endpoint } });
   const { outputs } = await stack.up({ program, placeholders: true });
-  expect(outputs).toEqual({ address: expect.stringMatching(/\.EXAMPLE\.COM$/), key: expect.stringMatching(/^value-/) });
+  expect(outputs).toEqual({
+    address: expect.stringMatching(/\.EXAMPLE\.COM$/),
+    key: expect.stringMatching(/^value-/),
+    port: 443,
+  });
   const { resources } = await stack.snapshot({ showSecrets: true });
   const inputsOf = (name) => resources.find(({ urn }) => urn.endsWith(name)).inputs;
   expect(inputsOf("Cluster::main")).toMatchObject({

@@ -14,7 +14,7 @@ const evidence = {
       kind: "deploy",
       status: "failed",
       held: false,
-      diagnostics: [{ code: "protected" }],
+      diagnostics: [{ code: "protected", severity: "error" }],
       changes: [change("web", "update", { status: "done" }), change("db", "delete", { status: "failed" })],
     },
   ],

@@ -11,6 +11,6 @@ function addressOf(size) {
 }
 
 test("a lesson is fetched up to its limit, and refused one byte beyond", async () => {
-  expect((await lessonAt(addressOf(MAX_LESSON_BYTES))).title).toBe("Resize a server");
+  expect((await lessonAt(addressOf(MAX_LESSON_BYTES))).lesson.title).toBe("Resize a server");
   await expect(lessonAt(addressOf(MAX_LESSON_BYTES + 1))).rejects.toMatchObject({ code: "limit-exceeded" });
 });

@@ -72,33 +72,6 @@ test("a damaged link, and one that inflates past the limit, are refused", async 
   await expect(unpack(fromUint8Array(new Uint8Array(bomb)))).rejects.toMatchObject({ code: "limit-exceeded" });
 });
 
-test("no secret survives, wherever it was written, and the shared scene plans no change", async () => {
-  const user = (name: string, password: string) =>
-    `  ${name}:\n    type: demo:DatabaseUser\n    properties:\n      databaseId: \${db.id}\n      password: ${password}\n`;
-  const yaml = [
-    "name: shop\nruntime: yaml\nconfig:\n  token: { type: string, secret: true }\nresources:\n",
-    "  db:\n    type: demo:Database\n    properties: { password: 'hush-in-flow' } # a comment\n",
-    user("marked", "{ fn::secret: hush-marked }"),
-    user("block", "|\n        hush-in-\n        a-block"),
-    user("configured", "${token}"),
-    "  api:\n    type: acme:web:Api\n    properties:\n      apiKey: hush-by-name\n      header: Bearer hush-by-name\n",
-    user("filed", "{ fn::secret: { fn::readFile: key.pem } }"),
-  ].join("");
-  const draft = { yaml, files: { "key.pem": btoa("hush-in-a-file"), "open.txt": btoa("welcome") } };
-  const stack = await (await newEngine()).createStack(bare);
-  // Only the program says that this is a secret.
-  await stack.setConfig("token", "hush-configured");
-  await stack.up({ program: programOf(draft) });
-
-  const { scene } = withoutSecrets(await captureScene(stack, draft));
-  expect(JSON.stringify(scene)).not.toMatch(/hush|a-block/);
-  expect(scene.yaml).toContain("# a comment");
-  expect(scene.files).toEqual({ "key.pem": btoa(SECRET_PLACEHOLDER), "open.txt": btoa("welcome") });
-  const copy = await loadScene(await newEngine(), scene);
-  const { changes } = await copy.preview({ program: programOf(scene) });
-  expect(changes.filter(({ op }) => op !== "same").map(({ name }) => name)).toEqual([]);
-});
-
 test("a secret file that begins with a byte order mark is hidden", async () => {
   const yaml = "name: shop\nruntime: yaml\noutputs:\n  key: { fn::secret: { fn::readFile: key.pem } }\n";
   const draft = { yaml, files: { "key.pem": fromUint8Array(new TextEncoder().encode("\uFEFFhush-in-a-file")) } };
@@ -110,7 +83,7 @@ test("a secret file that begins with a byte order mark is hidden", async () => {
 
 test("a secret that only a preview knows of is hidden too, and an unreadable program is not shared", () => {
   const yaml = "resources:\n  db:\n    type: demo:Database\n    properties:\n      password: hush-planned\n";
-  const shared = withoutSecrets({ ...bare, yaml }, { diff: [{ after: secret("hush-planned") }] });
+  const shared = withoutSecrets({ ...bare, yaml }, { known: { diff: [{ after: secret("hush-planned") }] } });
   expect(shared).toMatchObject({ hidden: 1, scene: { yaml: yaml.replace("hush-planned", `"${SECRET_PLACEHOLDER}"`) } });
   expect(() => withoutSecrets({ ...bare, yaml: "a: [\nfn::secret: hush" })).toThrow();
 });

@@ -60,6 +60,15 @@ describe.each([false, true])("with practice %s", (practice) => {
     expect(session.draft.options).toEqual({ targets: practice ? [] : logs, replace: [] });
   });
 
+  test("a forced replacement outside the targets waits for a run that makes it", async () => {
+    const session = await open(practice);
+    await session.start("deploy");
+    const replace = [urn("Bucket", "logs")];
+    session.setOptions({ targets: [urn("Server", "web")], replace });
+    expect((await session.start("deploy")).result.counts.replace).toBeUndefined();
+    expect(session.draft.options.replace).toEqual(replace);
+  });
+
   test("a refresh leaves out what is excluded", async () => {
     const session = await open(practice);
     await session.start("deploy");
@@ -92,4 +101,47 @@ test("a broken program keeps the last steps in view", async () => {
   session.edit({ yaml: "resources: [" });
   await session.planned();
   expect(session.planner).toMatchObject({ changes, behind: true, result: { status: "failed" } });
+});
+
+test.each([true, false])(
+  "a mandatory rule stops a run straight after an edit, with continueOnError %s",
+  async (continueOnError) => {
+    const session = await open(false);
+    const rule = { type: "demo:Server", property: "tags.owner", test: "set", level: "mandatory" };
+    session.edit({ policies: [rule], options: { continueOnError } });
+    expect((await session.start("deploy")).result).toMatchObject({ status: "failed", preview: true });
+    expect(await session.stack.cloud.list()).toEqual([]);
+  },
+);
+
+test("a rule that nothing could break is warned of", async () => {
+  const session = await open(false);
+  const rule = (type, property) => ({ type, property, test: "is-not", value: "large", level: "mandatory" });
+  session.edit({ policies: [rule("demo:Server", "size"), rule("demo:Sever", "size"), rule("demo:Server", "sise")] });
+  await session.planned();
+  expect(session.planner.result.diagnostics.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/demo:Sever checks nothing: no resource has that type/),
+    expect.stringMatching(/sise .* no resource of that type has that property/),
+  ]);
+});
+
+test("a slow create has landed by the time that a pulled plug ends the run", async () => {
+  const session = await open(false);
+  await session.apply(({ cloud }) => cloud.configure({ faults: [{ method: "create", delayMs: 600_000, times: 1 }] }));
+  const run = session.start("deploy");
+  await expect.poll(async () => (await session.stack.cloud.settings()).faults).toEqual([]);
+  await session.pullThePlug();
+  expect([(await run).status, session.view.snapshot.pending.length, session.view.objects.length]).toEqual([
+    "interrupted",
+    1,
+    1,
+  ]);
+});
+
+test("the stack's own program is kept while the editor has another project's", async () => {
+  const session = await open(false);
+  for (const text of ["", "name: other", "name: ", "name: other\nresources: {}"]) session.edit({ yaml: text });
+  expect(session.draft.displaced).toBe(yaml);
+  session.edit({ yaml: "name: shop" });
+  expect(session.draft.displaced).toBeUndefined();
 });

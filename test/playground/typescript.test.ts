@@ -32,7 +32,7 @@ const project = (files, yaml = "name: app\nruntime: nodejs\n") => ({
 
 function shared(files, more = {}) {
   const scene = { ...project(files), ...more };
-  return mapped(withoutSecrets(scene, undefined, literalsOf(ts, codeOf(scene))).scene.files, decode);
+  return mapped(withoutSecrets(scene, { code: literalsOf(ts, codeOf(scene)) }).scene.files, decode);
 }
 
 test.each([
@@ -95,9 +95,10 @@ test.each([
   'const password = "«long-and-secret»"; // It is «long-and-secret».\nconst command = "login «long-and-secret» now"',
   'function make(password = "«hunter2»") {} this.accessKey = "«k-2»"',
 ])("a link hides the secrets of %s", (marked) => {
-  expect(shared({ "index.ts": marked.replaceAll(/[«»]/g, "") })).toEqual({
-    "index.ts": marked.replaceAll(/«.*?»/g, "secret-placeholder"),
-  });
+  const text = shared({ "index.ts": marked.replaceAll(/[«»]/g, "") })["index.ts"];
+  const placeholders = /secret-placeholder(-\d+)?/g;
+  expect(text.replaceAll(placeholders, "…")).toBe(marked.replaceAll(/«.*?»/g, "…"));
+  expect(new Set(text.match(placeholders)).size).toBe(new Set(marked.match(/«.*?»/g)).size);
 });
 
 test("what is hidden in the code is hidden alike in the state", () => {
@@ -108,9 +109,9 @@ test("what is hidden in the code is hidden alike in the state", () => {
     state,
     config: { "app:key": secret("from-config") },
   };
-  const hidden = withoutSecrets(scene, undefined, literalsOf(ts, codeOf(scene))).scene;
+  const hidden = withoutSecrets(scene, { code: literalsOf(ts, codeOf(scene)) }).scene;
   const inputs = {
-    url: "postgres://ada:secret-placeholder@db/shop?key=secret-placeholder",
+    url: "postgres://ada:secret-placeholder-2@db/shop?key=secret-placeholder-3",
     apiKey: "secret-placeholder",
   };
   expect(hidden.state).toEqual({ deployment: { resources: [{ inputs }] } });

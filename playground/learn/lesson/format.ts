@@ -26,11 +26,15 @@ function oneOf<Choices extends v.ObjectEntries, Always extends v.ObjectEntries>(
 
 export const PREDICTABLE = ["same", "create", "update", "replace", "delete"] as const;
 const op = v.picklist([...PREDICTABLE, "read", "discard", "import"]);
+const texts = v.custom<Readonly<Record<string, string>>>(
+  (input) => v.is(properties, input) && Object.values(input).every((item) => typeof item === "string"),
+  "it must be a mapping of texts",
+);
 const call = v.picklist(["check", "diff", "create", "read", "update", "delete"]);
 
 const action = oneOf(
   {
-    edit: v.strictObject({ find: text, replace: v.string() }),
+    edit: v.strictObject({ file: maybe(text), find: text, replace: v.string() }),
     program: text,
     run: v.picklist(["deploy", "refresh", "destroy", "recover", "save-plan"]),
     change: v.strictObject({ resource: text, properties }),
@@ -47,6 +51,7 @@ const action = oneOf(
     ),
     adopt: text,
     drop: text,
+    forget: text,
   },
   {
     fails: flag,
@@ -67,37 +72,51 @@ const pastRun = v.strictObject({
   status: maybe(v.picklist(["succeeded", "failed", "cancelled", "interrupted"])),
   error: maybe(text),
   held: flag,
+  edited: flag,
   ...step,
 });
 
-const condition = oneOf(
-  {
-    state: v.strictObject({
-      resource: text,
-      exists: flag,
-      properties: maybe(properties),
-      secret: maybe(names),
-      ignores: maybe(names),
-      protect: flag,
-      external: flag,
-      id: maybe(text),
-      object: maybe(v.picklist(["kept", "new"])),
-      was: maybe(text),
-    }),
-    cloud: v.strictObject({
-      resource: maybe(text),
-      id: maybe(text),
-      type: maybe(text),
-      properties: maybe(properties),
-      count: maybe(whole),
-    }),
-    plan: v.strictObject({ empty: flag, ...step }),
-    ran: pastRun,
-    never: pastRun,
-    pending: whole,
-  },
-  { say: text },
-);
+const actions = v.pipe(v.array(action), v.maxLength(100));
+
+const facts = {
+  state: v.strictObject({
+    resource: text,
+    exists: flag,
+    properties: maybe(properties),
+    takes: maybe(texts),
+    secret: maybe(names),
+    ignores: maybe(names),
+    protect: flag,
+    external: flag,
+    id: maybe(text),
+    parent: maybe(text),
+    provider: maybe(text),
+    object: maybe(v.picklist(["kept", "new"])),
+    was: maybe(text),
+  }),
+  cloud: v.strictObject({
+    resource: maybe(text),
+    id: maybe(text),
+    type: maybe(text),
+    properties: maybe(properties),
+    count: maybe(whole),
+  }),
+  program: v.strictObject({ edited: flag, values: maybe(properties), has: maybe(text), lacks: maybe(text) }),
+  plan: v.strictObject({ empty: flag, ...step }),
+  ran: pastRun,
+  never: pastRun,
+  pending: whole,
+  byHand: v.strictObject({ cloud: flag, state: flag }),
+};
+const fact = oneOf(facts, { not: flag });
+const condition = oneOf(facts, { not: flag, say: text });
+
+const wrongAnswer = v.strictObject({
+  say: text,
+  when: v.pipe(v.array(fact), v.nonEmpty("it is empty")),
+  final: flag,
+  actions: maybe(actions),
+});
 
 export const lessonFormat = v.strictObject({
   format: v.literal(LESSON_FORMAT),
@@ -105,6 +124,8 @@ export const lessonFormat = v.strictObject({
   summary: maybe(text),
   text,
   program: text,
+  files: maybe(texts),
+  stacks: maybe(v.pipe(v.array(v.strictObject({ name: text, program: text })), v.maxLength(10))),
   config: maybe(properties),
   secrets: maybe(properties),
   policies: maybe(
@@ -118,16 +139,17 @@ export const lessonFormat = v.strictObject({
       }),
     ),
   ),
-  setup: maybe(v.pipe(v.array(action), v.maxLength(100))),
+  setup: maybe(actions),
   predict: maybe(v.strictObject({ question: text, resources: v.pipe(names, v.nonEmpty("it is empty")) })),
   task: text,
   check: v.pipe(v.array(condition), v.nonEmpty("it is empty")),
+  wrong: maybe(v.pipe(v.array(wrongAnswer), v.maxLength(20))),
   hint: text,
-  solution: v.strictObject({ text, actions: v.pipe(v.array(action), v.maxLength(100)) }),
+  solution: v.strictObject({ text, actions }),
   takeaway: maybe(text),
 });
 
 export type Lesson = v.InferOutput<typeof lessonFormat>;
 export type Action = v.InferOutput<typeof action>;
-export type Condition = v.InferOutput<typeof condition>;
+export type Condition = v.InferOutput<typeof fact>;
 export type Guess = (typeof PREDICTABLE)[number];

@@ -1,8 +1,8 @@
 // Reads and checks a lesson file.
 import { decodeText, type ErrorCode, parsePath, StackstepError } from "stackstep";
 import { type BaseIssue, safeParse } from "valibot";
-import { isNode, LineCounter, parseDocument } from "yaml";
-import { LESSON_FORMAT, type Lesson, lessonFormat } from "./format.ts";
+import { isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Condition, LESSON_FORMAT, type Lesson, lessonFormat } from "./format.ts";
 
 export const MAX_LESSON_BYTES = 2 ** 20;
 
@@ -12,21 +12,33 @@ export const lessonTooLarge = (name: string): StackstepError =>
     `${name} is larger than the ${MAX_LESSON_BYTES / 2 ** 20} MB that a lesson may be.`,
   );
 
-type Path = readonly (string | number)[];
+export type Path = readonly (string | number)[];
+
+export interface LessonFile {
+  readonly lesson: Lesson;
+  /** Names the line and the field at `path`. `line` is a line within a field that is a block of text. */
+  describe(path: Path, cause: string, line?: number): string;
+}
+
+export const parseLesson = (input: string | Uint8Array, name?: string): Lesson => readLesson(input, name).lesson;
 
 /** Reads a lesson from YAML or JSON. An error names the line and the field. */
-export function parseLesson(input: string | Uint8Array, name = "The lesson"): Lesson {
+export function readLesson(input: string | Uint8Array, name = "The lesson"): LessonFile {
   if (input.length > MAX_LESSON_BYTES) throw lessonTooLarge(name);
   const lines = new LineCounter();
   const document = parseDocument(asTyped(decodeText(input, name)), { lineCounter: lines, prettyErrors: false });
-  const fail = (offset: number, cause: string, code: ErrorCode = "invalid-file"): never => {
-    throw new StackstepError(code, `${name}, line ${Math.max(1, lines.linePos(offset).line)}: ${cause}`);
+  const fail = (offset: number, cause: string): never => {
+    throw new StackstepError("invalid-file", `${name}, line ${Math.max(1, lines.linePos(offset).line)}: ${cause}`);
   };
-  const failAt = (path: Path, cause: string, code?: ErrorCode): never => {
+  const describe: LessonFile["describe"] = (path, cause, within) => {
     // A missing field has no place of its own, so the nearest mapping stands for it.
     const node = path.map((_, i) => document.getIn(path.slice(0, path.length - i), true)).find(isNode);
     const field = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${key}`)).join("");
-    return fail(node?.range?.[0] ?? 0, `${field.slice(1)}: ${cause}`, code);
+    const below = isScalar(node) && node.type === "BLOCK_LITERAL" ? (within ?? 0) : 0;
+    return `${name}, line ${Math.max(1, lines.linePos(node?.range?.[0] ?? 0).line) + below}: ${field.slice(1)}: ${cause}`;
+  };
+  const failAt = (path: Path, cause: string, code: ErrorCode = "invalid-file"): never => {
+    throw new StackstepError(code, describe(path, cause));
   };
 
   const [error] = document.errors;
@@ -54,7 +66,7 @@ export function parseLesson(input: string | Uint8Array, name = "The lesson"): Le
       failAt(path, (error as Error).message);
     }
   }
-  return result.output;
+  return { lesson: result.output, describe };
 }
 
 /** Undoes what copying from a web page or a chat adds, and keeps every line where it is. */
@@ -72,9 +84,17 @@ function causeOf({ kind, type, expected, received, message }: BaseIssue<unknown>
   return `it must be ${wanted ?? expected}, not ${received.slice(0, 40)}`;
 }
 
-function* propertyPaths({ check, policies = [] }: Lesson): Generator<[Path, string]> {
-  for (const [i, { property }] of policies.entries()) yield [["policies", i, "property"], property];
-  for (const [i, { state, cloud }] of check.entries())
-    for (const text of [...Object.keys((state ?? cloud)?.properties ?? {}), ...(state?.secret ?? [])])
-      yield [["check", i], text];
+/** Every condition in a lesson, with its place. */
+export const conditionsOf = ({ check, wrong = [] }: Lesson): (readonly [Path, Condition])[] => [
+  ...check.map((condition, i) => [["check", i], condition] as const),
+  ...wrong.flatMap(({ when }, i) => when.map((condition, j) => [["wrong", i, "when", j], condition] as const)),
+];
+
+function* propertyPaths(lesson: Lesson): Generator<[Path, string]> {
+  for (const [i, { property }] of (lesson.policies ?? []).entries()) yield [["policies", i, "property"], property];
+  for (const [path, { state, cloud, program }] of conditionsOf(lesson)) {
+    const keyed = { ...(state ?? cloud)?.properties, ...state?.takes, ...program?.values };
+    for (const text of [...Object.keys(keyed), ...Object.values(state?.takes ?? {}), ...(state?.secret ?? [])])
+      yield [path, text];
+  }
 }

@@ -7,6 +7,8 @@ export interface Progress {
   readonly task?: "done" | "shown";
   /** The first prediction: how many were right, and of how many. */
   readonly predicted?: readonly [right: number, of: number];
+  /** Of a teacher's lesson: what follows `#/learn` in its address. */
+  readonly route?: string;
 }
 
 type Lessons = Readonly<Record<string, Progress>>;
@@ -30,14 +32,29 @@ function stored(): Lessons | undefined {
 }
 
 export function progressOf(id: string): Progress {
-  const { task, predicted } = { ...stored()?.[id], ...unstored[id] };
-  return { ...(task && { task }), ...(Array.isArray(predicted) && { predicted }) } as Progress;
+  const { task, predicted, route } = { ...stored()?.[id], ...unstored[id] };
+  return {
+    ...(task && { task }),
+    ...(Array.isArray(predicted) && { predicted }),
+    ...(typeof route === "string" && { route }),
+  } as Progress;
 }
+
+/** Comes before the title in the ID of a teacher's lesson. */
+export const OWN = "own/";
+
+export const ownLessonIds = (): string[] =>
+  Object.keys({ ...stored(), ...unstored }).filter((id) => id.startsWith(OWN));
 
 /** Adds to a lesson's progress. A task that was done stays done, and the first prediction is the one that counts. */
 export function recordProgress(id: string, news: Progress): void {
   const old = progressOf(id);
-  const progress: Progress = { ...news, ...old, ...(news.task === "done" && { task: "done" }) };
+  const progress: Progress = {
+    ...news,
+    ...old,
+    ...(news.task === "done" && { task: "done" }),
+    ...(news.route && { route: news.route }),
+  };
   const lessons = stored();
   unstored = { ...unstored, [id]: progress };
   if (lessons) save({ ...lessons, [id]: progress });

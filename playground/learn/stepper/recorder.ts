@@ -5,6 +5,7 @@ import { replay } from "stackstep/engine";
 import type { Draft } from "../../scene/draft.ts";
 import type { Operation, Run } from "../../session/run.ts";
 import type { RunRecorder, Session, StartOptions } from "../../session/session.ts";
+import type { StackView } from "../../session/stack-view.ts";
 import { type Call, type Situation, STOPS, type Stop, Timeline } from "./timeline.ts";
 
 export interface PastRun {
@@ -12,6 +13,7 @@ export interface PastRun {
   readonly status: Run["status"];
   /** It was held to a saved plan. */
   readonly held: boolean;
+  readonly draft: Draft;
   readonly changes: readonly ResourceChange[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -30,7 +32,10 @@ export class Recorder implements RunRecorder {
   readonly session: Session;
   /** The state before the first recorded run. */
   readonly initial: Snapshot;
+  readonly initialDraft: Draft;
   readonly runs: PastRun[] = [];
+  /** What the learner has changed behind the engine's back. */
+  readonly byHand = { cloud: false, state: false };
   /** Of the newest run. */
   recording: Recording | undefined;
   /** Runs start paused. */
@@ -43,6 +48,7 @@ export class Recorder implements RunRecorder {
   constructor(session: Session) {
     this.session = session;
     this.initial = session.view.snapshot;
+    this.initialDraft = session.draft;
     session.recorder = this;
   }
 
@@ -88,14 +94,23 @@ export class Recorder implements RunRecorder {
   }
 
   end(): void {
-    const { run, held, timeline } = this.recording as Recording;
+    const { run, held, draft, timeline } = this.recording as Recording;
     const { changes = [], diagnostics = [] } = (run.status !== "interrupted" && run.result) || {};
     timeline.end(this.#situation(run, this.session.view.snapshot));
-    this.runs.push({ kind: run.kind, status: run.status, held, changes, diagnostics });
+    this.runs.push({ kind: run.kind, status: run.status, held, draft, changes, diagnostics });
+  }
+
+  applied(before: StackView): void {
+    const { view, running } = this.session;
+    // A run that is not paused changes both by itself.
+    if (running && !this.recording?.timeline.paused) return;
+    this.byHand.cloud ||= JSON.stringify(view.objects) !== JSON.stringify(before.objects);
+    this.byHand.state ||= !running && view.info.revision !== before.info.revision;
   }
 
   #situation(run: Run, snapshot: Snapshot): Situation {
     run.flush();
-    return { snapshot, objects: this.session.view.objects ?? [], events: run.events.length };
+    const { objects = [], settings } = this.session.view;
+    return { snapshot, objects, settings, events: run.events.length };
   }
 }

@@ -1,5 +1,5 @@
 // One run as a row of moments, with a cursor. While the cursor waits at the newest moment, so does the engine.
-import type { Inspection, SimulatedObject, Snapshot } from "stackstep";
+import type { Inspection, SimulatedObject, SimulationSettings, Snapshot } from "stackstep";
 
 export type Call = Extract<Inspection, { kind: "call" }>;
 
@@ -7,6 +7,7 @@ export type Call = Extract<Inspection, { kind: "call" }>;
 export interface Situation {
   readonly snapshot: Snapshot;
   readonly objects: readonly SimulatedObject[];
+  readonly settings: SimulationSettings | undefined;
   /** How many of the run's events had come. */
   readonly events: number;
 }

@@ -8,24 +8,29 @@ import { messageOf, notice } from "../../ui/notices.ts";
 import { LESSONS } from "../lesson/catalogue.ts";
 import type { Lesson } from "../lesson/format.ts";
 import { lessonAddress, routeOfFile } from "../lesson/own.ts";
-import { clearProgress, progressOf } from "../lesson/progress.ts";
+import { clearProgress, OWN, ownLessonIds, progressOf } from "../lesson/progress.ts";
 import { focusHeading } from "./page.ts";
+import { progressBadges } from "./progress-badges.ts";
 import { inline } from "./prose.ts";
 
 function card([name, lesson]: [string, Lesson], index: number) {
-  const { task, predicted } = progressOf(name);
   return html`<li>
     <a class="card lesson-card" href="#/learn/${name}">
       <span class="lesson-number" aria-hidden="true">${index + 1}</span>
       <span class="column">
         <strong>${lesson.title}</strong>
         <span class="muted">${inline(lesson.summary ?? "")}</span>
-        <span class="row">
-          ${task === "done" ? html`<span class="badge good">${icon("check")}Done</span>` : nothing}
-          ${task === "shown" ? html`<span class="badge">Solution seen</span>` : nothing}
-          ${predicted ? html`<span class="badge">Predicted ${predicted[0]} of ${predicted[1]}</span>` : nothing}
-        </span>
+        <span class="row">${lesson.files ? html`<span class="badge info">TypeScript</span>` : nothing}${progressBadges(name)}</span>
       </span>
+    </a>
+  </li>`;
+}
+
+function ownCard(id: string) {
+  const { route } = progressOf(id);
+  return html`<li>
+    <a class="card lesson-card" href=${route ? `#/learn${route}` : nothing}>
+      <span class="column"><strong>${id.slice(OWN.length)}</strong><span class="row">${progressBadges(id)}</span></span>
     </a>
   </li>`;
 }
@@ -41,7 +46,8 @@ export class LessonIndex extends LightElement {
   protected override render() {
     const names = [...LESSONS.keys()];
     const done = names.filter((name) => progressOf(name).task === "done").length;
-    const begun = names.some((name) => Object.keys(progressOf(name)).length > 0);
+    const own = ownLessonIds();
+    const begun = [...names, ...own].some((name) => Object.keys(progressOf(name)).length > 0);
     const next = names.find((name) => !progressOf(name).task);
     return html`<div class="learn-sheet wide column">
       <h1 tabindex="-1">Learn how the engine thinks</h1>
@@ -55,8 +61,12 @@ export class LessonIndex extends LightElement {
         ${begun ? html`<button class="quiet small" @click=${this.forget}>Clear progress…</button>` : nothing}
       </div>
       <ol class="lesson-cards">${[...LESSONS].map(card)}</ol>
+      ${own.length > 0 ? html`<h2>Your teachers' lessons</h2><ul class="lesson-cards">${own.map(ownCard)}</ul>` : nothing}
+      <h2>Practise</h2>
+      <p class="muted">A new stack and a new edit each time. You predict the plan, and the engine gives its reasons.</p>
+      <div><a class="learn-go" href="#/learn/drill">Start the drill${icon("next")}</a></div>
       <h2>Teach your own</h2>
-      <p class="muted">A lesson is one YAML file. Open one to try it, and to get a link or an iframe for your class.</p>
+      <p class="muted">A lesson is one YAML file. Open one to check it, try it, and get a link or an iframe for your class.</p>
       <div class="row">
         <button @click=${() => this.querySelector("input")?.click()}>${icon("upload")}Open a lesson file…</button>
         <button @click=${this.askAddress}>${icon("link")}Open from an address…</button>

@@ -1,32 +1,40 @@
 // One lesson: its text and its task, beside the stack that it works on.
 import { html, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 import { describeRule } from "../../policies/rules.ts";
 import { compact } from "../../routes.ts";
 import { LightElement } from "../../ui/element.ts";
 import { icon } from "../../ui/icons.ts";
-import { attempt, notice } from "../../ui/notices.ts";
+import { attempt, dismissToast, messageView, notice } from "../../ui/notices.ts";
+import { action } from "../../ui/section.ts";
+import { plural } from "../../ui/values.ts";
 import { play, startLesson } from "../lesson/actions.ts";
 import { LESSONS } from "../lesson/catalogue.ts";
-import { evidenceOf, holds, judge, type Verdict } from "../lesson/check.ts";
+import { evidenceOf, judge, type Standing, standingIn, type Verdict } from "../lesson/check.ts";
 import type { Guess, Lesson } from "../lesson/format.ts";
-import { recordProgress } from "../lesson/progress.ts";
+import { OWN, type Progress, recordProgress } from "../lesson/progress.ts";
 import "./guide.css";
 import { backLink, focusHeading, pageActions, problemPage, waiting } from "./page.ts";
 import { predictionForm, verdictsView } from "./prediction.ts";
+import { progressBadges } from "./progress-badges.ts";
 import { inline, prose } from "./prose.ts";
 import { Sandbox } from "./sandbox.ts";
 import "./work-bench.ts";
 
+/** A longer address would crowd the storage that progress is kept in. */
+const LONGEST_KEPT_ROUTE = 20_000;
+
 export class LessonPage extends LightElement {
-  static override properties = { lesson: { attribute: false }, name: {} };
+  static override properties = { lesson: { attribute: false }, name: {}, findings: { attribute: false } };
   declare lesson: Lesson;
   /** Its key in the learner's progress. */
   declare name: string;
+  /** Of a teacher's lesson: what is wrong with its file. */
+  declare findings: readonly string[] | "checking" | undefined;
 
   readonly #sandbox = new Sandbox(this, (engine) => startLesson(engine, this.lesson));
   #verdicts: readonly Verdict[] | undefined;
-  #met: readonly boolean[] = [];
-  #passed = false;
+  #standing: Standing | undefined;
   #solution: "unused" | "playing" | "played" = "unused";
 
   protected override firstUpdated() {
@@ -35,10 +43,15 @@ export class LessonPage extends LightElement {
 
   protected override willUpdate() {
     const { recorder } = this.#sandbox;
-    if (!recorder?.session.settled || this.#passed) return;
-    this.#met = this.lesson.check.map((condition) => holds(condition, evidenceOf(recorder)));
-    this.#passed = this.#met.every(Boolean);
-    if (this.#passed) recordProgress(this.name, { task: this.#solution === "unused" ? "done" : "shown" });
+    if (!recorder?.session.settled || this.#standing?.passed) return;
+    this.#standing = standingIn(this.lesson, evidenceOf(recorder), this.#standing);
+    if (this.#standing.passed) this.#record({ task: this.#solution === "unused" ? "done" : "shown" });
+  }
+
+  #record(progress: Progress) {
+    const route = location.hash.replace("#/learn", "");
+    const isKept = this.name.startsWith(OWN) && route.length <= LONGEST_KEPT_ROUTE;
+    recordProgress(this.name, { ...progress, ...(isKept && { route }) });
   }
 
   protected override updated() {
@@ -51,8 +64,8 @@ export class LessonPage extends LightElement {
   }
 
   #reset() {
-    this.#met = [];
-    this.#passed = false;
+    dismissToast();
+    this.#standing = undefined;
     this.#solution = "unused";
     return this.#sandbox.reset();
   }
@@ -62,7 +75,7 @@ export class LessonPage extends LightElement {
     if (!recorder) return;
     this.#solution = "playing";
     await attempt(() =>
-      play(recorder, this.lesson.solution.actions, "solution.actions").catch((error) => {
+      play(recorder, this.lesson.solution.actions, ["solution", "actions"]).catch((error) => {
         if (recorder === this.#sandbox.recorder) throw error;
       }),
     );
@@ -72,7 +85,7 @@ export class LessonPage extends LightElement {
 
   #predict = async (guesses: Map<string, Guess>) => {
     this.#verdicts = judge(guesses, this.#sandbox.recorder?.session.planner.result?.changes ?? []);
-    recordProgress(this.name, { predicted: [this.#verdicts.filter(({ right }) => right).length, guesses.size] });
+    this.#record({ predicted: [this.#verdicts.filter(({ right }) => right).length, guesses.size] });
     this.requestUpdate();
     await this.updateComplete;
     this.querySelector<HTMLElement>(".verdicts")?.focus();
@@ -81,7 +94,7 @@ export class LessonPage extends LightElement {
   protected override render() {
     const { lesson } = this;
     const { recorder, problem } = this.#sandbox;
-    if (problem) return problemPage(lesson.title, problem);
+    if (problem) return problemPage(lesson.title, problem, this.#findings());
     const predict = this.#verdicts ? undefined : lesson.predict;
     const number = [...LESSONS.keys()].indexOf(this.name) + 1;
     return html`
@@ -91,7 +104,8 @@ export class LessonPage extends LightElement {
           <span class="note">${number > 0 ? `${number} of ${LESSONS.size}` : "A teacher's lesson"}</span>
         </div>
         <h1 tabindex="-1">${lesson.title}</h1>
-        ${prose(lesson.text)} ${this.#policies()}
+        <div class="row progress">${progressBadges(this.name)}</div>
+        ${this.#findings()} ${prose(lesson.text)} ${this.#policies()}
         ${this.#verdicts ? verdictsView(this.#verdicts) : nothing}
         ${predict ? predictionForm(predict, recorder?.session.settled === true, this.#predict) : this.#task()}
         <div class="row">${pageActions(lesson.title, () => this.#reset())}</div>
@@ -105,7 +119,21 @@ export class LessonPage extends LightElement {
   }
 
   #tally(): string {
-    return this.#passed ? "Task done" : `Task: ${this.#met.filter(Boolean).length} of ${this.lesson.check.length}`;
+    const { met = [], passed, mistake } = this.#standing ?? {};
+    if (passed) return "Task done";
+    return mistake?.final ? "Task: reset needed" : `Task: ${met.filter(Boolean).length} of ${this.lesson.check.length}`;
+  }
+
+  #findings() {
+    const { findings } = this;
+    if (!findings) return nothing;
+    if (findings === "checking")
+      return html`<p class="note line findings" role="status">${icon("spinner")}Checking the lesson…</p>`;
+    if (findings.length === 0)
+      return html`<p class="note findings" role="status">Checked: its task is open at the start, and its solution passes.</p>`;
+    const body = html`<strong>This lesson's file has ${plural(findings.length, "problem")}:</strong>
+      <ul>${findings.map((finding) => html`<li>${messageView(finding)}</li>`)}</ul>`;
+    return html`<div class="findings" role="alert">${notice("warn", body)}</div>`;
   }
 
   #policies() {
@@ -118,10 +146,11 @@ export class LessonPage extends LightElement {
 
   #task() {
     const { task, check, hint, solution } = this.lesson;
+    const { met = [], passed, mistake } = this.#standing ?? {};
     const item = ({ say }: Lesson["check"][number], i: number) =>
-      html`<li class=${this.#met[i] ? "met" : ""}>
-        ${this.#met[i] ? icon("check") : html`<span class="unmet"></span>`}
-        <span><span class="sr-only">${this.#met[i] ? "Done:" : "To do:"}</span> ${inline(say)}</span>
+      html`<li class=${met[i] ? "met" : ""}>
+        ${met[i] ? icon("check") : html`<span class="unmet"></span>`}
+        <span><span class="sr-only">${met[i] ? "Done:" : "To do:"}</span> ${inline(say)}</span>
       </li>`;
     return html`
       <div class="guide-part card column">
@@ -129,7 +158,7 @@ export class LessonPage extends LightElement {
         ${prose(task)}
         <ul class="checklist task">${check.map(item)}</ul>
       </div>
-      <div role="status" class="outcome-place">${this.#passed ? this.#outcome() : nothing}</div>
+      <div role="status" class="outcome-place">${passed ? this.#outcome() : mistake && this.#mistake(mistake)}</div>
       <details><summary>Hint</summary><div class="column">${prose(hint)}</div></details>
       <details>
         <summary>Solution</summary>
@@ -138,6 +167,12 @@ export class LessonPage extends LightElement {
           <div><button class="small" @click=${() => this.#playSolution()}>${icon("play")}Reset and play it</button></div>
         </div>
       </details>`;
+  }
+
+  #mistake({ say, final }: NonNullable<Standing["mistake"]>) {
+    const body = html`${final ? html`<strong>This task can no longer be finished.</strong> ` : nothing}${inline(say)}`;
+    const again = action("Reset the lesson", () => this.#reset(), "refresh");
+    return keyed(say, html`<div class="outcome mistake">${notice("warn", body, final ? again : nothing)}</div>`);
   }
 
   #outcome() {

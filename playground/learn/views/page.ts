@@ -9,11 +9,12 @@ import { action } from "../../ui/section.ts";
 
 export const backLink = html`<a class="learn-back" href="#/learn" ?hidden=${compact}>${icon("back")}All lessons</a>`;
 
-export const problemPage = (title: string, problem: string) =>
+export const problemPage = (title: string, problem: string, more: unknown = nothing) =>
   html`<div class="learn-sheet column">
     ${backLink}
     <h1>${title}</h1>
     <div role="alert">${notice("error", problem)}</div>
+    ${more}
   </div>`;
 
 export const waiting = (text: string) => html`<p class="empty" role="status">${icon("spinner")} ${text}</p>`;

@@ -3,7 +3,7 @@ import { html, nothing } from "lit";
 import { icon } from "../../ui/icons.ts";
 import type { Verdict } from "../lesson/check.ts";
 import { type Guess, type Lesson, PREDICTABLE } from "../lesson/format.ts";
-import { prose } from "./prose.ts";
+import { inline, prose } from "./prose.ts";
 
 const wordOf = (op: string | undefined) => (op === "same" ? "no change" : (op ?? "no step"));
 
@@ -31,19 +31,21 @@ export function predictionForm(
   </form>`;
 }
 
-export function verdictsView(verdicts: readonly Verdict[]) {
-  const line = ({ resource, guess, actual, right }: Verdict) =>
+/** A wrong guess is given the engine's reasons and, with `allReasons`, a right one too. */
+export function verdictsView(verdicts: readonly Verdict[], allReasons = false) {
+  const line = ({ resource, guess, actual, right, why }: Verdict) =>
     html`<li class=${right ? "met" : "missed"}>
       ${icon(right ? "check" : "close")}
       <span>
         <span class="sr-only">${right ? "Right:" : "Wrong:"}</span>
         <code>${resource}</code>: ${actual?.certainty === "may" ? "may " : ""}${wordOf(actual?.op)}
         ${right ? nothing : html`<span class="muted">(you said ${wordOf(guess)})</span>`}
+        ${right && !allReasons ? nothing : html`<small>${inline(why.join(" "))}</small>`}
       </span>
     </li>`;
   return html`<div class="guide-part card column verdicts" tabindex="-1">
     <h2>You predicted ${verdicts.filter(({ right }) => right).length} of ${verdicts.length}</h2>
     <ul class="checklist">${verdicts.map(line)}</ul>
-    <p class="muted">Select a resource in the plan to read the engine's reasons.</p>
+    ${allReasons ? nothing : html`<p class="muted">Select a resource in the plan to read the engine's reasons.</p>`}
   </div>`;
 }

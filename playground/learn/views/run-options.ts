@@ -19,11 +19,14 @@ export function resourceActions(session: Session, urn: string) {
 }
 
 export function runOptions(recorder: Recorder, disabled: boolean) {
-  const { session, stepping, steppable } = recorder;
+  const { session, stepping, steppable, recording } = recorder;
+  const past = recording?.timeline.inPast ? recording : undefined;
   const chip = (label: string, remove: () => void) =>
     html`<button class="small option" aria-label="Remove: ${label}" ?disabled=${disabled} @click=${remove}>${label}${icon("close")}</button>`;
   const chips = (list: "targets" | "replace", label: string) =>
-    session.draft.options?.[list]?.map((urn) => chip(`${label} ${nameOf(urn)}`, () => toggleScope(session, list, urn)));
+    (past ?? session).draft.options?.[list]?.map((urn) =>
+      chip(`${label} ${nameOf(urn)}`, () => toggleScope(session, list, urn)),
+    );
   const change = (checked: boolean) => {
     recorder.stepping = checked;
   };
@@ -31,5 +34,5 @@ export function runOptions(recorder: Recorder, disabled: boolean) {
     <button aria-disabled=${disabled} @click=${() => disabled || attempt(() => session.savePlan())}>Save plan</button>
     ${checkbox("Step through", { checked: stepping && steppable, disabled: !steppable, change })}
     ${chips("targets", "Target")} ${chips("replace", "Replace")}
-    ${session.savedPlan ? chip("Held to the saved plan", () => session.dropSavedPlan()) : nothing}`;
+    ${(past ? past.held : session.savedPlan) ? chip("Held to the saved plan", () => session.dropSavedPlan()) : nothing}`;
 }

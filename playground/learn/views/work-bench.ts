@@ -9,7 +9,7 @@ import { recoveryPanel } from "../../panels/recovery-panel.ts";
 import "../../panels/run-bar.ts";
 import "../../panels/state-panel.ts";
 import { editorView } from "../../panels/editor-view.ts";
-import { graphView, planView, runView } from "../../panels/views.ts";
+import { graphView, pastPlanView, planView, runView } from "../../panels/views.ts";
 import { SessionElement } from "../../session/element.ts";
 import { icon } from "../../ui/icons.ts";
 import { empty } from "../../ui/section.ts";
@@ -105,7 +105,8 @@ export class WorkBench extends SessionElement {
 
   protected override render() {
     const { session, recorder, tally } = this;
-    const locked = this.concealed === true || this.locked === true;
+    // While looking back, the program on screen may not be the one that would run.
+    const locked = !this.#free;
     const tools = html`${runOptions(recorder, locked || session.running)}
       <span class="grow"></span>
       <span class="badge ${tally === "Task done" ? "good" : ""}" ?hidden=${!tally || WIDE.matches}>${tally}</span>
@@ -158,18 +159,19 @@ export class WorkBench extends SessionElement {
         return html`<div class="fill">${editorView(session, editing)}</div>`;
       }
       case "plan": {
+        if (past && recording) return pastPlanView(session, recording.run);
         const actionsFor = ({ urn }: ResourceChange) => free && resourceActions(session, urn);
         return html`<div class="fill">${planView(session, idle, actionsFor)}</div>`;
       }
       case "graph":
-        return graphView(session, planner.changes);
+        return html`<div class="fill">${graphView(session, past || running ? recording?.run : undefined, past?.events)}</div>`;
       case "run":
         return recording ? runView(session, recording.run, past?.events) : empty("Nothing has run yet.");
       case "state":
         return html`<state-panel .snapshot=${snapshot} .session=${idle ? session : undefined}></state-panel>`;
       case "cloud":
         return html`<cloud-panel .objects=${(past ?? view).objects} .snapshot=${snapshot} .session=${free ? session : undefined}></cloud-panel>
-          ${faultsPanel(session, free)}`;
+          ${faultsPanel(session, free, (past ?? view).settings)}`;
       case "calls":
         return momentsView(recording);
     }

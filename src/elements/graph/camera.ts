@@ -4,7 +4,7 @@ import { zoom, zoomIdentity } from "d3-zoom";
 import { NODE, type Point } from "./layout.ts";
 
 const PADDING = 20;
-const [SMALLEST, LARGEST] = [0.03, 2.5];
+const [SMALLEST, LARGEST] = [0.01, 2.5];
 const READABLE = 0.5;
 /** A pointer that moves less than this, in pixels, clicks. A longer press selects nothing. */
 const DRAG_THRESHOLD = 4;
@@ -20,6 +20,7 @@ export class Camera {
   #observer: ResizeObserver | undefined;
   /** Until the user moves the picture, it is kept in the frame as either changes. */
   #fitted = true;
+  #smallestFit = READABLE;
 
   constructor(redraw: () => void) {
     this.#gestures.on("zoom", ({ transform }) => {
@@ -37,16 +38,18 @@ export class Camera {
     this.#observer = new ResizeObserver(() => {
       this.#view = { width: frame.clientWidth, height: frame.clientHeight };
       if (!this.#fitted) return;
-      this.fit(READABLE);
+      this.fit(this.#smallestFit);
       if (this.#focus) this.reveal(this.#focus);
     });
     this.#observer.observe(frame);
   };
 
-  setContent(size: { width: number; height: number }): void {
+  /** With `whole`, it starts with all in sight, however small that makes it. */
+  setContent(size: { width: number; height: number }, whole: boolean): void {
     this.#content = size;
     this.#focus = undefined;
-    this.fit(READABLE);
+    this.#smallestFit = whole ? SMALLEST : READABLE;
+    this.fit(this.#smallestFit);
   }
 
   /** Shows all of the picture or, if `smallest` does not let it shrink that far, its top middle. */

@@ -2,7 +2,7 @@
 import { css, nothing, svg } from "lit";
 import type { ResourceChange } from "../../model/changes.ts";
 import { ICON_PATHS } from "../icons.ts";
-import { groupOf, labelOf, signOf } from "../wording.ts";
+import { count, GROUPS, type Group, groupOf, labelOf, nameOfGroup, plural, signOf } from "../wording.ts";
 import { type Layout, LONGEST_LABEL, NODE, type Point } from "./layout.ts";
 
 /** What a resource is to the selected one. `undefined` while none is selected. */
@@ -11,37 +11,72 @@ export type Role = "selected" | "cause" | "affected" | "apart" | undefined;
 const clip = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const clipStart = (text: string, most: number) => (text.length > most ? `…${text.slice(1 - most)}` : text);
 
-export function nodeView(change: ResourceChange, index: number, { x, y }: Point, role: Role, needs: string) {
-  const group = groupOf(change);
+export interface Drawn {
+  readonly change: ResourceChange;
+  readonly index: number;
+  readonly centre: Point;
+  readonly role: Role;
+  /** Cut to fit. */
+  readonly name: string;
+  readonly needs: string;
+  /** Of a folded component. */
+  readonly contents: readonly ResourceChange[] | undefined;
+  /** The run is over. */
+  readonly ended: boolean;
+}
+
+/** The first of these that a folded component holds gives it its colour. */
+const BY_WEIGHT: readonly Group[] = ["failed", "delete", "replace", "update", "create", ...GROUPS];
+
+function foldedStep(changes: readonly ResourceChange[]) {
+  const counts = new Map<Group, number>();
+  for (const group of changes.map(groupOf)) counts.set(group, (counts.get(group) ?? 0) + 1);
+  const changing = [...new Set(BY_WEIGHT)].filter((group) => group !== "same" && counts.has(group));
+  const label = changing.map((group) => `${count(counts.get(group) ?? 0)} ${nameOfGroup(group)}`).join(", ");
+  return { group: changing[0] ?? "same", label: label || nameOfGroup("same") };
+}
+
+export function nodeView({ change, index, centre: { x, y }, role, name, needs, contents, ended }: Drawn) {
+  const { group, label } = contents
+    ? foldedStep([change, ...contents])
+    : { group: groupOf(change), label: labelOf(change, ended) };
   const marked = role === "cause" || role === "affected";
-  const label = labelOf(change);
+  const held = contents && `${plural(contents.length, "resource")} folded`;
   const spoken = [
     change.name,
     change.type,
+    held,
     label,
     change.protect && "protected",
     marked && role,
     needs && `needs ${needs}`,
   ];
+  const box = (offset: number) =>
+    svg`<rect x=${offset} y=${offset} width=${NODE.width} height=${NODE.height} rx="8" />`;
   return svg`<g class="node ${group} ${role ?? ""} ${change.certainty ?? ""}" id="node-${index}" data-index=${index} role="option"
     aria-selected=${role === "selected"}
     transform="translate(${x - NODE.width / 2} ${y - NODE.height / 2})">
     <title>${spoken.filter(Boolean).join(", ")}</title>
-    <rect width=${NODE.width} height=${NODE.height} rx="8" />
-    <text class="name" x="12" y="20">${clip(change.name, change.protect ? 16 : 18)}</text>
-    <text class="type" x="12" y="36">${clipStart(change.type, 25)}</text>
+    ${contents ? box(5) : nothing}${box(0)}
+    <text class="name" x="12" y="20">${name}</text>
+    <text class="type" x="12" y="36">${held ?? clipStart(change.type, 25)}</text>
     <text class="step" x="12" y="52">${signOf(group)} ${clip(label, marked ? 14 : 23)}</text>
     ${marked ? svg`<text class="role" x=${NODE.width - 10} y="52">${role}</text>` : nothing}
-    ${change.protect ? svg`<path class="lock" d=${ICON_PATHS.lock} transform="translate(${NODE.width - 24} 7)" />` : nothing}
+    ${change.protect ? svg`<path class="lock" d=${ICON_PATHS.lock} transform="translate(${NODE.width - 22} 7)" />` : nothing}
   </g>`;
 }
 
-export function edgeView({ edge, path, label }: Layout["edges"][number], roleOf: (urn: string) => Role) {
+/** In a crowded picture only the edges that are lit have labels. */
+export function edgeView(
+  { edge, path, label }: Layout["edges"][number],
+  roleOf: (urn: string) => Role,
+  crowded: boolean,
+) {
   const [from, to] = [roleOf(edge.from), roleOf(edge.to)];
   const lit = from === "cause" ? to === "cause" || to === "selected" : from !== "apart" && to === "affected";
   return svg`<g class="edge ${edge.kind} ${lit ? "lit" : from ? "apart" : ""}">
     <path d=${path} marker-end="url(#${lit ? "lit-arrow" : "arrow"})" />
-    <text x=${label.x} y=${label.y + 4}>${clip(edge.label, LONGEST_LABEL)}</text>
+    ${lit || !crowded ? svg`<text x=${label.x} y=${label.y + 4}>${clip(edge.label, LONGEST_LABEL)}</text>` : nothing}
   </g>`;
 }
 

@@ -1,5 +1,6 @@
 // The graph element's contents, loaded on demand.
-import { html, type LitElement, nothing } from "lit";
+import { html, type LitElement, nothing, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
 import { ref } from "lit/directives/ref.js";
 import type { ResourceChange } from "../../model/changes.ts";
 import { prose } from "../markup.ts";
@@ -7,6 +8,8 @@ import { indexPlan } from "../plan/plan.ts";
 import { count, plural, shortName } from "../wording.ts";
 import { Camera } from "./camera.ts";
 import { arrowheads, edgeView, graphStyles, nodeView, type Role } from "./drawing.ts";
+import { fold, nestingOf, READABLE_NODES, readableDepth } from "./folding.ts";
+import { shortNames } from "./labels.ts";
 import { layOut } from "./layout.ts";
 import { affectedBy, networkOf, partToDraw } from "./network.ts";
 
@@ -25,6 +28,10 @@ export class GraphView {
   readonly #camera: Camera;
   #plan = indexPlan([], [], false);
   #network = networkOf([]);
+  #nesting = nestingOf(this.#network);
+  #folded = fold(this.#network, this.#nesting, () => true);
+  /** Whether each component that the user has folded or unfolded is open. */
+  readonly #opened = new Map<string, boolean>();
   #layout = layOut([], []);
   /** What the layout was made from. A step's progress changes the colours and not this. */
   #shape = "";
@@ -33,6 +40,8 @@ export class GraphView {
   #selected: string | undefined;
   #causes = new Set<string>();
   #affected = new Set<string>();
+  /** How many resources the selected one affects. */
+  #reach = 0;
   #missing: string | undefined;
 
   constructor(host: LitElement, select: (change: ResourceChange | undefined) => void) {
@@ -43,31 +52,57 @@ export class GraphView {
     root.adoptedStyleSheets = [...root.adoptedStyleSheets, graphStyles.styleSheet as CSSStyleSheet];
   }
 
-  show(changes: readonly ResourceChange[], urn: string | undefined): void {
+  /** `ended` says that the changes are those of a run that is over. */
+  show(changes: readonly ResourceChange[], urn: string | undefined, ended = false): void {
     if (changes !== this.#plan.changes) {
-      this.#plan = indexPlan(changes, [], false);
+      this.#plan = indexPlan(changes, [], ended);
       this.#network = networkOf(changes);
+      this.#nesting = nestingOf(this.#network);
     }
     const selected = urn !== undefined && this.#network.nodes.has(urn) ? urn : undefined;
-    let moved = selected !== this.#selected;
+    const moved = selected !== this.#selected;
     this.#selected = selected;
     this.#missing = undefined;
-    this.#causes = new Set(selected ? this.#plan.explain(selected).map((link) => link.urn) : []);
-    this.#affected = selected ? affectedBy(this.#network, selected) : new Set();
+    const { holders } = this.#nesting;
+    for (let holder = holders.get(selected ?? ""); holder; holder = holders.get(holder)) this.#opened.set(holder, true);
+    this.#arrange(moved);
+  }
 
-    const part = partToDraw(this.#network, selected ? [selected, ...this.#causes, ...this.#affected] : []);
+  #arrange(moved: boolean): void {
+    const selected = this.#selected;
+    const openAbove = readableDepth(this.#nesting);
+    const isOpen = (urn: string) => this.#opened.get(urn) ?? (this.#nesting.depths.get(urn) ?? 0) < openAbove;
+    this.#folded = fold(this.#network, this.#nesting, isOpen);
+    const { network, nodeOf } = this.#folded;
+    this.#causes = new Set(selected ? this.#plan.explain(selected).map((link) => nodeOf(link.urn)) : []);
+    const affected = selected ? affectedBy(this.#network, selected) : new Set<string>();
+    this.#reach = affected.size - 1;
+    this.#affected = new Set([...affected].map(nodeOf));
+
+    const part = partToDraw(network, selected ? [selected, ...this.#causes, ...this.#affected] : []);
     const shape = JSON.stringify([part.urns, part.edges]);
+    const reshaped = shape !== this.#shape;
     this.#cutEdges = part.cutEdges;
-    if (shape !== this.#shape) {
+    if (reshaped) {
       this.#shape = shape;
       this.#layout = layOut(part.urns, part.edges);
       this.#order = [...this.#layout.nodes.keys()];
-      this.#camera.setContent(this.#layout);
-      moved = true;
+      this.#camera.setContent(this.#layout, this.#order.length > READABLE_NODES || network !== this.#network);
     }
     const centre = selected && this.#layout.nodes.get(selected);
-    if (moved && centre) this.#camera.reveal(centre);
+    if ((moved || reshaped) && centre) this.#camera.reveal(centre);
   }
+
+  get #canFold(): boolean {
+    return this.#nesting.components.has(this.#selected ?? "");
+  }
+
+  #toggle = (): void => {
+    if (!this.#selected || !this.#canFold) return;
+    this.#opened.set(this.#selected, this.#folded.contents.has(this.#selected));
+    this.#arrange(false);
+    this.#host.requestUpdate();
+  };
 
   #roleOf = (urn: string): Role => {
     if (this.#selected === undefined) return undefined;
@@ -88,6 +123,7 @@ export class GraphView {
     else if (direction) this.#choose(this.#neighbour(direction));
     else if (key === "+" || key === "=") this.#camera.zoom(ZOOM_STEP);
     else if (key === "-") this.#camera.zoom(1 / ZOOM_STEP);
+    else if (key === "Enter" && this.#canFold) this.#toggle();
     else if (key === "0") this.#camera.fit();
     else if (key === "Escape" && this.#selected) this.#choose(undefined);
     else return;
@@ -98,7 +134,7 @@ export class GraphView {
   #neighbour([dx, dy]: readonly [number, number]): string | undefined {
     const urn = this.#selected;
     if (urn === undefined) return this.#order[0];
-    const { needs, users } = this.#network;
+    const { needs, users } = this.#folded.network;
     const linked = dy < 0 ? needs.get(urn)?.[0]?.from : dy > 0 ? users.get(urn)?.[0]?.to : undefined;
     return linked ?? this.#order[this.#order.indexOf(urn) + dx + dy] ?? urn;
   }
@@ -121,28 +157,23 @@ export class GraphView {
     if (this.#order.length === 0) return html`<p class="empty" role="status">No resources to draw.</p>`;
     const camera = this.#camera;
     const active = this.#selected === undefined ? -1 : this.#order.indexOf(this.#selected);
-    const nodes = [...this.#layout.nodes].map(([urn, centre], index) => {
-      const needs = (this.#network.needs.get(urn) ?? [])
-        .slice(0, 8)
-        .map(({ from, label }) => `${shortName(from)} (${label})`);
-      return nodeView(this.#plan.get(urn) as ResourceChange, index, centre, this.#roleOf(urn), needs.join(", "));
-    });
+    const isFolded = this.#folded.contents.has(this.#selected ?? "");
     return html`<div class="frame">
       <div class="tools">
         <input type="search" placeholder="Find a resource" aria-label="Find a resource, then press Enter" @keydown=${this.#onFind} />
+        ${this.#canFold ? html`<button @click=${this.#toggle}>${isFolded ? "Unfold" : "Fold"}</button>` : nothing}
         <button aria-label="Zoom out" @click=${() => camera.zoom(1 / ZOOM_STEP)}>−</button>
         <button aria-label="Zoom in" @click=${() => camera.zoom(ZOOM_STEP)}>+</button>
         <button @click=${() => camera.fit()}>Fit</button>
       </div>
       <div class="canvas" role="listbox" tabindex="0" ${ref(camera.attach)}
-        aria-label="Dependency graph. Arrow keys select, Shift and arrow keys pan, plus and minus zoom."
+        aria-label="Dependency graph. Arrow keys select, Shift and arrow keys pan, plus and minus zoom, Enter folds or unfolds a component."
         aria-activedescendant=${active < 0 ? nothing : `node-${active}`}
-        @click=${this.#onClick} @keydown=${this.#onKey}>
+        @click=${this.#onClick} @dblclick=${this.#toggle} @keydown=${this.#onKey}>
         <svg role="presentation">
           <defs>${arrowheads}</defs>
           <g class="picture" transform=${camera.transform.toString()}>
-            <g aria-hidden="true">${this.#layout.edges.map((edge) => edgeView(edge, this.#roleOf))}</g>
-            ${nodes}
+            ${guard([this.#folded], () => this.#picture())}
           </g>
         </svg>
       </div>
@@ -150,11 +181,38 @@ export class GraphView {
     </div>`;
   }
 
+  #picture() {
+    const { network, contents } = this.#folded;
+    const changeOf = (urn: string) => this.#plan.get(urn) as ResourceChange;
+    const names = shortNames(this.#order.map((urn) => changeOf(urn).name));
+    const nodes = [...this.#layout.nodes].map(([urn, centre], index) => {
+      const change = changeOf(urn);
+      const needs = (network.needs.get(urn) ?? [])
+        .slice(0, 8)
+        .map(({ from, label }) => `${shortName(from)} (${label})`);
+      return nodeView({
+        change,
+        index,
+        centre,
+        role: this.#roleOf(urn),
+        name: names.get(change.name) as string,
+        needs: needs.join(", "),
+        contents: contents.get(urn),
+        ended: this.#plan.ended,
+      });
+    });
+    const crowded = nodes.length > READABLE_NODES;
+    return svg`<g aria-hidden="true">${this.#layout.edges.map((edge) => edgeView(edge, this.#roleOf, crowded))}</g>${nodes}`;
+  }
+
   #caption() {
-    const [drawn, total] = [this.#order.length, this.#network.nodes.size];
+    const { network, contents } = this.#folded;
+    const [drawn, total] = [this.#order.length, network.nodes.size];
     const around = this.#selected ? "the selection" : "the changes";
     const notes = [
       this.#missing !== undefined && `No resource's name holds “${this.#missing}”.`,
+      contents.size > 0 &&
+        `${plural(this.#network.nodes.size, "resource")}, with ${plural(contents.size, "component")} folded. Select one to unfold it.`,
       drawn < total &&
         `Showing ${count(drawn)} of ${count(total)} resources, around ${around}. Find or select another to go there.`,
       this.#cutEdges > 0 && `${plural(this.#cutEdges, "edge is", "edges are")} not drawn.`,
@@ -166,7 +224,7 @@ export class GraphView {
     }
     const chain = this.#plan.explain(this.#selected);
     const links = chain.length > 8 ? [...chain.slice(0, 4), { text: "…" }, ...chain.slice(-3)] : chain;
-    const others = this.#affected.size - 1;
+    const others = this.#reach;
     const reach = others > 0 ? `Affects ${plural(others, "other resource")}.` : "Nothing depends on it.";
     return html`${links.map(({ text }) => html`<p>${prose(text)}</p>`)}<p class="muted">${[reach, ...notes].join(" ")}</p>`;
   }

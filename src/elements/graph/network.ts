@@ -50,11 +50,11 @@ const usersOf = (network: Network, urn: string) => (network.users.get(urn) ?? []
 export const affectedBy = (network: Network, urn: string): Set<string> =>
   reachable([urn], (node) => usersOf(network, node));
 
-/** Past these a layout takes long, and no one can read the picture. */
-export const MOST_NODES = 120;
-const MOST_EDGES = 240;
+/** Past these a browser is slow to pan the picture. */
+export const MOST_NODES = 1500;
+const MOST_EDGES = 3000;
 
-/** All of a small plan. Of a large one: `wanted` in order, or else what changes, and then their neighbours. */
+/** All of a plan or, of a huge one, `wanted` in order, or else what changes, and then their neighbours. */
 export function partToDraw(
   network: Network,
   wanted: Iterable<string>,

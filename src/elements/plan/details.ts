@@ -25,7 +25,8 @@ export function detailsView(change: ResourceChange, plan: Plan, actions: DetailA
   const part = (title: string, content: unknown) =>
     html`<div class="part"><b class="label">${title}</b>${content}</div>`;
   const chain = plan.explain(change.urn);
-  const diff = html`<stackstep-diff .diff=${change.diff}></stackstep-diff>`;
+  const diff = (title: string, listed: ResourceChange["diff"] = []) =>
+    listed.length > 0 ? part(title, html`<stackstep-diff .diff=${listed}></stackstep-diff>`) : nothing;
   return html`<div class="details" role="group" aria-label="Details of ${change.name}" tabindex="0">
     <div class="title">
       <b class="name">${change.name}</b>
@@ -38,7 +39,7 @@ export function detailsView(change: ResourceChange, plan: Plan, actions: DetailA
     ${messages.length > 0 ? messageList(messages, false) : nothing}
     ${chain.length > 0 ? part("Why", chainView(chain, change.urn, plan, actions)) : nothing}
     ${change.op === "replace" ? part("Order", orderOf(change)) : nothing}
-    ${change.diff.length > 0 ? part(change.type === STACK_TYPE ? "Outputs" : "Properties", diff) : nothing}
+    ${diff("Properties", change.diff)} ${diff(change.type === STACK_TYPE ? "Outputs" : "In the state", change.stateDiff)}
     ${change.ignored?.length ? part("Ignored changes", html`<code>${change.ignored.join(", ")}</code>`) : nothing}
     <slot name="actions"></slot>
     ${part("URN", html`<code class="muted">${change.urn}</code>`)}

@@ -11,7 +11,7 @@ import { detailsView } from "./details.ts";
 import { messagesView } from "./messages.ts";
 import { indexPlan } from "./plan.ts";
 import { rowHeight, rowView } from "./row.ts";
-import { RunLog } from "./run-log.ts";
+import { EVENTS_PROPERTY, RunLog } from "./run-log.ts";
 import { planStyles } from "./styles.ts";
 import { toolbarView } from "./toolbar.ts";
 import { type Filter, matcher, type Row, treeKey, treeRows } from "./tree.ts";
@@ -25,8 +25,7 @@ export class StackstepPlan extends LitElement {
   static override properties = {
     changes: { attribute: false },
     diagnostics: { attribute: false },
-    // A host may push to one array and set it again.
-    events: { attribute: false, hasChanged: (next: unknown, old: unknown) => next !== old || next !== undefined },
+    events: EVENTS_PROPERTY,
     log: { attribute: false },
     selected: { type: String },
     editable: { type: Boolean },
@@ -198,14 +197,18 @@ export class StackstepPlan extends LitElement {
     const change = this.#plan.get(this.selected);
     if (!change) return nothing;
     const { urn, rename } = change;
+    // The button that was pressed is about to go, and the focus would go with it.
+    const focusRows = () => this.renderRoot.querySelector<HTMLElement>(".tree")?.focus({ preventScroll: true });
+    const addAlias = () => {
+      focusRows();
+      if (rename) announce(this, "stackstep-alias", { urn, ...rename, change });
+    };
     return detailsView(change, this.#plan, {
       select: (urn) => {
-        // The button that was pressed is about to go, and the focus would go with it.
-        this.renderRoot.querySelector<HTMLElement>(".tree")?.focus({ preventScroll: true });
+        focusRows();
         this.#select(urn);
       },
-      addAlias:
-        this.editable && rename ? () => announce(this, "stackstep-alias", { urn, ...rename, change }) : undefined,
+      addAlias: this.editable && rename ? addAlias : undefined,
     });
   }
 }

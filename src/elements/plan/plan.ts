@@ -3,16 +3,18 @@ import { addTo } from "../../graph/order.ts";
 import type { ResourceChange } from "../../model/changes.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import { explainer } from "../../plan/explain.ts";
-import { type Group, groupOf, shortName } from "../wording.ts";
+import { type Group, groupOf, withoutUrns } from "../wording.ts";
 
 export type Plan = Readonly<ReturnType<typeof indexPlan>>;
 
-/** A message is shown beside its resource's name, where the URN in its text would only push the rest out of sight. */
+/** A message is shown beside its resource's name. */
 function withoutUrn(diagnostic: Diagnostic): Diagnostic {
-  const { urn, message } = diagnostic;
-  if (!urn || !message.includes(urn)) return diagnostic;
-  const text = message.startsWith(`${urn}: `) ? message.slice(urn.length + 2) : message;
-  return { ...diagnostic, message: text.replaceAll(urn, () => shortName(urn)) };
+  const { urn, message, code } = diagnostic;
+  if (!code && !(urn && message.includes(urn))) return diagnostic;
+  return {
+    ...diagnostic,
+    message: withoutUrns(message.startsWith(`${urn}: `) ? message.replace(`${urn}: `, "") : message),
+  };
 }
 
 export function indexPlan(

@@ -2,14 +2,15 @@
 import { html, nothing } from "lit";
 import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
 import type { Diagnostic } from "../../model/source.ts";
-import { STACK_TYPE } from "../../model/urn.ts";
-import type { Value } from "../../model/values.ts";
+import { isUrn, parseUrn } from "../../model/urn.ts";
+import { deepEqual, mapChildren, type Value } from "../../model/values.ts";
 import { replacingFirst } from "../diff/diff-element.ts";
 import { isHidden, SIGNS } from "../diff/sides.ts";
 import { valuePieces } from "../diff/value-text.ts";
 import { icon } from "../icons.ts";
 import { prose, showPieces } from "../markup.ts";
 import { groupOf, labelOf, plural, shortName, signOf } from "../wording.ts";
+import { messageText } from "./messages.ts";
 import type { Plan } from "./plan.ts";
 import type { Row } from "./tree.ts";
 
@@ -18,11 +19,12 @@ export const HEADING_HEIGHT = 2.4;
 export const LINE_HEIGHT = 1.6;
 const MOST_DIFF_LINES = 4;
 const DEEPEST_INDENT = 8;
+const NAME_END = 10;
 
-function diffLines({ op, type, diff }: ResourceChange): number {
-  const listed = op === "update" || op === "replace" || type === STACK_TYPE;
-  return listed ? Math.min(diff.length, MOST_DIFF_LINES) : 0;
-}
+/** A create or a delete has every property in its diff, which would say nothing. */
+const listedIn = ({ op, diff, stateDiff = [] }: ResourceChange) =>
+  op === "update" || op === "replace" ? diff : stateDiff;
+const diffLines = (change: ResourceChange) => Math.min(listedIn(change).length, MOST_DIFF_LINES);
 
 type Note = "status" | "problem" | "rename" | "reason" | "ignored";
 
@@ -60,7 +62,7 @@ export function rowView(row: Row, { index, top, selected }: RowPlace, plan: Plan
     <div class="heading">
       <span class="twisty">${expanded === undefined ? nothing : icon("chevron")}</span>
       <span class="glyph" aria-hidden="true">${signOf(group)}</span>
-      <span class="name" title=${change.name}>${change.name}</span>
+      <span class="name" title=${change.name}>${nameView(change.name)}</span>
       ${change.protect ? icon("lock", "protected") : nothing}
       <span class="type" title=${change.type}>${change.type}</span>
       ${change.reason?.guessed ? html`<span class="tag" title="The simulation does not know what replaces this">a guess</span>` : nothing}
@@ -68,6 +70,13 @@ export function rowView(row: Row, { index, top, selected }: RowPlace, plan: Plan
     </div>
     ${summary(change)}${noteView(change, plan)}
   </div>`;
+}
+
+/** Long names tend to differ at their ends, so one is cut in its middle. */
+function nameView(name: string) {
+  const letters = [...name];
+  if (letters.length <= 2 * NAME_END) return name;
+  return html`<span class="clip">${letters.slice(0, -NAME_END).join("")}</span><span>${letters.slice(-NAME_END).join("")}</span>`;
 }
 
 export function stepTag(change: ResourceChange, ended: boolean) {
@@ -81,14 +90,27 @@ export function stepTag(change: ResourceChange, ended: boolean) {
 function summary(change: ResourceChange) {
   const lines = diffLines(change);
   if (lines === 0) return nothing;
-  const listed = change.diff.length > lines ? lines - 1 : lines;
-  const rest = change.diff.length - listed;
-  return html`${replacingFirst(change.diff).slice(0, listed).map(diffLine)}
+  const diff = listedIn(change);
+  const listed = diff.length > lines ? lines - 1 : lines;
+  const rest = diff.length - listed;
+  return html`${replacingFirst(diff).slice(0, listed).map(diffLine)}
     ${rest > 0 ? html`<div class="line muted"><span>and ${plural(rest, "more property", "more properties")}</span></div>` : nothing}`;
 }
 
+/** A row has no room for an option's URNs. One that moves keeps its name, and then its parents' types tell. */
+function withShortNames(change: PropertyChange): PropertyChange {
+  if (!change.path.startsWith("(")) return change;
+  const shortened = (short: (urn: string) => string) => {
+    const each = (value: Value): Value =>
+      typeof value === "string" && isUrn(value) ? short(value) : mapChildren(value, each);
+    return { ...change, before: each(change.before ?? null), after: each(change.after ?? null) };
+  };
+  const named = shortened(shortName);
+  return deepEqual(named.before, named.after) ? shortened((urn) => parseUrn(urn).qualifiedType) : named;
+}
+
 function diffLine(change: PropertyChange) {
-  const { before, after } = change;
+  const { before, after } = withShortNames(change);
   const brief = (value: Value | undefined) =>
     value === undefined ? nothing : showPieces(valuePieces(value, 36, false).pieces);
   const arrow = before !== undefined && after !== undefined ? " → " : "";
@@ -106,8 +128,9 @@ function noteView(change: ResourceChange, plan: Plan) {
     case "status":
       return line(plan.statusOf(change.urn)?.slice(0, 300));
     case "problem": {
-      const { severity, message } = plan.problemOf(change.urn) as Diagnostic;
-      return html`<div class="line problem ${severity}">${icon("alert", severity)}<span class="clip">${message.slice(0, 300)}</span></div>`;
+      const problem = plan.problemOf(change.urn) as Diagnostic;
+      const { severity } = problem;
+      return html`<div class="line problem ${severity}">${icon("alert", severity)}<span class="clip">${messageText(problem, 300)}</span></div>`;
     }
     case "rename":
       return line(html`Looks like a rename or move of <code>${shortName(change.rename?.from ?? "")}</code>`);

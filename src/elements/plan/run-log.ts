@@ -1,14 +1,19 @@
 // What the plan view makes of a run's events, as they arrive.
 import { createChangeLog } from "../../events/changes.ts";
-import { propertyChangesOfStep } from "../../events/property-changes.ts";
-import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
+import type { ResourceChange } from "../../model/changes.ts";
 import type { EngineEvent } from "../../model/events.ts";
 import type { Diagnostic } from "../../model/source.ts";
 import { STACK_TYPE } from "../../model/urn.ts";
+import { groupOf } from "../wording.ts";
+
+/** A host may push to one array and set it again. */
+export const EVENTS_PROPERTY = {
+  attribute: false,
+  hasChanged: (next: unknown, old: unknown) => next !== old || next !== undefined,
+};
 
 export class RunLog {
   #changes = createChangeLog();
-  #outputs: readonly PropertyChange[] = [];
   #root = "";
   #closed = false;
   #taken = 0;
@@ -35,15 +40,13 @@ export class RunLog {
     for (const change of this.#changes.changes()) {
       // A delete comes with no place in the program, and a row that is being replaced should not move.
       const source = change.source ?? merged.get(change.urn)?.source;
-      if (change.type === STACK_TYPE) merged.set(change.urn, { ...change, diff: this.#outputs });
-      else merged.set(change.urn, source === change.source ? change : { ...change, source });
+      merged.set(change.urn, source === change.source ? change : { ...change, source });
     }
     return [...merged.values()];
   }
 
   #restart(): void {
     this.#changes = createChangeLog();
-    this.#outputs = [];
     this.#closed = false;
     this.messages = [];
     this.statuses.clear();
@@ -69,16 +72,11 @@ export class RunLog {
     this.#followStatus(event);
     const message = messageOf(event);
     if (message?.message.trim()) this.messages.push(message);
-    if (event.kind !== "resource-outputs" || event.step.type !== STACK_TYPE || !event.step.new) return;
-    // The stack's row shows its outputs, as it has no inputs.
-    const { step } = event;
-    const asInputs = (state: typeof step.old) => state && { ...state, inputs: state.outputs };
-    this.#outputs = propertyChangesOfStep({ ...step, op: "update", old: asInputs(step.old), new: asInputs(step.new) });
   }
 }
 
 const unreached = (change: ResourceChange): ResourceChange =>
-  change.status === "planned" && change.op !== "same" ? { ...change, status: "skipped" } : change;
+  change.status === "planned" && groupOf(change) !== "same" ? { ...change, status: "skipped" } : change;
 
 function messageOf(event: EngineEvent): Diagnostic | undefined {
   switch (event.kind) {

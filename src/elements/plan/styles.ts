@@ -39,6 +39,7 @@ export const planStyles = css`
   [aria-expanded="true"] .icon-chevron { rotate: 90deg; }
   .name { font-weight: 600; }
   .heading .name, .type, .clip { min-width: 0; overflow: hidden; text-overflow: ellipsis; }
+  .heading .name:has(.clip) { display: flex; align-items: baseline; white-space: pre; }
   .clip { padding-block: 2px; }
   .type { flex: 1 1 0; color: var(--_muted); font-size: 0.88em; }
   .row.same .name, .row.skipped .name { font-weight: 400; }

@@ -29,7 +29,8 @@ export function matcher({ search, groups, unchanged }: Filter): (change: Resourc
     const group = groupOf(change);
     if (groups.size > 0 && !groups.has(group)) return false;
     if (words.length === 0) return unchanged || groups.size > 0 || group !== "same";
-    const text = `${change.name} ${change.type} ${change.diff.map(({ path }) => path).join(" ")}`.toLowerCase();
+    const paths = [...change.diff, ...(change.stateDiff ?? [])].map(({ path }) => path);
+    const text = `${change.name} ${change.type} ${paths.join(" ")}`.toLowerCase();
     return words.every((word) => text.includes(word) || change.urn.toLowerCase() === word);
   };
 }

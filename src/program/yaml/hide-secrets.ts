@@ -50,8 +50,14 @@ function findSecrets(root: Node): { secrets: Node[]; declared: Map<string, Node[
   return { secrets, declared };
 }
 
-/** Throws if the program does not parse, since its secrets cannot then be found. Comments are left as they are. */
-export function hideSecrets(yaml: string): { yaml: string; hidden: number } {
+/**
+ * Throws if the program does not parse, since its secrets cannot then be found. Comments are left as they are.
+ * `placeholderFor` chooses what stands for each secret, where they should not all look alike.
+ */
+export function hideSecrets(
+  yaml: string,
+  placeholderFor = (secret: string | number): string | number => (typeof secret === "number" ? 0 : SECRET_PLACEHOLDER),
+): { yaml: string; hidden: number } {
   const text = programText(yaml);
   const problems = new Report().file(text);
   const { root, faults } = parseSyntax(text);
@@ -72,17 +78,18 @@ export function hideSecrets(yaml: string): { yaml: string; hidden: number } {
       if (!isPath && !(isInvoke && /^(function|return|options)$/.test(key.text))) pending.add(value);
     }
     if (node.kind !== "scalar") continue;
-    if (typeof node.value === "number" && node.value !== 0) replacements.set(node, "0");
+    if (typeof node.value === "number" && node.value !== 0)
+      replacements.set(node, JSON.stringify(placeholderFor(node.value)));
     if (typeof node.value !== "string" || node.value === "") continue;
     const parts = readInterpolation(node, text, problems);
     const pieces = parts.map((part) => {
-      if (typeof part === "string") return SECRET_PLACEHOLDER;
+      if (typeof part === "string") return placeholderFor(part);
       const sources = declared.get(part.name.replace(/.*:/, ""));
       for (const source of sources ?? []) pending.add(source);
       const written = text.slice(part.start, part.end);
       // What looks like a reference to nothing may be part of a password.
       const isBound = sources || part.name === "pulumi" || part.name.includes(":") || part.path.length > 0;
-      return isBound && /^\$\{[^}]*\}$/.test(written) ? written : SECRET_PLACEHOLDER;
+      return isBound && /^\$\{[^}]*\}$/.test(written) ? written : placeholderFor(written);
     });
     if (pieces.join("") !== node.value) replacements.set(node, JSON.stringify(pieces.join("")));
   }

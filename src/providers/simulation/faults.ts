@@ -18,15 +18,16 @@ function matches({ method: wanted, resource }: Fault, method: Method, target: st
   return resource === nameOf(target) || tokenKey(resource) === tokenKey(typeOf(target));
 }
 
-function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+/** Any of the signals ends it early. */
+function sleep(milliseconds: number, signals: readonly AbortSignal[]): Promise<void> {
   return new Promise((resolve) => {
     const wake = () => {
       clearTimeout(timer);
-      signal.removeEventListener("abort", wake);
+      for (const signal of signals) signal.removeEventListener("abort", wake);
       resolve();
     };
-    const timer = setTimeout(wake, signal.aborted ? 0 : milliseconds);
-    signal.addEventListener("abort", wake);
+    const timer = setTimeout(wake, signals.some(({ aborted }) => aborted) ? 0 : milliseconds);
+    for (const signal of signals) signal.addEventListener("abort", wake);
   });
 }
 
@@ -57,18 +58,26 @@ export function faultInjector(world: World, preview: boolean, endDelays: AbortSi
     if (!faults?.length) return call();
     const hit = await take(method, target, faults);
     const delay = Math.max(0, ...hit.map((fault) => fault.delayMs ?? 0));
-    if (delay > 0) await sleep(delay, endDelays);
-    const fail = hit.find((fault) => fault.fail)?.fail;
-    if (fail === undefined) return call();
-    if (fail === "unhealthy" && (method === "create" || method === "update")) {
-      throw new InitFailedError((await call()) as CloudObject, [
-        "The object did not become healthy (a simulated fault)",
-      ]);
-    }
-    if (fail === "lost" && isChanging(method)) {
-      await call();
-      throw new StackstepError("outcome-unknown", `The answer to the ${method} call was lost (a simulated fault)`);
-    }
-    throw new StackstepError("provider-failed", `The cloud refused the ${method} call (a simulated fault)`);
+    const hurry = new AbortController();
+    const wait = delay > 0 ? sleep(delay, [endDelays, hurry.signal]) : Promise.resolve();
+    const answer = wait.then(() => failing(hit.find((fault) => fault.fail)?.fail, method, call));
+    const land = () => {
+      hurry.abort();
+      return answer.catch(() => {});
+    };
+    world.underWay.add(land);
+    return answer.finally(() => world.underWay.delete(land));
   };
+}
+
+async function failing<T>(fail: Fault["fail"], method: Method, call: () => T | Promise<T>): Promise<T> {
+  if (fail === undefined) return call();
+  if (fail === "unhealthy" && (method === "create" || method === "update")) {
+    throw new InitFailedError((await call()) as CloudObject, ["The object did not become healthy (a simulated fault)"]);
+  }
+  if (fail === "lost" && isChanging(method)) {
+    await call();
+    throw new StackstepError("outcome-unknown", `The answer to the ${method} call was lost (a simulated fault)`);
+  }
+  throw new StackstepError("provider-failed", `The cloud refused the ${method} call (a simulated fault)`);
 }

@@ -22,6 +22,8 @@ export interface Simulation {
   readonly host: ProviderHost;
   readonly cloud: SimulatedCloud;
   readonly packages: Packages;
+  /** Lands the calls that are being delayed, so that none can change the cloud after a recovery has looked at it. */
+  finishCalls(): Promise<unknown>;
   /** Lets a program made by `defineProgram` read outputs that no schema describes, and warns it. */
   withStandIns(program: Program, placeholders?: boolean): Program;
 }
@@ -68,6 +70,7 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     },
     cloud: simulatedCloud(world, packages),
     packages,
+    finishCalls: () => Promise.all(Array.from(world.underWay, (land) => land())),
     withStandIns:
       (program, placeholders = false) =>
       (monitor, run, signal) =>

@@ -35,6 +35,8 @@ export interface World {
   remove(object: Pick<StoredObject, "id" | "type" | "assumed">): Promise<void>;
   /** IDs that a state has shown and no object here has. They are never given out. Not stored. */
   readonly elsewhere: Set<string>;
+  /** For each call that a fault holds up: ends its delay, and resolves once it has landed. */
+  readonly underWay: Set<() => Promise<unknown>>;
   settings(): SimulationSettings;
   saveSettings(settings: SimulationSettings): Promise<void>;
 }
@@ -115,6 +117,7 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
       return records.set(keyOf(object), { gone: removals + 1 });
     },
     elsewhere: new Set(),
+    underWay: new Set(),
     settings: () => records.get(SETTINGS) ?? {},
     saveSettings: (settings) => records.set(SETTINGS, settings as Properties),
   };

@@ -4,9 +4,8 @@ import type { UpdateKind } from "../../api/stack.ts";
 import { KeptForLater, labelOf } from "../../backend/errors.ts";
 import type { StoredState, Update } from "../../backend/port.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
-import { outputsOf, type Snapshot } from "../../model/resource.ts";
 import type { ImportSpec, RunResult, UpdatePlan } from "../../model/run.ts";
-import { blind, deepEqual } from "../../model/values.ts";
+import { deepEqual } from "../../model/values.ts";
 import { type Selection, stateOf } from "../workspace.ts";
 import { asWriter, mirror, type Writer } from "../writing.ts";
 import { deploy, type Pass, type Task, yamlOf } from "./deploy.ts";
@@ -28,17 +27,16 @@ const KINDS: Record<Task["kind"], UpdateKind> = {
 const MIRROR_SHARE = 1 / 4;
 const STATE_IS_SAFE = "The engine's own copy of the state is safe";
 
-const changesNothing = ({ changes, counts, outputs }: RunResult, before: Snapshot) =>
-  changes.every(({ op }) => op === "same" || op === "read" || op === "refresh") &&
-  Object.entries(counts).every(([op, count]) => op === "same" || !count) &&
-  deepEqual(blind(outputs), blind(outputsOf(before)));
+const changesNothing = ({ changes, counts }: RunResult) =>
+  changes.every(({ op, stateDiff }) => !stateDiff && (op === "same" || op === "read" || op === "refresh")) &&
+  Object.entries(counts).every(([op, count]) => op === "same" || !count);
 
 /** Resolves to the plan that the host approved. */
 async function approvedPlan(selection: Selection, pass: Pass, options: ChangeOptions): Promise<UpdatePlan | undefined> {
   const { stopper } = pass.cancel;
   const preview = await stopper.race(deploy(selection, pass));
   const shown = succeeded(await shownResult(selection, preview, options), pass.cancel);
-  const needless = options.approveChangesOnly && changesNothing(preview, pass.snapshot);
+  const needless = options.approveChangesOnly && changesNothing(preview);
   if (!needless && !(await stopper.race(options.approve?.(shown))))
     throw new StackstepError("declined", "The plan was not approved, so none of it was carried out");
   return preview.plan && (await import("../../plan/saved-plan.ts")).asUpperBound(preview.plan);

@@ -1,7 +1,8 @@
 // The difference between two states, in the form of a plan.
 import { propertyChangesBetween } from "../../events/property-changes.ts";
 import { dependenciesOf } from "../../events/resource-change.ts";
-import type { PropertyChange, ResourceChange } from "../../model/changes.ts";
+import { optionChanges } from "../../events/state-changes.ts";
+import type { ResourceChange } from "../../model/changes.ts";
 import type { ResourceState, Snapshot } from "../../model/resource.ts";
 import { isDefaultProvider, isUrn, nameOf, providerUrnOf } from "../../model/urn.ts";
 import { redactStates } from "../../secrets/redactor.ts";
@@ -16,20 +17,10 @@ function byUrn({ resources }: Snapshot): Map<string, ResourceState> {
   return found;
 }
 
-function optionChanges(before: ResourceState, after: ResourceState): PropertyChange[] {
-  return OPTIONS.filter((option) => !before[option] !== !after[option]).map((option) => ({
-    path: `(${option})`,
-    kind: "update",
-    replaces: false,
-    before: Boolean(before[option]),
-    after: Boolean(after[option]),
-  }));
-}
-
 function changeOf(before: ResourceState | undefined, after: ResourceState | undefined): ResourceChange {
   const state = (after ?? before) as ResourceState;
   const diff = propertyChangesBetween(before, after, redactStates(before, after));
-  if (before && after) diff.push(...optionChanges(before, after));
+  if (before && after) diff.push(...optionChanges(before, after, OPTIONS));
   const replaced = before?.id !== after?.id;
   const op = !before ? "create" : !after ? "delete" : replaced ? "replace" : diff.length > 0 ? "update" : "same";
   return {

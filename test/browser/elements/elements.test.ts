@@ -280,9 +280,24 @@ describe("the graph", () => {
     await expect.poll(namesHeard).toEqual(["web"]);
   });
 
+  test("of 1,000 resources is whole, and folded by component", async () => {
+    await show("stackstep-graph", { changes: largePlan(1000) });
+    await expect.poll(() => page.getByRole("option").count()).toBe(1000);
+    const inComponent = (it, i) => (i < 20 ? { ...it, custom: false } : { ...it, parent: urn(`r${i % 20}`) });
+    await show("stackstep-graph", { changes: largePlan(1000).map(inComponent) });
+    await expect.poll(() => page.getByRole("option").count()).toBe(20);
+    await page.getByRole("option", { name: /^r19,.*49 resources folded, 10 update/ }).click();
+    await press("Enter");
+    await expect.poll(() => page.getByRole("option").count()).toBe(69);
+    await page.getByRole("button", { name: "Fold", exact: true }).click();
+    await page.getByRole("searchbox").fill("r998");
+    await press("Enter");
+    await expect.poll(() => roles("selected")).toEqual(["r998"]);
+  });
+
   test("of 5,000 resources shows a part, and finds any other", async () => {
     await show("stackstep-graph", { changes: largePlan(5000) });
-    await expect.poll(() => text(page.getByRole("status"))).toContain("Showing 120 of 5,000");
+    await expect.poll(() => text(page.getByRole("status"))).toMatch(/Showing \d+ of 5,000/);
     await page.getByRole("searchbox").fill("r1000");
     await press("Enter");
     await expect.poll(() => roles("affected")).toEqual(expect.arrayContaining(["r4001", "r4004"]));

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
@@ -176,19 +176,56 @@ test("a resource is targeted from the plan, at a phone's width", async () => {
   await expectAccessible(page);
 });
 
-const NAMES = readdirSync(join(repository, "playground/lessons")).map((file) => file.replace(/^\d+-|\.yaml$/g, ""));
+test("a wrong answer is explained, and a lost task offers a reset", async () => {
+  await open("secrets");
+  await edit("token: pay-4242-example", "token: ${db.password}");
+  await button("Deploy").click();
+  await app.sees("It still needs it to take payments.");
+  await open("targets");
+  await row("db").waitFor();
+  await button("Deploy").click();
+  await app.sees("This task can no longer be finished.");
+  await button("Reset the lesson").click();
+  await row("web").click();
+  await button("Target").click();
+  await button("Deploy").click();
+  await passes();
+  await page.reload();
+  await pane("Lesson").getByText("Done", { exact: true }).waitFor();
+});
 
-test.each(NAMES)("lesson %s opens at its own address undone, and its solution plays", async (name) => {
-  await open(name);
-  // A lesson that asks for a prediction holds its plan back.
-  await page.locator(".guess select").or(page.locator("stackstep-plan")).first().waitFor();
-  const guesses = await page.locator(".guess select").all();
-  for (const guess of guesses) await guess.selectOption("same");
-  if (guesses.length > 0) await button("Show the plan").click();
-  await page.locator(".task .unmet").first().waitFor();
-  await page.getByText("Solution", { exact: true }).click();
-  await button("Reset and play it").click();
-  await passes("That is the solution.");
+test("while looking back, every view shows that moment, and nothing can run", async () => {
+  await open("failure");
+  await button("Deploy").click();
+  await ends("The run failed");
+  await page.getByRole("button", { name: /^Remove: Create of web/ }).click();
+  await edit("name: www", "name: shop");
+  await page.getByRole("slider").press("Home");
+  await expect.poll(app.text).toContain("name: www");
+  await page.getByRole("button", { name: /^Remove: Create of web/, disabled: true }).waitFor();
+  await page.getByRole("button", { name: "Deploy", disabled: true }).waitFor();
+  await app.tab("Plan");
+  await row("net").getByText("create", { exact: true }).waitFor();
+  await app.tab("Graph");
+  await page.getByRole("option", { name: /^net,.*, create$/ }).waitFor();
+  await page.getByRole("slider").press("End");
+  await page.getByRole("option", { name: /^net,.*unchanged/ }).waitFor();
+});
+
+test("the drill asks for a plan, gives the engine's reasons, and goes on", async () => {
+  await page.goto(`${site.url}#/learn`);
+  await page.getByRole("link", { name: "Start the drill" }).click();
+  await page.locator("work-bench").waitFor();
+  const [address, program] = [page.url(), await app.text()];
+  await page.reload();
+  await expect.poll(app.text).toBe(program);
+  for (const guess of await page.locator(".guess select").all()) await guess.selectOption("same");
+  await button("Show the plan").click();
+  await page.locator(".verdicts small").first().waitFor();
+  await expectAccessible(page);
+  await page.getByRole("link", { name: "Next stack" }).click();
+  await button("Show the plan").waitFor();
+  expect(page.url()).not.toBe(address);
 });
 
 describe("a teacher's lesson", () => {
@@ -211,6 +248,18 @@ describe("a teacher's lesson", () => {
     await frame.getByText("Solution", { exact: true }).click();
     await frame.getByRole("button", { name: "Reset and play it" }).click();
     await frame.getByText("That is the solution.").waitFor();
+  });
+
+  test("is checked as it opens, and is listed once it is done", async () => {
+    await openFile(OWN.replace("replace: large", "replace: medium"));
+    await page.getByText(/line 18: check\[0\]: it does not hold after the solution/).waitFor();
+    await edit("small", "large");
+    await button("Deploy").click();
+    await passes();
+    await page.getByRole("link", { name: "All lessons" }).click();
+    await page.reload();
+    await page.getByRole("link", { name: /Resize a server\s+Done/ }).click();
+    await pane("Lesson").getByText("Done", { exact: true }).waitFor();
   });
 
   test("on another site is fetched only when the learner says so", async () => {

@@ -47,6 +47,34 @@ export function drive(page: Page) {
     },
     sees: (text: string | RegExp) => page.getByText(text).first().waitFor(),
 
+    /** The editor's text. */
+    text: () =>
+      page
+        .locator("program-editor")
+        .first()
+        .evaluate((it) => it.value),
+
+    /** The text of what has the focus, inside shadow roots too, or `undefined` if nothing has. */
+    focused: () =>
+      page.evaluate(() => {
+        let focused = document.activeElement;
+        while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+        return focused === document.body ? undefined : (focused.ariaLabel ?? focused.textContent.trim());
+      }),
+
+    async setConfig(key: string, value: string, secret = false) {
+      await app.tab("Config");
+      await button("Add a value…").click();
+      await app.answer("Save", { Key: key, Value: value, Secret: secret });
+      await dialog.waitFor({ state: "detached" });
+    },
+
+    async addRule(type: string, property: string, test: string, value: string) {
+      await app.tab("Policies");
+      await button("Add a rule…").click();
+      await app.answer("Add", { "Resource type": type, Property: property, Test: { choose: test }, Value: value });
+    },
+
     async type(program: string) {
       await editor.click();
       await page.keyboard.press("ControlOrMeta+a");
@@ -109,6 +137,17 @@ export function drive(page: Page) {
 
 export type App = ReturnType<typeof drive>;
 
+/** How long a call that "is slow" takes. */
+export const SLOW_MS = 2000;
+
+export async function addFault(app: App, method: string, effect: string, resource = "", times = "1") {
+  await app.tab("Cloud");
+  await app.button("Add a fault…").click();
+  const choices = { Call: { choose: method }, "What happens": { choose: effect }, "How often": { choose: times } };
+  await app.answer("Add", { ...choices, Resource: resource });
+  await app.page.getByRole("list", { name: "Faults" }).waitFor();
+}
+
 export const EXAMPLE_PLAN = "1 to create, 1 to update, 2 to replace, 1 to delete";
 
 /** One browser and one site for a test file, and a profile of its own for each visit. No page may throw. */
@@ -141,6 +180,14 @@ export function setUpPlayground(launch: () => Promise<Browser> = launchChromium)
   return {
     open,
     site: () => site,
+    /** A first visit, and then a stack of the program `yaml`, deployed. */
+    async deployed(project: string, yaml: string, options: BrowserContextOptions = {}) {
+      const app = await open("", options);
+      await app.plans(EXAMPLE_PLAN);
+      await app.start(project, yaml);
+      await app.run("Deploy", "Deployed:");
+      return app;
+    },
     async visit(options: BrowserContextOptions = {}) {
       const app = await open("", options);
       await app.plans(EXAMPLE_PLAN);

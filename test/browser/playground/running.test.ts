@@ -1,19 +1,8 @@
 import { expect, test } from "vitest";
 import { holdSlowCalls } from "../support/timers.ts";
-import { type App, EXAMPLE_PLAN, setUpPlayground, site } from "./driver.ts";
+import { type App, addFault, EXAMPLE_PLAN, SLOW_MS, setUpPlayground, site } from "./driver.ts";
 
 const { visit, open } = setUpPlayground();
-
-/** How long a call that "is slow" takes. */
-const SLOW_MS = 2000;
-
-async function addFault(app: App, method: string, effect: string, resource = "", times = "1") {
-  await app.tab("Cloud");
-  await app.button("Add a fault…").click();
-  const choices = { Call: { choose: method }, "What happens": { choose: effect }, "How often": { choose: times } };
-  await app.answer("Add", { ...choices, Resource: resource });
-  await app.page.getByRole("list", { name: "Faults" }).waitFor();
-}
 
 async function started() {
   const app = await visit();

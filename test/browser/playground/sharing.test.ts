@@ -99,15 +99,18 @@ test("a downloaded project opens in another browser, with its passphrase", async
   const author = await deployedVault();
   await author.button("Download").click();
   await author.answer("Download");
+  await author.answer("Continue", { "New passphrase": "open sesame", "Once more": "open seesame" });
+  await author.sees("The two passphrases differ.");
   const download = author.page.waitForEvent("download");
-  await author.answer("Continue", { Passphrase: "open sesame" });
-  const zip = unzipSync(readFileSync(await (await download).path()));
+  await author.answer("Continue", { "Once more": "open sesame" });
+  const zipped = readFileSync(await (await download).path());
+  const zip = unzipSync(zipped);
   expect(Object.keys(zip).sort()).toEqual(["vault/Pulumi.dev.yaml", "vault/Pulumi.yaml", "vault/dev.state.json"]);
   expect(strFromU8(zip["vault/Pulumi.yaml"])).toBe(VAULT);
   expect(strFromU8(zip["vault/dev.state.json"])).not.toContain("correct-horse");
 
   const reader = await visit();
-  await reader.drop({ "dev.state.json": zip["vault/dev.state.json"], "Pulumi.yaml": zip["vault/Pulumi.yaml"] });
+  await reader.drop({ "vault-dev.zip": zipped });
   await reader.answer("Continue", { Passphrase: "wrong" });
   await reader.dialog
     .getByRole("alert")

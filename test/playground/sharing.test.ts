@@ -1,0 +1,109 @@
+// A link hides every secret, and opens with the plan of the stack that it was made from.
+import { createEngine } from "stackstep/engine";
+import { expect, onTestFinished, test } from "vitest";
+import { programOf } from "../../playground/scene/draft.ts";
+import { loadScene } from "../../playground/scene/scene.ts";
+import { planDifference, sceneToShare } from "../../playground/scene/sharing.ts";
+import { Session } from "../../playground/session/session.ts";
+
+async function newEngine() {
+  const engine = await createEngine({ storage: "memory" });
+  onTestFinished(() => engine.close());
+  return engine;
+}
+
+const stepsOf = ({ changes }) =>
+  Object.fromEntries(
+    changes.filter(({ op, stateDiff }) => op !== "same" || stateDiff).map(({ name, op }) => [name, op]),
+  );
+
+/** Deploys each version but the last, which is the editor's. A version is a draft with its config. */
+async function share(...versions) {
+  const engine = await newEngine();
+  const stack = await engine.createStack({ project: "shop", stack: "dev", mode: "simulated" });
+  for (const version of versions) {
+    for (const [key, value] of Object.entries(version.config ?? {})) await stack.setConfig(key, value);
+    for (const [key, value] of Object.entries(version.secrets ?? {}))
+      await stack.setConfig(key, value, { secret: true });
+    if (version !== versions.at(-1)) await stack.up({ program: programOf(version) });
+  }
+  const session = await Session.open(engine, stack, versions.at(-1), { practice: true });
+  const tools = { scratch: await newEngine(), literalsOf: async () => undefined };
+  const { scene } = await sceneToShare(session, tools);
+  const copy = await loadScene(await newEngine(), scene);
+  const steps = stepsOf(await copy.preview({ program: programOf(scene) }));
+  const difference = (changes = {}) => planDifference(session, tools, { ...scene, ...changes });
+  expect(await difference()).toBeUndefined();
+  const text = JSON.stringify([scene, Object.values(scene.files ?? {}).map(atob)]);
+  return { scene, text, steps, difference };
+}
+
+const server = (env, top = "") => ({
+  yaml: `name: shop\nruntime: yaml\n${top}\nresources:\n  web:\n    type: demo:Server\n    properties:\n      env: ${env}\n`,
+});
+
+test.each([
+  ["a named value", (key) => server(`{ API_KEY: ${key} }`)],
+  ["a marked value", (key) => server(`{ A: { fn::secret: ${key} } }`)],
+  ["a part of a value", (key) => server('{ A: "Bearer ${apiKey}" }', `variables: { apiKey: ${key} }`)],
+  ["a URL's password", (key) => server(`{ A: "https://ada:${key}@example.com/" }`)],
+  ["a value in base64", (key) => server('{ A: { fn::toBase64: "${apiKey}" } }', `variables: { apiKey: ${key} }`)],
+  ["plain config", (apiKey) => ({ ...server('{ A: "k=${apiKey}" }', "config: { apiKey: {} }"), config: { apiKey } })],
+  [
+    "secret config in a URL",
+    (word) => ({ ...server('{ A: "postgres://ada:${word}@db/shop" }', "config: { word: {} }"), secrets: { word } }),
+  ],
+])("%s is hidden, old and new, and is a change only if it changed", async (_kind, version) => {
+  for (const [old, next] of [
+    ["hush-old-value", "hush-new-value"],
+    ["hush1", "hush2"],
+  ]) {
+    const [changed, same] = [await share(version(old), version(next)), await share(version(old), version(old))];
+    expect([changed.steps, same.steps]).toEqual([{ web: "update" }, {}]);
+    expect(changed.text + same.text).not.toMatch(/hush|aHVza/);
+  }
+});
+
+test("a secret that the program has dropped is hidden where the state still has it", async () => {
+  const { text, steps } = await share(
+    server('{ A: "Bearer ${token}" }', "variables: { token: hush-dropped }"),
+    server("{}"),
+  );
+  expect([steps, /hush/.test(text)]).toEqual([{ web: "update" }, false]);
+});
+
+test("a secret number stays a number, and another one another", async () => {
+  const version = (pin) => ({
+    yaml: "name: shop\nconfig: { pin: { type: integer } }\nresources:\n  lb: { type: demo:LoadBalancer, properties: { port: '${pin}' } }",
+    secrets: { pin },
+  });
+  const { text, steps } = await share(version("48151"), version("62342"));
+  expect([steps, /48151|62342/.test(text)]).toEqual([{ lb: "update" }, false]);
+});
+
+test("no secret survives, wherever it was written, and the shared scene plans no change", async () => {
+  const user = (name: string, password: string) =>
+    `  ${name}:\n    type: demo:DatabaseUser\n    properties:\n      databaseId: \${db.id}\n      password: ${password}\n`;
+  const yaml = [
+    "name: shop\nruntime: yaml\nconfig:\n  token: { type: string, secret: true }\n",
+    "outputs: { url: '${db.connectionString}?user=${marked.password}' }\nresources:\n",
+    "  db:\n    type: demo:Database\n    properties: { password: 'hush-in-flow' } # a comment\n",
+    user("marked", "{ fn::secret: hush-marked }"),
+    user("block", "|\n        hush-in-\n        a-block"),
+    user("configured", "${token}"),
+    "  api:\n    type: acme:web:Api\n    properties:\n      apiKey: hush-by-name\n      header: Bearer hush-by-name\n",
+    user("filed", "{ fn::secret: { fn::readFile: key.pem } }"),
+  ].join("");
+  // Only the program says that this config is a secret.
+  const files = { "key.pem": btoa("hush-in-a-file"), "open.txt": btoa("welcome") };
+  const version = { yaml, files, config: { token: "hush-configured" } };
+  const { scene, text, steps, difference } = await share(version, { ...version });
+  expect(text).not.toMatch(/hush|a-block/);
+  expect([steps, scene.yaml.includes("# a comment"), scene.files["open.txt"]]).toEqual([{}, true, files["open.txt"]]);
+  expect(await difference({ files: undefined })).toBe("It differs for `filed`.");
+});
+
+test("a scene that came in a link is shared again with its plan", async () => {
+  const version = (more) => server(`{ API_KEY: secret-placeholder, TOKEN: ${more} }`);
+  expect((await share(version("secret-placeholder-2"), version("hush-later"))).steps).toEqual({ web: "update" });
+});

@@ -1,0 +1,62 @@
+import { createEngine } from "stackstep/engine";
+import { expect, onTestFinished, test } from "vitest";
+import { readDraft, writeDraft } from "../../playground/session/drafts.ts";
+import { Session } from "../../playground/session/session.ts";
+
+const program = (...names) =>
+  `name: shop\nresources:\n${names.map((name) => `  ${name}: { type: demo:Bucket }\n`).join("")}`;
+
+/** Two tabs that are never told of each other, as if each slept through the other's work. */
+async function twoTabs() {
+  const engine = await createEngine({ storage: "memory" });
+  const stack = await engine.createStack({ project: "shop", stack: "dev", mode: "simulated" });
+  const draft = { yaml: program("a"), files: { "a.txt": "YQ==", "b.txt": "Yg==" } };
+  await writeDraft(engine, stack, draft);
+  const tabs = [await Session.open(engine, stack, draft), await Session.open(engine, stack, draft)];
+  onTestFinished(async () => {
+    await Promise.all(tabs.map((tab) => tab.close()));
+    await engine.close();
+  });
+  const edit = async (tab, change) => {
+    tab.edit(change);
+    await tab.keeper.idle;
+  };
+  return { tabs, edit, stack, stored: () => readDraft(engine, stack) };
+}
+
+test("edits of different parts are all kept", async () => {
+  const { tabs, edit, stored } = await twoTabs();
+  const policies = [{ type: "*", property: "name", test: "set", level: "advisory" }];
+  await edit(tabs[0], {
+    yaml: program("a", "b"),
+    policies,
+    files: { "a.txt": "YQ==", "c.txt": "Yw==" },
+    options: { parallel: 1 },
+  });
+  await edit(tabs[1], { files: { "a.txt": "QQ==", "b.txt": "Yg==" }, options: { refresh: true } });
+  await tabs[0].keeper.sync();
+  const files = { "a.txt": "QQ==", "c.txt": "Yw==" };
+  const whole = { yaml: program("a", "b"), policies, files, options: { parallel: 1, refresh: true } };
+  expect([await stored(), ...tabs.map(({ draft }) => draft)]).toEqual([whole, whole, whole]);
+});
+
+test.each([
+  ["mine", "c"],
+  ["theirs", "b"],
+])("two edits of one text wait for a choice, such as %s", async (choice, name) => {
+  const { tabs, edit, stored } = await twoTabs();
+  await edit(tabs[0], { yaml: program("b") });
+  await edit(tabs[1], { yaml: program("c"), options: { refresh: true } });
+  expect([tabs[1].keeper.conflict.parts, (await stored()).yaml]).toEqual([["Pulumi.yaml"], program("b")]);
+  expect((await tabs[1].start("deploy")).result.diagnostics).toMatchObject([{ code: "conflict" }]);
+  await tabs[1].keeper.settle(choice);
+  expect(await stored()).toMatchObject({ yaml: program(name), options: { refresh: true } });
+});
+
+test("a tab that slept does not deploy its old program", async () => {
+  const { tabs, edit, stack } = await twoTabs();
+  await edit(tabs[0], { yaml: program("a", "b") });
+  await tabs[0].start("deploy");
+  expect((await tabs[1].start("deploy")).result.diagnostics).toMatchObject([{ code: "conflict" }]);
+  expect([tabs[1].draft.yaml, (await stack.cloud.list()).length]).toEqual([program("a", "b"), 2]);
+});
