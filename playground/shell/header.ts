@@ -37,7 +37,7 @@ function stackTools(workspace: Workspace, session: Session) {
   const open = async () => openFiles(workspace, await pickFiles({ multiple: true }));
   return html`<div class="stack-tools line">
     <button class="stack-button" title="Stacks" @click=${() => attempt(() => showStacksDialog(workspace))}>
-      <span class="name" title=${stackName(stack)}><span>${stack.project}</span><span>/${stack.stack}</span></span>${workspace.team ? placeBadge(session.key) : nothing}${modeBadge(stack.mode)}${icon("down")}
+      <span class="name" title=${stackName(stack)}><bdi>${stackName(stack)}</bdi></span>${workspace.team ? placeBadge(session.key) : nothing}${modeBadge(stack.mode)}${icon("down")}
     </button>
     ${
       // A team's real stack uses the providers of the team's gateway.

@@ -64,7 +64,7 @@ export class LessonIndex extends LightElement {
       ${own.length > 0 ? html`<h2>Your teachers' lessons</h2><ul class="lesson-cards">${own.map(ownCard)}</ul>` : nothing}
       <h2>Practise</h2>
       <p class="muted">A new stack and a new edit each time. You predict the plan, and the engine gives its reasons.</p>
-      <div><a class="learn-go" href="#/learn/drill">Start the drill${icon("next")}</a></div>
+      <div><a class="learn-go" href="#/learn/drill">Open the drill${icon("next")}</a></div>
       <h2>Teach your own</h2>
       <p class="muted">A lesson is one YAML file. Open one to check it, try it, and get a link or an iframe for your class.</p>
       <div class="row">

@@ -214,7 +214,7 @@ test("while looking back, every view shows that moment, and nothing can run", as
 
 test("the drill asks for a plan, gives the engine's reasons, and goes on", async () => {
   await page.goto(`${site.url}#/learn`);
-  await page.getByRole("link", { name: "Start the drill" }).click();
+  await page.getByRole("link", { name: "Open the drill" }).click();
   await page.locator("work-bench").waitFor();
   const [address, program] = [page.url(), await app.text()];
   await page.reload();

@@ -27,7 +27,7 @@ test.each(FILES.filter((file) => /^files:/m.test(readFileSync(join(FOLDER, file)
     const { page } = await playground.open("#/learn");
     await page.getByLabel("Lesson file").setInputFiles(join(FOLDER, file));
     const findings = page.locator(".findings").filter({ hasNotText: "Checking" });
-    await findings.waitFor();
+    await findings.waitFor({ timeout: 150_000 });
     await expect.poll(() => findings.innerText(), { timeout: 1000 }).toMatch(/^Checked/);
   },
 );

@@ -47,7 +47,8 @@ test("messages have neither backticks nor URNs, and what they offer is there", a
 
 test("on a phone, neither a message nor the run bar covers a control", async () => {
   const app = await visit(PHONE);
-  await app.drop({ "bad.json": '{"deployment": ' });
+  await app.drop({ "bad.json": '{"version": 3, "deployment": {' });
+  await app.answer("Replace");
   await app.sees("Could not open bad.json");
   const bottomOf = (selector) => app.page.locator(selector).evaluate((it) => it.getBoundingClientRect().bottom);
   const topOf = (selector) => app.page.locator(selector).evaluate((it) => it.getBoundingClientRect().top);
