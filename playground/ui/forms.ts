@@ -59,7 +59,7 @@ export const checkbox = (label: string, { name, checked, disabled, hint, change 
       ?disabled=${disabled}
       @change=${(event: Event) => change?.((event.target as HTMLInputElement).checked)}
     />
-    <span>${label}${hintOf(hint)}</span>
+    <span>${label} ${hintOf(hint)}</span>
   </label>
 `;
 

@@ -108,7 +108,7 @@ const AGREEING = {
   create: [/ is created /, "new"],
   update: [/ (is updated|changes in the state) /, "inputs-changed drifted init-errors refresh"],
   import: [/ is imported /, "import"],
-  read: [/ is read /, "read"],
+  read: [/ is read /, "read relinquished"],
   discard: [/ is forgotten /, "removed destroy dependent-of-target pending-delete"],
   delete: [
     / is deleted |old object of .* is forgotten | leaves the state /,
@@ -117,7 +117,7 @@ const AGREEING = {
   replace: [
     / (is|may be) replaced /,
     `replacing-inputs-changed drifted provider-changed replace-requested tainted trigger-changed replaced-with cascade
-     pending-replacement init-errors import taken-over relinquished`,
+     pending-replacement init-errors import read taken-over relinquished`,
   ],
 };
 
