@@ -21,7 +21,7 @@ export class OptionsPanel extends SessionElement {
     const flag = (name: "refresh" | "continueOnError" | "targetDependents", label: string, hint: string) =>
       checkbox(label, { checked: options[name], hint, change: (on) => session.setOptions({ [name]: on }) });
     const tools = this.controls.searchBox("Search resources", all);
-    const about = "With targets, everything else is left as it is. A forced replacement lasts for one deployment.";
+    const about = "With targets, everything else is left as it is. A forced replacement lasts until it is made.";
     const resources = list("Resources to target", found, ({ urn }) => urn, row);
     return [
       section({ title: "Each run" }, [

@@ -51,8 +51,8 @@ export function policiesPanel(session: Session) {
   const isIdle = (rule: PolicyRule) =>
     session.planner.result?.diagnostics.some(({ message }) => message.startsWith(idleStart(rule)));
   const row = (rule: PolicyRule) => html`<div class="entry">
-    <span class="grow"><span class="muted">${rule.type}</span> <code>${describeRule(rule)}</code></span>
-    ${isIdle(rule) ? html`<span class="badge warn">matches nothing</span>` : nothing}
+    <span class="grow"><span class="muted">${rule.type}</span> <code>${describeRule(rule)}</code>
+      ${isIdle(rule) ? html`<span class="badge warn">matches nothing</span>` : nothing}</span>
     <span class="badge">${rule.level}</span>
     ${removeButton(`Remove: ${describeRule(rule)}`, () => remove(rule))}
   </div>`;

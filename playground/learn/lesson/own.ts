@@ -14,7 +14,7 @@ export async function routeOfFile(file: File): Promise<string> {
 export async function lessonInLink(packed: string): Promise<LessonFile> {
   const text = await unpack(packed);
   if (typeof text !== "string") throw new StackstepError("invalid-file", "This link does not hold a lesson.");
-  return readLesson(text, "The lesson in this link");
+  return readLesson(text, "The file");
 }
 
 /** It may be relative to the page, for lessons that are served beside the playground. */
