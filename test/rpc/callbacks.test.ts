@@ -17,7 +17,7 @@ import { providerService } from "../../src/rpc/provider/service.ts";
 import { Stack } from "../engine/support.ts";
 
 /** Runs `body` as an SDK's program. Each of `callbacks` answers the bytes that are sent to its token. */
-function asSdk(stack, callbacks, body) {
+function asSdk(stack, callbacks, body, overrides) {
   return stack.withMonitor(async (monitor) => {
     const invokeCallback = async (_target, token, request) => callbacks[token](request);
     const client = createClient(
@@ -27,7 +27,7 @@ function asSdk(stack, callbacks, body) {
     await body(client, (name, fields) =>
       client.registerResource({ type: "test:index:Thing", custom: true, name, ...fields }),
     );
-  });
+  }, overrides);
 }
 
 const answering = (request, response) => (answer) => async (bytes) =>
@@ -118,6 +118,25 @@ test("a resource's own transform sees what each value depends on, and can change
     dependencies: [urns.b],
     propertyDependencies: { value: [urns.b] },
   });
+});
+
+test.each([
+  [undefined, ["delete a-1", "create a-2"]],
+  [false, ["create a-2", "delete a-1"]],
+  [true, ["create a-2", "delete a-1"]],
+])("the Node SDK's false for deleteBeforeReplace counts only if it was set: %s", async (given, expected) => {
+  const stack = await Stack.with([{ name: "a" }]);
+  const diff = async () => ({ changes: "some", replaces: ["value"], deleteBeforeReplace: true });
+  const keep = transforming(() => ({ options: { deleteBeforeReplace: false } }));
+  const set = given !== undefined && { deleteBeforeReplace: given, deleteBeforeReplaceDefined: true };
+  const program = (_, declare) => declare("a", { ...set, transforms: [{ token: "keep" }] });
+  const { calls } = await asSdk(
+    stack,
+    { keep },
+    program,
+    stack.tampered(() => ({ diff })),
+  );
+  expect(calls).toEqual(expected);
 });
 
 test("an answer that cannot be read fails the run, and nothing is made", async () => {

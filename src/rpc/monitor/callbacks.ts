@@ -8,7 +8,7 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import type { Properties } from "../../model/values.ts";
-import type { Callback, HookOptions, HookRequest } from "../../ports/callbacks.ts";
+import type { Callback, HookOptions, HookRequest, TransformOptions } from "../../ports/callbacks.ts";
 import * as wire from "../gen/pulumirpc/callback_pb.ts";
 import { binaryOptions, toStruct } from "../wire.ts";
 import { fromOptions, toOptions } from "./registration.ts";
@@ -33,6 +33,12 @@ const toHookRequest = ({ urn, id, name, type, ...request }: HookRequest) => ({
   oldOptions: optionsOf(request.oldOptions),
 });
 
+/** The Node SDK shows a transform `false` where the option is not set, which would override the provider's order. */
+const keepingOrder = (shown: TransformOptions, given: TransformOptions): TransformOptions =>
+  shown.deleteBeforeReplace === undefined && !given.deleteBeforeReplace
+    ? { ...given, deleteBeforeReplace: undefined }
+    : given;
+
 /** `values` reads what a transform gives back. SDKs drop the hashes of assets. */
 export function callbacksOver(invoke: InvokeCallback, values: (struct: JsonObject) => Promise<Properties>) {
   async function call<I extends DescMessage, O extends DescMessage>(
@@ -52,7 +58,7 @@ export function callbacksOver(invoke: InvokeCallback, values: (struct: JsonObjec
         const answer = await call(callback, [wire.TransformRequestSchema, wire.TransformResponseSchema], request);
         return {
           inputs: answer.properties && (await values(answer.properties)),
-          options: answer.options && fromOptions(answer.options),
+          options: answer.options && keepingOrder(options, fromOptions(answer.options)),
         };
       },
 
