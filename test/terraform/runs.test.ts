@@ -1,6 +1,7 @@
 // Whole runs on a Terraform provider: through the gateway, and on the command line.
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../../src/entries/gateway.ts";
+import { defineProgram } from "../../src/entries/program.ts";
 import { parseSchema } from "../../src/providers/schema/parse.ts";
 import { createEngine } from "../../src/stack/engine.ts";
 import { cli, project } from "../cli/support.ts";
@@ -62,6 +63,31 @@ test("a half-made object that cannot be found is made again, if the next run doe
   await stack.up({ program });
   expect([...standIn.notes.keys()]).toEqual(["note-2"]);
   expect((await stack.snapshot()).resources.at(-1).refreshBeforeUpdate).toBeFalsy();
+});
+
+test.each([
+  ["is not there", "failed", []],
+  ["shows late", "succeeded", [{ text: "t" }]],
+])("an error hook's retry finds out that a half-made object %s", async (fate, status, notes) => {
+  const { standIn, stack } = await open();
+  let hidden: unknown;
+  standIn.before = (call) => {
+    if (call === "applyResourceChange" && !hidden) return ["Not ready"];
+    if (call !== "readResource" || hidden) return undefined;
+    hidden = standIn.notes.get("note-1");
+    standIn.notes.clear();
+  };
+  const program = defineProgram(({ resource, errorHook }) => {
+    const again = errorHook("again", ({ errors }) => {
+      if (fate === "shows late") standIn.notes.set("note-1", hidden);
+      return errors.length < 2;
+    });
+    resource(NOTE, "one", { title: "a", text: "t" }, { hooks: { onError: [again] } });
+  });
+  const result = await stack.up({ program }).catch((error) => error.result);
+  expect([result.status, [...standIn.notes.values()]]).toMatchObject([status, notes]);
+  await stack.up({ program });
+  expect([...standIn.notes.values()]).toMatchObject([{ text: "t" }]);
 });
 
 test("a sensitive argument that the program left plain is hidden where the provider quotes it", async () => {

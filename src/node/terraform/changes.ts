@@ -30,6 +30,7 @@ import { type Field, fieldOf, isInput, type Type } from "./schema.ts";
 import { shownOutputs, toOutputs } from "./stored.ts";
 import { configOf, NO_ID, priorOf, type Subject, sound } from "./subject.ts";
 import { instanceWithTimeout, withTimeout, withTimeoutsOf } from "./timeouts.ts";
+import { keepingUnset } from "./unset.ts";
 import { byField } from "./values.ts";
 
 /** Whether it has an unknown whose type Terraform would have told the provider, and which we can only guess. */
@@ -126,17 +127,29 @@ export async function create(subject: Subject, { inputs, preview, timeout }: Cre
   return { id: "", outputs: shownOutputs(withTimeoutsOf(ownConfig, planned, timeout).state, subject.member, inputs) };
 }
 
-export async function update(subject: Subject, request: UpdateRequest): Promise<{ outputs: Properties }> {
+/** `found` is the object as it has just been read, to plan from in place of the stored one. */
+export async function update(
+  subject: Subject,
+  request: UpdateRequest,
+  found?: Instance,
+): Promise<{ outputs: Properties }> {
   const { news: inputs, preview, timeout } = request;
-  const { member } = subject;
-  const prior = await priorOf(subject, request.id, request.oldOutputs);
+  const { client, member } = subject;
+  const prior = found ?? (await priorOf(subject, request.id, request.oldOutputs));
   const ownConfig = configOf(subject, effectiveInputs(subject, prior, request));
   const ownPlan = await plan(subject, prior, ownConfig);
   if (preview) return { outputs: shownOutputs(ownPlan.state, member, inputs) };
 
   const { changes, replaces = [] } = diffOf(member.type, prior.state, ownPlan, request);
   // The engine updates an unhealthy object whether or not it differs, and a provider expects no such call.
-  if (changes === "none") return { outputs: toOutputs(prior, member, inputs) };
+  if (changes === "none" && found) return { outputs: toOutputs(found, member, inputs) };
+  if (changes === "none") {
+    // What is stored may only be what a failed create claimed.
+    const actual = await sound(subject, client.read(member.name, prior));
+    if (actual.state === null)
+      throw new StackstepError("provider-failed", "The object does not exist. Refresh the stack to record that");
+    return update(subject, request, { ...actual, state: keepingUnset(member.type, prior.state, actual.state) });
+  }
   if (replaces.length > 0)
     throw new StackstepError("provider-failed", `The provider cannot change ${replaces.join(", ")} in place`);
   const config = withTimeout(subject, ownConfig, "update", timeout);
