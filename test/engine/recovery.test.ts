@@ -61,6 +61,27 @@ test("an outcome that the host kept is adopted by itself, with its secrets marke
   expect([calls, acknowledged, stack.get("a").outputs]).toEqual([[], [id], { value: secret("s") }]);
 });
 
+test("a replacement that the host saw made is adopted, though its type gives every object the same ID", async () => {
+  const deleted = [];
+  const constant = {
+    create: async ({ inputs }) => ({ id: "none", outputs: inputs }),
+    delete: async ({ oldOutputs }) => void deleted.push(oldOutputs),
+  };
+  const lost = { create: () => Promise.reject(new StackstepError("outcome-unknown", "cut off")) };
+  const collect = async () => ({ status: "succeeded", id: "none", outputs: { key: 2 } });
+  const stack = new Stack();
+  const up = (key, methods, more) =>
+    stack.up(
+      [{ name: "a", inputs: { key } }],
+      {},
+      { providers: { ...stack.tampered(() => methods).providers, ...more } },
+    );
+  await up(1, constant);
+  await up(2, lost);
+  expect((await up(2, constant, { collect })).errors).toEqual([]);
+  expect([stack.all("a").map(({ outputs }) => outputs), deleted]).toMatchObject([[{ key: 2 }], [{ key: 1 }]]);
+});
+
 test("an interrupted update is settled by reading the resource", async () => {
   const stack = await Stack.with([{ name: "a", inputs: { value: 1 } }]);
   const program = [{ name: "a", inputs: { value: 2 } }];

@@ -92,6 +92,11 @@ async function settle(
       resource,
       readRequest({ ...resource, id: decision.id, outputs: resource.inputs }),
     );
+    // Adopting the object that is to be replaced would delete it at the end of the next update.
+    if (old && old.id === found.id && !old.pendingReplacement && !old.external) {
+      const message = `The object ${JSON.stringify(found.id)} is the one that was being replaced`;
+      throw new StackstepError("already-exists", message);
+    }
     return adopted(run, operation, old, withSecrets(found, operation));
   }
 
@@ -150,11 +155,6 @@ function intended({ olds }: Ledger, { resource }: PendingOperation, key: number)
 }
 
 function adopted(run: Needs, operation: PendingOperation, old: Instance | undefined, made: Made): Settlement {
-  // Adopting the object that is to be replaced would delete it at the end of the next update.
-  if (old && old.id === made.id && !old.pendingReplacement && !old.external) {
-    const message = `The object ${JSON.stringify(made.id)} is the one that was being replaced`;
-    throw new StackstepError("already-exists", message);
-  }
   const resource = createdInstance(run, intended(run.ledger, operation, run.ledger.newKey()), made);
   return { edits: succession(run, old, resource), note: `the object ${made.id} is adopted` };
 }
