@@ -79,6 +79,19 @@ test("a long Create survives idle time-outs and a dropped connection", async () 
   expect(calls("create")).toHaveLength(1);
 });
 
+test("a Create whose session ends is collected whole in a new one", async () => {
+  const { endpoint, calls, slow, openGate } = await stubGateway({ limits: { leaseSeconds: 8 } });
+  let failures = 0;
+  const headers = () => (failures-- > 0 ? Promise.reject(new Error("signed out")) : {});
+  const { provider } = await client({ ...endpoint, headers });
+  const creating = provider.create(creation("a", { ...slow, volatile: true }));
+  await expect.poll(() => calls("create").length, PATIENT).toBe(1);
+  failures = 1;
+  expect((await failureOf(provider.check(checking({})))).code).toBe("unauthorized");
+  openGate();
+  expect(await creating).toMatchObject({ id: calls("create")[0].id, refreshBeforeUpdate: true });
+});
+
 test("when a client is gone, its plugin ends, but not during a change, whose outcome another collects", async () => {
   const { endpoint, calls, slow, openGate } = await stubGateway({ limits: { leaseSeconds: 2 } });
   const proxy = await unreliableProxy(endpoint.url);

@@ -81,7 +81,8 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
   /** The session ended under a changing call. The gateway keeps outcomes for longer than sessions, so ask it. */
   async function recover(operationId: string, loss: unknown): Promise<unknown> {
     const outcome = await collect(operationId).catch((): Collected => ({ status: "unknown" }));
-    if (outcome.status === "succeeded") return { id: outcome.id, outputs: outcome.outputs };
+    if (outcome.status === "succeeded")
+      return { id: outcome.id, outputs: outcome.outputs, refreshBeforeUpdate: outcome.refreshBeforeUpdate };
     if (outcome.status === "init-failed") throw new InitFailedError(outcome.object, outcome.reasons);
     if (outcome.status === "failed") throw new StackstepError("provider-failed", outcome.message);
     throw new StackstepError("outcome-unknown", messageOf(loss));
