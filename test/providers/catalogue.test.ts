@@ -303,3 +303,18 @@ test("an ID goes where a schema wants an integer, and is a number if its type's 
   expect(port.inputs.ids).toEqual([expect.any(Number), expect.stringMatching(/^raft-/), "9007199254740993"]);
   await expect(stack.preview({ program: program("${boat.urn}") })).rejects.toThrow("must be a");
 });
+
+test.each([
+  ["aws:iam:Role", { assumeRolePolicy: "{}" }, { path: "/other/" }],
+  ["kubernetes:core/v1:ConfigMap", { data: { a: "a" } }, { data: { a: "b" } }],
+])("%s with a name from a random pattern keeps it, and is replaced create-first", async (type, properties, edit) => {
+  const stack = await open();
+  await stack.setConfig("pulumi:autonaming", { pattern: "${name}-${num(4)}" });
+  await stack.up({ program: one(type, properties) });
+  const changeOf = async (more) =>
+    (await stack.up({ program: one(type, { ...properties, ...more }) })).changes.find(({ name }) => name === "it");
+  expect((await changeOf({})).op).toBe("same");
+  const { op, reason } = await changeOf(edit);
+  expect([op, reason.deleteFirst]).toEqual(["replace", undefined]);
+  expect((await changeOf(edit)).op).toBe("same");
+});

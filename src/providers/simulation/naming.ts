@@ -28,10 +28,13 @@ function nameKubernetesObject(olds: Properties, news: Properties, newName: () =>
   // SDKs add these two, so a real state has them where a program may not.
   const implied = Object.fromEntries(Object.entries(olds).filter(([key]) => key === "apiVersion" || key === "kind"));
   if (!isMissing(metadata, "name") || !isMissing(metadata, "generateName")) return { ...implied, ...news };
-  const mark = own(fieldsOf(before.annotations), AUTONAMED);
+  const name = before.name ?? newName();
+  // A name from a pattern cannot be told from one that the program gave, so it is marked as the real provider marks it.
+  const isFromPattern = name !== before.name && !isAutomaticName(name);
+  const mark = isFromPattern ? "true" : own(fieldsOf(before.annotations), AUTONAMED);
   const annotations: Properties =
     mark === undefined ? {} : { annotations: { ...fieldsOf(metadata.annotations), [AUTONAMED]: mark } };
-  return { ...implied, ...news, metadata: { ...metadata, ...annotations, name: before.name ?? newName() } };
+  return { ...implied, ...news, metadata: { ...metadata, ...annotations, name } };
 }
 
 /** With no schema nothing is named here, but a name that a real provider chose is recognised by its form. */
