@@ -1,5 +1,5 @@
 // The command line runs a `nodejs` project with the SDK in its own node_modules.
-import { symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { cli, project } from "./support.ts";
@@ -37,6 +37,27 @@ test("on the simulation, with the project's config, and again in a destroy that 
   const destroy = await cli(["destroy", ...args, "--run-program", "--config", "size=small"]);
   expect(destroy).toMatchObject({ status: 0, err: expect.stringContaining("ran for us") });
   expect(deployment().resources ?? []).toEqual([]);
+});
+
+test.each([
+  { "package.json": '{ "type": "module", "main": "src/start.js" }' },
+  { "package.json": '{ "type": "module", "exports": { ".": "./src/start.js" } }' },
+])("from the file that package.json names, whose reads are found: %o", async (manifest) => {
+  const start = `import pulumi from "@pulumi/pulumi";
+    const thing = new pulumi.CustomResource("acme:index:Thing", "thing", { endpoint: undefined });
+    export const host = thing.endpoint.apply((endpoint) => endpoint.host);`;
+  const { args, deployment } = nodeProject("throw new Error('not this one')", { ...manifest, "src/start.js": start });
+  expect(await cli(["up", ...args])).toMatchObject({ status: 0 });
+  expect(deployment().resources[0].outputs).toEqual({ host: expect.stringMatching(/\.example\.com$/) });
+});
+
+test("whose project file is Pulumi.json", async () => {
+  const { args, path, deployment } = nodeProject("exports.project = pulumi.getProject();", {
+    "Pulumi.json": JSON.stringify({ name: "shop", runtime: { name: "nodejs", options: { typescript: false } } }),
+  });
+  rmSync(path("Pulumi.yaml"));
+  expect(await cli(["up", ...args])).toMatchObject({ status: 0 });
+  expect(deployment().resources[0].outputs).toEqual({ project: "shop" });
 });
 
 test("on a real plugin, where nothing stands in", async () => {

@@ -9,7 +9,9 @@ import type { Command } from "./process.ts";
 
 /** Reads the folder's Pulumi.yaml, PulumiPolicy.yaml or PulumiPlugin.yaml. */
 export function readNodeProject(folder: string, kind: "Pulumi" | "PulumiPolicy" | "PulumiPlugin"): NodeProject {
-  const file = [".yaml", ".yml"].map((extension) => join(folder, kind + extension)).find((path) => existsSync(path));
+  const file = [".yaml", ".yml", ".json"]
+    .map((extension) => join(folder, kind + extension))
+    .find((path) => existsSync(path));
   if (!file) throw new StackstepError("not-found", `There is no ${kind}.yaml in ${folder}`);
   const text = decodeText(readFileSync(file), file);
   return parseNodeProject(text, file);

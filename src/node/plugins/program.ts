@@ -1,5 +1,5 @@
 // An unmodified Node program written with @pulumi/pulumi, as a program of ours.
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { StackstepError } from "../../model/errors.ts";
 import type { Properties } from "../../model/values.ts";
 import { type Program, SIMULATED_FEATURE } from "../../ports/program.ts";
@@ -49,10 +49,12 @@ export function nodeProgram(launcher: Launcher, directory: string, { byCommand =
         PULUMI_NODEJS_TYPESCRIPT: String(options.typescript !== false),
         ...(typeof options.tsconfig === "string" && { PULUMI_NODEJS_TSCONFIG_PATH: options.tsconfig }),
       };
+      // The SDK follows package.json to the program only if it is given a dot.
+      const entry = relative(cwd, resolve(folder, main)) ? resolve(folder, main) : ".";
       const command = sdkCommand(
         cwd,
         "run",
-        ["--monitor", server.address, "--engine", server.address, resolve(folder, main)],
+        ["--monitor", server.address, "--engine", server.address, entry],
         [...(simulated?.nodeArgs ?? []), ...nodeArgs],
       );
       const child = launcher.start({ what: "program", cwd, env }, command, outputLogger("program", log));

@@ -3,10 +3,12 @@ import { parse } from "acorn";
 import { transform } from "sucrase";
 import { cleanPath } from "../../../model/assets.ts";
 import { parseJson } from "../../../model/json.ts";
+import { entryNamedBy } from "../entry.ts";
 import { Graph, type Reads } from "./graph.ts";
 import { followModule } from "./module.ts";
 
 const SCRIPT = /\.[cm]?[jt]s$/;
+const ENDINGS = ["", ".ts", ".js", ".mts", ".mjs"];
 /** A larger module is generated or bundled code. */
 const MAX_LENGTH = 1_000_000;
 
@@ -14,10 +16,10 @@ const MAX_LENGTH = 1_000_000;
 export type ReadText = (path: string) => string | undefined;
 
 function moduleAt(named: string, readText: ReadText) {
-  const { main } = Object(parseJson(readText(`${named}/package.json`) ?? ""));
-  const stems = [named, ...(typeof main === "string" ? [`${named}/${main}`] : []), `${named}/index`];
+  const main = entryNamedBy(parseJson(readText(`${named}/package.json`) ?? ""));
+  const stems = [named, ...(main ? [`${named}/${main}`] : []), `${named}/index`];
   for (const stem of stems.map(cleanPath)) {
-    for (const path of [stem.replace(/\.([cm]?)js$/, ".$1ts"), stem, `${stem}.ts`, `${stem}.js`]) {
+    for (const path of [stem.replace(/\.([cm]?)js$/, ".$1ts"), ...ENDINGS.map((ending) => stem + ending)]) {
       const text = SCRIPT.test(path) ? readText(path) : undefined;
       if (text !== undefined) return { path, text };
     }
