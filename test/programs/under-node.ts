@@ -13,6 +13,9 @@ import { ENV, type Project } from "./project.ts";
 
 const NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL("typescript-5.cjs", import.meta.url)))}`;
 
+/** The sandbox checks no types either. The SDK's loader of ES modules heeds only ts-node's own variable. */
+const NO_TYPE_CHECK = { PULUMI_NODEJS_TRANSPILE_ONLY: "true", TS_NODE_TRANSPILE_ONLY: "true" };
+
 export async function underNode(project: Project, packages: Packages): Promise<Outcome & { readonly folder: string }> {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "stackstep-program-")));
   const folder = join(home, "project");
@@ -23,8 +26,8 @@ export async function underNode(project: Project, packages: Packages): Promise<O
       writeFileSync(join(folder, path), bytes);
     }
     packages.linkInto(folder, project.dependencies);
-    // None of this machine's credentials reach it. The sandbox checks no types either.
-    const env = { ...ENV, HOME: home, NODE_OPTIONS, PULUMI_NODEJS_TRANSPILE_ONLY: "true" };
+    // None of this machine's credentials reach it.
+    const env = { ...ENV, ...NO_TYPE_CHECK, HOME: home, NODE_OPTIONS };
     const projectFile = readNodeProject(folder, "Pulumi").text;
     const program = Object.assign(nodeProgram(createLauncher({ env }), folder), { projectFile });
     return { ...(await deploy(engine, program, project, ["up"])), folder };
