@@ -98,7 +98,7 @@ export function createSandbox(options: SandboxOptions): Sandbox {
       // A program ends with no error of its own when the engine has stopped it.
       if (succeeded !== true && !reported) throw new StackstepError("cancelled", "The program was stopped");
     };
-    const projectFile = sources.files["Pulumi.yaml"] ?? sources.files["Pulumi.yml"];
+    const projectFile = sources.files["Pulumi.yaml"] ?? sources.files["Pulumi.yml"] ?? sources.files["Pulumi.json"];
     return Object.assign(program, { projectFile }, programInfo && { programInfo });
   }
 

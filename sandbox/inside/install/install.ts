@@ -157,14 +157,13 @@ export async function install(
 
   function addBuiltIn({ name, range, from }: Need, version: string): void {
     builtIn.add(name);
-    if (!isOwn(from) || fits(version, range)) return;
+    // An exact version is what `pulumi new` writes, and any release of the same major does as well.
+    if (fits(version, range) || fits(version, `^${/\d+/.exec(range ?? "")}`)) return;
     const line =
       readText(`${scopeOf(from)}/package.json`)
         .split("\n")
         .findIndex((text) => text.includes(`"${name}"`)) + 1;
-    // An exact version is what `pulumi new` writes, and any release of the same major does as well.
-    if (fits(version, `^${/\d+/.exec(range ?? "")}`)) return;
-    const message = `package.json asks for ${name} ${range}, and the built-in ${version} is used.${name === SDK ? "" : " To use another version, add its tarball"}`;
+    const message = `${isOwn(from) ? "package.json" : shownPath(from)} asks for ${name} ${range}, and the built-in ${version} is used.${name === SDK ? "" : " To use another version, add its tarball"}`;
     warnings.push({
       severity: "warning",
       code: "unsupported",
@@ -201,6 +200,7 @@ export async function install(
     dropped.set(unpacked.manifest.name as string, unpacked);
   }
   for (const entry of entries) usage.follow(entry);
+  if (purpose === "run") usage.followComputed();
   // An editor needs the packages that are imported only for their types too.
   for (const entry of purpose === "declarations" ? entries : []) {
     for (const name of packagesIn(readText(entry)))

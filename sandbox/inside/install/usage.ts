@@ -1,10 +1,12 @@
 // What a project's code uses: which packages, and which words, since a word may name a service.
 import path from "path-browserify";
-import { readText } from "../disk.ts";
+import { own } from "../../../src/model/values.ts";
+import { isFile, listFolder, readText } from "../disk.ts";
 import { compile } from "../modules/compile.ts";
-import { packageNameOf } from "../modules/packages.ts";
+import { foldersFrom, packageAt, packageNameOf } from "../modules/packages.ts";
 import { isPath, resolve } from "../modules/resolve.ts";
 import { isBuiltin } from "../node/builtins.ts";
+import { isProjectFile, PROJECT } from "../problems.ts";
 
 const SPECIFIER = /\b(?:require\s*\(|from|import\s*\(?)\s*["']([^"'\s.][^"'\s]*)["']/g;
 
@@ -21,6 +23,12 @@ function indexedPackages(code: string): string[] {
   });
 }
 
+const isModule = (file: string) => isProjectFile(file) && /(?<!\.d)\.[cm]?[jt]sx?$/.test(file);
+
+/** Its package.json is not read, as a faulty one in a folder that never runs is no fault of the program's. */
+const packageOf = (file: string) =>
+  foldersFrom(path.dirname(file)).find((folder) => isFile(`${folder}/package.json`)) ?? PROJECT;
+
 export class Usage {
   /** The packages that are imported and were not found, each with a folder that imports it. */
   readonly missing = new Map<string, string>();
@@ -28,6 +36,8 @@ export class Usage {
   /** The packages whose services are picked by a computed name. */
   readonly whole = new Set<string>();
   readonly #seen = new Set<string>();
+  /** The folders of the project's packages in which a module imports by a computed path. */
+  readonly #computing = new Set<string>();
 
   addWords(text: string): void {
     for (const [word] of text.matchAll(/\w+/g)) this.words.add(word);
@@ -48,9 +58,21 @@ export class Usage {
     }
   }
 
+  /** A computed path may lead to any module of its package. What only tests and tools import is left out. */
+  followComputed(): void {
+    const certain = new Set(this.missing.keys());
+    for (const scope of this.#computing) {
+      const files = listFolder(scope)?.map((name) => `${scope}/${name}`) ?? [];
+      for (const file of files) if (isModule(file) && packageOf(file) === scope) this.follow(file);
+      for (const name of this.missing.keys())
+        if (!certain.has(name) && own(packageAt(scope)?.devDependencies ?? {}, name)) this.missing.delete(name);
+    }
+  }
+
   #importsOf(file: string): string[] {
     try {
-      const { code, imports } = compile(file);
+      const { code, imports, computesImports } = compile(file);
+      if (computesImports && isProjectFile(file)) this.#computing.add(packageOf(file));
       for (const name of indexedPackages(code)) this.whole.add(name);
       return imports.map(({ specifier }) => specifier);
     } catch {

@@ -1,11 +1,12 @@
 // Makes CommonJS of a module in TypeScript or ESM.
 import { type Program, parse } from "acorn";
 import path from "path-browserify";
-import { transform } from "sucrase";
+import { type Options, transform } from "sucrase";
 import { cached } from "../../../src/model/cached.ts";
 import { messageOf } from "../../../src/model/errors.ts";
 import { readText } from "../disk.ts";
 import { isProjectFile, SandboxError, shownPath, sourceLine } from "../problems.ts";
+import { withPlainExports } from "./exports.ts";
 import { compileFully } from "./full-compiler.ts";
 import { packageAt, scopeOf } from "./packages.ts";
 import { type Rewritten, rewrite } from "./rewrite.ts";
@@ -18,13 +19,18 @@ export function isEsModule(file: string): boolean {
   return packageAt(scopeOf(path.dirname(file)) ?? "/")?.type === "module";
 }
 
-const parsed = (code: string): Program =>
-  parse(code, {
-    ecmaVersion: "latest",
-    allowAwaitOutsideFunction: true,
-    allowReturnOutsideFunction: true,
-    allowImportExportEverywhere: true,
-  });
+function parsed(file: string, code: string): Program {
+  try {
+    return parse(code, {
+      ecmaVersion: "latest",
+      allowAwaitOutsideFunction: true,
+      allowReturnOutsideFunction: true,
+      allowImportExportEverywhere: true,
+    });
+  } catch (error) {
+    throw syntaxError(file, error, false);
+  }
+}
 
 function syntaxError(file: string, error: unknown, isSource: boolean): SandboxError {
   const { line = 1, column = undefined } = (error as { loc?: { line: number; column: number } }).loc ?? {};
@@ -37,20 +43,28 @@ function syntaxError(file: string, error: unknown, isSource: boolean): SandboxEr
   );
 }
 
-function toCommonJs(file: string, text: string): string {
+function transformed(file: string, text: string, options: Options): string {
   try {
-    const transforms = isTypeScript(file) ? (["typescript", "imports"] as const) : (["imports"] as const);
-    const { code } = transform(text, {
-      transforms: [...transforms, ...(file.endsWith("x") ? (["jsx"] as const) : [])],
-      // By default, TypeScript assigns a class's fields in its constructor, and leaves out those that are only declared.
-      disableESTransforms: !isTypeScript(file) || definesFields,
-      production: true,
-    });
-    // The library puts a dot before a name in quotes, as in `export { a as "module.exports" }`.
-    return /\bas\s*["']/.test(text) ? code.replace(/\bexports\.(["'][^"'\n]*["']) =/g, "exports[$1] =") : code;
+    return transform(text, options).code;
   } catch (error) {
     throw syntaxError(file, error, true);
   }
+}
+
+function toJavaScript(file: string, text: string): string {
+  const transforms: Options["transforms"] = isTypeScript(file) ? ["typescript"] : [];
+  if (file.endsWith("x")) transforms.push("jsx");
+  // By default, TypeScript assigns a class's fields in its constructor, and leaves out those that are only declared.
+  const disableESTransforms = !isTypeScript(file) || definesFields;
+  return transforms.length > 0 ? transformed(file, text, { transforms, disableESTransforms, production: true }) : text;
+}
+
+function toCommonJs(file: string, text: string): string {
+  const script = toJavaScript(file, text);
+  const plain = /\bexport\b/.test(script) ? withPlainExports(script, parsed(file, script)) : script;
+  const code = transformed(file, plain, { transforms: ["imports"], disableESTransforms: true });
+  // The library puts a dot before a name in quotes, as in `export { a as "module.exports" }`.
+  return /\bas\s*["']/.test(text) ? code.replace(/\bexports\.(["'][^"'\n]*["']) =/g, "exports[$1] =") : code;
 }
 
 const compiled = new Map<string, Rewritten>();
@@ -62,12 +76,6 @@ export function compile(file: string): Rewritten {
       isTypeScript(file) || /\b(import|export)\b/.test(text)
         ? (compileFully(file, text) ?? toCommonJs(file, text))
         : text;
-    let tree: Program;
-    try {
-      tree = parsed(code);
-    } catch (error) {
-      throw syntaxError(file, error, false);
-    }
-    return rewrite(code, tree, isProjectFile(file));
+    return rewrite(code, parsed(file, code), isProjectFile(file));
   });
 }

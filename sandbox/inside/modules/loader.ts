@@ -8,7 +8,7 @@ import { isProjectFile, SandboxError, shownPath, unavailable, urlOf } from "../p
 import { compile, isEsModule, isTypeScript } from "./compile.ts";
 import { packageNameOf, readJson } from "./packages.ts";
 import { probes } from "./probes.ts";
-import { isPath, resolve } from "./resolve.ts";
+import { isPath, resolve, SDK } from "./resolve.ts";
 import { GIVEN, PROBES, withoutProbes } from "./rewrite.ts";
 
 interface Module {
@@ -25,7 +25,8 @@ export const refusals = new Map<string, string>();
 
 const modules: Record<string, Module> = Object.create(null);
 const resolved = new Map<string, string>();
-let main: Module | undefined;
+/** Under Pulumi that is the SDK's script, so what a module keeps for `require.main === module` does not run. */
+const main: Module = { filename: `/node_modules/${SDK}/cmd/run/index.js`, exports: {} };
 
 // biome-ignore lint/security/noGlobalEval: running the program is this file's job, and it is inside the sandbox.
 const evaluate = globalThis.eval;
@@ -95,12 +96,18 @@ function namespace(exports: object): object {
   return new Proxy(exports, { get: (_, key) => (key === "default" ? exports : Reflect.get(exports, key)) });
 }
 
+/** To an ES module, a CommonJS one such as `@pulumi/aws` is its own default, even if it was compiled from an ES module. */
+const withDefault = (exports: object) => ({
+  get default() {
+    return Object(exports).__esModule && "default" in exports ? exports.default : exports;
+  },
+});
+
 /** Returns a promise if the module awaits. */
 function start(file: string): unknown {
   const module: Module = { filename: file, exports: {} };
   const folder = path.dirname(file);
   modules[file] = module;
-  if (isProjectFile(file)) main ??= module;
   try {
     if (file.endsWith(".node")) throw unavailable(`The native module ${shownPath(file)}`);
     if (file.endsWith(".json")) return void Object.assign(module, { exports: readJson(file) });
@@ -113,6 +120,7 @@ function start(file: string): unknown {
     return functionOf(file).call(module.exports, module.exports, requireFrom(file), module, file, folder, {
       ...probes,
       namespace,
+      withDefault,
       meta,
     });
   } catch (error) {

@@ -2,6 +2,7 @@
 import path from "path-browserify";
 import { exports as exportsOf, imports as importsOf } from "resolve.exports";
 import { isFile } from "../disk.ts";
+import { isProjectFile } from "../problems.ts";
 import { foldersFrom, packageAt, packageNameOf, scopeOf } from "./packages.ts";
 
 /** JavaScript comes first, as it does under Pulumi. */
@@ -11,6 +12,9 @@ export const SDK = "@pulumi/pulumi";
 
 /** The packages that are folders of the project, by name. */
 export const links = new Map<string, string>();
+
+/** `paths` of the project's tsconfig.json, with absolute targets. */
+export const aliases = new Map<string, readonly string[]>();
 
 const asFile = (file: string): string | undefined =>
   [file, ...EXTENSIONS.map((extension) => file + extension), file.replace(/\.([cm]?)js$/, ".$1ts")].find(isFile);
@@ -45,11 +49,25 @@ export function findPackage(name: string, from: string): string | undefined {
   return candidates.find((folder) => packageAt(folder) ?? asFolder(folder)) ?? links.get(name);
 }
 
+/** As in TypeScript, a whole name comes first, and then the pattern with the longest start. */
+function aliased(specifier: string): string | undefined {
+  const matches = [...aliases].flatMap(([pattern, targets]) => {
+    const [start = "", end] = pattern.split("*");
+    const fits = end === undefined ? specifier === start : specifier.startsWith(start) && specifier.endsWith(end);
+    const star = specifier.slice(start.length, specifier.length - (end?.length ?? 0));
+    return fits ? { start, files: targets.map((target) => target.replace("*", () => star)) } : [];
+  });
+  const [best] = matches.sort((a, b) => b.start.length - a.start.length);
+  return best?.files.map(asPath).find(Boolean);
+}
+
 export const isPath = (specifier: string): boolean => /^(\.\.?(\/|$)|\/)/.test(specifier);
 
 export function resolve(specifier: string, from: string): string | undefined {
   if (specifier.startsWith("file://")) return asFile(decodeURIComponent(new URL(specifier).pathname));
   if (isPath(specifier)) return asPath(path.resolve(from, specifier) + (/(^|\/)\.{0,2}$/.test(specifier) ? "/" : ""));
+  const alias = isProjectFile(`${from}/`) && aliased(specifier);
+  if (alias) return alias;
   if (specifier.startsWith("#")) return mapped(scopeOf(from) ?? "/", importsOf, specifier);
   const name = packageNameOf(specifier);
   const folder = findPackage(name, from);

@@ -8,12 +8,19 @@ export const PROBES = "__stackstep";
 /** What CommonJS gives a module. An ES module often declares some of them itself. */
 export const GIVEN = ["exports", "require", "module", "__filename", "__dirname"];
 
-/** The compilers' own copy a CommonJS module, which loses what it inherits and cannot be called. */
-const NAMESPACE_HELPERS = ["_interopRequireWildcard", "__importStar"];
+/** The loader's helpers for imports, by the names of the compilers' own, which differ from Node. */
+const HELPERS = new Map([
+  ["_interopRequireWildcard", "namespace"],
+  ["__importStar", "namespace"],
+  ["_interopRequireDefault", "withDefault"],
+  ["__importDefault", "withDefault"],
+]);
 
 export interface Rewritten {
   readonly code: string;
   readonly imports: readonly { readonly specifier: string; readonly atTop: boolean }[];
+  /** It also imports by a path that only its run can tell. */
+  readonly computesImports: boolean;
   /** It has an `await` outside any function. */
   readonly awaits: boolean;
 }
@@ -31,6 +38,7 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
   const edits: { at: number; text: string; skip?: number; order: number }[] = [];
   const imports: Rewritten["imports"][number][] = [];
   let awaits = false;
+  let computesImports = false;
 
   // Inner nodes are visited first. At one place, they close before the outer ones, and open after them.
   function surround({ start, end }: Node, before: string, after: string): void {
@@ -66,9 +74,9 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
         const [first] = args;
         if (isNamed(callee, "require") && first?.type === "Literal" && typeof first.value === "string") {
           imports.push({ specifier: first.value, atTop: atTop() });
-        }
-        if (NAMESPACE_HELPERS.some((name) => isNamed(callee, name)))
-          replace(callee.start, callee.end - callee.start, `${PROBES}.namespace`);
+        } else computesImports ||= isNamed(callee, "require");
+        const helper = callee.type === "Identifier" && HELPERS.get(callee.name);
+        if (helper) replace(callee.start, callee.end - callee.start, `${PROBES}.${helper}`);
         // A call around part of an optional chain would keep the rest from being skipped.
         const isPlainMember = callee.type === "MemberExpression" && !callee.computed && callee.object.type !== "Super";
         if (isPlainMember && isNamed(callee.property, "then") && !ancestors.some(isChain)) watchWait(callee.object);
@@ -94,5 +102,5 @@ export function rewrite(code: string, tree: Program, probed: boolean): Rewritten
     rewritten += code.slice(from, at) + text;
     from = at + skip;
   }
-  return { code: rewritten + code.slice(from), imports, awaits };
+  return { code: rewritten + code.slice(from), imports, computesImports, awaits };
 }

@@ -83,6 +83,12 @@ test("a registry is asked only once the user agrees, for what is imported, and t
     ],
   ]);
   expect(agreed.outputs.all).toEqual(["1.5.0", "Queue", "2.0.0"]);
+  expect(agreed.diagnostics).toMatchObject([
+    {
+      severity: "warning",
+      message: expect.stringMatching(/^@acme\/theme asks for @pulumi\/aws \^6, and the built-in 7/),
+    },
+  ]);
   expect(requests.join()).not.toMatch(/unused|typescript|aws/);
 
   requests.length = 0;
