@@ -9,6 +9,10 @@ const volume = memfs({ [PROJECT]: null, "/tmp": null, "/home/user": null }, { pr
 /** With values in place of getters, which fail on the copy that a package such as graceful-fs makes. */
 export const fs = { ...volume.fs } as typeof volume.fs;
 mendListings(fs);
+const { existsSync } = fs;
+// The library takes no path, as from a variable that is not set, for the working folder.
+fs.existsSync = (file) => file !== "" && existsSync(file);
+Reflect.set(fs.exists, Symbol.for("nodejs.util.promisify.custom"), async (file: string) => fs.existsSync(file));
 
 /** Thousands of scripts would take too long to write to `fs` for each run. */
 const scripts = new Map<string, string | Uint8Array>();

@@ -24,7 +24,8 @@ function rejected(reason: unknown, where: () => Error): void {
 /** The errors of these functions arise in a later task, with none of their caller's lines. */
 export function traceRejections(functions: object): void {
   for (const [name, original] of Object.entries(functions)) {
-    if (typeof original !== "function") continue;
+    // A class, such as `FileHandle`, must stay one.
+    if (typeof original !== "function" || /^[A-Z]/.test(name)) continue;
     Reflect.set(functions, name, (...args: unknown[]) => {
       const [origin, result] = [new Error(), Reflect.apply(original, functions, args)];
       if (!(result instanceof Promise)) return result;

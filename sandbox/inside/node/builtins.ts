@@ -10,7 +10,7 @@ import asyncHooks from "unenv/node/async_hooks";
 import nodeBuffer from "unenv/node/buffer";
 import diagnosticsChannel from "unenv/node/diagnostics_channel";
 import { builtinModules } from "unenv/node/module";
-import os, { constants } from "unenv/node/os";
+import os, { constants, userInfo } from "unenv/node/os";
 import punycode from "unenv/node/punycode";
 import querystring from "unenv/node/querystring";
 import tty from "unenv/node/tty";
@@ -24,7 +24,14 @@ import { network } from "./network.ts";
 import { timerPromises, timers } from "./timers.ts";
 import { callbackify, types, util } from "./util.ts";
 
-const path = Object.assign(posix, { win32: absent("path.win32", { sep: "\\" }), toNamespacedPath: String });
+const { format } = posix;
+const path = Object.assign(posix, {
+  win32: absent("path.win32", { sep: "\\" }),
+  toNamespacedPath: String,
+  // The library is from before Node added the dot.
+  format: (parts: Parameters<typeof format>[0]) =>
+    format({ ...parts, ext: parts.ext?.replace(/^(?=[^.])/, ".") ?? "" }),
+});
 
 const converters = mapValues(
   {
@@ -57,7 +64,13 @@ const modules = new Map<string, unknown>(
     events,
     fs,
     "fs/promises": fs.promises,
-    os: { ...os, homedir: () => process.env.HOME, hostname: () => "localhost", arch: () => process.arch },
+    os: {
+      ...os,
+      homedir: () => process.env.HOME,
+      hostname: () => "localhost",
+      arch: () => process.arch,
+      userInfo: () => ({ ...userInfo(), username: process.env.USER, homedir: process.env.HOME }),
+    },
     path,
     "path/posix": path,
     perf_hooks: absent("perf_hooks", { performance }),

@@ -9,6 +9,7 @@ import { sha3_256, sha3_512 } from "@noble/hashes/sha3";
 import { own } from "../../../src/model/values.ts";
 import { unavailable } from "../problems.ts";
 import { absent } from "./absent.ts";
+import { callbackify } from "./util.ts";
 
 type Data = string | ArrayBufferView;
 type Done<T> = (error: null, value: T) => void;
@@ -66,6 +67,14 @@ function randomInt(first: number, second?: number): number {
 
 const createHash = (name: string) => hashing(hashNamed(name).create());
 
+const pbkdf2Sync = (password: Data, salt: Data, c: number, dkLen: number, name: string) =>
+  Buffer.from(pbkdf2(hashNamed(name), bytesOf(password), bytesOf(salt), { c, dkLen }));
+
+function scryptSync(password: Data, salt: Data, dkLen: number, options: Readonly<Record<string, number>> = {}) {
+  const { cost = 16_384, blockSize = 8, parallelization = 1, N = cost, r = blockSize, p = parallelization } = options;
+  return Buffer.from(scrypt(bytesOf(password), bytesOf(salt), { N, r, p, dkLen }));
+}
+
 const subtle = absent("crypto.subtle", {
   async digest(algorithm: string | { name: string }, data: ArrayBuffer | ArrayBufferView): Promise<ArrayBufferLike> {
     const hash = hashNamed(typeof algorithm === "string" ? algorithm : algorithm.name);
@@ -81,10 +90,10 @@ export const nodeCrypto = {
   createHmac: (name: string, key: Data) => hashing(hmac.create(hashNamed(name), bytesOf(key))),
   hash: (name: string, data: Data, encoding: BufferEncoding = "hex") => createHash(name).update(data).digest(encoding),
   getHashes: () => Object.keys(HASHES),
-  pbkdf2Sync: (password: Data, salt: Data, c: number, dkLen: number, name: string) =>
-    Buffer.from(pbkdf2(hashNamed(name), bytesOf(password), bytesOf(salt), { c, dkLen })),
-  scryptSync: (password: Data, salt: Data, dkLen: number, { N = 16_384, r = 8, p = 1 } = {}) =>
-    Buffer.from(scrypt(bytesOf(password), bytesOf(salt), { N, r, p, dkLen })),
+  pbkdf2Sync,
+  pbkdf2: callbackify(pbkdf2Sync),
+  scryptSync,
+  scrypt: callbackify(scryptSync),
   timingSafeEqual: (a: Data, b: Data) => Buffer.from(bytesOf(a)).equals(Buffer.from(bytesOf(b))),
   randomBytes(size: number, done?: Done<Buffer>) {
     const bytes = randomFillSync(Buffer.alloc(size));

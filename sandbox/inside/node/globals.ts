@@ -17,10 +17,16 @@ for (const type of [Blob, Response, Request, ReadableStreamDefaultReader]) {
   }
 }
 
-// More threads would escape the limits, and libraries take the rest as signs of a browser.
-for (const name of ["Worker", "WebAssembly", "XMLHttpRequest", "WebSocket", "EventSource", "importScripts", "close"]) {
+function remove(name: string): void {
   for (let level = globalThis; level; level = Object.getPrototypeOf(level)) Reflect.deleteProperty(level, name);
 }
+
+// More threads would escape the limits, and libraries take the rest as signs of a browser.
+for (const name of ["Worker", "WebAssembly", "XMLHttpRequest", "WebSocket", "EventSource", "importScripts", "close"])
+  remove(name);
+
+// A program that uses one of these without declaring it must fail, as under Node, and not deploy the worker's own.
+for (const name of ["name", "location", "origin"]) remove(name);
 
 Object.assign(globalThis, timers, {
   global: globalThis,
