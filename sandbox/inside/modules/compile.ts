@@ -59,9 +59,12 @@ function toJavaScript(file: string, text: string): string {
   return transforms.length > 0 ? transformed(file, text, { transforms, disableESTransforms, production: true }) : text;
 }
 
+/** The parser knows only the newer word for an import's attributes. The text keeps its length. */
+const withoutAssertions = (script: string) => script.replace(/(?<=["'][ \t]*)assert(?=\s*\{)/g, "with  ");
+
 function toCommonJs(file: string, text: string): string {
   const script = toJavaScript(file, text);
-  const plain = /\bexport\b/.test(script) ? withPlainExports(script, parsed(file, script)) : script;
+  const plain = /\bexport\b/.test(script) ? withPlainExports(script, parsed(file, withoutAssertions(script))) : script;
   const code = transformed(file, plain, { transforms: ["imports"], disableESTransforms: true });
   // The library puts a dot before a name in quotes, as in `export { a as "module.exports" }`.
   return /\bas\s*["']/.test(text) ? code.replace(/\bexports\.(["'][^"'\n]*["']) =/g, "exports[$1] =") : code;

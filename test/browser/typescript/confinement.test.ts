@@ -47,7 +47,7 @@ describe.each([
         const alive = setInterval(() => {}, 50);
         for (const [name, attempt] of Object.entries(attempts)) await (async () => attempt())().then(() => reached.push(name), () => {});
         clearInterval(alive);
-        return { reached, origin: self.origin, isNative: String(scope.fetch).includes("native code") };
+        return { reached, origin: new URL(URL.createObjectURL(new Blob())).origin, isNative: String(scope.fetch).includes("native code") };
       };`);
     expect(errorsOf(result)).toEqual([]);
     expect(result.outputs).toEqual({ reached: [], origin: "null", isNative: true });

@@ -32,6 +32,11 @@ test("a list of exports may come before what it names", async () => {
   expect(await outputsOf(index)).toEqual({ size: 1, total: 2, sep: "/" });
 });
 
+test.each(["with", "assert"])("JSON is imported %s { type }", async (word) => {
+  const index = `import data from "./data.json" ${word} { type: "json" }; export const { size } = data;`;
+  expect(await outputsOf({ "index.ts": index, "data.json": '{ "size": 3 }' })).toEqual({ size: 3 });
+});
+
 test("modules that import each other can call each other's functions", async () => {
   const files = {
     "index.ts": 'export { sum } from "./first";',
