@@ -33,7 +33,8 @@ export type Tree = ReturnType<typeof readTree>;
 export function readTree(text: string, name: string) {
   // The library's own check for duplicate keys, and its search for an alias's anchor, are quadratic.
   const options = { schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, prettyErrors: false };
-  const document = parseDocument(text, options);
+  // It takes a lone carriage return for text, where YAML ends a line.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), options);
   const anchors = new Map<string, Node>();
   const targets = new Map<Alias, Node>();
   const known = new Map<unknown, Read>();

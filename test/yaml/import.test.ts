@@ -34,7 +34,11 @@ async function selected(options) {
 
 async function expectNoChanges(stack, program) {
   const { changes, diagnostics } = await stack.preview({ program });
-  const planned = changes.filter(({ op }) => op !== "same").map(({ op, name }) => `${op} ${name}`);
+  // An alias moves what was imported under a parent that the program cannot name.
+  const isRecorded = ({ path }) => path !== "(urn)";
+  const planned = changes
+    .filter(({ op, stateDiff }) => op !== "same" || stateDiff?.some(isRecorded))
+    .map(({ op, name }) => `${op} ${name}`);
   expect({ planned, diagnostics, program }).toEqual({ planned: [], diagnostics: [], program });
 }
 

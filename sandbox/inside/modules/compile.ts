@@ -75,6 +75,11 @@ const compiled = new Map<string, Rewritten>();
 export function compile(file: string): Rewritten {
   return cached(compiled, file, () => {
     const text = readText(file).replace(/^#!/, "//");
+    // It would parse, as three template strings, and then fail with no word of why.
+    if (text.trimStart().startsWith("```")) {
+      const message = "The file begins with a Markdown fence. Take out the lines of three backticks";
+      throw new SandboxError("invalid-program", message, { file: shownPath(file), line: 1 });
+    }
     const code =
       isTypeScript(file) || /\b(import|export)\b/.test(text)
         ? (compileFully(file, text) ?? toCommonJs(file, text))

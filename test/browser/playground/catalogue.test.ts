@@ -18,7 +18,7 @@ test("with no schema added, the big clouds are completed and checked, and a row 
   const app = await visit();
   await app.start("estate", program("estate", "resources:\n  db:\n    type: "));
   await app.page.keyboard.type("aws:rds:Instan");
-  await app.page.getByRole("option", { name: /^aws:rds:Instance$/ }).click();
+  await app.page.getByRole("option").getByText("aws:rds:Instance", { exact: true }).click();
   await app.page.keyboard.insertText("\n    properties:\n      ");
   await app.page.keyboard.type("storageEnc");
   await app.page.getByRole("option", { name: /^storageEncrypted/ }).waitFor();

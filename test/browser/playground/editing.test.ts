@@ -15,7 +15,7 @@ test("the worked example explains its cascade, and offers an alias for its renam
 
   await app.row("media").click();
   await app.button("Add alias").click();
-  await app.plans("1 to update, 2 to replace");
+  await app.plans("1 to update, 2 to replace, 1 to change in the state only");
   await expect.poll(() => app.editor.innerText()).toMatch(/aliases:[\s\S]*uploads/);
 
   await app.editor.press("ControlOrMeta+z");
@@ -44,7 +44,7 @@ test("errors are marked in place, and change nothing", async () => {
   await app.type(site().replace("${web.ip}", "${wbe.ip}"));
   await app.plans("1 error");
   await expect.poll(() => app.page.locator(".cm-lintRange-error").innerText()).toContain("wbe");
-  await app.sees(/line 15:.*did you mean .web./i);
+  await app.sees(/line 15:.*did you mean web\b/i);
   await app.sees("These steps are from before the errors.");
 
   await app.run("Deploy", "Failed.");

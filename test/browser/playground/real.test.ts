@@ -46,7 +46,7 @@ test("a program's whole life against a provider in another process, over Connect
 
   await preview(app, "4 to create");
   const said = await approve(app, "Deploy", "4 created");
-  expect(said).not.toContain("destroys");
+  expect(said).not.toContain("deleted or replaced");
   expect(calls.filter((url) => url.endsWith("/pulumirpc.ResourceProvider/Create")).length).toBeGreaterThanOrEqual(3);
 
   await app.page.reload();
@@ -58,13 +58,13 @@ test("a program's whole life against a provider in another process, over Connect
   await app.button("Deploy…").click();
   await app.answer("Cancel");
   await preview(app, "1 to update, 1 to replace");
-  await approve(app, "Deploy", "1 updated, 1 replaced", /destroys 1 resource:\s+worker/);
+  await approve(app, "Deploy", "1 updated, 1 replaced", /deleted or replaced:\s+worker/);
 
   const { scene } = await app.share();
   expect(scene).not.toMatch(/127\.0\.0\.1|hush-hush|urn:pulumi/);
   await app.answer("Close");
 
-  await approve(app, "Destroy", "4 deleted", /destroys 3 resources/);
+  await approve(app, "Destroy", "4 deleted", /4 to delete(.*is deleted){3}.*has no object/s);
 
   await provider.stop();
   await app.button("Preview").click();

@@ -125,11 +125,12 @@ test("the state can be edited, and an object imported by its ID", async () => {
   await app.tab("State");
   await entry(app, "web").click();
   await app.button("Taint").click();
-  await app.plans("1 to replace");
+  // The program does not protect `logs`.
+  await app.plans("1 to replace, 1 to change in the state only");
   const id = JSON.parse(await app.results.locator("dt:text-is('ID') + dd").innerText());
   await app.button("Forget…").click();
   await app.answer("Forget");
-  await app.plans("1 to create");
+  await app.plans("1 to create, 1 to change in the state only");
   await app.button("Import by ID…").click();
   await app.answer("Import", { Type: "demo:index:Server", Name: "web", ID: id });
   await entry(app, "web").waitFor();

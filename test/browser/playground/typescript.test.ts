@@ -93,14 +93,14 @@ test("a dropped folder is deployed, renamed, shared, stepped through and downloa
   await app.plans("1 to create, 1 to delete");
   await app.row("store").click();
   await app.button("Add alias").click();
-  await app.plans("No changes");
+  await app.plans("1 to change in the state only");
 
   const { link, scene } = await app.share();
   const { files } = JSON.parse(scene);
   expect(Object.keys(files).sort()).toEqual(["index.ts", "lib/db.ts"]);
   expect(scene + Object.values(files).map(decode)).not.toMatch(/correct-horse|battery-staple/);
   await app.answer("Close");
-  await (await open(link)).plans("No changes");
+  await (await open(link)).plans("1 to change in the state only");
 
   await app.page.reload();
   await app.tab("History");

@@ -84,6 +84,16 @@ test("nothing is made after an exit", async () => {
   expect(stored.filter(({ urn }) => urn.endsWith("::after"))).toEqual([]);
 });
 
+test("a Pulumi.yaml whose lines end in a lone CR is read", async () => {
+  const files = { "Pulumi.yaml": "name: shop\rruntime: nodejs\rmain: app.ts\r", "app.ts": "export const a = 1;" };
+  expect((await browser.stack().preview(files)).outputs).toEqual({ a: 1 });
+});
+
+test("a Markdown fence that was pasted with the code is named", async () => {
+  const errors = errorsOf(await stack.up("```ts\nconst a = 1;\n```\n"));
+  expect(errors).toMatchObject([{ at: "index.ts:1", message: expect.stringContaining("Markdown fence") }]);
+});
+
 test("lines that end in a lone CR are counted", async () => {
   expect(errorsOf(await stack.up("let a;\r\rconst b = (1;"))).toMatchObject([{ at: "index.ts:3" }]);
 });
