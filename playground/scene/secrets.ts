@@ -45,6 +45,20 @@ function scalarsOf(yaml: string): YamlScalar[] {
   return scalars;
 }
 
+/** A key or a value may hold a `#` too, so only the text between them is searched. */
+function hideInComments(yaml: string, { hideParts }: Placeholders): string {
+  let [result, at] = ["", 0];
+  const hideUpTo = (end?: number) => yaml.slice(at, end).replace(/#.*/g, hideParts);
+  visit(parseDocument(yaml, { uniqueKeys: false }), {
+    Scalar(_position, { range }) {
+      const [start, end] = range as Range;
+      result += hideUpTo(start) + yaml.slice(start, end);
+      at = end;
+    },
+  });
+  return result + hideUpTo();
+}
+
 /** Rewrites the values that are secret, and leaves the rest of the text as it is. */
 function hideInYaml(written: string, placeholders: Placeholders): { yaml: string; hidden: number } {
   const { yaml, hidden } = hideSecrets(written, placeholders.for);
@@ -60,7 +74,7 @@ function hideInYaml(written: string, placeholders: Placeholders): { yaml: string
     result += yaml.slice(at, start) + JSON.stringify(shown);
     at = start + yaml.slice(start, end).trimEnd().length;
   }
-  return { yaml: result + yaml.slice(at), hidden: hidden + found.length };
+  return { yaml: hideInComments(result + yaml.slice(at), placeholders), hidden: hidden + found.length };
 }
 
 /** A file that the program reads as a secret, such as a key, is that secret. */

@@ -10,7 +10,7 @@ import {
   secret,
   type Value,
 } from "stackstep";
-import { lastDeployed, readDeployment } from "../session/deployed-program.ts";
+import { isDeployment, readDeployment, sameProgram } from "../session/deployed-program.ts";
 import { refOf } from "../session/names.ts";
 import { programOptions } from "../session/operations.ts";
 import { outcomeOf } from "../session/outcome.ts";
@@ -23,6 +23,10 @@ import { secretsIn, withoutSecrets } from "./secrets.ts";
 
 /** A value that is computed from a secret can feed another resource, which takes one more round to follow. */
 const MOST_ROUNDS = 6;
+/** How far back the secrets that a program spelled out are looked for. */
+const UPDATES_READ = 20;
+/** Fewer are run again, since each run of a TypeScript program starts a sandbox. */
+const PROGRAMS_RUN = 3;
 
 export interface SharingTools {
   /** An empty engine in memory, in which copies are previewed. */
@@ -74,16 +78,43 @@ function eachDifference(
       );
 }
 
-/** A secret that the program has changed or dropped is still in the state, where nothing may mark it. */
-async function deployedSecrets({ stack, view }: Session, { literalsOf }: SharingTools): Promise<Scalar[]> {
-  const update = lastDeployed(view.history);
-  const program = update && (await readDeployment(stack, update)).program;
-  try {
-    return program ? secretsIn(program, await literalsOf(program)) : [];
-  } catch {
-    // A program that does not parse put nothing in the state.
-    return [];
+interface Earlier {
+  readonly program: Draft;
+  readonly code: Code | undefined;
+  readonly secrets: readonly Scalar[];
+}
+
+/** A secret that the program has changed or dropped may still be in the state or the cloud, where nothing marks it. */
+async function earlierPrograms({ stack, view, draft }: Session, { literalsOf }: SharingTools): Promise<Earlier[]> {
+  const earlier: Earlier[] = [];
+  for (const update of view.history.filter(isDeployment).slice(0, UPDATES_READ)) {
+    const { program } = await readDeployment(stack, update);
+    if (!program || sameProgram(program, draft) || earlier.some((it) => sameProgram(it.program, program))) continue;
+    try {
+      const code = await literalsOf(program);
+      earlier.push({ program, code, secrets: secretsIn(program, code) });
+    } catch {
+      // A program that does not parse put nothing in the state.
+    }
   }
+  return earlier;
+}
+
+/** What an earlier program computed from secrets. `scene` is the present one, with its secrets open. */
+async function computedBy({ program, code }: Earlier, session: Session, tools: SharingTools, scene: Scene) {
+  const { scene: hidden } = withoutSecrets({ ...scene, ...program }, { code });
+  // What is computed from a secret that has the engine's mark has the mark too.
+  const isUnmarked = ([key, value]: [string, Value]) =>
+    !isSecret(value) && JSON.stringify(value) !== JSON.stringify(hidden.config?.[key]);
+  if (sameProgram(hidden, program) && !Object.entries(scene.config ?? {}).some(isUnmarked)) return [];
+  const given = await givenBy(session, session.stack, program);
+  const copied = await onCopy(tools, hidden, (copy) => givenBy(session, copy, hidden));
+  const found: Scalar[] = [];
+  for (const [key, { before, after }] of given)
+    eachDifference([before, after, copied.get(key)?.after], (was, is) =>
+      found.push(is, ...(isScalar(was) ? [was] : [])),
+    );
+  return found;
 }
 
 /**
@@ -93,17 +124,17 @@ async function deployedSecrets({ stack, view }: Session, { literalsOf }: Sharing
 export async function sceneToShare(session: Session, tools: SharingTools) {
   const { stack, draft, simulated } = session;
   const open = { showSecrets: true };
-  const [original, snapshot, config, given, code, deployed] = await Promise.all([
+  const [original, snapshot, config, given, code, earlier] = await Promise.all([
     captureScene(stack, draft),
     stack.snapshot(open),
     stack.getConfig(open),
     // Sharing never calls a real provider, so there the state has to do.
     simulated ? givenBy(session, stack, draft) : (new Map() as Given),
     tools.literalsOf(draft),
-    deployedSecrets(session, tools),
+    earlierPrograms(session, tools),
   ]);
   const computed = new Map<string, Scalar>();
-  const former = new Set<Value>(deployed);
+  const former = new Set<Value>(earlier.flatMap(({ secrets }) => secrets));
   const hide = () =>
     withoutSecrets(original, { known: [snapshot, config, [...given.values()], secret([...former])], code, computed });
 
@@ -121,7 +152,11 @@ export async function sceneToShare(session: Session, tools: SharingTools) {
     }
     shared = hide();
   }
-  return shared;
+  for (const program of original.state ? earlier.slice(0, PROGRAMS_RUN) : []) {
+    for (const value of await computedBy(program, session, tools, original))
+      if (!computed.has(String(value))) former.add(value);
+  }
+  return hide();
 }
 
 const stepOf = ({ op, status, certainty, diff, stateDiff = [] }: ResourceChange) =>

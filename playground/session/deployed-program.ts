@@ -18,8 +18,10 @@ export const draftOfProgram = ({ yaml, files = {}, placeholders }: YamlProgram):
   placeholders,
 });
 
+export const isDeployment = ({ kind, status }: UpdateSummary): boolean => kind === "update" && status !== "running";
+
 export const lastDeployed = (history: readonly UpdateSummary[]): UpdateSummary | undefined =>
-  history.find(({ kind, status }) => kind === "update" && status !== "running");
+  history.find(isDeployment);
 
 export async function readDeployment(stack: Stack, update: UpdateSummary): Promise<Deployment> {
   const { program } = await stack.getUpdate(update.version);

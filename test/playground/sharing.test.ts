@@ -18,17 +18,22 @@ const stepsOf = ({ changes }) =>
   );
 
 /** Deploys each version but the last, which is the editor's. A version is a draft with its config. */
-async function share(...versions) {
+async function sessionAfter(...versions) {
   const engine = await newEngine();
   const stack = await engine.createStack({ project: "shop", stack: "dev", mode: "simulated" });
-  for (const version of versions) {
+  for (const [i, version] of versions.entries()) {
     for (const [key, value] of Object.entries(version.config ?? {})) await stack.setConfig(key, value);
     for (const [key, value] of Object.entries(version.secrets ?? {}))
       await stack.setConfig(key, value, { secret: true });
-    if (version !== versions.at(-1)) await stack.up({ program: programOf(version) });
+    if (i < versions.length - 1) await stack.up({ program: programOf(version) });
   }
-  const session = await Session.open(engine, stack, versions.at(-1), { practice: true });
-  const tools = { scratch: await newEngine(), literalsOf: async () => undefined };
+  return Session.open(engine, stack, versions.at(-1), { practice: true });
+}
+
+const newTools = async () => ({ scratch: await newEngine(), literalsOf: async () => undefined });
+
+async function share(...versions) {
+  const [session, tools] = [await sessionAfter(...versions), await newTools()];
   const { scene } = await sceneToShare(session, tools);
   const copy = await loadScene(await newEngine(), scene);
   const steps = stepsOf(await copy.preview({ program: programOf(scene) }));
@@ -70,6 +75,52 @@ test("a secret that the program has dropped is hidden where the state still has 
     server("{}"),
   );
   expect([steps, /hush/.test(text)]).toEqual([{ web: "update" }, false]);
+});
+
+const keyed = (env, key = "hush-old-value") => server(env, `variables: { apiKey: ${key} }`);
+const ENCODED = '{ A: { fn::toBase64: "${apiKey}" } }';
+const adding = ({ yaml }, text) => ({ yaml: yaml + text });
+const EMPTY = { yaml: "name: shop\nruntime: yaml\n" };
+
+test.each([
+  ["is dropped", { web: "update" }, keyed(ENCODED), keyed("{}")],
+  ["holds a short secret, and is dropped", { web: "delete" }, keyed('{ A: "k=${apiKey}" }', "hush1"), EMPTY],
+  [
+    "is changed in a resource that is renamed",
+    { web: "delete", api: "create" },
+    keyed(ENCODED),
+    { yaml: keyed(ENCODED, "hush-new-value").yaml.replace("web:", "api:") },
+  ],
+  [
+    "is in an object that was retained",
+    {},
+    adding(keyed('{ A: "k=${apiKey}" }'), "    options: { retainOnDelete: true }\n"),
+    EMPTY,
+    EMPTY,
+  ],
+  [
+    "came from config that has changed, and is dropped",
+    { web: "update" },
+    { ...server(ENCODED, "config: { apiKey: {} }"), config: { apiKey: "hush-old-value" } },
+    { ...server("{}"), config: { apiKey: "hush-new-value" } },
+  ],
+])("what was computed from a secret is hidden when it %s", async (_kind, plan, ...versions) => {
+  const { text, steps } = await share(...versions);
+  expect(steps).toEqual(plan);
+  expect(text).not.toMatch(/hush|aHVza/);
+});
+
+test("a secret in a comment is hidden, and the rest of the comment stays", async () => {
+  const env = '{ A: "${apiKey}", B: "# open" }';
+  const { scene, text } = await share(keyed(env), keyed(env, "hush-new-value } # was hush-old-value {"));
+  expect(text).not.toContain("hush");
+  expect(scene.yaml).toMatch(/# was secret-placeholder-2.*"# open"/s);
+});
+
+test("a program with an error is shared without what was computed from its secrets", async () => {
+  const session = await sessionAfter(keyed(ENCODED), adding(keyed(ENCODED), "outputs: { size: '${nothing}' }"));
+  const { scene } = await sceneToShare(session, await newTools());
+  expect(JSON.stringify(scene)).not.toMatch(/hush|aHVza/);
 });
 
 test("a secret number stays a number, and another one another", async () => {
