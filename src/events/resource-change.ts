@@ -93,7 +93,10 @@ export function resourceChange(urn: string, records: readonly StepRecord[], ende
 
 function stateChanges({ step: { op, type, old, new: next }, outcome }: StepRecord) {
   if (type === STACK_TYPE) return outcome?.new && op !== "refresh" ? outputChanges(outcome) : [];
-  return op === "same" && old && next && old !== next ? optionChanges(old, next) : [];
+  if (!old || !next || old === next) return [];
+  // An update's own diff explains the rest, but says nothing of what guards the object.
+  if (op === "update") return optionChanges(old, next, ["protect", "retainOnDelete"]);
+  return op === "same" ? optionChanges(old, next) : [];
 }
 
 /** `incomplete` is a replacement whose new object has no step yet. */

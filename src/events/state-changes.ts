@@ -6,7 +6,7 @@ import { deepEqual, isArray, type Value } from "../model/values.ts";
 import { propertyChangesOfStep } from "./property-changes.ts";
 
 /** Those that a later run may act on. A new alias shows as the URN. */
-const RECORDED = ["urn", "protect", "retainOnDelete", "deletedWith", "dependencies"] as const;
+const RECORDED = ["urn", "parent", "protect", "retainOnDelete", "deletedWith", "dependencies"] as const;
 
 const comparable = (value: Value | undefined) => (isArray(value) ? value[0] && value.toSorted() : value) || undefined;
 

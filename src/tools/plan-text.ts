@@ -58,7 +58,8 @@ function linesOf(change: ResourceChange, labelWidth: number): PlanLine[] {
   const worthSaying = reason && (!OBVIOUS.includes(reason.kind) || reason.kept || ignored?.length);
   const why = worthSaying ? explainer([change])(urn).map((link) => link.text) : [];
   const properties = group === "delete" || group === "discard" || group === "skipped" ? [] : diff;
-  const [kind, listed] = group === "state" ? (["update", stateDiff] as const) : [group, properties];
+  const kind = group === "state" ? "update" : group;
+  const listed = kind === "update" ? [...properties, ...stateDiff] : properties;
   return [
     { kind, text: `${signOf(group)} ${labelOf(change, true).padEnd(labelWidth)}  ${name}  (${type})` },
     ...[...why, ...aliasHint(change)].map((note): PlanLine => ({ kind: "note", text: `    ${note}` })),

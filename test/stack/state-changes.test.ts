@@ -42,6 +42,29 @@ test.each([
   expect(describePlan(changes).summary).toBe("Resources: 3 unchanged (no changes)");
 });
 
+test("an update shows a new guard beside its properties", async () => {
+  const stack = await deployed();
+  const edited = JSON.parse(program({ options: { protect: true } }));
+  edited.resources.db.properties = { storageGb: 50 };
+  const { lines } = describePlan((await stack.preview({ program: JSON.stringify(edited) })).changes);
+  expect(lines.filter(({ kind }) => kind === "property").map(({ text }) => text.trim())).toEqual([
+    expect.stringContaining("storageGb"),
+    "~ (protect): false => true",
+  ]);
+});
+
+test("a move to another parent of the same type keeps the URN, and is still a change", async () => {
+  const stack = await deployed();
+  const bucket = { type: "demo:Bucket" };
+  const under = (parent) =>
+    JSON.stringify({ name: "shop", resources: { a: bucket, b: bucket, c: { ...bucket, options: { parent } } } });
+  await stack.up({ program: under("${a}") });
+  const { changes } = await stack.preview({ program: under("${b}") });
+  expect(changes.filter(({ stateDiff }) => stateDiff)).toMatchObject([
+    { name: "c", stateDiff: [{ path: "(parent)" }] },
+  ]);
+});
+
 test("the deletion of an old object is explained as that", async () => {
   const stack = await deployed();
   const replace = ["**::net"];

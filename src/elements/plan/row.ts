@@ -23,7 +23,7 @@ const NAME_END = 10;
 
 /** A create or a delete has every property in its diff, which would say nothing. */
 const listedIn = ({ op, diff, stateDiff = [] }: ResourceChange) =>
-  op === "update" || op === "replace" ? diff : stateDiff;
+  op === "update" || op === "replace" ? [...diff, ...stateDiff] : stateDiff;
 const diffLines = (change: ResourceChange) => Math.min(listedIn(change).length, MOST_DIFF_LINES);
 
 type Note = "status" | "problem" | "rename" | "reason" | "ignored";
