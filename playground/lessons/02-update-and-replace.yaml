@@ -55,6 +55,14 @@ wrong:
     actions:
       - edit: { find: "linux-13 # was linux-12\n      size: large", replace: "linux-12\n      size: small" }
       - run: deploy
+  - say: You changed a server by hand. The task is to have a deployment do it.
+    final: true
+    when:
+      - byHand: { cloud: true }
+    actions:
+      - change: { resource: web, properties: { size: large } }
+      - change: { resource: api, properties: { size: medium } }
+      - run: refresh
 hint: In the plan, the property that forces the replacement is marked "replaces".
 solution:
   text: Set `image` back to `linux-12`. The step of `web` turns into an update as you type. Then deploy.

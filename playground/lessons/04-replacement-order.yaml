@@ -63,6 +63,17 @@ wrong:
     actions:
       - edit: { find: "  mail:\n", replace: "  mail:\n    options:\n      deleteBeforeReplace: true\n" }
       - run: deploy
+  - say: "`mail` has the new image, but you got round the clash yourself. The option has the engine do that in one run."
+    final: true
+    when:
+      - state: { resource: mail, properties: { name: mail, image: linux-13 } }
+      - never: { resource: mail, op: replace, deleteFirst: true }
+    actions:
+      - run: deploy
+        fails: true
+      - remove: mail
+      - run: refresh
+      - run: deploy
 hint: "`options` stands beside `properties`, with the same indent. Only `mail` needs it."
 solution:
   text: |

@@ -44,6 +44,14 @@ wrong:
     actions:
       - edit: { find: "orders: # was db", replace: "db:" }
       - run: deploy
+  - say: "`orders` is a new and empty database. The one with the orders has left the state."
+    final: true
+    when:
+      - state: { resource: orders, object: new, was: db }
+      - state: { resource: db, exists: false }
+    actions:
+      - forget: db
+      - run: deploy
 hint: Select `orders` in the plan, and press **Add alias**.
 solution:
   text: |

@@ -43,6 +43,15 @@ wrong:
       - never: { resource: archive, op: delete }
     actions:
       - forget: archive
+  - say: The bucket is safe, but that destroyed the whole stack. A deployment can let go of `archive` alone.
+    final: true
+    when:
+      - ran: { operation: destroy, resource: archive, op: delete }
+    actions:
+      - edit:
+          { find: "name: shop-archive\n", replace: "name: shop-archive\n    options:\n      retainOnDelete: true\n" }
+      - run: deploy
+      - run: destroy
 hint: Put the option under `options`, and deploy. Then remove the resource from the program, and deploy again.
 solution:
   text: "Give `archive` the option `retainOnDelete: true`, and deploy. Then remove it from the program, and deploy again."

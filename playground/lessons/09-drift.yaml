@@ -54,6 +54,14 @@ wrong:
       - never: { operation: refresh }
     actions:
       - run: deploy
+  - say: That is a private bucket, but a new and empty one. A deployment can mend the one that was there.
+    final: true
+    when:
+      - state: { resource: files, object: new }
+    actions:
+      - run: refresh
+      - run: destroy
+      - run: deploy
 hint: Look at the plan again after the refresh.
 solution:
   text: Refresh, so that the state learns the truth. The plan now has an update and a create. Deploy it.

@@ -63,6 +63,18 @@ wrong:
     actions:
       - edit: { find: "name: shop-logs\n", replace: "name: shop-logs\n    options:\n      import: bucket-logs\n" }
       - run: deploy
+  - say: The old bucket is gone, with its logs, so there is nothing left to import.
+    final: true
+    when:
+      - cloud: { id: bucket-logs, count: 0 }
+    actions:
+      - remove: bucket-logs
+  - say: The company's network is gone, and it was not yours to delete.
+    final: true
+    when:
+      - cloud: { id: net-company, count: 0 }
+    actions:
+      - remove: net-company
 hint: "`net` needs `get: { id: net-company }`, and `logs` needs `options: { import: bucket-logs }`."
 solution:
   text: |

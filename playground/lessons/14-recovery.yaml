@@ -70,6 +70,14 @@ wrong:
       - adopt: db
       - program: "name: shop\nruntime: yaml\n"
       - run: deploy
+  - say: You changed the cloud by hand. A database that was made can be adopted as it is.
+    final: true
+    when:
+      - byHand: { cloud: true }
+    actions:
+      - run: deploy
+        crashAfter: { call: create, resource: db }
+      - remove: db
 hint: Stop when the list of calls shows the answer to Create. After the crash, **adopt** the object by its ID.
 solution:
   text: Pull the plug on the answer to Create for `db`. Press **Adopt it**, and deploy.

@@ -30,7 +30,8 @@ check:
   - say: It keeps old versions
     cloud: { resource: files, properties: { versioning: true } }
   - say: The program did not ask for that
-    program: { values: { resources.files.properties.versioning: false } }
+    program: { values: { resources.files.properties.versioning: true } }
+    not: true
 wrong:
   - say: With no bucket no rule is broken, but the shop has nowhere to keep its files.
     when:

@@ -35,6 +35,8 @@ check:
     state: { resource: dns, object: kept, takes: { target: web.ip } }
   - say: The program needs no `apply`
     program: { lacks: .apply( }
+  - say: Nothing more is planned
+    plan: { empty: true }
 wrong:
   - say: The record is gone, and with it the shop's name. It has to stay in the program.
     final: true

@@ -48,6 +48,8 @@ wrong:
     when:
       - state: { resource: copy, provider: south }
       - program: { has: "provider: south" }
+      # The component itself may be given its one provider in that way.
+      - program: { lacks: '"backup", { provider: south' }
     actions:
       - edit: { find: "{ versioning: true }", replace: "{ versioning: true }, { parent: this, provider: south }" }
       - run: deploy

@@ -64,6 +64,13 @@ test("the old address does not pass for the server's", async () => {
   });
 });
 
+test("leaving out what a policy sets is a right answer", async () => {
+  const { recorder, standing } = await start("policies");
+  const edit = { find: "public: true\n      versioning: false", replace: "public: false" };
+  await play(recorder, [{ run: "deploy", fails: true }, { edit }, { run: "deploy" }], ["solution"]);
+  expect(standing().passed).toBe(true);
+});
+
 test("after a create-first replacement is interrupted, `adopt` takes the new object", async () => {
   const { recorder } = await start("update-and-replace");
   const idOf = () => recorder.session.view.snapshot.resources.find((it) => it.urn.endsWith("::web") && !it.delete).id;

@@ -13,7 +13,7 @@ import { canonical } from "../../policies/rules.ts";
 import { nameOf } from "../../session/names.ts";
 import type { PastRun, Recorder } from "../stepper/recorder.ts";
 import type { Condition, Guess, Lesson } from "./format.ts";
-import { codeIn, isEdited, yamlValues } from "./written.ts";
+import { isEdited, says, yamlValues } from "./written.ts";
 
 export const evidenceOf = ({ session: { view, planner, draft }, initial, initialDraft, runs, byHand }: Recorder) => ({
   snapshot: view.snapshot,
@@ -122,8 +122,8 @@ function programHolds({ edited, values, has, lacks }: Wanted<"program">, { draft
   return (
     (edited === undefined || edited === isEdited(draft, initialDraft)) &&
     (values === undefined || hasProperties(yamlValues(draft.yaml), values)) &&
-    (has === undefined || codeIn(draft).includes(has)) &&
-    (lacks === undefined || !codeIn(draft).includes(lacks))
+    (has === undefined || says(draft, has)) &&
+    (lacks === undefined || !says(draft, lacks))
   );
 }
 
