@@ -111,6 +111,8 @@ export class GraphView {
   };
 
   #onClick = (event: MouseEvent): void => {
+    // The first click of two may have moved the picture, and put another node under the pointer.
+    if (event.detail > 1) return;
     const node = (event.target as Element).closest<SVGElement>(".node");
     this.#choose(node ? this.#order[Number(node.dataset.index)] : undefined);
   };

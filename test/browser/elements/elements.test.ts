@@ -295,6 +295,14 @@ describe("the graph", () => {
     await expect.poll(() => roles("selected")).toEqual(["r998"]);
   });
 
+  test("unfolds the component that is double-clicked, though the first click zooms in", async () => {
+    const inComponent = (it, i) => (i < 100 ? { ...it, custom: false } : { ...it, parent: urn(`r${i % 100}`) });
+    await show("stackstep-graph", { changes: largePlan(1000).map(inComponent) });
+    await page.getByRole("option", { name: /^r97,.*9 resources folded/ }).dblclick({ delay: 50 });
+    await expect.poll(() => page.getByRole("option").count()).toBe(109);
+    await expect.poll(() => roles("selected")).toEqual(["r97"]);
+  });
+
   test("of 5,000 resources shows a part, and finds any other", async () => {
     await show("stackstep-graph", { changes: largePlan(5000) });
     await expect.poll(() => text(page.getByRole("status"))).toMatch(/Showing \d+ of 5,000/);
