@@ -128,13 +128,20 @@ export class FilesPanel extends SessionElement {
   }
 
   private write(path?: string, content = "") {
+    let seen = path && this.session.draft.files?.[path];
     return ask({
       title: path ?? "New file",
       body: html`${path ? nothing : field("Path", "path", { required: true, placeholder: "www/index.html" })}
       ${textArea("Content", "content", textOf(content), 12)}`,
       confirm: "Save",
-      submit: (form) =>
-        putFiles(this.session, [[path ?? newPath(this.session, form), new Blob([rawText(form, "content")])]]),
+      submit: (form) => {
+        const now = path && this.session.draft.files?.[path];
+        if (now && now !== seen) {
+          seen = now;
+          throw new Error(`${path} has been changed elsewhere since you opened it. Save again to write over that.`);
+        }
+        return putFiles(this.session, [[path ?? newPath(this.session, form), new Blob([rawText(form, "content")])]]);
+      },
     });
   }
 }

@@ -63,6 +63,21 @@ test("two tabs that edit one text at once are asked whose to keep", async () => 
   await expect.poll(second.text).toBe(site("large"));
 });
 
+test("a file's dialog does not write over what another tab has saved meanwhile, unasked", async () => {
+  const first = await visit();
+  await newFile(first, "note.txt", "1");
+  const second = await open("", { beside: first });
+  await second.tab("Files");
+  await second.button("Edit note.txt").click();
+  await first.button("Edit note.txt").click();
+  await first.answer("Save", { Content: "22" });
+  await second.page.locator("files-panel").getByText("2 bytes").waitFor();
+  await second.answer("Save", { Content: "333" });
+  await expect.poll(() => refusal(second)).toContain("changed elsewhere");
+  await second.answer("Save");
+  await first.sees("3 bytes");
+});
+
 test("config and files are not replaced by mistake", async () => {
   const app = await visit();
   await app.setConfig("token", "hunter2", true);
