@@ -107,3 +107,62 @@ test("a gateway's link opens the playground connected, and deploying makes real 
   await approve(app, "Destroy", "Destroyed:");
   expect(existsSync(join(folder, "hello.txt"))).toBe(false);
 });
+
+/** A gateway for the example provider, which keeps its files in a folder of its own. */
+function filesGateway() {
+  const example = join(repository, "examples/files-provider");
+  const folder = mkdtempSync(join(tmpdir(), "stackstep-playground-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const yaml = readFileSync(join(example, "Pulumi.yaml"), "utf8");
+  return async (port?: number) => {
+    const env = { ...process.env, FILES_ROOT: folder };
+    const gateway = await startGateway({ env, plugins: { files: example }, yaml, port });
+    onTestFinished(() => gateway.close());
+    return gateway;
+  };
+}
+
+test("a real stack marks its stale steps, and Destroy lists all that it counts", async () => {
+  const app = await open((await filesGateway()()).link());
+  await approve(app, "Deploy", "Deployed:");
+  await preview(app, "No changes");
+  await app.type((await app.text()).replace("Hello from", "Greetings from"));
+  const note = app.results.getByText("These steps are from before the last change.");
+  await note.waitFor();
+  await app.tab("Graph");
+  await note.waitFor();
+  await app.button("Preview").click();
+  await note.waitFor({ state: "detached" });
+
+  await app.button("Destroy…").click();
+  const items = app.dialog.getByRole("list", { name: "What is destroyed" }).getByRole("listitem");
+  await items.first().waitFor();
+  const listed = await items.allInnerTexts();
+  await app.dialog.getByText(`${listed.length} to delete.`).waitFor();
+  expect([listed[0], listed.at(-1)]).toEqual([
+    expect.stringMatching(/is deleted$/),
+    expect.stringMatching(/Stack\) has no object/),
+  ]);
+});
+
+test("after a gateway has started again, every operation says to open its new link, which mends it", async () => {
+  const start = filesGateway();
+  const first = await start();
+  const app = await open(first.link());
+  await approve(app, "Deploy", "Deployed:");
+  await first.close();
+  const second = await start(Number(new URL(first.url).port));
+  const advice = app.results.getByText("Open the new link that it printed");
+  for (const name of ["Preview", "Deploy…", "Refresh", "Destroy…"]) {
+    await app.button(name).click();
+    // Its preview calls no provider.
+    if (name === "Destroy…") await app.answer("Destroy");
+    await advice.waitFor();
+    await app.page.reload();
+    await app.plans("Not previewed yet");
+  }
+  const linked = await open(second.link(), { beside: app });
+  await preview(linked, "No changes");
+  await expect.poll(linked.stackName).toBe("files-example/dev Real");
+  await preview(app, "No changes");
+});
