@@ -16,6 +16,13 @@ const MARKS: Record<ChangeOp, { readonly sign: string; readonly tone?: string }>
   refresh: { sign: "↻", tone: "read" },
 };
 
+const STATE_ONLY = { sign: "≈", tone: "read" };
+
+function titleOf({ name, op, certainty, stateDiff }: ResourceChange): string {
+  if (op === "same") return `${name}: ${stateDiff ? "state only" : "no change"}`;
+  return `${name}: ${certainty === "may" ? `may ${op}` : op}`;
+}
+
 class StepMarker extends GutterMarker {
   readonly change: ResourceChange;
 
@@ -25,18 +32,18 @@ class StepMarker extends GutterMarker {
   }
 
   override eq({ change }: StepMarker) {
-    return change.op === this.change.op && change.certainty === this.change.certainty && change.urn === this.change.urn;
+    return titleOf(change) === titleOf(this.change) && change.urn === this.change.urn;
   }
 
   override toDOM() {
-    const { op, name, certainty } = this.change;
-    const { sign, tone } = MARKS[op];
+    const { op, certainty, stateDiff } = this.change;
+    const { sign, tone } = op === "same" && stateDiff ? STATE_ONLY : MARKS[op];
     const uncertain = certainty === "may";
     return Object.assign(document.createElement("span"), {
       className: `step-mark ${uncertain ? "may" : ""}`,
       style: tone ? `--tone: var(--${tone}); --tint: var(--${tone}-soft)` : "",
       textContent: sign,
-      title: `${name}: ${op === "same" ? "no change" : uncertain ? `may ${op}` : op}`,
+      title: titleOf(this.change),
     });
   }
 }

@@ -25,6 +25,8 @@ interface Opening extends Sniffed {
   readonly file: File;
   readonly workspace: Workspace;
   readonly session: Session;
+  /** Shared by the files that came together, so that a project's state and config ask for their passphrase once. */
+  readonly known: { passphrase?: string | undefined };
 }
 
 async function bytesOf(file: File, limit: number): Promise<Uint8Array> {
@@ -32,7 +34,15 @@ async function bytesOf(file: File, limit: number): Promise<Uint8Array> {
   return new Uint8Array(await file.arrayBuffer());
 }
 
-const secretsOf = (file: File) => `The secrets in ${file.name} are encrypted with a passphrase.`;
+const unlocked = <T>({ file, known }: Opening, use: (passphrase: string | undefined) => Promise<T>) =>
+  withPassphrase(
+    `The secrets in ${file.name} are encrypted with a passphrase.`,
+    async (passphrase = known.passphrase) => {
+      const result = await use(passphrase);
+      known.passphrase = passphrase;
+      return result;
+    },
+  );
 
 /** A program of another project gets a stack of its own: in this one, it would plan to delete everything. */
 async function openProgram({ file, workspace, session }: Opening) {
@@ -47,7 +57,8 @@ async function openProgram({ file, workspace, session }: Opening) {
   return `Opened ${file.name} in a new simulated stack, ${stackName(name)}.`;
 }
 
-async function openState({ file, workspace, session, stack: owner = session.stack }: Opening) {
+async function openState(opening: Opening) {
+  const { file, workspace, session, stack: owner = session.stack } = opening;
   const here = sameStack(owner, session.stack);
   const name = here ? session.key : refOf(owner);
   const existing = await workspace.find(name);
@@ -63,7 +74,7 @@ async function openState({ file, workspace, session, stack: owner = session.stac
   const stack = here ? session.stack : await workspace.engine.selectStack(name);
   let imported: { readonly warnings: readonly string[] } | undefined;
   try {
-    imported = await withPassphrase(secretsOf(file), (passphrase) =>
+    imported = await unlocked(opening, (passphrase) =>
       stack.import(file, { passphrase, revision: existing?.revision }),
     );
   } finally {
@@ -79,7 +90,8 @@ async function openState({ file, workspace, session, stack: owner = session.stac
   return undefined;
 }
 
-async function openConfig({ file, session }: Opening) {
+async function openConfig(opening: Opening) {
+  const { file, session } = opening;
   const bytes = await bytesOf(file, MAX_PROGRAM_BYTES);
   const { keysIn, withoutCiphertexts } = await import("./stack-config.ts");
   const keys = keysIn(decodeText(bytes, file.name), session.stack.project);
@@ -93,7 +105,7 @@ async function openConfig({ file, session }: Opening) {
       warnings.push(...(await stack.importConfig(content, { passphrase, name: file.name })).warnings);
     });
   try {
-    if (!(await withPassphrase(secretsOf(file), (passphrase) => take(bytes, passphrase).then(() => true)))) return;
+    if (!(await unlocked(opening, (passphrase) => take(bytes, passphrase).then(() => true)))) return;
   } catch (error) {
     // Most projects keep their secrets under Pulumi Cloud's key. Only a simulation can do without them.
     if (!session.simulated || !(error instanceof StackstepError) || error.code !== "unsupported") throw error;
@@ -157,11 +169,12 @@ export async function openFiles(workspace: Workspace, given: readonly File[]): P
   const main = programs.find(({ file }) => /^Pulumi\./i.test(file.name)) ?? programs[0];
   for (const other of programs) if (other !== main) other.kind = "file";
 
+  const known = {};
   for (const [kind, open] of Object.entries(OPENERS)) {
     for (const item of sniffed.filter((candidate) => candidate.kind === kind)) {
       const { session } = workspace;
       if (!session) return;
-      const said = await open({ ...item, workspace, session }).catch((cause) => {
+      const said = await open({ ...item, workspace, session, known }).catch((cause) => {
         throw new Error(`Could not open ${item.file.name}. ${messageOf(cause)}`, { cause });
       });
       if (said) notify(said);

@@ -40,6 +40,12 @@ function runBanner(session: Session, { kind, status, events }: Run, { changes, p
   const obstacle = diagnostics.map(({ code }) => code && OBSTACLES[code]).find(Boolean);
   if (obstacle && session.shared)
     return notice("error", say(obstacle, preview || changes.length === 0 ? "Nothing was changed." : kept), next);
+  // Some programs never do as their preview says. Where nothing is at stake, they can be tried all the same.
+  if (session.simulated && !session.shared && diagnostics.some(({ code }) => code === "plan-violation")) {
+    const why = "A program can do that if it reads the clock, or makes a resource inside an apply.";
+    const anyway = action("Deploy anyway", () => session.start("deploy", { unheld: true }));
+    return notice("error", say("Stopped at a step that its preview did not show.", `${why} ${kept}`), [anyway, next]);
+  }
   if (preview && status === "failed")
     return notice("error", say("Failed.", "Its preview has errors, so nothing was changed."), next);
   const outcome = events.length === 0 ? "Nothing was changed." : kept;
@@ -81,7 +87,7 @@ function offers(session: Session, result: RunResult | undefined, showConfig: () 
     session.draft.endpoints?.gateway && (has("unauthorized") || has("provider-unreachable"))
       ? notice(
           "info",
-          "A gateway that starts again has a new token. Open the new link that it printed, or paste that under Connection.",
+          "If the gateway has started again, it has a new token. Open the new link that it printed, or paste that under Connection.",
         )
       : nothing,
     has("integrity")
@@ -132,7 +138,7 @@ function conflictBanner({ keeper }: Session) {
 }
 
 /** A team's stack has banners of its own. */
-function troubleBanner({ trouble, shared }: Session) {
+function troubleBanner({ lookout: { trouble }, shared }: Session) {
   if (!trouble || shared) return nothing;
   const isGone = trouble instanceof StackstepError && trouble.code === "not-found";
   const text = isGone ? "Another tab has removed, renamed or moved this stack." : messageOf(trouble);

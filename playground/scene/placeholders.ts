@@ -25,18 +25,20 @@ const isNamedSecret = (fields: Properties, key: string) =>
 
 const isPlaceholder = (text: string) => text.replace(PLACEHOLDERS, "") === "";
 
+type Change = (scalar: Value, inSecret: boolean) => Value;
+
 /** Gives each part of a value to `change`, and says whether it is secret by a mark or by its name. */
-function mapScalars(value: unknown, inSecret: boolean, change: (scalar: Value, inSecret: boolean) => Value): Value {
-  if (isExported(value))
-    return { ...value, plaintext: JSON.stringify(mapScalars(JSON.parse(value.plaintext), true, change)) };
-  if (isSecret(value)) return { ...value, value: mapScalars(value.value, true, change) };
-  if (Array.isArray(value)) return value.map((item) => mapScalars(item, inSecret, change));
+function mapScalars(value: unknown, inSecret: boolean, change: Change, rename = (key: string) => key): Value {
+  const inner = (part: unknown, isSecretPart: boolean) => mapScalars(part, isSecretPart, change, rename);
+  if (isExported(value)) return { ...value, plaintext: JSON.stringify(inner(JSON.parse(value.plaintext), true)) };
+  if (isSecret(value)) return { ...value, value: inner(value.value, true) };
+  if (Array.isArray(value)) return value.map((item) => inner(item, inSecret));
   if (typeof value !== "object" || value === null) return change(value as Value, inSecret);
   // An asset or a reference that is secret is hidden whole, as its parts would be of no use apart.
   if (inSecret && !isPlainObject(value)) return change(JSON.stringify(value), true);
   const fields = value as Properties;
   return Object.fromEntries(
-    Object.keys(fields).map((key) => [key, mapScalars(fields[key], inSecret || isNamedSecret(fields, key), change)]),
+    Object.keys(fields).map((key) => [rename(key), inner(fields[key], inSecret || isNamedSecret(fields, key))]),
   );
 }
 
@@ -87,9 +89,12 @@ export class Placeholders {
     return rest.replace(URL_PASSWORD, (password) => (original.has(password) ? String(this.for(password)) : password));
   };
 
+  /** A key that is one word is a field's name, whatever secret happens to equal it. */
+  readonly hideKey = (key: string): string => (/^\p{L}+$/u.test(key) ? key : this.hideParts(key));
+
   /** `computed` has, for a text that the program computes from secrets, what it computes from their placeholders. */
   hide(root: Value, computed?: ReadonlyMap<string, Scalar>): Value {
-    return mapScalars(root, false, (value, inSecret) => {
+    const change: Change = (value, inSecret) => {
       if (!isScalar(value)) return inSecret && typeof value === "boolean" ? false : value;
       const isSought = inSecret || String(value).length >= MIN_LENGTH;
       const instead = isSought ? computed?.get(String(value)) : undefined;
@@ -97,7 +102,8 @@ export class Placeholders {
         return typeof value === "number" && typeof instead === "number" ? instead : String(instead);
       if (inSecret || this.isSecret(value)) return this.for(value);
       return typeof value === "string" ? this.hideParts(value) : value;
-    });
+    };
+    return mapScalars(root, false, change, this.hideKey);
   }
 
   #next(isNumber: boolean): string {

@@ -45,14 +45,14 @@ function scalarsOf(yaml: string): YamlScalar[] {
   return scalars;
 }
 
-/** A key or a value may hold a `#` too, so only the text between them is searched. */
-function hideInComments(yaml: string, { hideParts }: Placeholders): string {
+/** A key or a value may hold a `#` too, so comments are looked for only between them. */
+function hideInKeysAndComments(yaml: string, { hideParts, hideKey }: Placeholders): string {
   let [result, at] = ["", 0];
   const hideUpTo = (end?: number) => yaml.slice(at, end).replace(/#.*/g, hideParts);
   visit(parseDocument(yaml, { uniqueKeys: false }), {
-    Scalar(_position, { range }) {
+    Scalar(position, { range }) {
       const [start, end] = range as Range;
-      result += hideUpTo(start) + yaml.slice(start, end);
+      result += hideUpTo(start) + (position === "key" ? hideKey : String)(yaml.slice(start, end));
       at = end;
     },
   });
@@ -74,7 +74,7 @@ function hideInYaml(written: string, placeholders: Placeholders): { yaml: string
     result += yaml.slice(at, start) + JSON.stringify(shown);
     at = start + yaml.slice(start, end).trimEnd().length;
   }
-  return { yaml: hideInComments(result + yaml.slice(at), placeholders), hidden: hidden + found.length };
+  return { yaml: hideInKeysAndComments(result + yaml.slice(at), placeholders), hidden: hidden + found.length };
 }
 
 /** A file that the program reads as a secret, such as a key, is that secret. */

@@ -1,5 +1,5 @@
 // One open stack: its draft, its plan, and what is running on it. Prototype and Learn both work through it.
-import type { ChangeOptions, Engine, EngineEvent, RecoveryDecision, RunResult, Stack, UpdatePlan } from "stackstep";
+import type { ChangeOptions, Engine, RecoveryDecision, RunResult, Stack, UpdatePlan } from "stackstep";
 import { StackstepError } from "stackstep";
 import type { RunChoices } from "../scene/draft.ts";
 import { isTypeScript } from "../scene/program-text.ts";
@@ -8,6 +8,7 @@ import { type Deployment, following, isBlank, lastDeployed, readDeployment, same
 import { displacedBy } from "./displaced.ts";
 import { DraftKeeper } from "./draft-keeper.ts";
 import type { StackDraft } from "./drafts.ts";
+import { Lookout } from "./lookout.ts";
 import { refOf, type StackKey } from "./names.ts";
 import { Observable } from "./observable.ts";
 import { destroy, preview, programOptions, refresh, stillForced } from "./operations.ts";
@@ -16,23 +17,19 @@ import { forThePage, outcomeOf } from "./outcome.ts";
 import { Planner } from "./planner.ts";
 import { type Operation, Run } from "./run.ts";
 import { Scripts } from "./scripts.ts";
-import { readView, type StackView, signsOf } from "./stack-view.ts";
+import { readView, type StackView } from "./stack-view.ts";
 import { titleOf } from "./update-words.ts";
 
 /** A durable write holds up the reads that a new preview begins with, so they go first. */
 const PREVIEW_HEAD_START_MS = 20;
 /** Each preview of a TypeScript program starts a sandbox. */
 const TYPING_PAUSE_MS = 200;
-/** A lock or an edit on a team's stack sends no event, so the page looks for them. */
-const LOOK_MS = 2000;
-/** How often the simulated cloud is read while a run changes it. */
-const CLOUD_LOOK_MS = 400;
-/** A look at a large stack is slow. The page spends at most this share of its time on them. */
-const LOOK_SHARE = 0.1;
 
 export interface StartOptions {
   /** Asked with a preview first. The run is then held to that preview. */
   readonly approve?: ((preview: RunResult) => Promise<boolean>) | undefined;
+  /** A deployment must still pass a preview, but is not held to it. */
+  readonly unheld?: boolean | undefined;
   /** For a recovery. */
   readonly decisions?: readonly RecoveryDecision[] | undefined;
 }
@@ -55,8 +52,6 @@ export interface RunRecorder {
   applied(before: StackView): void;
 }
 
-const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-
 export class Session extends Observable {
   readonly engine: Engine;
   readonly stack: Stack;
@@ -69,6 +64,7 @@ export class Session extends Observable {
   readonly planner: Planner;
   readonly scripts: Scripts;
   readonly keeper: DraftKeeper;
+  readonly lookout: Lookout;
   draft: StackDraft;
   view: StackView;
   /** The file that was last chosen for the editor. */
@@ -82,8 +78,6 @@ export class Session extends Observable {
   /** Deployments are held to it until one succeeds. */
   savedPlan: UpdatePlan | undefined;
   recorder: RunRecorder | undefined;
-  /** Why the last look at the stack failed. */
-  trouble: unknown;
 
   readonly #closing = new AbortController();
   readonly #tabs: OtherTabs | undefined;
@@ -94,7 +88,6 @@ export class Session extends Observable {
   #deployment: Deployment | undefined;
   /** The draft as it was when this tab last began to deploy. */
   #deployed: StackDraft | undefined;
-  #watching = false;
 
   static async open(engine: Engine, stack: Stack, draft: StackDraft, options: SessionOptions = {}): Promise<Session> {
     const session = new Session(engine, stack, draft, await readView(stack, options.practice), options);
@@ -113,6 +106,7 @@ export class Session extends Observable {
     this.view = view;
     this.#tabs = options.tabs;
     this.keeper = new DraftKeeper(this, (followed) => this.#follow(followed), options.tabs);
+    this.lookout = new Lookout(this, this.#closing.signal);
     this.scripts = new Scripts(engine, () => this.changed());
     this.planner = new Planner(
       (signal) => preview(this, this.draft, signal),
@@ -220,16 +214,6 @@ export class Session extends Observable {
     }
   }
 
-  /** Catches up with other tabs and teammates. A closed one sends no last event, and an edit sends none at all. */
-  async catchUp(): Promise<void> {
-    if (this.working) return;
-    const [info, config] = await Promise.all([this.stack.info(), this.stack.getConfig()]);
-    if (this.working) return;
-    if (this.running && !info.running && !this.shared) this.run = undefined;
-    if (signsOf({ info, config }) !== signsOf(this.view)) await this.reload();
-    this.changed();
-  }
-
   /** Puts away a finished run or an event log. */
   showPlan(): void {
     if (!this.running) this.run = undefined;
@@ -254,7 +238,7 @@ export class Session extends Observable {
   }
 
   /** Resolves when the run is over, however it ended. */
-  async start(kind: Operation, { approve, decisions }: StartOptions = {}): Promise<Run> {
+  async start(kind: Operation, { approve, ...more }: StartOptions = {}): Promise<Run> {
     if (this.running) throw new StackstepError("locked", "A run is going on already.");
     const { planner, recorder } = this;
     if (kind === "deploy") this.#deployed = this.draft;
@@ -283,15 +267,15 @@ export class Session extends Observable {
       ...(previews && { approve: ask }),
       ...recorder?.begin(run),
     };
-    void this.#followCloud(run);
-    const result = await outcomeOf(this.#perform(kind, options, approve !== undefined, decisions), false);
+    void this.lookout.followCloud(run);
+    const result = await outcomeOf(this.#perform(kind, options, more), false);
     run.flush();
     try {
       await this.#crashing;
       this.#tabs?.tell("stack");
       if (kind === "deploy" && !declined) this.#spendOptions(result);
       // The result shows only with the state that it left, so that nothing on the page disagrees with it.
-      if (!declined) await (this.shared ? this.#noteTrouble(() => this.reload()) : this.reload());
+      if (!declined) await this.lookout.afterRun();
     } finally {
       run.result = result;
       recorder?.end();
@@ -320,60 +304,11 @@ export class Session extends Observable {
 
   #begin(): void {
     const { draft, view } = this;
-    this.#tabs?.listen((news) => {
-      if (news === "draft") void attempt(() => this.keeper.sync());
-      else if (!this.working) void this.#noteTrouble(() => this.#followStack());
-    }, this.#closing.signal);
-    if (this.shared) void this.#keepLooking();
-    else if (!this.practice) void attempt(() => this.#watch());
+    this.lookout.begin(this.#tabs);
     // The gateway keeps the outcomes of interrupted calls, so there is no need to ask the user.
     if (draft.endpoints?.gateway && view.info.pending > 0 && !view.info.running)
       void attempt(() => this.start("recover"));
     else this.#replan();
-  }
-
-  async #watch(): Promise<void> {
-    if (this.#watching) return;
-    this.#watching = true;
-    try {
-      await this.stack.watch((event) => this.#watched(event), this.#closing.signal);
-    } finally {
-      this.#watching = false;
-      // A new watch begins at the run's first event.
-      if (this.running && !this.working) this.run = undefined;
-    }
-  }
-
-  async #keepLooking(): Promise<void> {
-    let took = 0;
-    while (!this.#closing.signal.aborted) {
-      // What ends a watch fails the next look too, which reports it.
-      if (!this.trouble) this.#watch().catch(() => {});
-      await pause(this.trouble ? LOOK_MS : Math.max(LOOK_MS, took / LOOK_SHARE));
-      if (this.#closing.signal.aborted || this.working || globalThis.document?.hidden) continue;
-      const began = performance.now();
-      await this.#noteTrouble(() => (this.trouble ? this.reload() : this.catchUp()));
-      took = this.trouble ? 0 : performance.now() - began;
-    }
-  }
-
-  /** A recorder reads the cloud itself, at each moment. */
-  async #followCloud(run: Run): Promise<void> {
-    for (let took = 0; this.simulated && !this.practice; ) {
-      await pause(Math.max(CLOUD_LOOK_MS, took / LOOK_SHARE));
-      if (this.run !== run || run.result || this.#closing.signal.aborted) return;
-      const began = performance.now();
-      // The read that follows the run reports what is wrong.
-      await this.reloadCloud().catch(() => {});
-      took = performance.now() - began;
-    }
-  }
-
-  /** Another tab has changed the stack, so the result of this one's last run is no longer how things stand. */
-  async #followStack(): Promise<void> {
-    if (!this.running) this.run = undefined;
-    else if (!this.shared) await this.catchUp();
-    await this.reload();
   }
 
   #follow(draft: StackDraft): void {
@@ -385,11 +320,6 @@ export class Session extends Observable {
     this.draft = draft;
     this.showPlan();
     this.#replan(isTypeScript(draft) ? TYPING_PAUSE_MS : 0);
-  }
-
-  async #noteTrouble(read: () => Promise<void>): Promise<void> {
-    this.trouble = await read().catch((error: unknown) => error);
-    this.changed();
   }
 
   async #followDeployment(): Promise<void> {
@@ -410,19 +340,16 @@ export class Session extends Observable {
     this.#replan();
   }
 
-  /** `asked` says that the user is shown the preview, and approves it. */
-  async #perform(kind: Operation, options: ChangeOptions, asked: boolean, decisions: StartOptions["decisions"] = []) {
+  async #perform(kind: Operation, options: ChangeOptions, { decisions = [], unheld }: StartOptions) {
     const { stack, draft } = this;
     if (kind === "recover") return stack.recover(decisions, options);
     if (!this.practice) await this.#mustBeCurrent();
     if (kind === "refresh") return refresh(this, draft, options);
     if (kind === "destroy") return destroy(this, draft, this.view.snapshot, options);
-    const { approve, ...unheld } = options;
-    // Code can read the clock, or make a resource inside an `apply`. Held to its preview, it could never be tried.
-    const isFree = approve && !asked && isTypeScript(draft);
-    if (isFree) await approve(await preview(this, draft, options.signal));
+    const { approve, ...rest } = options;
+    if (unheld) await approve?.(await preview(this, draft, options.signal));
     const program = await programOptions(this.scripts, draft);
-    return stack.up({ ...program, ...(isFree ? unheld : options), plan: this.savedPlan });
+    return stack.up({ ...program, ...(unheld ? rest : options), plan: this.savedPlan });
   }
 
   /** A tab that was asleep must not run the program that it last saw, which would undo another's work. */
@@ -457,17 +384,5 @@ export class Session extends Observable {
   /** Saves almost at once, since the tab may close at any time. */
   #save(): void {
     if (!this.practice) void attempt(() => this.keeper.sync(this.planner.busy ? PREVIEW_HEAD_START_MS : 0));
-  }
-
-  #watched(event: EngineEvent): void {
-    if (this.working) return;
-    if (!this.run || !this.running) {
-      this.run = new Run("other tab", () => this.changed());
-      void this.#followCloud(this.run);
-    }
-    this.run.add(event);
-    if (event.kind !== "cancel") return;
-    this.run = undefined;
-    void (this.shared ? this.#noteTrouble(() => this.reload()) : attempt(() => this.reload()));
   }
 }

@@ -42,7 +42,7 @@ export class PlaygroundApp extends LightElement {
       dismissToast();
       this.navigate();
     });
-    addEventListener("focus", () => this.workspace?.session?.catchUp().catch(() => {}));
+    addEventListener("focus", () => this.workspace?.session?.lookout.catchUp().catch(() => {}));
     addEventListener("beforeunload", (event) => {
       const session = this.own?.session;
       if (!session) return;

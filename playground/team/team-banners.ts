@@ -30,7 +30,7 @@ export class TeamBanners extends SessionElement {
 
   private trouble() {
     const { workspace, session } = this;
-    const { trouble } = session;
+    const { trouble } = session.lookout;
     if (!trouble) return undefined;
     const code = trouble instanceof StackstepError ? trouble.code : "";
     if (code === "wrong-passphrase" || code === "passphrase-required") {

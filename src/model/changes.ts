@@ -31,7 +31,7 @@ export interface ResourceChange {
   readonly certainty?: "will" | "may" | undefined;
   readonly deleteFirst?: boolean | undefined;
   readonly diff: readonly PropertyChange[];
-  /** What changes in the state with no provider's work: the stack's outputs, or an unchanged resource's URN and options. */
+  /** What changes in the state with no provider's work: the stack's outputs, or a resource's URN, parent and options. */
   readonly stateDiff?: readonly PropertyChange[] | undefined;
   readonly reason?: Reason | undefined;
   readonly ignored?: readonly string[] | undefined;

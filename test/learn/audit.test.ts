@@ -8,8 +8,8 @@ const FIXTURE = readFileSync(new URL("fixtures/format-1.yaml", import.meta.url),
 const problemsOf = (text) => audit(readLesson(text, "a.yaml"), () => createEngine({ storage: "memory" }));
 const before = (field, more) => [`\n${field}:`, `\n${more}\n${field}:`];
 
-test("a lesson of the first format has no problem", async () => {
-  expect(await problemsOf(FIXTURE)).toEqual([]);
+test.each(["format-1.yaml", "format-1-wrong-answers.yaml"])("the fixture %s has no problem", async (name) => {
+  expect(await problemsOf(readFileSync(new URL(`fixtures/${name}`, import.meta.url), "utf8"))).toEqual([]);
 });
 
 test.each([

@@ -49,6 +49,7 @@ const server = (env, top = "") => ({
 
 test.each([
   ["a named value", (key) => server(`{ API_KEY: ${key} }`)],
+  ["a header", (key) => server(`{ x-api-key: ${key} }`)],
   ["a marked value", (key) => server(`{ A: { fn::secret: ${key} } }`)],
   ["a part of a value", (key) => server('{ A: "Bearer ${apiKey}" }', `variables: { apiKey: ${key} }`)],
   ["a URL's password", (key) => server(`{ A: "https://ada:${key}@example.com/" }`)],
@@ -157,4 +158,10 @@ test("no secret survives, wherever it was written, and the shared scene plans no
 test("a scene that came in a link is shared again with its plan", async () => {
   const version = (more) => server(`{ API_KEY: secret-placeholder, TOKEN: ${more} }`);
   expect((await share(version("secret-placeholder-2"), version("hush-later"))).steps).toEqual({ web: "update" });
+});
+
+test("a secret is hidden where it is a key, unless it is a plain word", async () => {
+  const version = server("{ hush-key-1: a, TOKEN: hush-key-1, properties: b, PASSWORD: properties }");
+  const { text, steps } = await share(version, { ...version });
+  expect([steps, /hush/.test(text)]).toEqual([{}, false]);
 });

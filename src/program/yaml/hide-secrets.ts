@@ -9,7 +9,7 @@ export const SECRET_PLACEHOLDER = "secret-placeholder";
 
 /** A schema may mark these secret, and no schema is at hand. */
 const SECRET_NAME =
-  /(password|passphrase|secret|token|(secret|private|api|access)_?key|secretString|connectionString)$/i;
+  /(password|passphrase|secret|token|(secret|private|api|access)[_-]?key|secretString|connectionString)$/i;
 
 /** Whether a key or a variable of this name is taken to hold a secret. */
 export const isSecretName = (name: string): boolean => SECRET_NAME.test(name);

@@ -117,7 +117,7 @@ test("a downloaded project opens in another browser, with its passphrase", async
     .getByText(/passphrase/)
     .waitFor();
   await reader.answer("Continue", { Passphrase: "open sesame" });
-  await reader.sees("Imported dev.state.json into vault/dev.");
+  await reader.sees("Read Pulumi.dev.yaml into this stack's config.");
   await reader.plans("No changes");
 });
 

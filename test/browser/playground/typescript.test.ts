@@ -121,7 +121,7 @@ test("a dropped folder is deployed, renamed, shared, stepped through and downloa
   await app.button("Step through").click();
   await app.page.getByRole("heading", { name: "Step through" }).waitFor();
   await app.button("lib/db.ts").click();
-  await app.page.getByTitle("store: no change").waitFor();
+  await app.page.getByTitle("store: state only").waitFor();
 });
 
 test("a zip from a Mac, with delete hooks and config under a service's key, lives a whole life", async () => {
@@ -210,4 +210,16 @@ test("a link's program waits to be allowed on a real stack, and a package to be 
   await app.button("Download the packages").click();
   await app.button("Preview").click();
   await app.row("named-large").waitFor();
+});
+
+test("a deployment stops where its program leaves the preview, until the user lets it go on", async () => {
+  const app = await visit();
+  await app.type(`import * as demo from "@pulumi/demo";
+new demo.Server("web").ip.apply((target) => new demo.DnsRecord("dns", { name: "www", target }));`);
+  await app.plans("2 to create");
+  await app.run("Deploy", "Stopped at a step that its preview did not show.");
+  await app.button("Deploy anyway").click();
+  await app.sees("Deployed: 1 created.");
+  await app.page.reload();
+  await app.plans("No changes");
 });
