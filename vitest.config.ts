@@ -6,10 +6,10 @@ import { alias } from "./vite.config.ts";
 const SLOW_IN_NODE = ["test/**/growth.test.ts", "test/package/released-api.test.ts"];
 /** It packs and installs the package, and builds hosts with it. */
 const PACKAGING = ["test/browser/package/**/*.test.ts"];
-/** Each of their many cases starts a sandbox, a gateway or a lesson. */
+/** Each of their many cases starts a sandbox, a gateway or the whole playground. */
 const SLOW_IN_BROWSERS = [
   "test/browser/{typescript,programs,learn}/*.test.ts",
-  "test/browser/playground/{gallery,team,typescript}.test.ts",
+  "test/browser/playground/!(editing|running).test.ts",
   "test/browser/gateway/{durability,plugins}.test.ts",
 ];
 const globalSetup = "test/browser/support/set-up.ts";

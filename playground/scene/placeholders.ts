@@ -78,19 +78,31 @@ export class Placeholders {
     return String(value).length >= MIN_LENGTH && this.#given.has(String(value));
   }
 
-  readonly hideParts = (text: string): string => {
+  #replaced(text: string, isSought = (_secret: string) => true): string {
     // The longest first, since one secret may hold another.
     this.#parts ??= [...this.#given.keys()]
       .filter((part) => part.length >= MIN_PART_LENGTH && !SECRET_PLACEHOLDER.includes(part))
       .sort((a, b) => b.length - a.length);
-    const rest = this.#parts.reduce((left, part) => left.replaceAll(part, this.#given.get(part) as string), text);
+    return this.#parts.reduce(
+      (left, part) => (left.includes(part) && isSought(part) ? left.replaceAll(part, String(this.for(part))) : left),
+      text,
+    );
+  }
+
+  readonly hideParts = (text: string): string => {
+    const rest = this.#replaced(text);
     // A password that has just been replaced by a number must not be replaced again.
     const original = new Set(text.match(URL_PASSWORD));
     return rest.replace(URL_PASSWORD, (password) => (original.has(password) ? String(this.for(password)) : password));
   };
 
-  /** A key that is one word is a field's name, whatever secret happens to equal it. */
-  readonly hideKey = (key: string): string => (/^\p{L}+$/u.test(key) ? key : this.hideParts(key));
+  /** `key` may be in quotes. A secret that is one word, such as `password`, is there only by chance. */
+  readonly hideKey = (key: string): string => {
+    const isSought = (secret: string) => !/^\p{L}+$/u.test(secret);
+    const bare = key.replace(/^(["'])(.*)\1$/, "$2");
+    if (this.isSecret(bare) && isSought(bare)) return key.replace(bare, String(this.for(bare)));
+    return this.#replaced(key, isSought);
+  };
 
   /** `computed` has, for a text that the program computes from secrets, what it computes from their placeholders. */
   hide(root: Value, computed?: ReadonlyMap<string, Scalar>): Value {

@@ -24,17 +24,20 @@ export function hideInProject(draft: Draft, code: Code, placeholders: Placeholde
   }
 
   function hideInCode(text: string, literals: readonly Literal[]): string {
-    // Outside a literal a secret can only be in a comment. In the code itself, it is a name that happens to match.
-    const hideInComments = (between: string) => between.replace(/\/\/.*|\/\*[\s\S]*?\*\//g, hideParts);
+    // Outside a literal a secret can only be in a comment or a quoted key. A bare name only happens to match.
+    const hideBetween = (between: string) =>
+      between.replace(/\/\/.*|\/\*[\s\S]*?\*\/|(["'])[^"'\n]*\1(?=\s*:)/g, (found, quote) =>
+        quote ? placeholders.hideKey(found) : hideParts(found),
+      );
     let [result, at] = ["", 0];
     for (const literal of literals) {
       const written = text.slice(literal.from, literal.to);
       const shown = hideLiteral(literal, written);
       if (shown !== written) hidden++;
-      result += hideInComments(text.slice(at, literal.from)) + shown;
+      result += hideBetween(text.slice(at, literal.from)) + shown;
       at = literal.to;
     }
-    return result + hideInComments(text.slice(at));
+    return result + hideBetween(text.slice(at));
   }
 
   const shared = Object.entries(draft.files ?? {}).filter(([path]) => !PRIVATE.test(path));

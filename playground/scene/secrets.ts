@@ -2,7 +2,7 @@
 import { encode, toUint8Array } from "js-base64";
 import { isSecret, type Value } from "stackstep";
 import { hideSecrets } from "stackstep/yaml";
-import { parseDocument, type Range, visit, type Scalar as YamlScalar } from "yaml";
+import { isPair, parseDocument, type Range, visit, type Scalar as YamlScalar } from "yaml";
 import { PROJECT_FILE } from "../editor/file-kinds.ts";
 import { codeOf, type Draft, textOf } from "./draft.ts";
 import { isExported, Placeholders, type Scalar } from "./placeholders.ts";
@@ -10,6 +10,8 @@ import { isTypeScript, sourcesOf } from "./program-text.ts";
 import { type Code, hideInProject } from "./project-secrets.ts";
 import type { Scene } from "./scene.ts";
 
+/** These name properties, by key or by path. */
+const PATHS = new Set(["ignoreChanges", "replaceOnChanges", "hideDiff", "additionalSecretOutputs"]);
 /** Names hold the scene together, so only these are searched. */
 const SEARCHED = new Set([
   "inputs",
@@ -50,13 +52,23 @@ function hideInKeysAndComments(yaml: string, { hideParts, hideKey }: Placeholder
   let [result, at] = ["", 0];
   const hideUpTo = (end?: number) => yaml.slice(at, end).replace(/#.*/g, hideParts);
   visit(parseDocument(yaml, { uniqueKeys: false }), {
-    Scalar(position, { range }) {
+    Scalar(position, { range }, path) {
       const [start, end] = range as Range;
-      result += hideUpTo(start) + (position === "key" ? hideKey : String)(yaml.slice(start, end));
+      const section = path.at(-3);
+      // A resource's name is in its URN too.
+      const isName = isPair(section) && String(section.key) === "resources";
+      result += hideUpTo(start) + (position === "key" && !isName ? hideKey : String)(yaml.slice(start, end));
       at = end;
     },
   });
   return result + hideUpTo();
+}
+
+/** A reference names things, as a key does. */
+function hideInValue(value: Value, placeholders: Placeholders): Value {
+  const pieces = typeof value === "string" ? value.split(/((?<!\$)\$\{[^}]*\})/) : [];
+  if (pieces.length < 2) return placeholders.hide(value);
+  return pieces.map((piece, i) => (i % 2 === 1 ? placeholders.hideKey : placeholders.hideParts)(piece)).join("");
 }
 
 /** Rewrites the values that are secret, and leaves the rest of the text as it is. */
@@ -66,7 +78,7 @@ function hideInYaml(written: string, placeholders: Placeholders): { yaml: string
   const found = scalarsOf(yaml)
     // What is hidden already is left alone.
     .filter(({ value }, i) => value === originals[i]?.value)
-    .map(({ value, range }) => ({ value, range: range as Range, shown: placeholders.hide(value as Value) }))
+    .map(({ value, range }) => ({ value, range: range as Range, shown: hideInValue(value as Value, placeholders) }))
     .filter(({ value, shown }) => !Object.is(shown, value));
   let [result, at] = ["", 0];
   for (const { shown, range } of found) {
@@ -101,7 +113,7 @@ export interface Clues {
 export function withoutSecrets(
   scene: Scene,
   { known, code = {}, computed }: Clues = {},
-): { scene: Scene; hidden: number } {
+): { scene: Scene; hidden: number; hideKey(key: string): string } {
   const placeholders = new Placeholders(JSON.stringify([scene, codeOf(scene)]));
   // In one order, and all before any is hidden, so that a secret gets the same placeholder whatever else is known.
   for (const secret of secretsIn(scene, code)) placeholders.for(secret);
@@ -120,19 +132,26 @@ export function withoutSecrets(
     return [path, source ? encode(source.yaml) : (secretFile(scene.files?.[path] ?? "", placeholders) ?? base64)];
   });
   const { yaml: _, files: __, ...rest } = scene;
-  const values = hideInValues(rest, (value) => placeholders.hide(value, computed)) as typeof rest;
+  const values = hideInValues(rest, placeholders, computed) as typeof rest;
   const yaml = sources.get(PROJECT_FILE)?.yaml ?? "";
   return {
     scene: { ...values, yaml, ...(scene.files && { files: Object.fromEntries(files) }) },
     hidden: [...sources.values()].reduce((sum, { hidden }) => sum + hidden, project.hidden),
+    hideKey: placeholders.hideKey,
   };
 }
 
-function hideInValues(value: unknown, hide: (value: Value) => Value): unknown {
-  if (isSecret(value) || isExported(value)) return hide(value as Value);
-  if (Array.isArray(value)) return value.map((item) => hideInValues(item, hide));
-  if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, SEARCHED.has(key) ? hide(item) : hideInValues(item, hide)]),
-  );
+function hideInValues(root: unknown, placeholders: Placeholders, computed: Clues["computed"]): unknown {
+  const { hideKey } = placeholders;
+  function within(value: unknown, key = ""): unknown {
+    if (SEARCHED.has(key) || isSecret(value) || isExported(value)) return placeholders.hide(value as Value, computed);
+    if (typeof value === "string" && PATHS.has(key)) return value.replace(/[^.[\]]+/g, hideKey);
+    if (Array.isArray(value)) return value.map((item) => within(item, key));
+    if (typeof value !== "object" || value === null) return value;
+    const entries = Object.entries(value).map(([name, item]) =>
+      key === "propertyDependencies" ? [hideKey(name), item] : [name, within(item, name)],
+    );
+    return Object.fromEntries(entries);
+  }
+  return within(root);
 }

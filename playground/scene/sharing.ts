@@ -63,6 +63,7 @@ const partOf = (value: Value | undefined, key: string) =>
 /** Calls `visit` for each place where a copy's value differs from the original's, which shows that it comes from a secret. */
 function eachDifference(
   sides: readonly (Value | undefined)[],
+  keyInCopy: (key: string) => string,
   visit: (was: Value | undefined, is: Scalar, copied: Scalar) => void,
 ) {
   const [was, is, copied] = sides.map(opened);
@@ -73,7 +74,8 @@ function eachDifference(
   for (const key of Object.keys(is))
     if (!Array.isArray(chosen) || !chosen.includes(key))
       eachDifference(
-        [was, is, copied].map((side) => partOf(side, key)),
+        [partOf(was, key), partOf(is, key), partOf(copied, keyInCopy(key)) ?? partOf(copied, key)],
+        keyInCopy,
         visit,
       );
 }
@@ -102,7 +104,7 @@ async function earlierPrograms({ stack, view, draft }: Session, { literalsOf }: 
 
 /** What an earlier program computed from secrets. `scene` is the present one, with its secrets open. */
 async function computedBy({ program, code }: Earlier, session: Session, tools: SharingTools, scene: Scene) {
-  const { scene: hidden } = withoutSecrets({ ...scene, ...program }, { code });
+  const { scene: hidden, hideKey } = withoutSecrets({ ...scene, ...program }, { code });
   // What is computed from a secret that has the engine's mark has the mark too.
   const isUnmarked = ([key, value]: [string, Value]) =>
     !isSecret(value) && JSON.stringify(value) !== JSON.stringify(hidden.config?.[key]);
@@ -111,7 +113,7 @@ async function computedBy({ program, code }: Earlier, session: Session, tools: S
   const copied = await onCopy(tools, hidden, (copy) => givenBy(session, copy, hidden));
   const found: Scalar[] = [];
   for (const [key, { before, after }] of given)
-    eachDifference([before, after, copied.get(key)?.after], (was, is) =>
+    eachDifference([before, after, copied.get(key)?.after], hideKey, (was, is) =>
       found.push(is, ...(isScalar(was) ? [was] : [])),
     );
   return found;
@@ -142,10 +144,10 @@ export async function sceneToShare(session: Session, tools: SharingTools) {
   for (let round = 0, last = JSON.stringify(original); round < MOST_ROUNDS && original.state; round++) {
     if (JSON.stringify(shared.scene) === last) break;
     last = JSON.stringify(shared.scene);
-    const { scene } = shared;
+    const { scene, hideKey } = shared;
     const copied = await onCopy(tools, scene, (copy) => givenBy(session, copy, scene));
     for (const [key, { before, after }] of given) {
-      eachDifference([before, after, copied.get(key)?.after], (was, is, instead) => {
+      eachDifference([before, after, copied.get(key)?.after], hideKey, (was, is, instead) => {
         computed.set(String(is), instead);
         if (isScalar(was) && was !== is) former.add(was);
       });

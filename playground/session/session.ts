@@ -28,7 +28,7 @@ const TYPING_PAUSE_MS = 200;
 export interface StartOptions {
   /** Asked with a preview first. The run is then held to that preview. */
   readonly approve?: ((preview: RunResult) => Promise<boolean>) | undefined;
-  /** A deployment must still pass a preview, but is not held to it. */
+  /** A deployment must still pass a preview, but is not held to it. It counts only where nothing is at stake. */
   readonly unheld?: boolean | undefined;
   /** For a recovery. */
   readonly decisions?: readonly RecoveryDecision[] | undefined;
@@ -238,7 +238,7 @@ export class Session extends Observable {
   }
 
   /** Resolves when the run is over, however it ended. */
-  async start(kind: Operation, { approve, ...more }: StartOptions = {}): Promise<Run> {
+  async start(kind: Operation, { approve, decisions, unheld }: StartOptions = {}): Promise<Run> {
     if (this.running) throw new StackstepError("locked", "A run is going on already.");
     const { planner, recorder } = this;
     if (kind === "deploy") this.#deployed = this.draft;
@@ -268,6 +268,7 @@ export class Session extends Observable {
       ...recorder?.begin(run),
     };
     void this.lookout.followCloud(run);
+    const more = { decisions, unheld: unheld && !approve && this.simulated && !this.shared };
     const result = await outcomeOf(this.#perform(kind, options, more), false);
     run.flush();
     try {

@@ -145,3 +145,9 @@ test("the stack's own program is kept while the editor has another project's", a
   session.edit({ yaml: "name: shop" });
   expect(session.draft.displaced).toBeUndefined();
 });
+
+test("a run that is asked about is held, whatever else is said", async () => {
+  const session = await open(false);
+  await session.start("deploy", { unheld: true, approve: async () => false });
+  expect(await session.stack.cloud.list()).toEqual([]);
+});

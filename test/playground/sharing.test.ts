@@ -160,8 +160,34 @@ test("a scene that came in a link is shared again with its plan", async () => {
   expect((await share(version("secret-placeholder-2"), version("hush-later"))).steps).toEqual({ web: "update" });
 });
 
-test("a secret is hidden where it is a key, unless it is a plain word", async () => {
-  const version = server("{ hush-key-1: a, TOKEN: hush-key-1, properties: b, PASSWORD: properties }");
+const KEYED = "variables: { apiKey: hush-real-key }";
+
+test.each([
+  ["a key", server("{ hush-key-1: a, TOKEN: hush-key-1 }")],
+  ["a short key", server('{ "hush-1": a, TOKEN: hush-1 }')],
+  ["the key of a computed value", server('{ hush-key-1: { fn::toBase64: "${apiKey}" }, TOKEN: hush-key-1 }', KEYED)],
+  ["a word in keys", server('{ DB_PASSWORD: postgres, postgres_auth: { fn::toBase64: "${apiKey}" } }', KEYED)],
+  [
+    "a field's own name",
+    {
+      yaml: '{"name": "shop", "resources": {"db": {"type": "demo:Database", "properties": {"password": "password"}}}}',
+    },
+  ],
+  [
+    "a config key's name",
+    { ...server('{ A: "${password}" }', "config: { password: {} }"), secrets: { password: "password" } },
+  ],
+  [
+    "a path",
+    {
+      yaml: `name: shop
+resources:
+  b: { type: demo:Bucket }
+  api: { type: acme:Api, properties: { token: hush-key-1, hush-key-1: "\${b.id}" }, options: { ignoreChanges: [hush-key-1] } }`,
+    },
+  ],
+])("a secret that is also %s is hidden, and the plan stays", async (_place, version) => {
   const { text, steps } = await share(version, { ...version });
-  expect([steps, /hush/.test(text)]).toEqual([{}, false]);
+  expect(steps).toEqual({});
+  expect(text).not.toMatch(/hush|aHVza/);
 });

@@ -93,6 +93,7 @@ test.each([
   'new Secret("s", { stringData: { config: "«hunter2»" } })',
   'const url = "postgres://ada:«hunter2»@db.example.com/shop"',
   'const password = "«long-and-secret»"; // It is «long-and-secret».\nconst command = "login «long-and-secret» now"',
+  'const token = "«hush-key-1»"; const owners = { "«hush-key-1»": "ada" }',
   'function make(password = "«hunter2»") {} this.accessKey = "«k-2»"',
 ])("a link hides the secrets of %s", (marked) => {
   const text = shared({ "index.ts": marked.replaceAll(/[«»]/g, "") })["index.ts"];

@@ -35,7 +35,7 @@ async function selected(options) {
 async function expectNoChanges(stack, program) {
   const { changes, diagnostics } = await stack.preview({ program });
   // An alias moves what was imported under a parent that the program cannot name.
-  const isRecorded = ({ path }) => path !== "(urn)";
+  const isRecorded = ({ path }) => path !== "(urn)" && path !== "(parent)";
   const planned = changes
     .filter(({ op, stateDiff }) => op !== "same" || stateDiff?.some(isRecorded))
     .map(({ op, name }) => `${op} ${name}`);
