@@ -2,14 +2,19 @@
 import { defineConfig, type TestUserConfig } from "vitest/config";
 import { alias } from "./vite.config.ts";
 
-/** They count work and storage on stacks of thousands, or run the compiler on whole packages. */
-const SLOW_IN_NODE = ["test/**/growth.test.ts", "test/package/released-api.test.ts"];
+/** They count work and storage on stacks of thousands, run the compiler on whole packages, or start many processes. */
+const SLOW_IN_NODE = [
+  "test/**/growth.test.ts",
+  "test/package/released-api.test.ts",
+  "test/gateway/{outcomes,sessions}.test.ts",
+  "test/cli/node-project.test.ts",
+];
 /** It packs and installs the package, and builds hosts with it. */
 const PACKAGING = ["test/browser/package/**/*.test.ts"];
 /** Each of their many cases starts a sandbox, a gateway or the whole playground. */
 const SLOW_IN_BROWSERS = [
   "test/browser/{typescript,programs,learn}/*.test.ts",
-  "test/browser/playground/!(editing|running).test.ts",
+  "test/browser/playground/!(editing).test.ts",
   "test/browser/gateway/{durability,plugins}.test.ts",
 ];
 const globalSetup = "test/browser/support/set-up.ts";
