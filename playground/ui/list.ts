@@ -5,6 +5,7 @@ import { ref } from "lit/directives/ref.js";
 import { repeat } from "lit/directives/repeat.js";
 import { styleMap } from "lit/directives/style-map.js";
 import { icon } from "./icons.ts";
+import { messageView } from "./notices.ts";
 import { empty } from "./section.ts";
 
 const FIRST_ROWS = 100;
@@ -86,6 +87,6 @@ const MAX_LISTED = 200;
 export const listed = (label: string, lines: readonly string[]) => html`
   <h3>${label}</h3>
   <ul class="names" tabindex="0" aria-label=${label}>
-    ${lines.slice(0, MAX_LISTED).map((line) => html`<li>${line}</li>`)}
+    ${lines.slice(0, MAX_LISTED).map((line) => html`<li>${messageView(line)}</li>`)}
   </ul>
 `;
