@@ -89,19 +89,20 @@ export class Placeholders {
     );
   }
 
-  readonly hideParts = (text: string): string => {
-    const rest = this.#replaced(text);
+  readonly hideParts = (text: string): string => this.#withoutPasswords(text, this.#replaced(text));
+
+  #withoutPasswords(text: string, rest: string): string {
     // A password that has just been replaced by a number must not be replaced again.
     const original = new Set(text.match(URL_PASSWORD));
     return rest.replace(URL_PASSWORD, (password) => (original.has(password) ? String(this.for(password)) : password));
-  };
+  }
 
   /** `key` may be in quotes. A secret that is one word, such as `password`, is there only by chance. */
   readonly hideKey = (key: string): string => {
     const isSought = (secret: string) => !/^\p{L}+$/u.test(secret);
     const bare = key.replace(/^(["'])(.*)\1$/, "$2");
     if (this.isSecret(bare) && isSought(bare)) return key.replace(bare, String(this.for(bare)));
-    return this.#replaced(key, isSought);
+    return this.#withoutPasswords(key, this.#replaced(key, isSought));
   };
 
   /** `computed` has, for a text that the program computes from secrets, what it computes from their placeholders. */

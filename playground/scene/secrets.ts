@@ -2,7 +2,7 @@
 import { encode, toUint8Array } from "js-base64";
 import { isSecret, type Value } from "stackstep";
 import { hideSecrets } from "stackstep/yaml";
-import { isPair, parseDocument, type Range, visit, type Scalar as YamlScalar } from "yaml";
+import { isMap, isPair, parseDocument, type Range, visit, type Scalar as YamlScalar } from "yaml";
 import { PROJECT_FILE } from "../editor/file-kinds.ts";
 import { codeOf, type Draft, textOf } from "./draft.ts";
 import { isExported, Placeholders, type Scalar } from "./placeholders.ts";
@@ -36,12 +36,20 @@ export function secretsIn(draft: Draft, code: Code = {}): Scalar[] {
   ];
 }
 
-/** The values in a YAML text, in order. */
-function scalarsOf(yaml: string): YamlScalar[] {
-  const scalars: YamlScalar[] = [];
+/** The keys that lead to a node from the `resources` of the program or of a component. None if it is elsewhere. */
+function keysInResources(path: readonly unknown[]): string[] {
+  const keys = path.filter(isPair).map(({ key }) => String(key));
+  const [section, ...rest] = keys[0] === "components" ? keys.slice(2) : keys;
+  return section === "resources" ? rest : [];
+}
+
+/** The values in a YAML text, in order, and whether each is an option's property path. */
+function scalarsOf(yaml: string): (YamlScalar & { isPath: boolean })[] {
+  const scalars: (YamlScalar & { isPath: boolean })[] = [];
   visit(parseDocument(yaml, { uniqueKeys: false }), {
-    Scalar(position, scalar) {
-      if (position !== "key") scalars.push(scalar);
+    Scalar(position, scalar, path) {
+      const [, section, list = ""] = keysInResources(path);
+      if (position !== "key") scalars.push(Object.assign(scalar, { isPath: section === "options" && PATHS.has(list) }));
     },
   });
   return scalars;
@@ -54,9 +62,8 @@ function hideInKeysAndComments(yaml: string, { hideParts, hideKey }: Placeholder
   visit(parseDocument(yaml, { uniqueKeys: false }), {
     Scalar(position, { range }, path) {
       const [start, end] = range as Range;
-      const section = path.at(-3);
       // A resource's name is in its URN too.
-      const isName = isPair(section) && String(section.key) === "resources";
+      const isName = keysInResources(path).length === 1;
       result += hideUpTo(start) + (position === "key" && !isName ? hideKey : String)(yaml.slice(start, end));
       at = end;
     },
@@ -64,21 +71,33 @@ function hideInKeysAndComments(yaml: string, { hideParts, hideKey }: Placeholder
   return result + hideUpTo();
 }
 
-/** A reference names things, as a key does. */
-function hideInValue(value: Value, placeholders: Placeholders): Value {
+/** One step of a reference or a property path. */
+const STEP = /"[^"]*"|[^.[\]]+/g;
+
+/** References and paths name things, so they change as keys do. `names` are the resources', which never change. */
+function hideInValue(value: Value, placeholders: Placeholders, names: ReadonlySet<string>, isPath: boolean): Value {
+  if (isPath && typeof value === "string") return value.replace(STEP, placeholders.hideKey);
+  const hideStep = (step: string, at: number) => (at === 0 && names.has(step) ? step : placeholders.hideKey(step));
+  const hideReference = (text: string) => `\${${text.slice(2, -1).replace(STEP, hideStep)}}`;
   const pieces = typeof value === "string" ? value.split(/((?<!\$)\$\{[^}]*\})/) : [];
-  if (pieces.length < 2) return placeholders.hide(value);
-  return pieces.map((piece, i) => (i % 2 === 1 ? placeholders.hideKey : placeholders.hideParts)(piece)).join("");
+  if (pieces.length < 2 || placeholders.isSecret(value as string)) return placeholders.hide(value);
+  return pieces.map((piece, i) => (i % 2 === 1 ? hideReference : placeholders.hideParts)(piece)).join("");
 }
 
 /** Rewrites the values that are secret, and leaves the rest of the text as it is. */
 function hideInYaml(written: string, placeholders: Placeholders): { yaml: string; hidden: number } {
   const { yaml, hidden } = hideSecrets(written, placeholders.for);
   const originals = scalarsOf(written);
+  const resources = parseDocument(yaml, { uniqueKeys: false }).get("resources");
+  const names = new Set(isMap(resources) ? resources.items.map(({ key }) => String(key)) : []);
   const found = scalarsOf(yaml)
     // What is hidden already is left alone.
     .filter(({ value }, i) => value === originals[i]?.value)
-    .map(({ value, range }) => ({ value, range: range as Range, shown: hideInValue(value as Value, placeholders) }))
+    .map(({ value, range, isPath }) => ({
+      value,
+      range: range as Range,
+      shown: hideInValue(value as Value, placeholders, names, isPath),
+    }))
     .filter(({ value, shown }) => !Object.is(shown, value));
   let [result, at] = ["", 0];
   for (const { shown, range } of found) {
@@ -133,9 +152,12 @@ export function withoutSecrets(
   });
   const { yaml: _, files: __, ...rest } = scene;
   const values = hideInValues(rest, placeholders, computed) as typeof rest;
+  const hideName = (key: string) => key.replace(/[^:]+$/, placeholders.hideKey);
+  const config =
+    values.config && Object.fromEntries(Object.entries(values.config).map(([key, item]) => [hideName(key), item]));
   const yaml = sources.get(PROJECT_FILE)?.yaml ?? "";
   return {
-    scene: { ...values, yaml, ...(scene.files && { files: Object.fromEntries(files) }) },
+    scene: { ...values, ...(config && { config }), yaml, ...(scene.files && { files: Object.fromEntries(files) }) },
     hidden: [...sources.values()].reduce((sum, { hidden }) => sum + hidden, project.hidden),
     hideKey: placeholders.hideKey,
   };
@@ -145,7 +167,7 @@ function hideInValues(root: unknown, placeholders: Placeholders, computed: Clues
   const { hideKey } = placeholders;
   function within(value: unknown, key = ""): unknown {
     if (SEARCHED.has(key) || isSecret(value) || isExported(value)) return placeholders.hide(value as Value, computed);
-    if (typeof value === "string" && PATHS.has(key)) return value.replace(/[^.[\]]+/g, hideKey);
+    if (typeof value === "string" && PATHS.has(key)) return value.replace(STEP, hideKey);
     if (Array.isArray(value)) return value.map((item) => within(item, key));
     if (typeof value !== "object" || value === null) return value;
     const entries = Object.entries(value).map(([name, item]) =>

@@ -43,8 +43,8 @@ async function share(...versions) {
   return { scene, text, steps, difference };
 }
 
-const server = (env, top = "") => ({
-  yaml: `name: shop\nruntime: yaml\n${top}\nresources:\n  web:\n    type: demo:Server\n    properties:\n      env: ${env}\n`,
+const server = (env, top = "", more = "") => ({
+  yaml: `name: shop\nruntime: yaml\n${top}\nresources:\n  web:\n    type: demo:Server\n    properties:\n      env: ${env}\n${more}`,
 });
 
 test.each([
@@ -160,6 +160,10 @@ test("a scene that came in a link is shared again with its plan", async () => {
   expect((await share(version("secret-placeholder-2"), version("hush-later"))).steps).toEqual({ web: "update" });
 });
 
+const api = (properties, options = "{}") => ({
+  yaml: `name: shop\nresources:\n  api: { type: acme:Api, properties: ${properties}, options: ${options} }\n`,
+});
+
 const KEYED = "variables: { apiKey: hush-real-key }";
 
 test.each([
@@ -186,8 +190,45 @@ resources:
   api: { type: acme:Api, properties: { token: hush-key-1, hush-key-1: "\${b.id}" }, options: { ignoreChanges: [hush-key-1] } }`,
     },
   ],
+  ["a URL's password in a key", server('{ "https://ada:hush1@example.com/": a, PASSWORD: hush1 }')],
+  ["a plain word in a key's URL", server('{ "https://ada:hushhushhush@example.com/": a }')],
+  ["a key of a property named resources", api("{ token: hush-key-1, resources: { hush-key-1: a } }")],
+  ["a variable's name", server('{ A: "${hush1}", PASSWORD: hush1 }', "variables: { hush1: x }")],
+  ["a member", server('{ A: "${m.hush1}", PASSWORD: hush1 }', "variables: { m: { hush1: x } }")],
+  ["a quoted member", server(`{ A: '\${m["hush-1"]}', PASSWORD: hush-1 }`, "variables: { m: { hush-1: x } }")],
+  [
+    "the name of plain config",
+    { ...server('{ A: "${hush1}", PASSWORD: hush1 }', "config: { hush1: {} }"), config: { hush1: "x" } },
+  ],
+  [
+    "a resource's name",
+    server('{ A: "${shop-data.id}", PASSWORD: shop-data }', "", "  shop-data: { type: demo:Bucket }\n"),
+  ],
+  [
+    "a quoted step of a path",
+    api("{ token: hush.key.1, m: { hush.key.1: a } }", `{ ignoreChanges: ['m["hush.key.1"]'] }`),
+  ],
+  [
+    "a default that looks like a reference",
+    {
+      ...server('{ A: "${word}" }', 'config: { word: { default: "hush${a}hush" } }'),
+      secrets: { word: "hush${a}hush" },
+    },
+  ],
+  ["a step with a dollar sign", api("{ token: hush$key1, m: { hush$key1: a } }", '{ ignoreChanges: ["m.hush$key1"] }')],
+  ["under a property named options", api("{ token: hushhushhush, options: { ignoreChanges: [hushhushhush] } }")],
 ])("a secret that is also %s is hidden, and the plan stays", async (_place, version) => {
   const { text, steps } = await share(version, { ...version });
   expect(steps).toEqual({});
   expect(text).not.toMatch(/hush|aHVza/);
+});
+
+test.each([
+  ["hush-1", "hush-1"],
+  ["postgres", "postgres_x"],
+])("with the secret %s, a change to the ignored key %s stays ignored", async (token, key) => {
+  const version = (value) => api(`{ token: ${token}, m: { ${key}: ${value} } }`, `{ ignoreChanges: [m.${key}] }`);
+  const { text, steps } = await share(version("a"), version("b"));
+  expect(steps).toEqual({});
+  expect(text).not.toMatch(/hush/);
 });
