@@ -1,7 +1,9 @@
 // Shows each resource's planned step beside its line.
+
 import { type EditorState, type Extension, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { GutterMarker, gutter } from "@codemirror/view";
 import type { ChangeOp, ResourceChange } from "stackstep";
+import { STACK_TYPE } from "../session/names.ts";
 
 /** Each `tone` is a colour of the theme. */
 const MARKS: Record<ChangeOp, { readonly sign: string; readonly tone?: string }> = {
@@ -55,7 +57,7 @@ function markersOf(changes: readonly ResourceChange[], doc: Text): RangeSet<Step
   const byLine = new Map<number, ResourceChange>();
   for (const change of changes) {
     const line = change.source?.range.start.line;
-    if (!line || line > doc.lines || change.type === "pulumi:pulumi:Stack") continue;
+    if (!line || line > doc.lines || change.type === STACK_TYPE) continue;
     if ((byLine.get(line)?.op ?? "same") === "same") byLine.set(line, change);
   }
   const ranges = [...byLine].map(([line, change]) => new StepMarker(change).range(doc.line(line).from));

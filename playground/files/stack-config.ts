@@ -1,6 +1,8 @@
 // Looks into a Pulumi.<stack>.yaml before the engine is given it.
+
 import { isPlainObject } from "stackstep";
 import { isMap, isScalar, parseDocument } from "yaml";
+import { fullKey } from "../session/names.ts";
 
 const holdsCiphertext = (value: unknown): boolean =>
   (isPlainObject(value) && typeof value.secure === "string" && Object.keys(value).length === 1) ||
@@ -10,7 +12,7 @@ const holdsCiphertext = (value: unknown): boolean =>
 export function keysIn(text: string, project: string): string[] {
   const config = parseDocument(text.replaceAll(/\r\n?/g, "\n")).get("config");
   const keys = isMap(config) ? config.items.map(({ key }) => String(key)) : [];
-  return keys.map((key) => (key.includes(":") ? key : `${project}:${key}`));
+  return keys.map((key) => fullKey(project, key));
 }
 
 /** For secrets under a key that only Pulumi Cloud or a cloud's key service has: the file without them, and their keys. */

@@ -1,7 +1,8 @@
 // What the engine remembers. Given a `session`, it offers state edits.
+
 import { html, nothing, type PropertyValues } from "lit";
 import type { Instance, Properties, Snapshot, Stack } from "stackstep";
-import { nameOf } from "../session/names.ts";
+import { nameOf, STACK_TYPE } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { LightElement } from "../ui/element.ts";
 import { icon } from "../ui/icons.ts";
@@ -12,8 +13,6 @@ import { holdsSecret, propertiesView } from "../ui/values.ts";
 import "./panels.css";
 import { askToImport } from "./import-dialog.ts";
 import { askToForget, askToRename } from "./state-edits.ts";
-
-const ROOT = "pulumi:pulumi:Stack";
 
 const badges = (resource: Instance) => [
   resource.protect ? html`<span class="badge">${icon("lock")}protected</span>` : nothing,
@@ -43,7 +42,7 @@ export class StatePanel extends LightElement {
   protected override render() {
     const { resources = [], pending = [] } = this.snapshot ?? {};
     const { session, controls } = this;
-    const outputs = resources.find((resource) => resource.type === ROOT && !resource.parent)?.outputs ?? {};
+    const outputs = resources.find((resource) => resource.type === STACK_TYPE && !resource.parent)?.outputs ?? {};
     const found = controls.matching(resources, ({ urn, type }) => `${nameOf(urn)} ${type}`);
     const row = (resource: Instance) => this.row(resource);
     const tools = html`
@@ -89,7 +88,7 @@ export class StatePanel extends LightElement {
         ...(dependencies?.length ? { "Depends on": dependencies.map(nameOf) } : {}),
       })}
       ${group("Inputs", inputs)} ${group("Outputs", outputs)}
-      ${this.session && resource.type !== ROOT ? this.actions(this.session, resource) : nothing}
+      ${this.session && resource.type !== STACK_TYPE ? this.actions(this.session, resource) : nothing}
     `;
   }
 

@@ -1,5 +1,7 @@
 // Plans and runs in a few words.
+
 import { type ChangeOp, parsePath, parseUrn, type ResourceChange } from "stackstep";
+import { STACK_TYPE } from "../session/names.ts";
 import type { Session } from "../session/session.ts";
 import { plural } from "../ui/values.ts";
 
@@ -12,8 +14,6 @@ const PAST: Partial<Record<ChangeOp, string>> = {
   read: "read",
   discard: "discarded",
 };
-
-const ROOT = "pulumi:pulumi:Stack";
 
 /** An earlier run replaced the resource, and this one deletes the old object. */
 export const deletesOldObject = ({ op, steps }: ResourceChange): boolean =>
@@ -32,8 +32,8 @@ function tally(changes: readonly ResourceChange[], words: (op: ChangeOp) => stri
 /** Outputs follow nearly every change to a resource, so they are named only when no provider has work to do. */
 function withStateChanges(summary: string, changes: readonly ResourceChange[], verb: string): string {
   const recorded = changes.filter(({ op, stateDiff }) => op === "same" && stateDiff);
-  const resources = recorded.filter(({ type }) => type !== ROOT).length;
-  const paths = recorded.find(({ type }) => type === ROOT)?.stateDiff ?? [];
+  const resources = recorded.filter(({ type }) => type !== STACK_TYPE).length;
+  const paths = recorded.find(({ type }) => type === STACK_TYPE)?.stateDiff ?? [];
   const outputs = new Set(paths.map(({ path }) => parsePath(path)[0])).size;
   const isQuiet = changes.every(({ op }) => op === "same" || op === "read");
   return [
@@ -47,7 +47,7 @@ function withStateChanges(summary: string, changes: readonly ResourceChange[], v
 
 /** The stack itself and its default providers come and go with every program, and nobody declares them. */
 export const isBookkeeping = ({ type, name }: Pick<ResourceChange, "type" | "name">): boolean =>
-  type === ROOT || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
+  type === STACK_TYPE || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
 
 /** The resources in the state or in the plan. */
 export function resourcesOf({ view, planner }: Session) {

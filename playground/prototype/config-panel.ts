@@ -1,7 +1,9 @@
 // The stack's config, beside the keys that the program asks for.
+
 import { html, nothing } from "lit";
 import type { Value } from "stackstep";
 import { SessionElement } from "../session/element.ts";
+import { fullKey } from "../session/names.ts";
 import { ask } from "../ui/dialog.ts";
 import { checkbox, field, rawText, text } from "../ui/forms.ts";
 import { list } from "../ui/list.ts";
@@ -20,9 +22,8 @@ export class ConfigPanel extends SessionElement {
 
   protected override render() {
     const { session } = this;
-    const fullKey = (key: string) => this.fullKey(key);
     const entries = new Map<string, Entry>();
-    for (const need of this.needs.config) entries.set(fullKey(need.key), { key: fullKey(need.key), need });
+    for (const need of this.needs.config) entries.set(this.fullKey(need.key), { key: this.fullKey(need.key), need });
     for (const [key, value] of Object.entries(session.view.config))
       entries.set(key, { ...entries.get(key), key, value });
     const tools = action("Add a value…", () => this.askToSet(), "plus");
@@ -41,7 +42,7 @@ export class ConfigPanel extends SessionElement {
   }
 
   private fullKey(key: string) {
-    return key.includes(":") ? key : `${this.session.stack.project}:${key}`;
+    return fullKey(this.session.stack.project, key);
   }
 
   private row(entry: Entry) {

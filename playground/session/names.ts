@@ -17,3 +17,8 @@ export const fullName = (key: StackKey): string => `${key.backend ? "the team's 
 
 /** A target may be a pattern and not a whole URN. It is then shown as it is. */
 export const nameOf = (urn: string): string => (urn.split("::").length < 4 ? urn : parseUrn(urn).name);
+
+export const STACK_TYPE = "pulumi:pulumi:Stack";
+
+/** A config key with no namespace is the project's. */
+export const fullKey = (project: string, key: string): string => (key.includes(":") ? key : `${project}:${key}`);

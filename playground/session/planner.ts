@@ -1,11 +1,13 @@
 // Keeps the newest preview. A newer request cancels the one that is running.
+
 import type { ResourceChange, RunResult } from "stackstep";
+import { STACK_TYPE } from "./names.ts";
 import { outcomeOf } from "./outcome.ts";
 
 /** While a cancelled preview winds down, keystrokes closer together than this share the next one. */
 const SETTLE_MS = 25;
 
-const declaresSomething = ({ changes }: RunResult) => changes.some(({ type }) => type !== "pulumi:pulumi:Stack");
+const declaresSomething = ({ changes }: RunResult) => changes.some(({ type }) => type !== STACK_TYPE);
 
 export class Planner {
   /** The last preview that ended. */

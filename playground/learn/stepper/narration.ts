@@ -1,5 +1,7 @@
 // What happens at a moment of a run, in plain words. Names stand in backticks.
+
 import { type Edit, type JournalEntry, type Properties, parseUrn, type Snapshot } from "stackstep";
+import { STACK_TYPE } from "../../session/names.ts";
 import type { Recording } from "./recorder.ts";
 import type { Call } from "./timeline.ts";
 
@@ -16,7 +18,7 @@ export interface Narration {
 function who(urn: string | undefined): string {
   if (!urn?.startsWith("urn:pulumi:")) return urn ? `\`${urn}\`` : "a resource";
   const { name, type } = parseUrn(urn);
-  if (type === "pulumi:pulumi:Stack") return "the stack";
+  if (type === STACK_TYPE) return "the stack";
   const provided = /^pulumi:providers:(.*)/.exec(type)?.[1];
   return provided && name.startsWith("default") ? `the \`${provided}\` provider` : `\`${name}\``;
 }
