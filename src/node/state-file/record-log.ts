@@ -1,4 +1,12 @@
 // A file that only grows: a header in JSON, then one line for each commit. A line is JSON, encrypted if there is a key.
+//
+// The header is `{"stackstep":<kind>,"version":1,"salt":…}`. With a `salt`, each later line is encrypted whole by
+// Pulumi's passphrase scheme. With none, the stack has no passphrase and the file holds no secret. The kinds are:
+//
+// - "journal": a line is a list of journal entries. The header also has `base`, the SHA-256 of the only state that it
+//   may be replayed over, `simulated`, and `run`, which a rescue copy of the state names in `stackstep.rescues`.
+// - "cloud": a line is a list of the simulated cloud's `[key, record]` pairs.
+// - "record": one line, with one value.
 import { constants, open, readFile, stat } from "node:fs/promises";
 import { StackstepError } from "../../model/errors.ts";
 import { isObject, type Properties } from "../../model/values.ts";

@@ -17,7 +17,10 @@ export interface SideRecords {
 
 export const sideFolder = (statePath: string) => `${statePath}.stack`;
 
-/** One file for each record. */
+/**
+ * One file for each record, in the form of record-log.ts: `stack` (the names, mode and tags, in the clear), `settings`,
+ * `history`, and an `update-<n>` with each update's program, events and state.
+ */
 export function recordsInFolder(folder: string): SideRecords {
   return {
     get: async <T>(name: string, unlock: Unlock) =>

@@ -1,4 +1,12 @@
 // All that a simulated cloud holds: its objects, the IDs of those that are gone, and its settings.
+//
+// Its records, in format version 1:
+//
+// - `format`: `{ version: 1 }`. Any other version is refused.
+// - `settings`: the `SimulationSettings`.
+// - `object//<id>`: a `StoredObject`, or `object/<type>/<id>` for one that is `assumed`.
+//
+// A removed object's record becomes `{ gone: n }`. Past `MAX_GONE` the oldest goes, and its ID counts as never seen.
 import type { SimulationSettings } from "../../api/cloud.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { isUrn, typeOf } from "../../model/urn.ts";
