@@ -33,14 +33,14 @@ export interface EngineOptions {
   readonly namespace?: string | undefined;
   /** "memory" keeps nothing past `close`. IndexedDB if absent. */
   readonly storage?: "indexeddb" | "memory" | undefined;
-  /** The updates that each stack's history keeps. 100 if absent. */
+  /** The updates that each stack's history keeps, or `Infinity`. 100 if absent. */
   readonly historyLimit?: number | undefined;
   /** URL prefixes that schemas may be fetched from. */
   readonly schemaOrigins?: readonly string[] | undefined;
 }
 
 export interface StackOptions extends StackRef {
-  /** Fixed when the stack is made. If absent: "real" where providers are given, and otherwise "simulated". */
+  /** Fixed when the stack is made. If absent: "real" if it is given providers or the engine has a `host`. */
   readonly mode?: "simulated" | "real" | undefined;
   /** Stored encrypted with the stack, except for header functions. */
   readonly connection?: Connection | undefined;
@@ -74,7 +74,7 @@ export interface Engine {
   listStacks(project?: string): Promise<StackSummary[]>;
   /** Rewrites the stack's URNs and config keys to match. A stack with a passphrase must have been opened first. */
   renameStack(from: StackRef, to: StackRef): Promise<void>;
-  /** Refuses a stack that has resources, unless forced. */
+  /** Erases a stack and its history. Unless forced, refuses one with resources or an interrupted update. */
   removeStack(stack: StackRef, options?: { readonly force?: boolean }): Promise<void>;
   /**
    * Moves a stack between this engine's `backend` and its namespace's IndexedDB, with its config, tags and simulated
@@ -116,7 +116,7 @@ export interface Engine {
 
   /** Asks the browser not to evict the database, and reports its answer. */
   requestPersistence(): Promise<{ readonly persisted: boolean; readonly usage?: number; readonly quota?: number }>;
-  /** Erases everything in this namespace, and closes the engine. */
+  /** Erases everything in this namespace, and closes its engines in every tab. A backend's stacks are left alone. */
   wipe(): Promise<void>;
   /** Cancels what is running, waits for it to be recorded, and frees everything. `abrupt` stops as a crash would. */
   close(options?: { readonly abrupt?: boolean }): Promise<void>;

@@ -48,7 +48,10 @@ export interface OperationOptions extends DeploymentOptions {
   /** Wait for another tab's run to end, in place of failing with "locked". */
   readonly wait?: boolean | undefined;
   readonly message?: string | undefined;
-  /** Over the stack's config, with keys and values as `setConfig` takes them. It is stored once the run is approved. */
+  /**
+   * Over the stack's config, with keys and values as `setConfig` takes them. It is stored once `approve` agrees, or
+   * with no `approve` as the run begins, and never by a preview. A key that is stored as a secret stays one.
+   */
   readonly config?: Readonly<Record<string, Value | undefined>> | undefined;
   /** `false` keeps `config` to this run. */
   readonly storeConfig?: boolean | undefined;
@@ -80,7 +83,7 @@ export interface ProgramInfo {
 
 export interface ProgramOptions {
   readonly program: ProgramSource;
-  /** In place of what was given to `defineProgram`. */
+  /** In place of what was given to `defineProgram`, or the name of a gateway's program. */
   readonly programInfo?: ProgramInfo | undefined;
   /** What history keeps as the program of a function: its Pulumi.yaml and its files. They are not run. */
   readonly programFiles?: YamlProgram | undefined;

@@ -128,7 +128,10 @@ export interface Stack extends StackRef {
   up(options: UpOptions): Promise<RunResult>;
   refresh(options?: OperationOptions & MaybeProgram): Promise<RunResult>;
   destroy(options?: ChangeOptions & MaybeProgram): Promise<RunResult>;
-  /** Brings existing objects into the state by their IDs. `program` is not run: the result's `yaml` is fitted to it. */
+  /**
+   * Brings existing objects into the state by their IDs, and passes over those that are there. `program` is not run:
+   * its providers' config and versions apply, and the result's `yaml` is fitted to it.
+   */
   importResources(resources: readonly ImportEntry[], options?: OperationOptions & MaybeProgram): Promise<RunResult>;
   /** Settles pending operations: by the gateway's record, by reading the resource, or by a decision. */
   recover(decisions?: readonly RecoveryDecision[], options?: OperationOptions): Promise<RunResult>;
@@ -159,7 +162,7 @@ export interface Stack extends StackRef {
 
   /** The state as `pulumi stack export` writes it. A stack with secrets and no passphrase needs one here. */
   export(options?: ExportOptions): Promise<string>;
-  /** Replaces the state. The file may be gzipped. */
+  /** Replaces the state. The file may be gzipped. A Blob is read in the worker, and so does not stall the page. */
   import(file: string | Uint8Array | Blob, options?: ImportOptions): Promise<{ readonly warnings: readonly string[] }>;
   edit(edit: StateEdit): Promise<void>;
   /** Reports what a repair would change, and makes it only with `apply`. */

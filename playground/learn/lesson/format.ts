@@ -1,4 +1,4 @@
-// The lesson file's format. docs/lessons.md describes each field.
+// The lesson file's format. docs/lessons.md has an example and the common fields. An unknown field is an error.
 import type { Value } from "stackstep";
 import * as v from "valibot";
 import { RULE_LEVELS } from "../../policies/rules.ts";
@@ -34,12 +34,16 @@ const call = v.picklist(["check", "diff", "create", "read", "update", "delete"])
 
 const action = oneOf(
   {
+    /** In `file`, or else in the one that the program starts in. */
     edit: v.strictObject({ file: maybe(text), find: text, replace: v.string() }),
+    /** Replaces all of the file that the program starts in. */
     program: text,
     run: v.picklist(["deploy", "refresh", "destroy", "recover", "save-plan"]),
+    /** Here and in `remove`, an object's ID may stand for its resource's name. */
     change: v.strictObject({ resource: text, properties }),
     remove: text,
     put: v.strictObject({ id: text, type: text, properties }),
+    /** Takes the place of the faults that are set, so `[]` clears them. */
     faults: v.array(
       v.strictObject({
         method: maybe(call),
@@ -54,9 +58,11 @@ const action = oneOf(
     forget: text,
   },
   {
+    /** These four go beside `run`. With this one, the run must fail. */
     fails: flag,
     targets: maybe(names),
     replace: maybe(names),
+    /** Pulls the plug on the answer to that call. */
     crashAfter: maybe(v.strictObject({ call, resource: text })),
   },
 );
@@ -67,41 +73,59 @@ const step = {
   certainty: maybe(v.picklist(["will", "may"])),
   deleteFirst: flag,
 };
+/** One of the learner's runs, which has also completed a step that matches. */
 const pastRun = v.strictObject({
   operation: maybe(v.picklist(["deploy", "refresh", "destroy", "recover"])),
   status: maybe(v.picklist(["succeeded", "failed", "cancelled", "interrupted"])),
+  /** An error code. */
   error: maybe(text),
+  /** It was held to a saved plan. */
   held: flag,
+  /** Its program differed from the one at the start. */
   edited: flag,
   ...step,
 });
 
 const actions = v.pipe(v.array(action), v.maxLength(100));
 
+/**
+ * They are judged again after every run, edit and change to the cloud. A field that is left out asks for nothing.
+ * `properties` maps paths such as `tags.team` to values, where `null` means absent.
+ */
 const facts = {
   state: v.strictObject({
     resource: text,
     exists: flag,
     properties: maybe(properties),
+    /** Maps a path to the output that it depends on and holds, such as `web.ip`. */
     takes: maybe(texts),
+    /** Paths that are secret. */
     secret: maybe(names),
+    /** Paths under `ignoreChanges`. */
     ignores: maybe(names),
     protect: flag,
     external: flag,
     id: maybe(text),
+    /** This and `provider` are names. */
     parent: maybe(text),
     provider: maybe(text),
+    /** Against its object when the learner began. */
     object: maybe(v.picklist(["kept", "new"])),
+    /** The name that it had then. */
     was: maybe(text),
   }),
   cloud: v.strictObject({
     resource: maybe(text),
     id: maybe(text),
+    /** In full, as `demo:index:Bucket`. */
     type: maybe(text),
     properties: maybe(properties),
+    /** Exactly this many objects match. At least one if absent. */
     count: maybe(whole),
   }),
+  /** `values` are by their paths in a YAML program. Comments and spacing do not count. */
   program: v.strictObject({ edited: flag, values: maybe(properties), has: maybe(text), lacks: maybe(text) }),
+  /** The preview must succeed. With `empty`, it changes and skips nothing. */
   plan: v.strictObject({ empty: flag, ...step }),
   ran: pastRun,
   never: pastRun,
@@ -114,17 +138,21 @@ const condition = oneOf(facts, { not: flag, say: text });
 const wrongAnswer = v.strictObject({
   say: text,
   when: v.pipe(v.array(fact), v.nonEmpty("it is empty")),
+  /** Only a reset helps. */
   final: flag,
+  /** They lead to this answer, so that the lesson can be checked to refuse it. */
   actions: maybe(actions),
 });
 
 export const lessonFormat = v.strictObject({
   format: v.literal(LESSON_FORMAT),
   title: text,
+  /** A line for the list of lessons. */
   summary: maybe(text),
   text,
   program: text,
   files: maybe(texts),
+  /** For stack references. Each has a YAML program, and is deployed first. */
   stacks: maybe(v.pipe(v.array(v.strictObject({ name: text, program: text })), v.maxLength(10))),
   config: maybe(properties),
   secrets: maybe(properties),
@@ -146,6 +174,7 @@ export const lessonFormat = v.strictObject({
   wrong: maybe(v.pipe(v.array(wrongAnswer), v.maxLength(20))),
   hint: text,
   solution: v.strictObject({ text, actions }),
+  /** Shown on passing. */
   takeaway: maybe(text),
 });
 

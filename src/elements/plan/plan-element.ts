@@ -20,7 +20,10 @@ import { VirtualRows } from "./virtual-rows.ts";
 /** A larger plan starts with its unchanged resources hidden, so that the changes can be found. */
 const SMALL_PLAN = 60;
 
-/** A plan, a run in progress, or an event log of the Pulumi CLI. */
+/**
+ * A plan, a run in progress, or an event log of the Pulumi CLI. Default providers are left out unless they are replaced
+ * or fail, and the stack's own row shows how its outputs change.
+ */
 export class StackstepPlan extends LitElement {
   static override properties = {
     changes: { attribute: false },
@@ -35,7 +38,10 @@ export class StackstepPlan extends LitElement {
   /** From a preview or an update. With `events`, the steps that the run has yet to reach. */
   declare changes: readonly ResourceChange[] | undefined;
   declare diagnostics: readonly Diagnostic[] | undefined;
-  /** A run's events so far. Set it again as they arrive: only the new ones are read. */
+  /**
+   * A run's events so far. Set it again as they arrive, as a longer array or the same one pushed to: only the new ones
+   * are read. Of several runs in one list, the newest is shown.
+   */
   declare events: readonly EngineEvent[] | undefined;
   /** What `pulumi up --event-log` wrote. It takes the place of `events`. */
   declare log: string | Uint8Array | undefined;

@@ -15,11 +15,14 @@ export type ErrorHookArguments = HookArguments & {
 };
 
 export interface CallbackContext {
-  /** Applies to every resource of the stack. Give it before you declare any. */
+  /** Applies to every resource of the stack but those that are only read. Give it before you declare any. */
   transform(transform: Transform): void;
   /** Applies to every invoke of the stack. Give it before you make any. */
   invokeTransform(transform: InvokeTransform): void;
-  /** Registers a function for the `hooks` option. A promise or an output that it returns is waited for. */
+  /**
+   * Registers a function for the `hooks` option. A promise or an output that it returns is waited for. A replacement is
+   * a create and a delete, and a component's `afterCreate` and `afterUpdate` run when it has given its outputs.
+   */
   hook(
     name: string,
     run: (resource: HookArguments) => unknown,

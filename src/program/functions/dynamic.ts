@@ -61,7 +61,8 @@ async function answer(methods: Methods, method: DynamicMethod, args: readonly Va
 
 /**
  * Defines a provider to list in a stack's `dynamicProviders`, and to pass to `dynamic` in its program. `methods` may be
- * a function of the captured data, which is called once in each run for each distinct value.
+ * a function of the captured data, which is called once in each run for each distinct value. Use that form whenever
+ * `configure` keeps anything.
  */
 export function defineDynamicProvider<Inputs extends object, Outputs extends object = Inputs, Captured = undefined>(
   identity: DynamicIdentity,

@@ -70,7 +70,10 @@ interface Parts<Options> {
 
 type TransformParts = Parts<Omit<ResourceOptions, "transformations" | "transforms">>;
 
-/** Rewrites a resource as the engine receives it, whoever declared it. It cannot change a parent. */
+/**
+ * Rewrites a resource as the engine receives it, whoever declared it. It cannot change a parent. A value that it makes
+ * from a secret's text is kept secret.
+ */
 export type Transform = (
   resource: TransformParts & { readonly type: string; readonly name: string; readonly custom: boolean },
 ) => Changes<TransformParts>;
