@@ -1,65 +1,62 @@
-// Real Chromium with its storage on disk, and the benchmark's page in it.
+// The benchmark's page in real Chromium.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { launchProfile, serveBundledPage } from "../browser/support/index.ts";
+import { setTimeout as pause } from "node:timers/promises";
+import { serveBundledPage } from "../browser/support/index.ts";
+import { startChromium } from "./chromium.ts";
+import { openInspectors } from "./inspectors.ts";
+import { NO_PROFILER } from "./profile.ts";
 
-export async function openBrowser() {
-  const site = await serveBundledPage("test/bench/page");
+export async function openBrowser(profiler) {
+  const site = await serveBundledPage("test/bench/page", { readable: profiler !== NO_PROFILER });
   const profile = mkdtempSync(join(tmpdir(), "stackstep-bench-"));
-  const context = await launchProfile(profile);
-  const page = await context.newPage();
-  await page.goto(site.url);
-  await page.waitForFunction("window.bench");
-  const call = (method, ...args) => page.evaluate(`bench.${method}(...${JSON.stringify(args)})`);
+  const chromium = startChromium(profile, site.url);
+  const inspectors = openInspectors(chromium);
+  async function evaluate(expression) {
+    const page = (await inspectors.threads()).find(({ type }) => type === "page");
+    const answer = await page?.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+    if (answer?.exceptionDetails) throw new Error(answer.exceptionDetails.exception.description);
+    return answer?.result?.value;
+  }
+  while (!(await evaluate("'bench' in window").catch(() => false))) await pause(100);
+  const call = (method, ...args) => evaluate(`bench.${method}(...${JSON.stringify(args)})`);
   let stacks = 0;
 
   return {
-    context,
     origin: new URL(site.url).origin,
-    version: context.browser().version(),
+    version: (await chromium.send("Browser.getVersion")).product.split("/")[1],
 
-    /** Gives `work` a new worker and an empty stack, and erases it afterwards. */
-    async withStack(work, gateway) {
-      const where = { namespace: `bench-${++stacks}`, gateway };
+    /** Gives `work` a new worker and an empty stack, and erases it afterwards. `remote` may have a `gateway` and a `backend`. */
+    async withStack(work, remote = {}) {
+      const where = { namespace: `bench-${++stacks}`, ...remote };
       await call("open", where);
       const reopen = () => call("close", {}).then(() => call("open", where));
       const result = await work({
         call,
         reopen,
-        run: (op, spec) => call("run", { op, ...spec }),
-        heap: () => workerHeap(context),
+        run(op, spec, label) {
+          const work = () => call("run", { op, ...spec });
+          return label ? profiler.during(label, inspectors, work) : work();
+        },
+        heap: () => workerHeap(inspectors),
       });
       await call("close", { wipe: true });
       return result;
     },
 
     async close() {
-      await context.close();
+      await chromium.close();
       await site.close();
-      rmSync(profile, { recursive: true, force: true });
+      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }
 
-/** Bytes in use after a full collection. Playwright has no session for a worker, so messages are passed through. */
-async function workerHeap(context) {
-  const session = await context.browser().newBrowserCDPSession();
-  const { targetInfos } = await session.send("Target.getTargets");
-  const { targetId } = targetInfos.findLast(({ type }) => type === "worker");
-  const { sessionId } = await session.send("Target.attachToTarget", { targetId, flatten: false });
-  let sent = 0;
-  const ask = (method) =>
-    new Promise((resolve, reject) => {
-      const id = ++sent;
-      session.on("Target.receivedMessageFromTarget", ({ message }) => {
-        const answer = JSON.parse(message);
-        if (answer.id === id) answer.error ? reject(new Error(answer.error.message)) : resolve(answer.result);
-      });
-      session.send("Target.sendMessageToTarget", { sessionId, message: JSON.stringify({ id, method }) }).catch(reject);
-    });
-  await ask("HeapProfiler.collectGarbage");
-  const { usedSize, backingStorageSize = 0 } = await ask("Runtime.getHeapUsage");
-  await session.detach();
+/** Bytes in use after a full collection. */
+async function workerHeap(inspectors) {
+  const { send } = (await inspectors.threads()).findLast(({ type }) => type === "worker");
+  await send("HeapProfiler.collectGarbage");
+  const { usedSize, backingStorageSize = 0 } = await send("Runtime.getHeapUsage");
   return usedSize + backingStorageSize;
 }

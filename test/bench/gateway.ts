@@ -1,17 +1,12 @@
-// The gateway in a process of its own, as the CLI is, with the same gRPC plugins on its PATH.
+// The gateway in a process of its own, as the CLI is, with the same gRPC plugin on its PATH.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { TOKEN_VARIABLE } from "../../src/node/plugins/launcher.ts";
 import { dist, repository } from "../browser/support/index.ts";
-import { installPlugins } from "../conformance/recorder/launcher.ts";
-import { Cloud } from "../conformance/scripted/cloud.ts";
 
-export async function startGateway(origin) {
-  const folder = mkdtempSync(join(tmpdir(), "stackstep-plugins-"));
-  const launcher = await installPlugins(folder, new Cloud());
+/** Gives `work` the gateway's URL and token. `backend` is the URL of its bucket, if it has one. */
+export async function withGateway({ browser, profiler }, { folder }, backend, work) {
   const token = crypto.randomUUID();
   const env = {
     ...process.env,
@@ -19,19 +14,36 @@ export async function startGateway(origin) {
     PULUMI_HOME: folder,
     [TOKEN_VARIABLE]: token,
   };
-  const args = [join(dist, "cli.js"), "gateway", "--port", "0", "--allow", "test", "--origin", origin];
-  const child = spawn(process.execPath, args, { cwd: repository, env, stdio: ["ignore", "pipe", "inherit"] });
+  const node = ["--import", new URL("inspected.js", import.meta.url).href, join(dist, "cli.js")];
+  const flags = [
+    "--port",
+    "0",
+    "--allow",
+    "test",
+    "--origin",
+    browser.origin,
+    ...(backend ? ["--backend", backend] : []),
+  ];
+  const stdio = ["ignore", "pipe", "inherit", "ipc"];
+  const child = spawn(process.execPath, [...node, "gateway", ...flags], { cwd: repository, env, stdio });
   const url = await new Promise((resolve, reject) => {
     child.stdout.on("data", (text) => /http:\/\/[\w.]+:\d+/.exec(text)?.forEach(resolve));
     child.on("exit", () => reject(new Error("The gateway did not start")));
   });
-  return {
-    endpoint: { url, token },
-    async close() {
-      child.kill();
-      await once(child, "exit");
-      launcher.close();
-      rmSync(folder, { recursive: true, force: true });
-    },
+  async function send(method) {
+    child.send(method);
+    return (await once(child, "message"))[0];
+  }
+  const source = {
+    threads: () => [{ name: "gateway", send }],
+    cpu: () => send("cpu").then(({ user, system }) => [["gateway", (user + system) / 1000]]),
   };
+  profiler.servers.add(source);
+  try {
+    return await work({ url, token });
+  } finally {
+    profiler.servers.delete(source);
+    child.kill();
+    await once(child, "exit");
+  }
 }

@@ -1,11 +1,17 @@
 // The groups of measurements. Each adds samples, by name, with `note`.
-import { startGateway } from "./gateway.ts";
+import { bucketUrlOn, startTeamBucket } from "../real/support/minio.ts";
+import { withGateway } from "./gateway.ts";
+import { delayRequests } from "./latency.ts";
+import { timeMockedNode } from "./mocked-node.ts";
+import { startProvider } from "./provider.ts";
 import { timePulumi } from "./pulumi.ts";
-import { bestSchedule, fewestCommits } from "./schedule.ts";
+import { bestSchedule, fewestCommits, fewestRequests } from "./schedule.ts";
+import { timeTerraform } from "./terraform.ts";
 import { timeTyping } from "./typing.ts";
-import { AWKWARD, PHASES } from "./workloads.ts";
+import { AWKWARD, awsTree, CREATE_AND_DESTROY, PHASES, yamlTree } from "./workloads.ts";
 
 const CALL_MS = 50;
+const BUCKET_MS = 30;
 const times = (count) => Array.from({ length: count });
 
 /** A run that did other work than it was meant to would give a figure that means nothing. */
@@ -13,38 +19,80 @@ function expectCount({ counts }, op, count) {
   if ((counts[op] ?? 0) !== count) throw new Error(`Expected ${count} of ${op}, and got ${JSON.stringify(counts)}`);
 }
 
-async function life({ run }, count, note, label) {
+async function life({ run }, count, note, label, phases = PHASES) {
   const results = {};
-  for (const [phase, op, edition] of PHASES) {
-    results[phase] = await run(op, { count, edition });
+  for (const [phase, op, edition] of phases) {
+    results[phase] = await run(op, { count, edition }, `${label} ${phase}`);
     note(`${label} ${phase}`, results[phase].ms);
   }
   expectCount(results.create, "create", count + 1);
-  expectCount(results.update, "update", Math.floor(count / 100));
-  expectCount(results.destroy, "delete", count + 1);
+  if (results.update) expectCount(results.update, "update", Math.floor(count / 100));
+  if (results.destroy) expectCount(results.destroy, "delete", count + 1);
   return results;
+}
+
+async function notePulumi(note, label, ...how) {
+  for (const [phase, ms] of Object.entries(await timePulumi(...how))) note(`${label} ${phase}`, ms);
 }
 
 export const GROUPS = {
   async pulumi({ sizes, runs, note }) {
-    const record = (label, phases) => {
-      for (const [phase, ms] of Object.entries(phases)) note(`${label} ${phase}`, ms);
-    };
-    for (const _ of times(runs.slow)) record("pulumi", await timePulumi(PHASES, sizes.base, true));
     for (const _ of times(runs.large)) {
-      record("pulumi unsafe", await timePulumi(PHASES, sizes.base, false));
-      note("pulumi small preview", (await timePulumi(PHASES.slice(0, 2), sizes.typing, false)).preview);
+      await notePulumi(note, "pulumi unsafe", PHASES, sizes.base, {});
+      note("pulumi small preview", (await timePulumi(PHASES.slice(0, 2), sizes.typing, {})).preview);
     }
   },
 
-  async gateway({ browser, sizes, runs, note }) {
-    const gateway = await startGateway(browser.origin);
+  checkpoints: ({ sizes, note }) => notePulumi(note, "pulumi", CREATE_AND_DESTROY, sizes.base, { checkpoints: true }),
+
+  async gateway(bench) {
+    const { browser, sizes, runs, note } = bench;
+    const provider = await startProvider();
+    await withGateway(bench, provider, undefined, async (gateway) => {
+      for (const _ of times(runs.base)) {
+        const calls = [];
+        const keepingCalls = ({ run }) => ({
+          run: (...args) => run(...args).finally(() => calls.push(provider.takeCalls())),
+        });
+        await browser.withStack((stack) => life(keepingCalls(stack), sizes.base, note, "gateway"), { gateway });
+        provider.empty();
+        for (const [i, [phase]] of PHASES.entries()) note(`bare ${phase}`, await provider.repeat(phase, calls[i]));
+        provider.empty();
+        provider.takeCalls();
+      }
+    }).finally(provider.close);
+  },
+
+  async bucket(bench) {
+    const { browser, sizes, runs, note } = bench;
+    const [minio, provider] = [await startTeamBucket(), await startProvider()];
+    const distant = await delayRequests(minio.url, BUCKET_MS);
+    const lives = (label, server, phases, remoteOf) =>
+      withGateway(bench, provider, bucketUrlOn(server.url), async (endpoint) => {
+        for (const _ of times(runs.large))
+          await browser.withStack((stack) => life(stack, sizes.base, note, label, phases), remoteOf(endpoint));
+      });
+    const both = (gateway) => ({ backend: gateway, gateway });
     try {
-      for (const _ of times(runs.base))
-        await browser.withStack((stack) => life(stack, sizes.base, note, "gateway"), gateway.endpoint);
+      await lives("bucket", minio, CREATE_AND_DESTROY, both);
+      await lives("distant gateway", distant, PHASES.slice(0, 1), both);
+      await lives("distant worker", distant, PHASES.slice(0, 1), (backend) => ({ backend }));
+      note("distant best schedule", fewestRequests(sizes.base) * BUCKET_MS);
     } finally {
-      await gateway.close();
+      provider.close();
+      distant.close();
+      await minio.stop();
     }
+  },
+
+  async "bucket-checkpoints"({ sizes, note }) {
+    const minio = await startTeamBucket();
+    const how = { checkpoints: true, bucket: bucketUrlOn(minio.url) };
+    await notePulumi(note, "pulumi bucket", CREATE_AND_DESTROY, sizes.base, how).finally(minio.stop);
+  },
+
+  async terraform({ sizes, runs, note }) {
+    for (const _ of times(runs.large)) await timeTerraform(sizes.base, note);
   },
 
   async worker({ browser, sizes: { base: count }, runs, note }) {
@@ -61,15 +109,25 @@ export const GROUPS = {
       });
     }
     for (const _ of times(runs.large)) {
-      await browser.withStack(async ({ run, reopen }) => {
+      await browser.withStack(async ({ run, call, reopen }) => {
         note("slow provider create", (await run("up", { count, callMs: CALL_MS })).ms);
         note("worker open", (await reopen()).ms);
+        note("worker export", (await call("exportedBytes")) / 1e6, "MB");
       });
     }
   },
 
-  async typing({ browser, sizes, runs, note }) {
-    for (const ms of await timeTyping(browser.context, sizes.typing, runs.base * 4)) note("typing", ms);
+  typing(bench) {
+    const program = (label, count) => ({ label, count, text: yamlTree(count), start: "empty" });
+    const { sizes, runs } = bench;
+    return timeTyping(bench, [program("typing", sizes.typing), program("long typing", sizes.base)], runs.base * 4);
+  },
+
+  async typescript(bench) {
+    const { sizes, runs, note } = bench;
+    const [count, text] = [sizes.typing, awsTree(sizes.typing)];
+    await timeTyping(bench, [{ label: "typescript typing", count, text, start: "script" }], runs.base * 2);
+    for (const _ of times(runs.base)) note("mocked node", await timeMockedNode(text, count));
   },
 
   async large({ browser, sizes: { large: count }, runs, note }) {

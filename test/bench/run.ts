@@ -1,28 +1,33 @@
-// Usage: npm run -s bench -- [--quick] [--json] [--only GROUP,...]
+// Usage: npm run -s bench -- [--quick] [--json] [--profile] [--runs N] [--only GROUP,...]
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
+import { mapValues } from "../../src/model/values.ts";
 import { buildPackage } from "../browser/support/index.ts";
+import { installTools } from "../real/support/tools.ts";
 import { openBrowser } from "./browser.ts";
 import { GROUPS } from "./measurements.ts";
+import { createProfiler, NO_PROFILER } from "./profile.ts";
 import { pulumiVersion } from "./pulumi.ts";
 import { judge } from "./targets.ts";
 
 const FULL = {
   sizes: { base: 1000, large: 10_000, huge: 100_000, typing: 100, updates: 1000 },
-  // The CLI with checkpoints on takes minutes for one life, and so do the awkward shapes together.
-  runs: { base: 5, large: 3, shapes: 1, slow: 1 },
+  // The awkward shapes together take minutes.
+  runs: { base: 5, large: 3, shapes: 1 },
   groups: Object.keys(GROUPS),
 };
 const QUICK = {
   sizes: { base: 100, large: 1000, huge: 2000, typing: 100, updates: 50 },
-  runs: { base: 2, large: 1, shapes: 1, slow: 1 },
+  runs: { base: 2, large: 1, shapes: 1 },
   groups: ["pulumi", "gateway", "worker"],
 };
 
 async function measure({ sizes, runs }, groups) {
   const unknown = groups.find((name) => !Object.hasOwn(GROUPS, name));
   if (unknown) throw new Error(`There is no group "${unknown}". The groups are ${Object.keys(GROUPS).join(", ")}`);
-  const pulumi = groups.includes("pulumi") ? pulumiVersion() : undefined;
+  installTools();
+  const pulumi = pulumiVersion();
+  const profiler = flags.profile ? createProfiler() : NO_PROFILER;
   const figures = {};
   const note = (name, value, unit = "ms") => {
     const samples = [...(figures[name]?.samples ?? []), value].sort((a, b) => a - b);
@@ -30,12 +35,12 @@ async function measure({ sizes, runs }, groups) {
     figures[name] = { unit, median, min: samples[0], max: samples.at(-1), samples };
   };
   await buildPackage();
-  const browser = await openBrowser();
+  const browser = await openBrowser(profiler);
   try {
     for (const name of groups) {
       console.error(`Measuring: ${name}`);
       // A group that fails must not cost the minutes that the others took.
-      await GROUPS[name]({ browser, sizes, runs, note }).catch((error) => {
+      await GROUPS[name]({ browser, profiler, sizes, runs, note }).catch((error) => {
         console.error(`${name} failed: ${error.message}`);
         process.exitCode = 1;
       });
@@ -43,6 +48,7 @@ async function measure({ sizes, runs }, groups) {
   } finally {
     await browser.close();
   }
+  profiler.print();
   const machine = {
     cpu: cpus()[0]?.model,
     cores: availableParallelism(),
@@ -79,11 +85,18 @@ function print({ machine, sizes, figures, targets }) {
 }
 
 const { values: flags } = parseArgs({
-  options: { quick: { type: "boolean" }, json: { type: "boolean" }, only: { type: "string" } },
+  options: {
+    quick: { type: "boolean" },
+    json: { type: "boolean" },
+    profile: { type: "boolean" },
+    runs: { type: "string" },
+    only: { type: "string" },
+  },
 });
 try {
   const plan = flags.quick ? QUICK : FULL;
-  const result = await measure(plan, flags.only?.split(",") ?? plan.groups);
+  const runs = flags.runs ? mapValues(plan.runs, () => Number(flags.runs)) : plan.runs;
+  const result = await measure({ ...plan, runs }, flags.only?.split(",") ?? plan.groups);
   if (flags.json) console.log(JSON.stringify(result));
   else print(result);
 } catch (error) {

@@ -17,3 +17,6 @@ export function bestSchedule(count, check, work) {
 
 /** One commit of intents for each round of calls, and one for the last outcomes. */
 export const fewestCommits = (count) => bestSchedule(count, 0, 1) + 1;
+
+/** On a bucket, one after another: a lock is put down and rivals looked for, the state read and written, the lock removed. */
+export const fewestRequests = (count) => fewestCommits(count) + 5;

@@ -2,13 +2,26 @@
 import { AWKWARD, PHASES } from "./workloads.ts";
 
 const phases = PHASES.map(([phase]) => phase);
+const ends = ["create", "destroy"];
 
 export const TARGETS = [
-  ...["create", "destroy"].map((phase) => ({ ours: `gateway ${phase}`, theirs: `pulumi ${phase}`, faster: 50 })),
-  ...phases.map((phase) => ({ ours: `gateway ${phase}`, theirs: `pulumi unsafe ${phase}`, faster: 1 })),
-  { ours: "worker preview", theirs: "pulumi preview", faster: 40 },
-  { ours: "worker create", theirs: "floor", within: 3 },
-  { ours: "typing", theirs: "pulumi small preview", faster: 25 },
+  ...ends.map((phase) => ({ ours: `gateway ${phase}`, theirs: `pulumi ${phase}`, faster: 50 })),
+  ...phases.map((phase) => ({ ours: `gateway ${phase}`, theirs: `pulumi unsafe ${phase}`, faster: 3 })),
+  ...phases.map((phase) => ({ ours: `gateway ${phase}`, theirs: `bare ${phase}`, within: 1.3 })),
+  // A preview writes no checkpoint either way.
+  { ours: "worker preview", theirs: "pulumi unsafe preview", faster: 50 },
+  { ours: "worker create", theirs: "floor", within: 2 },
+  { ours: "worker create bytes", theirs: "worker export", within: 2 },
+  { ours: "typing", theirs: "pulumi small preview", faster: 50 },
+  { ours: "long typing", theirs: "typing", within: 3 },
+  { ours: "typescript typing", theirs: "mocked node", faster: 10 },
+  ...ends.map((phase) => ({ ours: `bucket ${phase}`, theirs: `pulumi bucket ${phase}`, faster: 50 })),
+  ...["gateway", "worker"].map((where) => ({
+    ours: `distant ${where} create`,
+    theirs: "distant best schedule",
+    within: 1.5,
+  })),
+  ...["preview", ...ends].map((phase) => ({ ours: `terraform ${phase}`, theirs: `tofu ${phase}`, faster: 2 })),
   ...[...phases, "open"].map((phase) => ({ ours: `large ${phase}`, theirs: `worker ${phase}`, within: 12 })),
   { ours: "slow provider create", theirs: "best schedule", within: 1.15 },
   { ours: "large heap", theirs: "large export", within: 5 },

@@ -79,6 +79,7 @@ export const PHASES = [
   ["refresh", "refresh"],
   ["destroy", "destroy"],
 ];
+export const CREATE_AND_DESTROY = [PHASES[0], PHASES.at(-1)];
 
 /** The same stack in YAML. The text ends in the value of the last resource, which is where the benchmark types. */
 export function yamlTree(count) {
@@ -88,4 +89,13 @@ export function yamlTree(count) {
   const resource = (i) =>
     `  r${i}:\n    type: test:index:Thing\n    properties:\n      tags:\n${tags}      upstream: ${i > 0 ? `\${r${treeSource(i)}.arn}` : "none"}\n      value: v`;
   return `name: ${PROJECT}\nruntime: yaml\nresources:\n${Array.from({ length: count }, (_, i) => resource(i)).join("\n")}`;
+}
+
+/** Queues, topics, buckets and log groups in the same tree. It ends in a tag of the last, where the benchmark types. */
+export function awsTree(count) {
+  const types = ["sqs.Queue", "sns.Topic", "s3.Bucket", "cloudwatch.LogGroup"];
+  const resource = (i) =>
+    `const r${i} = new aws.${types[i % types.length]}("r${i}", { tags: { ...tags, upstream: ${i > 0 ? `r${treeSource(i)}.arn` : '"none"'}, edited: "v" } });`;
+  const resources = Array.from({ length: count }, (_, i) => resource(i));
+  return `import * as aws from "@pulumi/aws";\n\nconst tags = ${JSON.stringify(TAGS)};\n${resources.join("\n")}`;
 }

@@ -23,15 +23,16 @@ const bench = {
   command,
 
   /** From starting the worker to having the stack's outputs, which needs its whole state. */
-  async open({ namespace, gateway }) {
+  async open({ namespace, gateway, backend }) {
     const start = performance.now();
     worker = gateway
       ? new Worker(new URL("./worker.ts", import.meta.url), { type: "module", name: "remote" })
       : new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-    engine = await openEngine({ namespace, worker });
+    engine = await openEngine({ namespace, worker, backend });
     stack = await engine.selectStack({
       project: PROJECT,
-      stack: STACK,
+      stack: backend ? namespace : STACK,
+      passphrase: backend && "correct horse",
       mode: "real",
       connection: gateway && { gateway },
     });

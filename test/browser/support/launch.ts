@@ -14,11 +14,9 @@ const DISABLED_FEATURES = [
   "OptimizationHints,NetworkTimeServiceQuerying",
 ];
 
-const chromiumOptions = () => ({
-  executablePath: executableOf("chromium"),
-  args: ["--disable-gpu", "--disable-quic", `--disable-features=${DISABLED_FEATURES.join()}`],
-  timeout: TIMEOUT,
-});
+export const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", `--disable-features=${DISABLED_FEATURES.join()}`];
+
+const chromiumOptions = () => ({ executablePath: executableOf("chromium"), args: CHROMIUM_FLAGS, timeout: TIMEOUT });
 
 /** Its contexts keep IndexedDB in memory. */
 export const launchChromium = (): Promise<Browser> => chromium.launch(chromiumOptions());

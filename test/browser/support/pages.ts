@@ -23,8 +23,11 @@ export const servePage = (folder: string, options?: ServeOptions): Promise<Site>
 /** A blank page whose global `stackstep` holds all that `stackstep` and `stackstep/program` export. */
 export const serveEnginePage = (): Promise<Site> => servePage("test/browser/support/engine-page");
 
-/** Bundles a folder's `index.html` with the package, as a host with a worker of its own must, and serves the result. */
-export async function serveBundledPage(folder: string): Promise<Site> {
+/**
+ * Bundles a folder's `index.html` with the package, as a host with a worker of its own must, and serves the result. For
+ * a profile it can be `readable`: made from the source, and not minified.
+ */
+export async function serveBundledPage(folder: string, { readable = false } = {}): Promise<Site> {
   const { build } = await import("vite");
   const outDir = mkdtempSync(join(tmpdir(), "stackstep-page-"));
   await build({
@@ -32,13 +35,15 @@ export async function serveBundledPage(folder: string): Promise<Site> {
     logLevel: "error",
     root: resolve(repository, folder),
     resolve: {
-      alias: [
-        { find: /^stackstep$/, replacement: join(dist, "index.js") },
-        { find: /^stackstep\/(\w+)$/, replacement: join(dist, "$1.js") },
-      ],
+      alias: readable
+        ? (await import("../../../vite.config.ts")).alias
+        : [
+            { find: /^stackstep$/, replacement: join(dist, "index.js") },
+            { find: /^stackstep\/(\w+)$/, replacement: join(dist, "$1.js") },
+          ],
     },
     worker: { format: "es" },
-    build: { outDir, target: "es2023" },
+    build: { outDir, target: "es2023", minify: !readable, sourcemap: readable },
   });
   const site = await serveFolder(outDir);
   return { ...site, close: () => site.close().then(() => rmSync(outDir, { recursive: true })) };

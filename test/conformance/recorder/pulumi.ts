@@ -28,7 +28,8 @@ function flags({ op, options = {}, policies }) {
   ];
 }
 
-export async function openStack() {
+/** `backend` may hold the variables that name another backend, and reach it. */
+export async function openStack(backend = {}) {
   const dir = mkdtempSync(join(tmpdir(), "conformance-"));
   const cloud = new Cloud();
   let policies = [];
@@ -51,6 +52,7 @@ export async function openStack() {
         PULUMI_SKIP_UPDATE_CHECK: "true",
         PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
         PULUMI_DEBUG_COMMANDS: "true",
+        ...backend,
         ...env,
       },
     });

@@ -2,10 +2,9 @@
 import { gunzipSync } from "node:zlib";
 import { inject } from "vitest";
 import { openBucket } from "../../../src/node/blobs/open.ts";
+import { bucketUrlOn } from "./minio.ts";
 
-/** In the form that Pulumi's manual gives for MinIO. `server` may be a proxy's address. */
-export const newBucketUrl = (server = inject("minio"), prefix = `under/${crypto.randomUUID()}`) =>
-  `s3://team/${prefix}?endpoint=${new URL(server).host}&disableSSL=true&s3ForcePathStyle=true`;
+export const newBucketUrl = (server = inject("minio"), prefix = undefined) => bucketUrlOn(server, prefix);
 
 export async function keysUnder(url, prefix) {
   return (await (await openBucket(url)).blobs.list(prefix)).blobs.map(({ key }) => key);
