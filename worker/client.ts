@@ -8,6 +8,7 @@ import type { Program } from "../src/ports/program.ts";
 import { attach } from "./attach.ts";
 import { convertingArguments, membersOf } from "./calls/members.ts";
 import { frequent, lasting, taken } from "./calls/peer.ts";
+import { convertingResults, unpackResult } from "./calls/results.ts";
 import { spawnWorker } from "./spawn.ts";
 
 export interface OpenOptions extends EngineOptions {
@@ -50,7 +51,7 @@ function forWorker(argument: Record<string, unknown> | undefined): unknown {
 }
 
 const pageStack = (stack: Stack): Stack => ({
-  ...convertingArguments(stack, forWorker),
+  ...convertingResults(convertingArguments(stack, forWorker), unpackResult),
   watch: (onEvent, signal) => stack.watch(frequent("listener", onEvent), signal),
 });
 

@@ -1,7 +1,7 @@
 // How a page and a worker find each other, whichever starts first. Other messages between them are left alone.
 
 /** Changes whenever what crosses between them does. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 
 export type Greeting =
   /** From the page: asks for "ready" again, in case it was sent before the page listened. */

@@ -9,6 +9,7 @@ import type { ProviderHost } from "../src/ports/provider.ts";
 import { createEngine } from "../src/stack/engine.ts";
 import { convertingArguments, membersOf } from "./calls/members.ts";
 import { connectPeer, frequent } from "./calls/peer.ts";
+import { convertingResults, packResult } from "./calls/results.ts";
 import { greet, type MessageTarget, onGreeting, PROTOCOL } from "./greeting.ts";
 
 export interface ServeOptions {
@@ -40,7 +41,10 @@ function withProgram(
 async function open(options: EngineOptions, { host, programs }: ServeOptions): Promise<Engine> {
   const engine = await createEngine({ ...options, ...(host && { host }) });
   const forPage = (stack: Stack): Stack => ({
-    ...convertingArguments(membersOf(stack), (argument) => withProgram(argument, programs)),
+    ...convertingResults(
+      convertingArguments(membersOf(stack), (argument) => withProgram(argument, programs)),
+      packResult,
+    ),
     cloud: membersOf(stack.cloud),
   });
   return {

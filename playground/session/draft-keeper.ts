@@ -39,10 +39,10 @@ export class DraftKeeper {
   }
 
   /** Reads what is new and saves what is not saved. Calls that come during a write share the next one. */
-  sync(pauseMs = 0): Promise<void> {
+  sync(pause?: () => Promise<unknown>): Promise<void> {
     if (this.#next) return this.#next;
     this.#next = this.#working.then(async () => {
-      if (pauseMs > 0) await new Promise((resolve) => setTimeout(resolve, pauseMs));
+      await pause?.();
       this.#next = undefined;
       await (this.#tabs ? this.#tabs.exclusively(() => this.#exchange()) : this.#exchange());
     });

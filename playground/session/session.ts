@@ -20,8 +20,8 @@ import { Scripts } from "./scripts.ts";
 import { readView, type StackView } from "./stack-view.ts";
 import { titleOf } from "./update-words.ts";
 
-/** A durable write holds up the reads that a new preview begins with, so they go first. */
-const PREVIEW_HEAD_START_MS = 20;
+/** Saving a draft holds up the preview of it, which therefore goes first, for this long at most. */
+const PREVIEW_HEAD_START_MS = 60;
 /** Each preview of a TypeScript program starts a sandbox. */
 const TYPING_PAUSE_MS = 200;
 
@@ -384,6 +384,8 @@ export class Session extends Observable {
 
   /** Saves almost at once, since the tab may close at any time. */
   #save(): void {
-    if (!this.practice) void attempt(() => this.keeper.sync(this.planner.busy ? PREVIEW_HEAD_START_MS : 0));
+    const headStart = () =>
+      Promise.race([this.planned(), new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS))]);
+    if (!this.practice) void attempt(() => this.keeper.sync(headStart));
   }
 }

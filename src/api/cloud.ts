@@ -11,6 +11,7 @@ export interface SimulatedObject {
 
 /** Makes matching calls slow, or makes them fail. */
 export interface Fault {
+  /** Create, update and delete if absent. */
   readonly method?: "check" | "diff" | "create" | "read" | "update" | "delete" | "invoke" | undefined;
   /** A resource's name, type or URN. Every resource if absent. */
   readonly resource?: string | undefined;
@@ -23,7 +24,7 @@ export interface Fault {
 
 export interface SimulationSettings {
   readonly faults?: readonly Fault[] | undefined;
-  /** For a type with no schema: the properties that replace it, in place of the default rule. */
+  /** By type: the properties that replace it, whatever a schema or the catalogue says. */
   readonly replaceOn?: Readonly<Record<string, readonly string[]>> | undefined;
 }
 

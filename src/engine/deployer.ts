@@ -16,7 +16,6 @@ import { drive } from "./oracle.ts";
 import { withoutUnknowns } from "./providers/conversions.ts";
 import type { Run } from "./run.ts";
 import { Gate } from "./scheduling/gate.ts";
-import { Limiter } from "./scheduling/limiter.ts";
 import { hasHooks, loadHooks } from "./step-runner.ts";
 
 /** What becomes of the resources that a program registers. */
@@ -30,15 +29,12 @@ export class Deployer implements Registrar {
   readonly #run: Run;
   readonly #executor: Executor;
   readonly #gate = new Gate();
-  /** Check and Diff have their own slots, so that slow creates do not hold up planning. */
-  readonly #planners: Limiter;
   /** The last step of each resource, to report its outputs under. */
   readonly #lastOps = new Map<Visit, Pick<Step, "op" | "reason">>();
 
   constructor(run: Run) {
     this.#run = run;
     this.#executor = new Executor(run);
-    this.#planners = new Limiter(run.info.parallel);
   }
 
   async deploy(given: Goal): Promise<Visit> {
@@ -89,7 +85,7 @@ export class Deployer implements Registrar {
   async #planAndRun(visit: Visit, planning: Planning<Chain>, seed: string): Promise<void> {
     const run = this.#run;
     const gate = this.#gate;
-    const { done } = await this.#planners.run(async () => {
+    const { done } = await run.planners.run(async () => {
       await gate.enter();
       try {
         run.outcome.throwIfStopped();

@@ -33,6 +33,8 @@ export interface DeploymentRequest {
   /** Absent for a preview, which writes nothing. */
   readonly journal?: Journal | undefined;
   readonly providers: ProviderHost;
+  /** The providers are far away, and there the calls that change nothing wait for one of `parallel` turns. */
+  readonly queued?: boolean | undefined;
   readonly policies?: readonly PolicyPack[] | undefined;
   /** The outputs of another stack, for stack references, or `undefined` if there is none by that name. */
   readonly lookUpStack?: ((name: string) => Promise<Properties | undefined>) | undefined;

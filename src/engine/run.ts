@@ -19,6 +19,9 @@ import { DEFAULT_PARALLEL, type DeploymentRequest, type Operation } from "./requ
 import { Limiter } from "./scheduling/limiter.ts";
 import { Pacer } from "./scheduling/pacer.ts";
 
+/** A round trip costs more than a Check, so each carries this many times the calls that a provider takes at once. */
+const LOOK_AHEAD = 8;
+
 /** What the program that is running, or last ran, leaves with the run. */
 export interface RunningProgram {
   /** Loaded at its first transform or hook. */
@@ -39,6 +42,8 @@ export interface Run {
   readonly providers: ProviderRegistry;
   /** One for each step that is running. */
   readonly slots: Limiter;
+  /** Check and Diff have their own slots, so that slow creates do not hold up planning. */
+  readonly planners: Limiter;
   readonly pacer: Pacer;
   readonly guard: PlanGuard | undefined;
   readonly writer: PlanWriter | undefined;
@@ -95,10 +100,15 @@ export function openRun(
         })
       : host.load(plugin, info, (diagnostic) => reporter.diagnostic(diagnostic));
 
+  // One at a time is asked for to get one order.
+  const ahead = request.queued && parallel > 1 ? parallel * LOOK_AHEAD : parallel;
   const parts = {
     ...{ operation, info, environment, host, policies, outcome, reporter, recorder },
     providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor, warn),
-    slots: new Limiter(parallel),
+    slots: new Limiter(
+      preview ? ahead : operation.kind === "refresh" && !request.program ? Math.min(ahead, 2 * parallel) : parallel,
+    ),
+    planners: new Limiter(ahead),
     pacer: new Pacer(),
     program: {},
     guard: plans?.guard,

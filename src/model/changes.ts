@@ -27,7 +27,7 @@ export interface ResourceChange {
   /** The steps that make it up, in order. */
   readonly steps: readonly StepOp[];
   readonly status: "planned" | "running" | "done" | "failed" | "skipped";
-  /** For a replacement: "may" if it rests only on unknown values. */
+  /** For a replacement: "may" if it rests only on unknown values, or in the simulation on what a value is. */
   readonly certainty?: "will" | "may" | undefined;
   readonly deleteFirst?: boolean | undefined;
   readonly diff: readonly PropertyChange[];

@@ -7,7 +7,7 @@ export type UpdatePlan = Properties;
 
 /** In a list of URNs, `*` matches within one part of a URN and `**` across parts. */
 export interface DeploymentOptions {
-  /** The most provider calls that change or read objects at once. 32 if absent. */
+  /** The most provider calls that change or read objects at once. As many resources again are checked and diffed. 32 if absent. */
   readonly parallel?: number | undefined;
   readonly targets?: readonly string[] | undefined;
   readonly targetDependents?: boolean | undefined;

@@ -15,6 +15,7 @@ import { takeTurns } from "./provider/turns.ts";
 
 export interface Remote {
   readonly host: ProviderHost;
+  readonly queues?: boolean;
   /** Starts the policy packs that the gateway hosts. */
   policies(run: RunInfo): Promise<PolicyPack[]>;
   /** A program that the gateway hosts. */
@@ -51,6 +52,7 @@ export function connect(connection: Connection, newRecord?: () => Promise<CallRe
   }
 
   return {
+    queues: gateway && Object.keys(connection.providers ?? {}).length === 0,
     host: {
       ...(gateway && { collect: gateway.collect, acknowledge: gateway.acknowledge }),
       async load({ envVarMappings, ...plugin }: PluginLaunch, run, log) {

@@ -22,8 +22,11 @@ import type { Selection } from "./workspace.ts";
 const invalid = (message: string) => new StackstepError("invalid-argument", message);
 
 export async function currentSettings({ stored }: Selection): Promise<Settings> {
+  const reading = stored.settings();
+  // Why the stack is gone says more than what its reading ran into.
+  reading.catch(() => {});
   await stored.confirm();
-  return stored.settings();
+  return reading;
 }
 
 type Edits<T> = Map<string, T | undefined>;

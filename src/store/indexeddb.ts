@@ -4,8 +4,8 @@ import { closedError, nameOf, storeFailure } from "./errors.ts";
 import type { KeyRange, Store } from "./store.ts";
 
 export const DATABASE_NAME = "stackstep";
-/** The version of the stored format, which is also the database's. */
-export const FORMAT_VERSION = 1;
+/** The version of the stored format, which is also the database's. Version 2 only adds that a record may be gzipped. */
+export const FORMAT_VERSION = 2;
 const RECORDS = "records";
 /** An open that queues behind another tab's blocked upgrade is told nothing, so only time reveals it. */
 const OPEN_TIMEOUT_MS = 30_000;

@@ -1,4 +1,7 @@
 // The inspectors of Chromium's pages and workers. Their messages are passed through the browser's own session.
+import { cached } from "../../src/model/cached.ts";
+
+const SILENCE_MS = 2000;
 
 export function openInspectors(session) {
   const attached = new Map();
@@ -14,16 +17,18 @@ export function openInspectors(session) {
     for (const { sessionId, settle } of waiting.values()) if (sessionId === gone.sessionId) settle({});
   });
 
-  async function inspect({ targetId, type, url }) {
-    if (!attached.has(targetId))
-      attached.set(targetId, await session.send("Target.attachToTarget", { targetId, flatten: false }));
-    const { sessionId } = attached.get(targetId);
-    const send = (method, params = {}) =>
-      new Promise((settle) => {
+  function inspect({ targetId, type, url }) {
+    const attach = () => session.send("Target.attachToTarget", { targetId, flatten: false }).catch(() => ({}));
+    async function send(method, params = {}) {
+      const { sessionId } = await cached(attached, targetId, attach);
+      return new Promise((settle) => {
+        // A worker that is being ended is still listed, and says nothing more.
+        if (method.startsWith("Profiler.")) setTimeout(settle, SILENCE_MS, {}).unref();
         waiting.set(++sent, { sessionId, settle });
         const message = JSON.stringify({ id: sent, method, params });
         session.send("Target.sendMessageToTarget", { sessionId, message }).catch(() => settle({}));
       });
+    }
     const script = url.startsWith("blob:")
       ? "sandbox"
       : url
@@ -37,7 +42,7 @@ export function openInspectors(session) {
     async threads() {
       const { targetInfos } = await session.send("Target.getTargets");
       const running = targetInfos.filter(({ type, url }) => /^(page|worker)$/.test(type) && url !== "about:blank");
-      return Promise.all(running.map(inspect));
+      return running.map(inspect);
     },
     async cpu() {
       const { processInfo } = await session.send("SystemInfo.getProcessInfo");

@@ -24,6 +24,7 @@ async function life({ run }, count, note, label, phases = PHASES) {
   for (const [phase, op, edition] of phases) {
     results[phase] = await run(op, { count, edition }, `${label} ${phase}`);
     note(`${label} ${phase}`, results[phase].ms);
+    if (results[phase].requests > 0) note(`${label} ${phase} requests`, results[phase].requests, "");
   }
   expectCount(results.create, "create", count + 1);
   if (results.update) expectCount(results.update, "update", Math.floor(count / 100));

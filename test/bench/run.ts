@@ -68,10 +68,10 @@ function print({ machine, sizes, figures, targets }) {
         .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
         .join(", "),
     );
-  console.log(`\n${"Figure".padEnd(26)}${"Median".padStart(12)}   Spread`);
+  console.log(`\n${"Figure".padEnd(32)}${"Median".padStart(12)}   Spread`);
   for (const [name, { median, min, max, unit, samples }] of Object.entries(figures)) {
     const spread = samples.length > 1 ? `${round(min)} to ${round(max)}, ${samples.length} runs` : "1 run";
-    console.log(`${name.padEnd(26)}${`${round(median)} ${unit.padEnd(2)}`.padStart(12)}   ${spread}`);
+    console.log(`${name.padEnd(32)}${`${round(median)} ${unit.padEnd(2)}`.padStart(12)}   ${spread}`);
   }
   console.log(`\n${"Ours".padEnd(26)}${"Against".padEnd(26)}${"Ratio".padEnd(16)}Target`);
   for (const { ours, theirs, ratio, faster, within, met } of targets) {

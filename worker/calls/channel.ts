@@ -19,7 +19,7 @@ function cloneable(value: unknown): unknown {
   return isBinary(value) ? value : mapValues({ ...value }, cloneable);
 }
 
-async function inSlices<T>(items: readonly T[], handle: (item: T) => void): Promise<void> {
+export async function inSlices<T>(items: readonly T[], handle: (item: T) => void): Promise<void> {
   let start = performance.now();
   for (const item of items) {
     handle(item);

@@ -60,7 +60,7 @@ export function copy<T>(root: T, bind: (method: Method, holder: unknown) => Meth
 }
 
 /** Stops counting past `limit`. What holds a function, a signal or an error cannot be cloned whole, and is infinite. */
-function sizeOf(value: unknown, limit: number, depth: number): number {
+export function sizeOf(value: unknown, limit: number, depth: number): number {
   if (typeof value === "string") return 1 + value.length / CHARACTERS_PER_VALUE;
   if (typeof value !== "object" || value === null) return typeof value === "function" ? Infinity : 1;
   checkDepth(depth);

@@ -1,6 +1,6 @@
 // A stack's checkpoint: the one file that Pulumi reads its state from.
 import { type ReadDeployment, writeDeployment } from "../../formats/deployment.ts";
-import { unpacked } from "../../formats/gzip.ts";
+import { packed, unpacked } from "../../formats/gzip.ts";
 import { readDeployment } from "../../formats/read-deployment.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { BlobStore, ListedBlob } from "../../ports/blobs.ts";
@@ -108,7 +108,6 @@ export async function checkpointBytes(state: State, target: Target, key: StackKe
 
 /** Compressed if the key says so. */
 export async function bytesFor(key: string, text: string): Promise<Uint8Array> {
-  if (!key.endsWith(".gz")) return new TextEncoder().encode(text);
-  const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
-  return new Uint8Array(await new Response(packed).arrayBuffer());
+  const bytes = new TextEncoder().encode(text);
+  return key.endsWith(".gz") ? packed(bytes) : bytes;
 }

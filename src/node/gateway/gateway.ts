@@ -56,7 +56,11 @@ export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gatewa
   let closed = false;
 
   function open(id: string, user: string, version: number) {
-    const exchanges = createExchanges(holdMs, (frame) => session.receive(frame));
+    const exchanges = createExchanges(
+      holdMs,
+      (frame) => session.receive(frame),
+      () => session.isBusy(),
+    );
     const onEnd = () => void setImmediate(end);
     const session = createSession({
       version,

@@ -56,11 +56,11 @@ function lacks({ kind, token }: TokenUse, known: readonly string[], problems: Pr
   return `has no ${kind === "resource" ? "resource type" : "function"} \`${token.text}\`${hint}`;
 }
 
-/** The catalog of a program's tokens and its components', and the scopes of those components. */
+/** The catalog of a program's tokens and its components', the scopes of those components, and each package's schema. */
 export async function resolveTokens(
   project: Omit<Project, "packaged">,
   packages: Packages,
-): Promise<{ catalog: Catalog; scopes: readonly Scope[] }> {
+): Promise<{ catalog: Catalog; scopes: readonly Scope[]; schemas: readonly (PackageSchema | undefined)[] }> {
   const scopes: Scope[] = [];
   const components = new Map<string, Member>();
   for (const component of project.components) {
@@ -144,7 +144,7 @@ export async function resolveTokens(
     }
   }
   checkExpansion(project.program, catalog);
-  return { catalog, scopes };
+  return { catalog, scopes, schemas: await Promise.all([...schemas.keys()].sort().map((key) => schemas.get(key))) };
 }
 
 /** Refuses components that hold themselves, or that multiply past the limit. */

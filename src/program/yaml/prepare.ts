@@ -18,6 +18,7 @@ import { linkScope, walkBody } from "./scope.ts";
 import { fieldOf, textOf } from "./syntax.ts";
 import type { Declaration } from "./template.ts";
 import { display } from "./text-forms.ts";
+import type { Tracing } from "./trace.ts";
 import { checkTypes } from "./typecheck.ts";
 import { Types } from "./types.ts";
 import { traceUsage, type Usages } from "./usage.ts";
@@ -28,6 +29,7 @@ export interface YamlSource extends Folder {
   readonly fileName?: string | undefined;
   /** Under simulation, fill missing config with marked stand-ins. */
   readonly placeholders?: boolean | undefined;
+  readonly tracing?: Tracing | undefined;
 }
 
 /** `undefined` if the report has errors. `values` are those of the config. */
@@ -48,13 +50,17 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
       prompts.has(name) ||
       (placeholders && path.length === 0 && /^[\w-]+$/.test(name) && !isTypo()),
   });
-  const { catalog, scopes } = await resolveTokens(project, packages);
+  const { catalog, scopes, schemas } = await resolveTokens(project, packages);
+  const declared = [[...project.plugins], project.components.map(({ token }) => token)];
+  source.tracing?.onSurroundings({ declared, schemas });
   const isValid = report.errors === 0;
-  const spent = isValid ? costOfInstances(program, catalog) : 0;
+  const whole = source.tracing?.omitted?.whole;
+  const spent = whole?.spent ?? (isValid ? costOfInstances(program, catalog) : 0);
   const types = new Map([scope, ...scopes].map((each) => [each, new Types(each, catalog)]));
   for (const [each, described] of types) checkTypes(each, described, catalog);
   advise([...types.keys()], catalog);
-  const usages: Usages = isValid && spent <= MAX_TOTAL_SIZE ? traceUsage(scope, catalog, types) : new Map();
+  const known = (name: string) => whole?.declarations.get(name)?.usage;
+  const usages: Usages = isValid && spent <= MAX_TOTAL_SIZE ? traceUsage(scope, catalog, types, known) : new Map();
 
   const values = new Map<Declaration, Evaluated>();
   const used = new Set<Declaration | undefined>();

@@ -87,7 +87,7 @@ export const ignoreProblems = (): Problems => new Report().file("");
 function rangesIn(text: string, file: string | undefined): (span: Span) => SourceRange {
   const lines = new LineCounter();
   lines.addNewLine(0);
-  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines.addNewLine(at + 1);
   const position = (offset: number): SourcePosition => {
     const { line, col } = lines.linePos(offset);
     return { line, column: col, offset };

@@ -7,6 +7,7 @@ import { Abandoned, type Resource, type Run } from "./frame.ts";
 import { prepare, type YamlSource } from "./prepare.ts";
 import { Report } from "./problems.ts";
 import { runScope } from "./run-scope.ts";
+import { traceOf } from "./trace.ts";
 
 export { type Folder, virtualFolder } from "./folder.ts";
 export type { YamlSource } from "./prepare.ts";
@@ -41,7 +42,9 @@ export function yamlProgram(source: YamlSource, packages: Packages): Program {
       shared: new Map(),
     };
     try {
-      await runScope({ run, scope, values, owner: root, prefix: "" });
+      const frame = { run, scope, values, owner: root, prefix: "" };
+      await runScope(frame);
+      source.tracing?.onTrace(traceOf(frame));
     } catch (error) {
       if (!(error instanceof Abandoned)) throw error;
     }

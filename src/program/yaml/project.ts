@@ -28,18 +28,20 @@ export interface Project {
   readonly plugins: ReadonlyMap<string, PluginSpec>;
 }
 
-export const projectNameOf = (yaml: string | Uint8Array): string | undefined => peekTemplate(yaml).name || undefined;
+const peekProject = (yaml: string | Uint8Array) => peekTemplate(yaml, () => true);
+
+export const projectNameOf = (yaml: string | Uint8Array): string | undefined => peekProject(yaml).name || undefined;
 
 export function isNodeProject(yaml: string | Uint8Array): boolean {
-  const runtime = fieldOf(peekTemplate(yaml).root, "runtime");
+  const runtime = fieldOf(peekProject(yaml).root, "runtime");
   return textOf(fieldOf(runtime, "name") ?? runtime) === "nodejs";
 }
 
-export const projectSettingsOf = (yaml: string | Uint8Array): ProjectSettings => settingsOf(peekTemplate(yaml).root);
+export const projectSettingsOf = (yaml: string | Uint8Array): ProjectSettings => settingsOf(peekProject(yaml).root);
 
 /** The values that a program's `config` gives to providers, such as `aws:region`. A stack's own config overrides them. */
 export function projectConfigOf(yaml: string | Uint8Array): Properties {
-  const { config, name } = peekTemplate(yaml);
+  const { config, name } = peekProject(yaml);
   const values: Record<string, Value> = {};
   for (const { key, default: value, secret: isSecret } of config) {
     if (value === undefined || !key.includes(":") || key.startsWith(`${name}:`)) continue;
@@ -60,11 +62,16 @@ function checkRuntime({ root, problems }: Template): void {
 }
 
 export async function loadProject(
-  source: Folder & { readonly yaml: string | Uint8Array; readonly fileName?: string | undefined },
+  source: Folder & {
+    readonly yaml: string | Uint8Array;
+    readonly fileName?: string | undefined;
+    readonly tracing?: { readonly omitted: { readonly resources: ReadonlySet<string> } | undefined } | undefined;
+  },
   projectName: string,
   report: Report,
 ): Promise<Project | undefined> {
-  const project = loadTemplate(source.yaml, source.fileName, report);
+  const omitted = source.tracing?.omitted?.resources;
+  const project = loadTemplate(source.yaml, source.fileName, report, omitted && ((name) => omitted.has(name)));
   if (!project) return undefined;
   checkRuntime(project);
   const { root } = project;

@@ -40,15 +40,21 @@ function withEntries(map: MapNode, entries: readonly Entry[]): MapNode {
   return { ...map, entries, end: spanOf(entries.at(-1) as Entry).end };
 }
 
+/** How far two texts agree, up to `most`. Comparing stretches is many times faster than comparing characters. */
+function commonLength(most: number, agree: (at: number, size: number) => boolean): number {
+  let length = 0;
+  for (const size of [4096, 64, 1]) while (length + size <= most && agree(length, size)) length += size;
+  return length;
+}
+
 /** The same tree as `parseSyntax(text)`, or `undefined` unless the edit lies cleanly within one top-level section. */
 export function reparse({ text: old, syntax: { root } }: Parsed, text: string): Syntax | undefined {
   if (!isBlockMap(root) || /^%/m.test(old)) return undefined;
-  const shorter = Math.min(old.length, text.length);
-  let from = 0;
-  while (from < shorter && old.charCodeAt(from) === text.charCodeAt(from)) from++;
-  let to = old.length;
   const growth = text.length - old.length;
-  while (to > from && to + growth > from && old.charCodeAt(to - 1) === text.charCodeAt(to + growth - 1)) to--;
+  const shorter = Math.min(old.length, text.length);
+  const from = commonLength(shorter, (at, size) => old.slice(at, at + size) === text.slice(at, at + size));
+  const endOf = (whole: string, at: number, size: number) => whole.slice(whole.length - at - size, whole.length - at);
+  const to = old.length - commonLength(shorter - from, (at, size) => endOf(old, at, size) === endOf(text, at, size));
 
   const lineOf = (entry: Entry) => old.lastIndexOf("\n", entry.key.start) + 1;
   const index = root.entries.findLastIndex(({ key }) => key.start < from);

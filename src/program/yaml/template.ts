@@ -37,6 +37,9 @@ export interface Template extends Body {
   readonly prompts: readonly ConfigDeclaration[];
 }
 
+/** Whether to pass over the resource of this name. */
+type Omits = (name: string) => boolean;
+
 export function programText(input: string | Uint8Array, name = "The program"): string {
   // No encoding takes more than four bytes for a character, so a larger input need not be decoded.
   const text = input.length > 4 * MAX_PROGRAM_LENGTH ? input : decodeText(input, name);
@@ -51,6 +54,7 @@ export function loadTemplate(
   input: string | Uint8Array,
   file: string | undefined,
   report: Report,
+  omits?: Omits,
 ): Template | undefined {
   let text: string;
   try {
@@ -63,7 +67,7 @@ export function loadTemplate(
   const problems = report.file(text, file);
   const { root, faults } = parseCached(text);
   for (const fault of faults) problems.error(fault, fault.message, fault.code);
-  return faults.length > 0 ? undefined : readTemplate(root, { text, problems });
+  return faults.length > 0 ? undefined : readTemplate(root, { text, problems }, omits);
 }
 
 const TOP_LEVEL: Record<string, string> = { ...SECTIONS, ...Object.fromEntries(OTHER_SECTIONS.map((s) => [s, ""])) };
@@ -91,7 +95,7 @@ function checkSections(root: Node, problems: Problems): void {
   }
 }
 
-function readTemplate(root: Node, reading: Reading): Template {
+function readTemplate(root: Node, reading: Reading, omits?: Omits): Template {
   const { problems } = reading;
   checkSections(root, problems);
   // In a project file, text there is the older spelling of `stackConfigDir`.
@@ -110,7 +114,12 @@ function readTemplate(root: Node, reading: Reading): Template {
     return [key.text, readBody(value, inputs, reading)] as const;
   });
   return {
-    ...readBody(root, mergeConfig(config, readConfig(older?.value, "`configuration`", problems, reading)), reading),
+    ...readBody(
+      root,
+      mergeConfig(config, readConfig(older?.value, "`configuration`", problems, reading)),
+      reading,
+      omits,
+    ),
     root,
     name: textOf(fieldOf(root, "name")),
     components: new Map(components),
@@ -129,7 +138,7 @@ export function mergeConfig(
   return [...marked, ...second.filter(({ name }) => !names.has(name))];
 }
 
-function readBody(node: Node, config: readonly ConfigDeclaration[], reading: Reading): Body {
+function readBody(node: Node, config: readonly ConfigDeclaration[], reading: Reading, omits?: Omits): Body {
   const { problems } = reading;
   const section = (name: string, duplicates?: "warn") =>
     readEntries(fieldOf(node, name), `\`${name}\``, problems, duplicates);
@@ -143,7 +152,7 @@ function readBody(node: Node, config: readonly ConfigDeclaration[], reading: Rea
     description: textOf(fieldOf(node, "description")),
     config,
     variables: values("variables"),
-    resources: section("resources").map((entry) => readResource(entry, reading)),
+    resources: section("resources").flatMap((entry) => (omits?.(entry.key.text) ? [] : readResource(entry, reading))),
     outputs: values("outputs", "warn"),
   };
 }
@@ -159,7 +168,7 @@ export function readableText(input: string | Uint8Array): string {
 }
 
 /** Whatever can be read of a program, for callers that have no use for its problems. */
-export function peekTemplate(input: string | Uint8Array): Template {
+export function peekTemplate(input: string | Uint8Array, omits?: Omits): Template {
   const text = readableText(input);
-  return readTemplate(parseCached(text).root, { text, problems: ignoreProblems() });
+  return readTemplate(parseCached(text).root, { text, problems: ignoreProblems() }, omits);
 }

@@ -55,8 +55,16 @@ function usageOfType(expected: Typed, depth = 0): Usage {
   }
 }
 
-export function traceUsage(program: Scope, catalog: Catalog, types: ReadonlyMap<Scope, Types>): Usages {
-  const usages = new Map<Declaration | Invoke | Call, Usage>();
+/** `known` gives a declaration's usage in the whole program, where this is a part of it. */
+export function traceUsage(
+  program: Scope,
+  catalog: Catalog,
+  types: ReadonlyMap<Scope, Types>,
+  known: (name: string) => Usage | undefined,
+): Usages {
+  const usages = new Map<Declaration | Invoke | Call, Usage>(
+    program.declarations.map((each) => [each, known(each.name) ?? {}]),
+  );
   const usageOf = (owner: Declaration | Invoke | Call) => cached(usages, owner, (): Usage => ({}));
   let steps = 10_000;
 

@@ -10,7 +10,7 @@ import { STAND_IN_FEATURE, standIn } from "./plausible.ts";
 import { simulatedProvider } from "./provider.ts";
 import type { SimulationStore } from "./store.ts";
 import { TEACHING_PACKAGE, teachingLabels, teachingSchema } from "./teaching.ts";
-import { openWorld } from "./world.ts";
+import { openWorld, type World } from "./world.ts";
 
 export interface SimulationOptions {
   readonly store: SimulationStore;
@@ -22,6 +22,7 @@ export interface Simulation {
   readonly host: ProviderHost;
   readonly cloud: SimulatedCloud;
   readonly packages: Packages;
+  readonly stamp: World["stamp"];
   /** Lands the calls that are being delayed, so that none can change the cloud after a recovery has looked at it. */
   finishCalls(): Promise<unknown>;
   /** Lets a program made by `defineProgram` read outputs that no schema describes, and warns it. */
@@ -70,6 +71,7 @@ export async function createSimulation({ store, schema }: SimulationOptions): Pr
     },
     cloud: simulatedCloud(world, packages),
     packages,
+    stamp: world.stamp,
     finishCalls: () => Promise.all(Array.from(world.underWay, (land) => land())),
     withStandIns:
       (program, placeholders = false) =>

@@ -45,6 +45,8 @@ export interface World {
   readonly elsewhere: Set<string>;
   /** For each call that a fault holds up: ends its delay, and resolves once it has landed. */
   readonly underWay: Set<() => Promise<unknown>>;
+  /** The same object until an answer could be another. Under a fault it never is. */
+  stamp(): object;
   settings(): SimulationSettings;
   saveSettings(settings: SimulationSettings): Promise<void>;
 }
@@ -75,6 +77,8 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
   /** Key to the number of its removal, oldest first. */
   let gone = new Map<string, number>();
   let removals = 0;
+  const elsewhere = new Set<string>();
+  let stamp: { readonly elsewhere: number } | undefined;
   const labels = (object: StoredObject) => [
     `id ${object.id}`,
     ...(object.urn && isUrn(object.urn) ? [`for ${object.urn}`, `for ${typeOf(object.urn)}`] : []),
@@ -82,6 +86,7 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
   ];
 
   const records = await openRecords(store, (key, record) => {
+    stamp = undefined;
     if (!key.startsWith(OBJECT)) return;
     const old = objects.get(key);
     for (const label of old ? labels(old) : []) {
@@ -103,6 +108,7 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
   gone = new Map([...gone].sort(([, a], [, b]) => a - b));
   const oldestFirst = gone.keys();
 
+  const settings = (): SimulationSettings => records.get(SETTINGS) ?? {};
   const labelled = (label: string) => index.get(label) ?? NONE;
   const find = (type: string, id: string) => {
     const key = assumedKey(type, id);
@@ -124,9 +130,13 @@ export async function openWorld(store: SimulationStore, labelsOf: (object: Store
       if (gone.size >= MAX_GONE) void records.set(oldestFirst.next().value as string, undefined);
       return records.set(keyOf(object), { gone: removals + 1 });
     },
-    elsewhere: new Set(),
+    elsewhere,
     underWay: new Set(),
-    settings: () => records.get(SETTINGS) ?? {},
+    stamp() {
+      if (stamp?.elsewhere !== elsewhere.size || settings().faults?.length) stamp = { elsewhere: elsewhere.size };
+      return stamp;
+    },
+    settings,
     saveSettings: (settings) => records.set(SETTINGS, settings as Properties),
   };
 }

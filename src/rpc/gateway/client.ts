@@ -1,5 +1,6 @@
 // The provider, policy and program ports, served by a gateway.
 import type { GatewayEndpoint } from "../../api/engine.ts";
+import { Limiter } from "../../engine/scheduling/limiter.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { PluginSpec, Registration } from "../../model/goal.ts";
 import { once } from "../../model/once.ts";
@@ -17,6 +18,7 @@ import { callMethod, createHandles, remoteObject } from "../calls/handles.ts";
 import {
   type ClientMethods,
   isChanging,
+  isQueued,
   MONITOR_METHODS,
   POLICY_METHODS,
   PROVIDER_METHODS,
@@ -108,9 +110,12 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
     const handle = share({ log });
     const { handshake } = await session.call("load", handle, plugin, run).catch(named);
 
+    const turns = new Limiter(run.parallel);
+
     function call(method: ProviderMethod, request: unknown): Promise<unknown> {
       const sent = !session.ended();
-      return session.call("provider", handle, method, request).catch((error) => {
+      const send = () => session.call("provider", handle, method, request);
+      return (session.version < 2 && isQueued(method, request) ? turns.run(send) : send()).catch((error) => {
         if (!sent || error !== session.ended() || !isChanging(method, request)) return named(error);
         return recover((request as { operationId: string }).operationId, error);
       });

@@ -66,6 +66,10 @@ export type MonitorMethod = (typeof MONITOR_METHODS)[number];
 export const isChanging = (method: ProviderMethod, request: unknown): boolean =>
   method === "delete" || ((method === "create" || method === "update") && !(request as { preview?: boolean }).preview);
 
+/** A client may send more of these than `parallel`, and a gateway of version 2 makes them wait their turn. */
+export const isQueued = (method: ProviderMethod, request: unknown): boolean =>
+  /^(check|diff|read|create|update)$/.test(method) && !isChanging(method, request);
+
 export type GatewayMethods = {
   load(handle: number, plugin: PluginSpec, run: RunInfo): { readonly handshake?: Capabilities | undefined };
   provider(handle: number, method: ProviderMethod, request: unknown): unknown;

@@ -21,6 +21,8 @@ export interface Peer<M extends Methods> {
   /** Expects no answer. */
   notify<K extends keyof M & string>(method: K, ...args: Parameters<M[K]>): void;
   receive(frame: Frame): void;
+  /** Whether no call waits for its answer. */
+  isIdle(): boolean;
   /** Rejects the calls that wait, and all later ones. */
   fail(error: Error): void;
 }
@@ -89,6 +91,8 @@ export function createPeer<Theirs extends Methods, Ours extends Methods>(
       if (frame.failed) caller?.reject(decodeError(result));
       else caller?.resolve(result as never);
     },
+
+    isIdle: () => waiting.size === 0,
 
     fail(error) {
       failure ??= error;

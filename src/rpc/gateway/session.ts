@@ -18,6 +18,8 @@ export interface Session extends Pick<Peer<GatewayMethods>, "call" | "notify"> {
 }
 
 const QUIET_RETRIES = 3;
+/** With no answer to wait for, the next calls usually come within this time, and their exchange can fetch any logs. */
+const REST_MS = 50;
 const OPEN_MS = 15_000;
 
 export async function openSession(
@@ -84,6 +86,7 @@ export async function openSession(
   const outbox: Frame[] = [];
   let urgent = false;
   let scheduled: Promise<void> | undefined;
+  let resting: ReturnType<typeof setTimeout> | undefined;
   let sent = 0;
   let answered = 0;
   let inOrder: Promise<void> = Promise.resolve();
@@ -117,7 +120,9 @@ export async function openSession(
       .then(async () => {
         for (const frame of (await response).frames) peer.receive(frame);
         answered++;
-        schedule();
+        clearTimeout(resting);
+        if (peer.isIdle() && !urgent) resting = setTimeout(schedule, REST_MS);
+        else schedule();
       })
       .catch(end);
     if (urgent) schedule();
@@ -125,6 +130,7 @@ export async function openSession(
 
   function end(reason: Error): void {
     ended ??= reason;
+    clearTimeout(resting);
     peer.fail(ended);
     for (const request of open) request.abort();
   }

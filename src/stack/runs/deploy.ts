@@ -19,6 +19,7 @@ import type { Journal } from "../../ports/journal.ts";
 import type { Packages } from "../../ports/packages.ts";
 import type { Program } from "../../ports/program.ts";
 import type { ProviderHost } from "../../ports/provider.ts";
+import type { YamlSource } from "../../program/yaml/prepare.ts";
 import type { Cancellation, Lifetime } from "../lifetime.ts";
 import { connectRemote, remotePackages } from "../providers/remote.ts";
 import { simulationOf } from "../providers/simulated.ts";
@@ -36,6 +37,7 @@ export interface Pass {
   readonly cancel: Cancellation;
   /** Absent for a preview. */
   readonly journal?: Journal | undefined;
+  readonly tracing?: YamlSource["tracing"];
 }
 
 export function yamlOf(task: Task): YamlProgram | undefined {
@@ -52,13 +54,18 @@ export function yamlOf(task: Task): YamlProgram | undefined {
   throw new StackstepError("invalid-argument", `The program must be ${forms}`);
 }
 
-async function loadYaml(source: YamlProgram, placeholders: boolean, packages: Packages, { ended }: Lifetime) {
+async function loadYaml(
+  source: YamlProgram,
+  given: Pick<YamlSource, "placeholders" | "tracing">,
+  packages: Packages,
+  { ended }: Lifetime,
+) {
   const { yamlProgram, virtualFolder, projectConfigOf, projectSettingsOf, withDeclaredSecrets, forgetParsed } =
     await import("../../program/yaml/program.ts");
   const { yaml, fileName, files, folder = virtualFolder(files ?? {}) } = source;
   // Spreading leaves out the methods of a class.
   const [readFile, listFolder] = [(path: string) => folder.readFile(path), (path: string) => folder.listFolder(path)];
-  const whole = { ...folder, readFile, listFolder, yaml, fileName, placeholders };
+  const whole = { ...folder, readFile, listFolder, yaml, fileName, ...given };
   const run = yamlProgram(whole, packages);
   const config = projectConfigOf(yaml);
   const { refresh } = projectSettingsOf(yaml);
@@ -112,7 +119,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
   let hosting = remote;
 
   async function programOf(source: ProgramSource): Promise<Partial<Awaited<ReturnType<typeof loadYaml>>>> {
-    if (yaml) return loadYaml(yaml, placeholders, packages, selection.workspace.lifetime);
+    if (yaml) return loadYaml(yaml, { placeholders, tracing: pass.tracing }, packages, selection.workspace.lifetime);
     const served = (program: Program) => simulation?.withStandIns(program, placeholders) ?? program;
     if (typeof source === "function") {
       // A Node project's Pulumi.yaml may configure its default providers.
@@ -172,6 +179,7 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       journal,
       options: { ...options, refresh: options.refresh ?? refresh },
       providers: remote ? (await import("./give-up.ts")).givingUp(providers, cancel.stopper) : providers,
+      queued: remote?.queues && dynamicProviders.length === 0 && !inspect,
       policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
       lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
       signal: cancel.signal,

@@ -10,7 +10,7 @@ import { checkIntegrity } from "../../state/integrity.ts";
 import { currentSettings } from "../config.ts";
 import type { Cancellation } from "../lifetime.ts";
 import { type Selection, stateOf } from "../workspace.ts";
-import { deploy, type Task } from "./deploy.ts";
+import { deploy, type Task, yamlOf } from "./deploy.ts";
 import { openPlan, sealPlan } from "./plans.ts";
 import { runConfig } from "./run-config.ts";
 
@@ -60,7 +60,11 @@ export function preview(selection: Selection, task: Task, options: OperationOpti
       const snapshot = await runnableSnapshot(selection, state);
       const plan = await openPlan(selection, options.plan);
       cancel.stopper.check();
-      const result = await deploy(selection, { task, settings, snapshot, cancel, options: { ...options, plan } });
+      const pass = { task, settings, snapshot, cancel, options: { ...options, plan } };
+      const yaml = task.kind === "update" && selection.stored.mode === "simulated" && yamlOf(task);
+      const result = await (yaml
+        ? (await import("./replan/replan.ts")).replan(selection, pass, yaml)
+        : deploy(selection, pass));
       return shownResult(selection, result, options);
     }
     const result = await cancel.stopper

@@ -4,7 +4,7 @@ import { Cloud } from "../../conformance/scripted/cloud.ts";
 import { workload } from "../workloads.ts";
 
 const cloud = new Cloud();
-const written = { bytes: 0, commits: 0 };
+const written = { bytes: 0, commits: 0, requests: 0 };
 let spec = { count: 0 };
 
 const { put } = IDBObjectStore.prototype;
@@ -16,6 +16,12 @@ IDBObjectStore.prototype.put = function (value, key) {
 IDBTransaction.prototype.commit = function () {
   written.commits++;
   return commit.call(this);
+};
+
+const { fetch: request } = self;
+self.fetch = (...args) => {
+  written.requests++;
+  return request(...args);
 };
 
 const delayed = (method) => (request) =>
@@ -35,7 +41,7 @@ const commands = {
   prepare(next) {
     spec = next;
     cloud.calls = [];
-    Object.assign(written, { bytes: 0, commits: 0 });
+    Object.assign(written, { bytes: 0, commits: 0, requests: 0 });
   },
   written: () => written,
   /** So that the heap that is left is the engine's alone. */

@@ -2,6 +2,9 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type Frame, takeBatch } from "../../../rpc/gateway/peer.ts";
 
+/** How long an answer waits for others that are on their way. An exchange costs a browser as much as dozens of calls. */
+const LINGER_MS = Number(process.env.LINGER ?? 10);
+
 interface Exchange {
   frames: readonly Frame[];
   readonly response: Promise<Frame[]>;
@@ -14,7 +17,7 @@ function newExchange(frames: readonly Frame[]): Exchange {
   return { frames, response, respond };
 }
 
-export function createExchanges(holdMs: number, deliver: (frame: Frame) => void) {
+export function createExchanges(holdMs: number, deliver: (frame: Frame) => void, expectsMore = () => false) {
   /** The last two that were delivered, whose responses the client may lack, and one that came early. */
   const recent = new Map<number, Exchange>();
   const outbox: Frame[] = [];
@@ -23,17 +26,23 @@ export function createExchanges(holdMs: number, deliver: (frame: Frame) => void)
   let holding: NodeJS.Timeout | undefined;
   let flush: NodeJS.Immediate | undefined;
 
+  let lingering: NodeJS.Timeout | undefined;
+
   function release(): void {
     clearTimeout(holding);
     clearImmediate(flush);
+    clearTimeout(lingering);
     flush = undefined;
+    lingering = undefined;
     held?.respond(takeBatch(outbox));
     held = undefined;
   }
 
   /** All that this turn of the event loop produces shares the response. */
   function releaseSoon(): void {
-    if (held && outbox.length > 0) flush ??= setImmediate(release);
+    if (!held || outbox.length === 0) return;
+    if (expectsMore()) lingering ??= setTimeout(release, LINGER_MS);
+    else flush ??= setImmediate(release);
   }
 
   return {

@@ -1,6 +1,8 @@
 // What one client's run has in the gateway: its plugins, policy packs and program.
 
 import { recordOf } from "../../../backend/bucket/calls.ts";
+import { Limiter } from "../../../engine/scheduling/limiter.ts";
+import { cached } from "../../../model/cached.ts";
 import { StackstepError } from "../../../model/errors.ts";
 import type { Diagnostic } from "../../../model/source.ts";
 import { parseUrn } from "../../../model/urn.ts";
@@ -12,6 +14,7 @@ import {
   type ClientMethods,
   type GatewayMethods,
   isChanging,
+  isQueued,
   MONITOR_METHODS,
   POLICY_METHODS,
   PROVIDER_METHODS,
@@ -65,6 +68,8 @@ export function createSession({ options, launcher, operations, openBucket, user,
   );
   const monitors = new Map<string, Monitor>();
   const programs = new Map<number, { readonly stop: AbortController; readonly done: Promise<void> }>();
+  const queues = new Map<boolean, Limiter>();
+  let serving = 0;
   let packs: ReturnType<typeof startPolicyPack>[] | undefined;
   let lastProgram: string | undefined;
   let kept: KeptCalls;
@@ -167,6 +172,23 @@ export function createSession({ options, launcher, operations, openBucket, user,
     return call();
   }
 
+  async function serveProvider(handle: number, method: ProviderMethod, request: unknown): Promise<unknown> {
+    if (!isChanging(method, request)) {
+      const loaded = providers.get(handle);
+      if ((method === "create" || method === "update") && !loaded.supportsPreview) await requireChange(loaded, request);
+      const call = () => callProvider(loaded, method, request);
+      if (!isQueued(method, request)) return call();
+      // A slow Read must not hold up a Check.
+      const queue = cached(queues, method === "read", () => new Limiter(Math.max(loaded.run.parallel, 1) || 1));
+      return queue.run(call);
+    }
+    const { operationId } = request as { operationId?: unknown };
+    if (typeof operationId !== "string" || !operationId) {
+      throw new StackstepError("invalid-argument", "A changing call must carry an operation ID");
+    }
+    return operations.run(keyOf(operationId), () => change(handle, method, request, operationId));
+  }
+
   async function runProgram(monitor: number, run: RunInfo, name?: string): Promise<void> {
     assertLive();
     const stop = new AbortController();
@@ -187,18 +209,9 @@ export function createSession({ options, launcher, operations, openBucket, user,
       return { handshake: provider.handshake };
     },
 
-    async provider(handle, method, request) {
-      if (!isChanging(method, request)) {
-        const loaded = providers.get(handle);
-        if ((method === "create" || method === "update") && !loaded.supportsPreview)
-          await requireChange(loaded, request);
-        return callProvider(loaded, method, request);
-      }
-      const { operationId } = request as { operationId?: unknown };
-      if (typeof operationId !== "string" || !operationId) {
-        throw new StackstepError("invalid-argument", "A changing call must carry an operation ID");
-      }
-      return operations.run(keyOf(operationId), () => change(handle, method, request, operationId));
+    provider(...call) {
+      serving++;
+      return serveProvider(...call).finally(() => serving--);
     },
 
     async component(handle, method, request, monitor) {
@@ -272,6 +285,8 @@ export function createSession({ options, launcher, operations, openBucket, user,
 
   return {
     receive: peer.receive,
+    /** Whether a provider is still to answer. */
+    isBusy: () => serving > 0,
     /** Resolves once every process has ended, which waits for changing calls. */
     async close(): Promise<void> {
       peer.fail(new StackstepError("closed", "The engine that started this run is gone"));
