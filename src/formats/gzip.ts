@@ -3,6 +3,9 @@ import { StackstepError } from "../model/errors.ts";
 import { MAX_FILE_BYTES, MB } from "./limits.ts";
 import { bytesIn } from "./streams.ts";
 
+/** The length from which a record is gzipped. A journal says nearly the same of each resource, so it shrinks severalfold. */
+export const WORTH_PACKING = 4096;
+
 export const isGzip = (bytes: Uint8Array): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 
 function through({ readable, writable }: GenericTransformStream, bytes: Uint8Array): ReadableStream<Uint8Array> {

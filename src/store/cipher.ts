@@ -1,12 +1,10 @@
 // Records are encrypted whole: one call for a commit, and no secret can slip out through a field that nobody marked.
-import { packed, unpacked } from "../formats/gzip.ts";
+import { packed, unpacked, WORTH_PACKING } from "../formats/gzip.ts";
 import { toHex } from "../model/hex.ts";
 import { damagedError } from "./errors.ts";
 import type { StoredRecord, Write } from "./store.ts";
 
 const NONCE_BYTES = 12;
-/** A journal says nearly the same of each resource, and a browser gives a large record a file of its own to sync. */
-const PACKED_FROM_BYTES = 4096;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -22,7 +20,8 @@ export const cipherOf = (secretKey: CryptoKey) => ({
   async seal(key: string, value: unknown): Promise<Write> {
     const nonce = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
     const text = encoder.encode(JSON.stringify(value));
-    const bytes = text.length < PACKED_FROM_BYTES ? text : await packed(text);
+    // A browser gives a large record a file of its own, which takes a further sync.
+    const bytes = text.length < WORTH_PACKING ? text : await packed(text);
     const data = await crypto.subtle.encrypt({ name: "AES-GCM", iv: nonce }, secretKey, bytes as BufferSource);
     return { key, value: { nonce, data } satisfies Encrypted };
   },

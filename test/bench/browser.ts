@@ -13,13 +13,16 @@ export async function openBrowser(profiler) {
   const profile = mkdtempSync(join(tmpdir(), "stackstep-bench-"));
   const chromium = startChromium(profile, site.url);
   const inspectors = openInspectors(chromium);
+  const toPage = async (...message) =>
+    (await inspectors.threads()).find(({ type }) => type === "page")?.send(...message);
   async function evaluate(expression) {
-    const page = (await inspectors.threads()).find(({ type }) => type === "page");
-    const answer = await page?.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+    const answer = await toPage("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
     if (answer?.exceptionDetails) throw new Error(answer.exceptionDetails.exception.description);
     return answer?.result?.value;
   }
   while (!(await evaluate("'bench' in window").catch(() => false))) await pause(100);
+  // Until then a worker does not answer its inspector.
+  await toPage("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: false });
   const call = (method, ...args) => evaluate(`bench.${method}(...${JSON.stringify(args)})`);
   let stacks = 0;
 

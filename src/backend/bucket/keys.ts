@@ -1,7 +1,8 @@
 // The key to a stack in a bucket. It is the one that Pulumi uses, and it never leaves the engine.
 import type { SecretsProvider } from "../../formats/deployment.ts";
 import { passphraseProvider, saltOf } from "../../formats/deployment-secrets.ts";
-import { fromBase64 } from "../../model/base64.ts";
+import { packed, unpacked, WORTH_PACKING } from "../../formats/gzip.ts";
+import { fromBase64, toBase64 } from "../../model/base64.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import { isObject } from "../../model/values.ts";
 import type { BlobStore, UnwrapKey } from "../../ports/blobs.ts";
@@ -16,14 +17,24 @@ export interface StackKey {
   readonly crypter: Crypter;
 }
 
-/** JSON, encrypted whole. Only a stack with no key stores it as it is, and then it holds no secret. */
-export type Sealed<T> = { readonly key: SecretsProvider; readonly ciphertext: string } | { readonly plain: T };
+/**
+ * JSON, encrypted whole. With `gzip`, it was gzipped and put in base64 first. Only a stack with no key stores it as it
+ * is, and then it holds no secret.
+ */
+export type Sealed<T> =
+  { readonly key: SecretsProvider; readonly ciphertext: string; readonly gzip?: true } | { readonly plain: T };
 
 export async function seal<T>(value: T, key: StackKey | undefined): Promise<Sealed<T>> {
-  if (key) return { key: key.provider, ciphertext: await key.crypter.encrypt(JSON.stringify(value)) };
-  if (hasOpenSecrets(value)) throw noKey();
-  return { plain: value };
+  if (!key && hasOpenSecrets(value)) throw noKey();
+  if (!key) return { plain: value };
+  const text = JSON.stringify(value);
+  if (text.length < WORTH_PACKING) return { key: key.provider, ciphertext: await key.crypter.encrypt(text) };
+  const ciphertext = await key.crypter.encrypt(toBase64(await packed(new TextEncoder().encode(text))));
+  return { key: key.provider, ciphertext, gzip: true };
 }
+
+const valueIn = async <T>({ gzip }: { readonly gzip?: true }, text: string): Promise<T> =>
+  JSON.parse(gzip ? new TextDecoder().decode(await unpacked(fromBase64(text), "A record in the bucket")) : text);
 
 export const lacksKey = (error: unknown): boolean =>
   (["wrong-passphrase", "passphrase-required", "unauthorized", "unsupported"] as const).some((code) =>
@@ -78,7 +89,9 @@ export class StackKeys {
   }
 
   async open<T>(sealed: Sealed<T>): Promise<T> {
-    return "plain" in sealed ? sealed.plain : JSON.parse(await (await this.any(sealed.key)).decrypt(sealed.ciphertext));
+    if ("plain" in sealed) return sealed.plain;
+    const text = await (await this.any(sealed.key)).decrypt(sealed.ciphertext);
+    return valueIn(sealed, text);
   }
 
   /** Stores the passphrases so far under the next key, for as long as it takes to encrypt everything again. */
@@ -98,7 +111,7 @@ export class StackKeys {
       const sealed = (await readRecord<{ passphrases: Sealed<string[]> }>(blobs, key))?.passphrases;
       if (!sealed || "plain" in sealed) return [];
       const crypter = await this.#crypter(sealed.key, this.#passphrase).catch(() => undefined);
-      return crypter ? (JSON.parse(await crypter.decrypt(sealed.ciphertext)) as string[]) : [];
+      return crypter ? valueIn<string[]>(sealed, await crypter.decrypt(sealed.ciphertext)) : [];
     });
     return lists.flat();
   }

@@ -3,7 +3,7 @@ import { MAX_FILE_BYTES, MAX_RESOURCES, MB } from "../../formats/limits.ts";
 import { StackstepError } from "../../model/errors.ts";
 import type { Edit, JournalEntry } from "../../model/journal.ts";
 import type { Instance, PendingOperation, Snapshot } from "../../model/resource.ts";
-import { isSealedSecret, isSecret, MAX_DEPTH, type Properties } from "../../model/values.ts";
+import { isSealedSecret, isSecret, MAX_DEPTH, type Properties, SIGNATURE } from "../../model/values.ts";
 import { toPlaintext } from "../../secrets/plaintext.ts";
 
 /** The rest is for what a file holds beside its resources. */
@@ -19,22 +19,29 @@ const encoder = new TextEncoder();
 const textBytes = (text: string) =>
   /[^ !#-[\]-~]/.test(text) ? encoder.encode(JSON.stringify(text)).length : text.length + 2;
 
+/** The same inputs are in an intent and in its outcome. */
+const bagSizes = new WeakMap<object, number>();
+
 /** As JSON in a file, with secrets sealed. `unreadable` is the size of a value that no file could give back. */
 function bytesOf(value: unknown, unreadable = Infinity, depth = -2): number {
   if (typeof value === "string") return textBytes(value);
   if (typeof value !== "object" || value === null) return String(value).length;
-  if (isSecret(value)) {
+  const isSpecial = SIGNATURE in value;
+  if (isSpecial && isSecret(value)) {
     const size = bytesOf(value.value, unreadable, depth);
     if (size > MOST_BYTES) return size;
     return Math.ceil((textBytes(toPlaintext(value, "ciphertext")) * 4) / 3) + SEALED_ENVELOPE_BYTES;
   }
   if (depth >= MAX_DEPTH) return unreadable;
-  let size = isSealedSecret(value) ? unreadable : 2;
+  const known = depth === -1 ? bagSizes.get(value) : undefined;
+  if (known) return known;
+  let size = isSpecial && isSealedSecret(value) ? unreadable : 2;
   const isList = Array.isArray(value);
   for (const key in value) {
     const child = (value as Properties)[key];
     if (child !== undefined) size += bytesOf(child, unreadable, depth + 1) + (isList ? 1 : textBytes(key) + 2);
   }
+  if (depth === -1 && unreadable === Infinity && size < Infinity) bagSizes.set(value, size);
   return size;
 }
 

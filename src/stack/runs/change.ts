@@ -120,7 +120,11 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
   let task = asked;
   const label = labelOf(selection.options);
   return asWriter(selection, KINDS[task.kind], options, async (writer) => {
-    const [stored, state] = await Promise.all([selection.stored.settings(), stateOf(selection)]);
+    const [stored, state, orphans = []] = await Promise.all([
+      selection.stored.settings(),
+      stateOf(selection),
+      selection.stored.orphans?.list(),
+    ]);
     const settings = withOwnConfig(stored);
     const storesConfig = options.storeConfig !== false && !deepEqual(settings.config, stored.config);
     if (state.previewOnly) {
@@ -151,7 +155,6 @@ export function change(selection: Selection, asked: Task, given: ChangeOptions):
       return succeeded(await journalled(selection, writer, update, run), writer);
     }
 
-    const orphans = (await selection.stored.orphans?.list()) ?? [];
     if (orphans.length > 0) {
       const adopt = (imports: readonly ImportSpec[]) => perform({ ...pass({}), task: { kind: "import", imports } });
       task = await (await import("./orphans.ts")).settleOrphans(selection, writer, orphans, task, adopt);

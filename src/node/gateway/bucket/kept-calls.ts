@@ -51,8 +51,12 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   let last: Promise<unknown> = Promise.resolve();
   let next: { readonly written: Promise<void>; held?: Promise<boolean> } | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let due = Infinity;
 
   async function write(): Promise<void> {
+    // This write takes along all that the timer was set for.
+    clearTimeout(timer);
+    due = Infinity;
     const outcomes = [...unsaved];
     // The count makes each write differ from the last, so that the store gives it a new time.
     const fields = { calls: Object.fromEntries(calls), seconds, writes: ++writes };
@@ -77,7 +81,6 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     return next;
   }
 
-  let due = Infinity;
   function saveAfter(milliseconds: number): void {
     if (!stored || running.size + unsaved.size === 0 || due <= performance.now() + milliseconds) return;
     due = performance.now() + milliseconds;
