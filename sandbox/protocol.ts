@@ -6,7 +6,7 @@ import type { Reads } from "../src/program/nodejs/reads/graph.ts";
 import type { CallOutcome } from "../src/rpc/monitor/bytes.ts";
 
 /** Changes whenever a page could not use the files of another release. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** `index.json`. A package's part is one of its services, such as `s3`, or `MAIN_PART`. */
 export interface Manifest {
@@ -25,6 +25,12 @@ export interface Pack {
   readonly files: Readonly<Record<string, string>>;
   /** The other services that these files use. */
   readonly needs: readonly string[];
+}
+
+export interface FetchedPart {
+  readonly name: string;
+  readonly part: string;
+  readonly blob: Blob;
 }
 
 export const unzipped = (blob: Blob): Promise<string> =>
@@ -94,6 +100,8 @@ export interface Outside {
 /** The worker inside the sandbox. Once `run` is called, its answers may be the program's. */
 export interface Inside {
   ping(): void;
+  /** Does ahead of time what a run with these parts will need. It is told nothing of any project. */
+  warmUp(parts: readonly FetchedPart[]): Promise<void>;
   prepare(sources: Sources, supplier: Supplier): Promise<void>;
   /** Of the packages that are not built in, by their path under node_modules. */
   declarations(sources: Sources, supplier: Supplier): Promise<Record<string, string>>;

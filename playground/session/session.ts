@@ -22,8 +22,8 @@ import { titleOf } from "./update-words.ts";
 
 /** Saving a draft holds up the preview of it, which therefore goes first, for this long at most. */
 const PREVIEW_HEAD_START_MS = 60;
-/** Each preview of a TypeScript program starts a sandbox. */
-const TYPING_PAUSE_MS = 200;
+/** Each preview of a TypeScript program uses up a sandbox, so an edit that closely follows another waits for the next. */
+const [TYPING_PAUSE_MS, TYPING_GAP_MS] = [200, 700];
 
 export interface StartOptions {
   /** Asked with a preview first. The run is then held to that preview. */
@@ -85,6 +85,7 @@ export class Session extends Observable {
   #followed = 0;
   #crashing: Promise<void> | undefined;
   #reads = 0;
+  #lastEdit = -Infinity;
   #deployment: Deployment | undefined;
   /** The draft as it was when this tab last began to deploy. */
   #deployed: StackDraft | undefined;
@@ -320,7 +321,9 @@ export class Session extends Observable {
   #setDraft(draft: StackDraft): void {
     this.draft = draft;
     this.showPlan();
-    this.#replan(isTypeScript(draft) ? TYPING_PAUSE_MS : 0);
+    const isTyping = performance.now() - this.#lastEdit < TYPING_GAP_MS;
+    this.#lastEdit = performance.now();
+    this.#replan(isTyping && isTypeScript(draft) ? TYPING_PAUSE_MS : 0);
   }
 
   async #followDeployment(): Promise<void> {

@@ -14,6 +14,7 @@ import { describe } from "./sdk/describe.ts";
 import { callServer } from "./sdk/grpc.ts";
 import { readsOfProject } from "./sdk/placeholders.ts";
 import { runProgram } from "./sdk/run.ts";
+import { warmUp } from "./warm-up.ts";
 
 interface CallbackRequest {
   setToken(token: string): CallbackRequest;
@@ -38,6 +39,7 @@ let run: Inside["run"];
 
 const inside: Inside = {
   ping() {},
+  warmUp,
   async prepare(sources, supplier) {
     try {
       if (write(sources).some((file) => isProjectFile(file) && needsFullCompiler(file))) {

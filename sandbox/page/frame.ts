@@ -1,12 +1,13 @@
 // Opens one sandbox: a frame with an origin of its own, and a worker inside it that is watched for signs of life.
 import { StackstepError } from "../../src/model/errors.ts";
 import { connectPeer } from "../../worker/calls/peer.ts";
-import { type FromFrame, type Inside, type Problem, WORKING } from "../protocol.ts";
+import { type FetchedPart, type FromFrame, type Inside, type Problem, WORKING } from "../protocol.ts";
 import type { Site } from "./site.ts";
 
 /** The worker names the line of a loop that is too long, so it gets this much time to say so first. */
 const GRACE_SECONDS = 10;
 const FRAME_SECONDS = 15;
+const MOST_PARTS_AHEAD = 16;
 const [RUNS_BEFORE_SPARE, SPARE_SECONDS] = [2, 60];
 
 const NOT_STARTED =
@@ -16,7 +17,7 @@ const CRASHED =
 
 export interface Frame {
   /** Calls reject once the frame is closed. */
-  readonly inside: Promise<Inside>;
+  inside: Promise<Inside>;
   /** Says why the sandbox ended by itself. That may be the program's own words. */
   onStop?: (problem: Problem) => void;
   /** A transform or a hook that is running fails with `why`. */
@@ -109,10 +110,12 @@ export function framesFrom(site: Site, busySeconds: number) {
       spare = undefined;
       return frame;
     },
-    /** A frame is never used again. */
-    discard(frame: Frame): void {
+    /** A frame is never used again. The next is likely to need the `parts` that it did. */
+    discard(frame: Frame, parts: readonly FetchedPart[]): void {
       if (++used >= RUNS_BEFORE_SPARE && !spare) {
         const fresh = Object.assign(openFrame(site, busySeconds), { onStop: dropSpare });
+        const warmedUp = (inside: Inside) => inside.warmUp(parts.slice(0, MOST_PARTS_AHEAD)).then(() => inside);
+        fresh.inside = fresh.inside.then(warmedUp);
         fresh.inside.catch(() => spare === fresh && dropSpare());
         spare = fresh;
         clearTimeout(timer);

@@ -5,7 +5,7 @@ import { PLACEHOLDERS_FEATURE, type Program, SIMULATED_FEATURE } from "../../src
 import { usagesIn } from "../../src/program/nodejs/reads/graph.ts";
 import { withReads } from "../../src/program/nodejs/stand-ins.ts";
 import { membersOf } from "../../worker/calls/members.ts";
-import type { Download, Inside, Problem, Sources, Supplier } from "../protocol.ts";
+import type { Download, FetchedPart, Inside, Problem, Sources, Supplier } from "../protocol.ts";
 import { checkOptions, sourcesOf } from "./arguments.ts";
 import { framesFrom } from "./frame.ts";
 import type { Sandbox, SandboxOptions, TypeScriptProject } from "./options.ts";
@@ -23,11 +23,20 @@ export function createSandbox(options: SandboxOptions): Sandbox {
   const { busySeconds = 20, resources = 20_000 } = limits;
   const frames = framesFrom(site, busySeconds);
 
+  /** Those of the last run that got as far as to ask for any. */
+  let lastParts: FetchedPart[] = [];
+
   async function supplier(signal: AbortSignal | undefined): Promise<Supplier> {
+    const parts: FetchedPart[] = [];
     const refusal: Download = { refusal: "this site allows no registry" };
     return {
       manifest: await site.manifest(),
-      fetchPart: (name, part) => site.part(name, part) as Promise<Blob>,
+      async fetchPart(name, part) {
+        const blob = (await site.part(name, part)) as Blob;
+        if (blob) parts.push({ name, part, blob });
+        lastParts = parts;
+        return blob;
+      },
       fetchCompiler: site.compiler,
       download: downloads?.forOneRun(signal) ?? (async (wanted) => wanted.map(() => refusal)),
       getSchema: async (name, tokens) => schemas?.getSchema(name, tokens),
@@ -58,7 +67,7 @@ export function createSandbox(options: SandboxOptions): Sandbox {
       throw stopped ? new StackstepError(stopped.code ?? "program-failed", stopped.message, stopped) : error;
     } finally {
       signal?.removeEventListener("abort", abort);
-      frames.discard(frame);
+      frames.discard(frame, lastParts);
     }
   }
 

@@ -1,6 +1,8 @@
 // Assets and archives are compared by hash, so the hashes here are the ones that Pulumi computes.
+
+import { compareNames, concatBytes } from "./bytes.ts";
 import { toHex } from "./hex.ts";
-import { type ArchiveEntry, compareNames, concatBytes, tarChunks } from "./tar.ts";
+import type { ArchiveEntry } from "./tar.ts";
 import {
   contains,
   isArchive,
@@ -42,7 +44,8 @@ async function contentsOf(member: Properties, open?: OpenMember): ReturnType<Ope
 /** An asset's hash is that of its bytes, and an archive's that of its files as a tar. */
 export async function hashOf(member: Properties, open?: OpenMember): Promise<string | undefined> {
   const contents = await contentsOf(member, open);
-  return contents && contentHash(contents instanceof Uint8Array ? contents : concatBytes(tarChunks(contents)));
+  if (!contents || contents instanceof Uint8Array) return contents && contentHash(contents);
+  return contentHash(concatBytes((await import("./tar.ts")).tarChunks(contents)));
 }
 
 /** A slash-separated path without `.`, empty parts, or a `..` that can be resolved. */

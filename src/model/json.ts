@@ -1,5 +1,5 @@
 // JSON that is read without quoting it in errors, and written as Pulumi writes it.
-import { compareNames } from "./tar.ts";
+import { compareNames } from "./bytes.ts";
 import { isArray, type Value } from "./values.ts";
 
 /** `undefined` if the text is not JSON. The parser's message would quote the text, which may be a secret. */

@@ -8,23 +8,6 @@ export interface ArchiveEntry {
 const BLOCK = 512;
 const utf8 = (text: string) => new TextEncoder().encode(text);
 
-/** Orders by code point, as UTF-8 bytes sort. */
-export function compareNames(a: string, b: string): number {
-  let i = 0;
-  while (i < a.length && a[i] === b[i]) i++;
-  return (a.codePointAt(i) ?? -1) - (b.codePointAt(i) ?? -1);
-}
-
-export function concatBytes(chunks: readonly Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
-  return bytes;
-}
-
 function record(name: string, prefix: string, kind: "0" | "x", body: Uint8Array): Uint8Array[] {
   const header = new Uint8Array(BLOCK);
   const put = (at: number, text: string) => header.set(utf8(text), at);

@@ -1,5 +1,6 @@
 // The built-in packages. `require` cannot wait for the network, so their services are loaded by the names in the code.
-import { MAIN_PART, type Manifest, type Pack, type Supplier, unzipped } from "../../protocol.ts";
+import { cached } from "../../../src/model/cached.ts";
+import { type FetchedPart, MAIN_PART, type Manifest, type Pack, type Supplier, unzipped } from "../../protocol.ts";
 import { addScript, isFile } from "../disk.ts";
 import { load, made } from "../modules/loader.ts";
 import { SandboxError } from "../problems.ts";
@@ -26,7 +27,11 @@ const known = new Set<string>();
 
 const opened = async (blob: Blob): Promise<Pack> => JSON.parse(await unzipped(blob));
 
-function unpack(pack: Pack): Pack {
+const openedParts = new Map<string, Promise<Pack>>();
+export const openPart = ({ name, part, blob }: FetchedPart): Promise<Pack> =>
+  cached(openedParts, `${name}/${part}`, () => opened(blob));
+
+export function unpack(pack: Pack): Pack {
   for (const [file, text] of Object.entries(pack.files)) {
     const path = `/node_modules/${file}`;
     if (known.delete(path)) made.delete(path);
@@ -52,7 +57,8 @@ export async function installBuiltIn(
   async function install(part: string): Promise<void> {
     if (asked.has(part)) return;
     asked.add(part);
-    await Promise.all(unpack(await opened(await supplier.fetchPart(name, part))).needs.map(install));
+    const pack = await openPart({ name, part, blob: await supplier.fetchPart(name, part) });
+    await Promise.all(unpack(pack).needs.map(install));
   }
   await Promise.all([MAIN_PART, ...services.filter((service) => words === "all" || words.has(service))].map(install));
 }

@@ -1,8 +1,8 @@
 // A package as `npm pack` makes it. Its scripts are never run.
 import { unpackTar } from "modern-tar";
 import { cleanPath } from "../../../src/model/assets.ts";
+import { concatBytes } from "../../../src/model/bytes.ts";
 import { messageOf } from "../../../src/model/errors.ts";
-import { concatBytes } from "../../../src/model/tar.ts";
 import type { PackageJson } from "../modules/packages.ts";
 
 const MAX_MEGABYTES = 1024;

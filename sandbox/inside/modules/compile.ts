@@ -70,6 +70,12 @@ function toCommonJs(file: string, text: string): string {
   return /\bas\s*["']/.test(text) ? code.replace(/\bexports\.(["'][^"'\n]*["']) =/g, "exports[$1] =") : code;
 }
 
+/** For no file, so that the browser has compiled the compiler by the time that there is one. */
+export function rehearse(text: string): void {
+  const code = toCommonJs("/rehearsal.ts", text);
+  rewrite(code, parsed("/rehearsal.ts", code), true);
+}
+
 const compiled = new Map<string, Rewritten>();
 
 export function compile(file: string): Rewritten {

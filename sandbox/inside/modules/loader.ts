@@ -77,10 +77,22 @@ function wrapped(file: string, code: string, awaits = false): (...args: unknown[
   return evaluate(`(${awaits ? "async " : ""}function(${GIVEN},${PROBES}){${code}\n})\n//# sourceURL=${urlOf(file)}`);
 }
 
+const parsedAhead = new Map<string, { readonly text: string; readonly run: ReturnType<typeof wrapped> }>();
+
+/** Parses a built-in script and runs none of it. It is used only if the file then has this very text. */
+export function parseAhead(file: string, text: string): void {
+  try {
+    parsedAhead.set(file, { text, run: wrapped(file, text) });
+  } catch {
+    // It needs compiling.
+  }
+}
+
 function functionOf(file: string) {
   if (!needsCompiling(file)) {
     try {
-      return wrapped(file, readText(file).replace(/^#!/, "//"));
+      const [text, ahead] = [readText(file), parsedAhead.get(file)];
+      return ahead?.text === text ? ahead.run : wrapped(file, text.replace(/^#!/, "//"));
     } catch {
       // It is an ES module that does not say so. Or it is faulty, and the compiler says where.
     }

@@ -24,15 +24,17 @@ const declaringPlace = () =>
 /** The SDK's own traces, three for each property, would take most of a large program's time. */
 function skipTraces(): void {
   Object.assign(sdkModule<{ Resource: object }>("resource").Resource, { callsites: () => [] });
-  const debugging = sdkModule<Functions>("runtime/debuggable");
-  const { debuggablePromise } = debugging;
-  debugging.debuggablePromise = (...args) => {
-    const { stackTraceLimit } = Error;
-    Error.stackTraceLimit = 0;
-    const promise = debuggablePromise?.(...args);
-    Error.stackTraceLimit = stackTraceLimit;
-    return promise;
+  const { getStore } = sdkModule<{ getStore(): { leakCandidates: Set<unknown> } }>("runtime/state");
+  // All that is left of it is the count of promises that have not settled.
+  const debuggablePromise = (promise: Promise<unknown>) => {
+    const { leakCandidates } = getStore();
+    const settle = () => leakCandidates.delete(promise);
+    leakCandidates.add(promise);
+    promise.then(settle, settle);
+    // Two turns later, as from the SDK, so that resources are registered in the same order.
+    return promise.then().then();
   };
+  Object.assign(sdkModule<object>("runtime/debuggable"), { debuggablePromise });
 }
 
 export function watchDeclarations(limit: number, stop: (error: SandboxError) => never): void {

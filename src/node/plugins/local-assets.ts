@@ -7,9 +7,10 @@ import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { filesInPacked } from "../../formats/packed.ts";
 import { hashOf, lacksHash } from "../../model/assets.ts";
+import { compareNames } from "../../model/bytes.ts";
 import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
-import { type ArchiveEntry, compareNames } from "../../model/tar.ts";
+import type { ArchiveEntry } from "../../model/tar.ts";
 import {
   contains,
   containsUnknown,

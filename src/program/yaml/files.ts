@@ -1,8 +1,9 @@
 // The files that a program names: their contents, and the assets and archives made of them.
 import { contentHash, digest, hashOf, type OpenMember, withAssetHashes } from "../../model/assets.ts";
+import { compareNames } from "../../model/bytes.ts";
 import { cached } from "../../model/cached.ts";
 import { messageOf, StackstepError } from "../../model/errors.ts";
-import { type ArchiveEntry, compareNames } from "../../model/tar.ts";
+import type { ArchiveEntry } from "../../model/tar.ts";
 import { ARCHIVE, ASSET, isAsset, type Properties, SIGNATURE } from "../../model/values.ts";
 import { literalText } from "./expressions.ts";
 import { type Folder, joinPath } from "./folder.ts";

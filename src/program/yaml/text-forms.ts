@@ -1,6 +1,7 @@
 // Values as text, written as Pulumi YAML writes them, so that a stack plans no change when it moves between the two.
+
+import { compareNames } from "../../model/bytes.ts";
 import { toGoJson } from "../../model/json.ts";
-import { compareNames } from "../../model/tar.ts";
 import { isArray, isResourceReference, type Properties, type Value } from "../../model/values.ts";
 
 const sortedEntries = (map: Properties) => Object.entries(map).sort(([a], [b]) => compareNames(a, b));

@@ -3,7 +3,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { type Frame, takeBatch } from "../../../rpc/gateway/peer.ts";
 
 /** How long an answer waits for others that are on their way. An exchange costs a browser as much as dozens of calls. */
-const LINGER_MS = Number(process.env.LINGER ?? 10);
+const LINGER_MS = 10;
 
 interface Exchange {
   frames: readonly Frame[];
