@@ -2,7 +2,8 @@
 import { gzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/model/assets.ts";
-import { concatBytes, tarChunks } from "../../src/model/tar.ts";
+import { concatBytes } from "../../src/model/bytes.ts";
+import { tarChunks } from "../../src/model/tar.ts";
 import { ARCHIVE, ASSET, SIGNATURE, secret } from "../../src/model/values.ts";
 import { cli, project } from "../cli/support.ts";
 import { deploy, errorsOf, openStack, problemsOf } from "./support.ts";

@@ -145,15 +145,18 @@ test("parsing only what an edit touched gives the tree of a whole parse", () => 
     "\r\n",
   ];
   const insertion = fc.array(fc.constantFrom(...pieces), { maxLength: 3 });
-  let partial = 0;
+  let [partial, faulty] = [0, 0];
   const check = (old, at, cut, inserted) => {
     const text = old.slice(0, at) + inserted.join("") + old.slice(at + cut);
     const syntax = reparse({ text: old, syntax: parseSyntax(old) }, text);
-    if (syntax) expect(syntax).toEqual(parseSyntax(text));
-    if (syntax) partial++;
+    if (!syntax) return;
+    expect({ ...syntax, lenient: undefined }).toEqual({ ...parseSyntax(text), lenient: undefined });
+    partial++;
+    if (syntax.faults.length > 0) faulty++;
   };
   const programs = fc.constantFrom(PROGRAM, PROGRAM.replaceAll("\n", "\r\n"));
   const numRuns = Number(process.env.FUZZ_RUNS ?? 600);
   fc.assert(fc.property(programs, fc.nat(PROGRAM.length), fc.nat(12), insertion, check), { seed: 5, numRuns });
   expect(partial).toBeGreaterThan(numRuns / 10);
+  expect(faulty).toBeGreaterThan(numRuns / 200);
 });

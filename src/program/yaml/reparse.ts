@@ -1,25 +1,32 @@
 // Parsing is most of the work of planning a program, so an edit parses only the declarations that it touches.
-import { type Entry, type MapNode, type Node, parseSyntax, type Syntax, spanOf } from "./syntax.ts";
+import type { SyntaxFault } from "./problems.ts";
+import { type Entry, entriesOf, type MapNode, type Node, parseSyntax, type Syntax, spanOf } from "./syntax.ts";
 
 interface Parsed {
   readonly text: string;
   readonly syntax: Syntax;
 }
 
-/** The last text that had no faults. */
+/** The last text that had no faults, and the last that had some. One run asks for its text several times. */
 let latest: Parsed | undefined;
+let faulty: Parsed | undefined;
 
 export function parseCached(text: string): Syntax {
-  if (latest?.text === text) return latest.syntax;
+  for (const known of [latest, faulty]) if (known?.text === text) return known.syntax;
   const syntax = (latest && reparse(latest, text)) ?? parseSyntax(text);
   if (syntax.faults.length === 0) latest = { text, syntax };
+  else faulty = { text, syntax };
   return syntax;
 }
 
 /** A program's text may hold secrets, so it must not outlive the engine that ran it. */
 export function forgetParsed(): void {
   latest = undefined;
+  faulty = undefined;
 }
+
+/** What a key that lacks its colon yet gives. After most other faults, the parser loses its place. */
+const HALF_TYPED = /^Invalid YAML: Implicit (map )?keys need/;
 
 const isBlockMap = (node: Node | undefined): node is MapNode => node?.kind === "map" && !node.flow;
 
@@ -47,8 +54,29 @@ function commonLength(most: number, agree: (at: number, size: number) => boolean
   return length;
 }
 
+/**
+ * The entries of a piece of a section, parsed between keys that are indented as its real neighbours are. If those are
+ * still read as keys, no mistake in the piece has spread to the rest of the text.
+ */
+function parsePiece(piece: string, indent: string, isFirst: boolean, following: string | undefined) {
+  const heading = `section:\n${isFirst ? "" : `${indent}previous: 0\n`}`;
+  const [start, end] = [heading.length, heading.length + piece.length];
+  const { root, faults, lenient } = parseSyntax(
+    `${heading}${piece}${following === undefined ? "" : `${following}next: 0`}`,
+  );
+  const [section, ...others] = entriesOf(root);
+  const all = [...(isBlockMap(section?.value) ? section.value.entries : []).slice(isFirst ? 0 : 1), ...others];
+  if (all[0]?.key.start !== start + indent.length) return undefined;
+  const entries = following === undefined ? all : all.slice(0, -1);
+  const isFollowed = following === undefined || all.at(-1)?.key.start === end + following.length;
+  const staysInside = (fault: SyntaxFault) =>
+    fault.start >= start && (fault.end < end || following === undefined) && HALF_TYPED.test(fault.message);
+  const isSound = isFollowed && others.length === (following === "" ? 1 : 0) && faults.every(staysInside);
+  return isSound && entries.length > 0 ? { entries, faults, lenient, start } : undefined;
+}
+
 /** The same tree as `parseSyntax(text)`, or `undefined` unless the edit lies cleanly within one top-level section. */
-export function reparse({ text: old, syntax: { root } }: Parsed, text: string): Syntax | undefined {
+export function reparse({ text: old, syntax: { root, lenient } }: Parsed, text: string): Syntax | undefined {
   if (!isBlockMap(root) || /^%/m.test(old)) return undefined;
   const growth = text.length - old.length;
   const shorter = Math.min(old.length, text.length);
@@ -74,12 +102,15 @@ export function reparse({ text: old, syntax: { root } }: Parsed, text: string): 
   const piece = text.slice(start, end + growth);
   const outdented = new RegExp(`^(?! {${indent.length}}| *(#|\\r?$))`, "m");
   if (!/^ +$/.test(indent) || outdented.test(piece)) return undefined;
-  const { root: map, faults } = parseSyntax(piece);
-  if (faults.length > 0 || !isBlockMap(map) || map.entries[0]?.key.start !== indent.length) return undefined;
+  const following = entries[after] ? indent : next && "";
+  const parsed = parsePiece(piece, indent, first === 0, following);
+  if (!parsed || (lenient && parsed.faults.length > 0)) return undefined;
+  const by = start - parsed.start;
+  const faults = parsed.faults.map((fault) => ({ ...fault, start: fault.start + by, end: fault.end + by }));
 
   const value = withEntries(section.value, [
     ...entries.slice(0, first),
-    ...shiftEntries(map.entries, start),
+    ...shiftEntries(parsed.entries, by),
     ...shiftEntries(entries.slice(after), growth),
   ]);
   const sections = [
@@ -87,5 +118,5 @@ export function reparse({ text: old, syntax: { root } }: Parsed, text: string): 
     { key: section.key, value },
     ...shiftEntries(root.entries.slice(index + 1), growth),
   ];
-  return { root: withEntries(root, sections), faults };
+  return { root: withEntries(root, sections), faults, lenient: lenient || parsed.lenient };
 }

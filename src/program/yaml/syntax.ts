@@ -33,6 +33,8 @@ export type Node = ScalarNode | ListNode | MapNode;
 export interface Syntax {
   readonly root: Node;
   readonly faults: readonly SyntaxFault[];
+  /** It may have been read only at the second try. */
+  readonly lenient?: boolean | undefined;
 }
 
 const nothingAt = (at: number): ScalarNode => ({ kind: "scalar", value: null, text: "", start: at, end: at });
@@ -57,7 +59,7 @@ export function parseSyntax(text: string): Syntax {
   const strict = parse(text, false);
   // The strict reading places a missing quote or bracket better, so the other is only a second try.
   const lenient = strict.faults.some(({ message }) => /closing|end with/.test(message)) && parse(text, true);
-  if (lenient && lenient.faults.length === 0) return lenient;
+  if (lenient && lenient.faults.length === 0) return { ...lenient, lenient: true };
   // One mistake makes the library complain several times.
   let lineEnd = -1;
   const faults = strict.faults
