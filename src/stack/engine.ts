@@ -15,7 +15,7 @@ import { backendFor, gatewayIn } from "./backends.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Schemas } from "./providers/schemas.ts";
 import { stackOf } from "./stack.ts";
-import { removeStack, renameStack, select, summarize } from "./stacks.ts";
+import { select, summarize } from "./stacks.ts";
 import type { Workspace } from "./workspace.ts";
 import { saveUnsaved } from "./writing.ts";
 
@@ -31,6 +31,7 @@ export interface BareEngineOptions extends EngineOptions {
 
 const DEFAULT_HISTORY_LIMIT = 100;
 
+const renaming = () => import("./rename-and-remove.ts");
 const sources = () => import("./providers/schema-sources.ts");
 
 function checkOptions({ namespace, storage, historyLimit, schemaOrigins, backend }: BareEngineOptions): void {
@@ -120,8 +121,9 @@ export function engineOn(database: Database, options: BareEngineOptions = {}): E
     selectStack: (options) => call(async () => stackOf(await select(workspace, options, false))),
     createStack: (options) => call(async () => stackOf(await select(workspace, options, true))),
     listStacks: (project) => call(async () => (await backend.list(project)).map((info) => summarize(workspace, info))),
-    renameStack: (from, to) => call(() => renameStack(workspace, from, to)),
-    removeStack: (stack, options) => call(() => removeStack(workspace, stack, options?.force === true)),
+    renameStack: (from, to) => call(async () => (await renaming()).renameStack(workspace, from, to)),
+    removeStack: (stack, options) =>
+      call(async () => (await renaming()).removeStack(workspace, stack, options?.force === true)),
     moveStack: (stack, move) =>
       call(async () => {
         const lasting = backend === local || options.storage === "memory" ? undefined : local;

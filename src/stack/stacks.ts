@@ -1,17 +1,14 @@
-// Making, finding, renaming and removing stacks.
+// Making and finding stacks.
 import type { Connection, StackOptions } from "../api/engine.ts";
 import type { StackRef, StackSummary } from "../api/stack.ts";
-import { alreadyExists, labelOf, noSuchStack, requireMode } from "../backend/errors.ts";
+import { alreadyExists, noSuchStack, requireMode } from "../backend/errors.ts";
 import type { Mode, StackInfo, StoredStack } from "../backend/port.ts";
 import { StackstepError } from "../model/errors.ts";
-import { STACK_TYPE } from "../model/urn.ts";
 import { deepEqual } from "../model/values.ts";
-import { movedConfig } from "./config.ts";
-import { type Selection, selectByName, selectionOf, stateOf, type Workspace } from "./workspace.ts";
-import { asWriter } from "./writing.ts";
+import { type Selection, selectionOf, type Workspace } from "./workspace.ts";
 
 /** Both are parts of URNs and of config keys. A stack's name also goes into a file's name. */
-function checkNames(ref: StackRef): void {
+export function checkNames(ref: StackRef): void {
   const check = (field: keyof StackRef, form: RegExp, rule: string) => {
     const name = ref?.[field];
     if (typeof name === "string" && form.test(name)) return;
@@ -22,7 +19,7 @@ function checkNames(ref: StackRef): void {
 }
 
 /** Another tool may have named a stack more freely, and it must still open, if only to be renamed. */
-async function checkUnlessStored({ backend }: Workspace, ref: StackRef): Promise<void> {
+export async function checkUnlessStored({ backend }: Workspace, ref: StackRef): Promise<void> {
   try {
     checkNames(ref);
   } catch (error) {
@@ -75,35 +72,4 @@ export function summarize({ stacks }: Workspace, { id, outdated: _, ...stored }:
   if (!state) return { ...stored, unsaved: false };
   const { resources, pending } = state.snapshot;
   return { ...stored, unsaved: true, revision: state.revision, resources: resources.length, pending: pending.length };
-}
-
-export async function renameStack(workspace: Workspace, from: StackRef, to: StackRef): Promise<void> {
-  await checkUnlessStored(workspace, from);
-  checkNames(to);
-  const selection = await selectByName(workspace, from);
-  const { moveSnapshot } = await import("../state/edits.ts");
-  await asWriter(selection, "edit", {}, (writer) =>
-    writer.record(`Renamed the stack from ${labelOf(from)} to ${labelOf(to)}`, (state) => ({
-      state: { ...state, snapshot: moveSnapshot(state.snapshot, to) },
-      rename: { to, settings: (old) => ({ ...old, config: movedConfig(old.config, from.project, to.project) }) },
-    })),
-  );
-}
-
-export async function removeStack(workspace: Workspace, ref: StackRef, force: boolean): Promise<void> {
-  await checkUnlessStored(workspace, ref);
-  async function hasOnlyRoot(): Promise<boolean> {
-    const { resources } = (await stateOf(await selectByName(workspace, ref))).snapshot;
-    return resources.every(({ type }) => type === STACK_TYPE);
-  }
-  async function requireEmpty(info: StackInfo): Promise<void> {
-    const { resources, pending } = summarize(workspace, info);
-    const interrupted = info.outdated || info.orphans;
-    const holdsNothing = resources === 0 || (resources === 1 && (await hasOnlyRoot().catch(() => false)));
-    if (!interrupted && pending === 0 && holdsNothing) return;
-    const holds = interrupted ? "an interrupted update" : `${resources} resources and ${pending} pending operations`;
-    const message = `The stack ${labelOf(ref)} has ${holds}. Destroy it first, or force its removal`;
-    throw new StackstepError("conflict", message);
-  }
-  workspace.stacks.delete(await workspace.backend.remove(ref, force ? undefined : requireEmpty));
 }

@@ -260,6 +260,15 @@ test.each([{ project: ".." }, { stack: ".." }, { stack: "." }, { project: "a b" 
   },
 );
 
+test("a bucket whose large records are gzipped opens whole", async () => {
+  const all = team();
+  const blobs = JSON.parse(readFileSync(new URL("fixtures/bucket-v1-gzip.json", import.meta.url), "utf8"));
+  for (const [key, text] of Object.entries(blobs)) await all.put(key, text);
+  const stack = await all.member("bob", {}, { passphrase: "passphrase" });
+  expect((await stack.getUpdate(1)).events).toHaveLength(30);
+  expect(await stack.cloud.list()).toHaveLength(11);
+});
+
 // The fixture is every blob of a bucket in format 1, with a dead run in it. It never changes: each release must open it.
 test("a bucket of format version 1 opens whole, and its dead run is taken over", async () => {
   const all = team();

@@ -1,4 +1,5 @@
 // Growth is guarded by counting commits, records and bytes, never by timing.
+import { createHash } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { secret } from "../../src/model/values.ts";
 import { bytesOf, dev, program, realStack, things, urnOf } from "./support.ts";
@@ -55,6 +56,16 @@ test("concurrent steps share commits of one journal record each", async () => {
   // At parallelism 32 no schedule needs fewer than 35. A slow machine makes the engine pause, which splits some.
   expect(journal.length).toBeLessThanOrEqual(70);
   expect(new Set(journal.map((writes) => writes.length))).toEqual(new Set([1]));
+});
+
+test("a create writes less than twice the exported state, even of values that do not compress", async () => {
+  const { stack, measure } = await metered();
+  const random = (i) => createHash("sha512").update(String(i)).digest("base64");
+  const { bytes } = await measure(() =>
+    stack.up({ program: program(tree(1000, (i) => ({ tags: [0, 1, 2, 3, 4].map((n) => random(`${i} ${n}`)) }))) }),
+  );
+  const ratio = bytes / JSON.stringify(JSON.parse(await stack.export())).length;
+  expect(ratio).toBeLessThan(2);
 });
 
 test("a step, and an edit, write as much in a stack of 10 as in one of 10,000", async () => {

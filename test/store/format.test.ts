@@ -1,4 +1,4 @@
-// The fixture is every record of a database in format 1. It never changes: each later release must open it.
+// Each fixture is every record of a database in one format. It never changes: each later release must open it.
 import "fake-indexeddb/auto";
 import { readFileSync } from "node:fs";
 import { openDB } from "idb";
@@ -11,10 +11,10 @@ const bytes = (base64) => new Uint8Array(Buffer.from(base64, "base64"));
 const revive = (_, value) =>
   value?.Uint8Array ? bytes(value.Uint8Array) : value?.ArrayBuffer ? bytes(value.ArrayBuffer).buffer : value;
 
-let engine: Engine;
-beforeAll(async () => {
-  const records = JSON.parse(readFileSync(new URL("fixtures/format-1.json", import.meta.url), "utf8"), revive);
-  const database = await openDB("stackstep", 1, { upgrade: (fresh) => fresh.createObjectStore("records") });
+async function engineOnFixture(version) {
+  globalThis.indexedDB = new IDBFactory();
+  const records = JSON.parse(readFileSync(new URL(`fixtures/format-${version}.json`, import.meta.url), "utf8"), revive);
+  const database = await openDB("stackstep", version, { upgrade: (fresh) => fresh.createObjectStore("records") });
   for (const [key, value] of Object.entries(records)) {
     const secretKey =
       value.CryptoKey &&
@@ -22,7 +22,12 @@ beforeAll(async () => {
     await database.put("records", (await secretKey) ?? value, key);
   }
   database.close();
-  engine = await createEngine();
+  return createEngine();
+}
+
+let engine: Engine;
+beforeAll(async () => {
+  engine = await engineOnFixture(1);
 });
 afterAll(() => engine.close());
 
@@ -56,4 +61,13 @@ test("a stack opens with its history, cloud and interrupted update, and runs on"
 
   await stack.recover([{ operation: (await stack.snapshot()).pending[0].id, action: "drop" }]);
   expect((await stack.up({ program })).counts).toEqual({ same: 2 });
+});
+
+test("a database of format 2 opens, with its gzipped journal, events and draft", async () => {
+  const second = await engineOnFixture(2);
+  const stack = await second.selectStack({ project: "shop", stack: "dev" });
+  const { program, events } = await stack.getUpdate(1);
+  expect([await second.getDraft("long"), events.length]).toEqual(["word ".repeat(1000), 30]);
+  expect((await stack.up({ program })).counts).toEqual({ same: 12 });
+  await second.close();
 });

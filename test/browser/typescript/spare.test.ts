@@ -1,0 +1,35 @@
+// From its third run on, a sandbox has a frame ready, in which the SDK is parsed already.
+import { expect, test } from "vitest";
+import { sharePage } from "./support.ts";
+
+const shared = sharePage();
+
+test("each run in a frame that was warmed up has its own settings, and nothing of the run before", async () => {
+  const outputs = await shared.page.evaluate(async () => {
+    const engine = await globalThis.stackstep.openEngine({ storage: "memory" });
+    const sandbox = globalThis.stackstep.createSandbox({ url: "/dist/sandbox" });
+    const text = `import * as pulumi from "@pulumi/pulumi";
+      import * as aws from "@pulumi/aws";
+      const bucket = new aws.s3.Bucket("files", { bucket: new pulumi.Config().require("name") });
+      export const seen = [pulumi.getStack(), bucket.bucket, process.env.WORD, String(globalThis.left)];
+      globalThis.left = "behind";`;
+    const all = [];
+    for (const name of ["a", "b", "c", "d"]) {
+      const stack = await engine.selectStack({ project: "shop", stack: name });
+      const program = sandbox.program({ files: { "index.ts": text }, env: { WORD: `word-${name}` } });
+      all.push((await stack.up({ program, config: { name: `files-${name}` } })).outputs.seen);
+    }
+    return all;
+  });
+  expect(outputs).toEqual(["a", "b", "c", "d"].map((name) => [name, `files-${name}`, `word-${name}`, "undefined"]));
+});
+
+test("a resource costs one stack trace, for its line", async () => {
+  const { outputs } = await shared.stack().up(`import * as aws from "@pulumi/aws";
+    new aws.s3.Bucket("first");
+    let made = 0;
+    globalThis.Error = new Proxy(Error, { construct: (type, args) => (made++, new type(...args)) });
+    for (let i = 0; i < 20; i++) new aws.s3.Bucket("bucket" + i);
+    export const traces = made;`);
+  expect(outputs.traces).toBe(20);
+});
