@@ -114,8 +114,11 @@ export function framesFrom(site: Site, busySeconds: number) {
     discard(frame: Frame, parts: readonly FetchedPart[]): void {
       if (++used >= RUNS_BEFORE_SPARE && !spare) {
         const fresh = Object.assign(openFrame(site, busySeconds), { onStop: dropSpare });
-        const warmedUp = (inside: Inside) => inside.warmUp(parts.slice(0, MOST_PARTS_AHEAD)).then(() => inside);
-        fresh.inside = fresh.inside.then(warmedUp);
+        fresh.inside = fresh.inside.then(async (inside) => {
+          // A damaged part fails only a program that needs it.
+          await inside.warmUp(parts.slice(0, MOST_PARTS_AHEAD)).catch(() => {});
+          return inside;
+        });
         fresh.inside.catch(() => spare === fresh && dropSpare());
         spare = fresh;
         clearTimeout(timer);

@@ -5,7 +5,7 @@ import type { RunResult } from "../model/run.ts";
 import { isProviderType } from "../model/urn.ts";
 import { checkIntegrity } from "../state/integrity.ts";
 import { timestamp } from "./environment.ts";
-import { assignDefaultProviders } from "./old-formats.ts";
+import { lacksProvider } from "./provider-choice.ts";
 import type { DeploymentRequest } from "./request.ts";
 import { openPlans, openRun, type Run } from "./run.ts";
 import { hasHooks, loadHooks } from "./step-runner.ts";
@@ -17,7 +17,9 @@ type Phase = (run: Run) => void | Promise<void>;
 function phasesOf({ operation, program, options = {}, signal, snapshot }: DeploymentRequest): Phase[] {
   const { kind } = operation;
   const decisions = kind === "recover" ? operation.decisions : [];
-  const phases: Phase[] = [assignDefaultProviders];
+  const phases: Phase[] = [];
+  if (snapshot.resources.some(lacksProvider))
+    phases.push(async (run) => (await import("./on-demand/old-formats.ts")).assignDefaultProviders(run));
   const first = options.runProgram ? program : undefined;
   const refreshes = kind === "refresh" || Boolean(options.refresh);
   if (kind === "destroy" && !first && snapshot.resources.some(hasHooks))

@@ -4,7 +4,15 @@ import { StackstepError } from "../model/errors.ts";
 import type { PluginSpec, ProviderChoice, Registration } from "../model/goal.ts";
 import { parseJson } from "../model/json.ts";
 import type { ResourceState } from "../model/resource.ts";
-import { isDefaultProvider, makeUrn, PROVIDER_TYPE_PREFIX, packageOf, providerUrnOf, typeOf } from "../model/urn.ts";
+import {
+  isDefaultProvider,
+  isProviderType,
+  makeUrn,
+  PROVIDER_TYPE_PREFIX,
+  packageOf,
+  providerUrnOf,
+  typeOf,
+} from "../model/urn.ts";
 import { isArray, own, reveal } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
 import type { RunInfo } from "../ports/program.ts";
@@ -126,3 +134,6 @@ function disabledPackages(info: RunInfo): readonly unknown[] {
     throw new StackstepError("invalid-argument", "pulumi:disable-default-providers must be a list of package names");
   return list;
 }
+
+export const lacksProvider = ({ custom, provider, type }: ResourceState): boolean =>
+  custom && !provider && !isProviderType(type);

@@ -21,7 +21,7 @@ interface ReporterOptions {
 }
 
 export class Reporter {
-  readonly redactor = new Redactor();
+  readonly redactor: Redactor;
   readonly diagnostics: Diagnostic[] = [];
   readonly counts: Partial<Record<StepOp, number>> = {};
   readonly #options: ReporterOptions;
@@ -34,7 +34,8 @@ export class Reporter {
   #sequence = 0;
   #ended = false;
 
-  constructor(options: ReporterOptions) {
+  constructor(options: ReporterOptions, redactor = new Redactor()) {
+    this.redactor = redactor;
     this.#options = options;
   }
 

@@ -8,6 +8,7 @@ import type { Journal } from "../ports/journal.ts";
 import type { PolicyPack } from "../ports/policy.ts";
 import type { Program } from "../ports/program.ts";
 import type { ProviderHost } from "../ports/provider.ts";
+import type { Redactor } from "../secrets/redactor.ts";
 
 export const DEFAULT_PARALLEL = 32;
 
@@ -33,8 +34,13 @@ export interface DeploymentRequest {
   /** Absent for a preview, which writes nothing. */
   readonly journal?: Journal | undefined;
   readonly providers: ProviderHost;
-  /** The providers are far away, and there the calls that change nothing wait for one of `parallel` turns. */
-  readonly queued?: boolean | undefined;
+  /**
+   * Present if the providers are far away, and there the calls that change nothing wait for one of `parallel` turns.
+   * The engine then sends ahead, and calls this when it stops.
+   */
+  readonly dropQueued?: (() => void) | undefined;
+  /** For a host that needs to know afterwards which secrets the run met. */
+  readonly redactor?: Redactor | undefined;
   readonly policies?: readonly PolicyPack[] | undefined;
   /** The outputs of another stack, for stack references, or `undefined` if there is none by that name. */
   readonly lookUpStack?: ((name: string) => Promise<Properties | undefined>) | undefined;

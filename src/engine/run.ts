@@ -21,6 +21,8 @@ import { Pacer } from "./scheduling/pacer.ts";
 
 /** A round trip costs more than a Check, so each carries this many times the calls that a provider takes at once. */
 const LOOK_AHEAD = 8;
+/** A refresh records as it goes, and is quickest if one batch is recorded while the next is read. */
+const READ_AHEAD = 2;
 
 /** What the program that is running, or last ran, leaves with the run. */
 export interface RunningProgram {
@@ -44,6 +46,8 @@ export interface Run {
   readonly slots: Limiter;
   /** Check and Diff have their own slots, so that slow creates do not hold up planning. */
   readonly planners: Limiter;
+  /** A preview may have more slots than `parallel`, which still limits its hooks. */
+  readonly previewHooks: Limiter;
   readonly pacer: Pacer;
   readonly guard: PlanGuard | undefined;
   readonly writer: PlanWriter | undefined;
@@ -85,7 +89,10 @@ export function openRun(
   const preview = !journal;
   const info = { organization, project, stack, config, preview, parallel };
   let ledger = new Ledger(snapshot, { project, stack, preview, options });
-  const reporter = new Reporter({ preview, showSecrets: options.showSecrets ?? false, environment, onEvent });
+  const reporter = new Reporter(
+    { preview, showSecrets: options.showSecrets ?? false, environment, onEvent },
+    request.redactor,
+  );
   const outcome = new Outcome(reporter, (urn) => ledger.visits.get(urn)?.goal.source?.range);
   const recorder = new Recorder(snapshot, journal, outcome);
   const lookUpResource = (urn: string) => ledger.visits.get(urn)?.result;
@@ -100,15 +107,18 @@ export function openRun(
         })
       : host.load(plugin, info, (diagnostic) => reporter.diagnostic(diagnostic));
 
-  // One at a time is asked for to get one order.
-  const ahead = request.queued && parallel > 1 ? parallel * LOOK_AHEAD : parallel;
+  const { dropQueued } = request;
+  // One at a time is asked for to get one order, and nothing queues the calls of a policy.
+  const sendsAhead = dropQueued && parallel > 1 && policies.length === 0;
+  if (sendsAhead) outcome.signal.addEventListener("abort", dropQueued);
+  const ahead = (times: number) => new Limiter(sendsAhead ? parallel * times : parallel);
+  const onlyReads = operation.kind === "refresh" && !request.program;
   const parts = {
     ...{ operation, info, environment, host, policies, outcome, reporter, recorder },
     providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor, warn),
-    slots: new Limiter(
-      preview ? ahead : operation.kind === "refresh" && !request.program ? Math.min(ahead, 2 * parallel) : parallel,
-    ),
-    planners: new Limiter(ahead),
+    slots: ahead(preview ? LOOK_AHEAD : onlyReads ? READ_AHEAD : 1),
+    planners: ahead(LOOK_AHEAD),
+    previewHooks: new Limiter(parallel),
     pacer: new Pacer(),
     program: {},
     guard: plans?.guard,

@@ -9,7 +9,7 @@ import { type Change, type Effect, type EffectNeeds, effectOf } from "./effects.
 import { randomUuid } from "./environment.ts";
 import type { Run } from "./run.ts";
 
-export type StepNeeds = EffectNeeds & Pick<Run, "host" | "program">;
+export type StepNeeds = EffectNeeds & Pick<Run, "host" | "program" | "previewHooks">;
 
 export interface StepResult {
   readonly ok: boolean;

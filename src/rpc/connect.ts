@@ -15,7 +15,8 @@ import { takeTurns } from "./provider/turns.ts";
 
 export interface Remote {
   readonly host: ProviderHost;
-  readonly queues?: boolean;
+  /** Present if every provider is behind a gateway, which queues calls. */
+  readonly dropQueued?: (() => void) | undefined;
   /** Starts the policy packs that the gateway hosts. */
   policies(run: RunInfo): Promise<PolicyPack[]>;
   /** A program that the gateway hosts. */
@@ -52,7 +53,7 @@ export function connect(connection: Connection, newRecord?: () => Promise<CallRe
   }
 
   return {
-    queues: gateway && Object.keys(connection.providers ?? {}).length === 0,
+    dropQueued: Object.keys(connection.providers ?? {}).length === 0 ? gateway?.dropQueued : undefined,
     host: {
       ...(gateway && { collect: gateway.collect, acknowledge: gateway.acknowledge }),
       async load({ envVarMappings, ...plugin }: PluginLaunch, run, log) {

@@ -15,12 +15,18 @@ export async function openBrowser(profiler) {
   const inspectors = openInspectors(chromium);
   const toPage = async (...message) =>
     (await inspectors.threads()).find(({ type }) => type === "page")?.send(...message);
+  const crashed = new Promise((_, reject) =>
+    chromium.on("Target.targetCrashed", () => reject(new Error("The page crashed"))),
+  );
+  await chromium.send("Target.setDiscoverTargets", { discover: true });
   async function evaluate(expression) {
-    const answer = await toPage("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+    const asked = toPage("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+    const answer = await Promise.race([asked, chromium.died, crashed]);
     if (answer?.exceptionDetails) throw new Error(answer.exceptionDetails.exception.description);
     return answer?.result?.value;
   }
-  while (!(await evaluate("'bench' in window").catch(() => false))) await pause(100);
+  const signal = AbortSignal.timeout(60_000);
+  while (!(await evaluate("'bench' in window").catch(() => false))) await pause(100, undefined, { signal });
   // Until then a worker does not answer its inspector.
   await toPage("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: false });
   const call = (method, ...args) => evaluate(`bench.${method}(...${JSON.stringify(args)})`);

@@ -18,6 +18,9 @@ export function startChromium(profile, url) {
   const args = [...FLAGS, ...CHROMIUM_FLAGS, `--user-data-dir=${profile}`, url];
   const child = spawn(executableOf("chromium"), args, { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
   const exited = once(child, "exit");
+  const died = exited.then(() => Promise.reject(new Error("Chromium has ended")));
+  died.catch(() => {});
+  child.stdio[3].on("error", () => {});
   const messages = new EventEmitter();
   let [sent, partial] = [0, ""];
   child.stdio[4].setEncoding("utf8").on("data", (text) => {
@@ -29,9 +32,9 @@ export function startChromium(profile, url) {
   });
   async function send(method, params) {
     child.stdio[3].write(`${JSON.stringify({ id: ++sent, method, params })}\0`);
-    const [{ result, error }] = await once(messages, `answer ${sent}`);
+    const [{ result, error }] = await Promise.race([once(messages, `answer ${sent}`), died]);
     if (error) throw new Error(error.message);
     return result;
   }
-  return { send, on: messages.on.bind(messages), close: () => child.kill() && exited };
+  return { send, died, on: messages.on.bind(messages), close: () => child.kill() && exited };
 }

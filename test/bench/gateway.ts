@@ -26,6 +26,7 @@ export async function withGateway({ browser, profiler }, { folder }, backend, wo
   ];
   const stdio = ["ignore", "pipe", "inherit", "ipc"];
   const child = spawn(process.execPath, [...node, "gateway", ...flags], { cwd: repository, env, stdio });
+  const exited = once(child, "exit");
   const url = await new Promise((resolve, reject) => {
     child.stdout.on("data", (text) => /http:\/\/[\w.]+:\d+/.exec(text)?.forEach(resolve));
     child.on("exit", () => reject(new Error("The gateway did not start")));
@@ -44,6 +45,6 @@ export async function withGateway({ browser, profiler }, { folder }, backend, wo
   } finally {
     profiler.servers.delete(source);
     child.kill();
-    await once(child, "exit");
+    await exited;
   }
 }

@@ -66,7 +66,7 @@ export const GROUPS = {
 
   async bucket(bench) {
     const { browser, sizes, runs, note } = bench;
-    const [minio, provider] = [await startTeamBucket(), await startProvider()];
+    const [provider, minio] = [await startProvider(), await startTeamBucket()];
     const distant = await delayRequests(minio.url, BUCKET_MS);
     const lives = (label, server, phases, remoteOf) =>
       withGateway(bench, provider, bucketUrlOn(server.url), async (endpoint) => {

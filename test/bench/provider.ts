@@ -24,6 +24,7 @@ export async function startProvider() {
   const cloud = new Cloud();
   const launcher = await installPlugins(folder, cloud);
   const client = fork(fileURLToPath(new URL("bare-client.ts", import.meta.url)), { serialization: "advanced" });
+  const ended = once(client, "exit").then(() => [{ error: "its process ended" }]);
   calls = [];
   return {
     folder,
@@ -34,7 +35,7 @@ export async function startProvider() {
     /** Milliseconds, from starting the plugin to ending it. */
     async repeat(phase, calls) {
       client.send({ plugin: join(folder, "pulumi-resource-test"), phase, calls });
-      const [{ ms, error }] = await once(client, "message");
+      const [{ ms, error }] = await Promise.race([once(client, "message"), ended]);
       if (error) throw new Error(`The bare client failed: ${error}`);
       return ms;
     },

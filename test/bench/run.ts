@@ -79,7 +79,7 @@ function print({ machine, sizes, figures, targets }) {
       ? [`${round(ratio)}× faster`, `at least ${faster}×`]
       : [`${round(ratio)}×`, `at most ${within}×`];
     console.log(
-      `${ours.padEnd(26)}${theirs.padEnd(26)}${found.padEnd(16)}${wanted.padEnd(15)}${flags.quick ? "" : met ? "met" : "MISSED"}`,
+      `${ours.padEnd(26)}${theirs.padEnd(26)}${found.padEnd(16)}${wanted.padEnd(15)}${flags.quick || flags.profile ? "" : met ? "met" : "MISSED"}`,
     );
   }
 }
@@ -95,6 +95,8 @@ const { values: flags } = parseArgs({
 });
 try {
   const plan = flags.quick ? QUICK : FULL;
+  if (flags.runs !== undefined && !/^[1-9]\d*$/.test(flags.runs))
+    throw new Error("--runs takes a whole number above 0");
   const runs = flags.runs ? mapValues(plan.runs, () => Number(flags.runs)) : plan.runs;
   const result = await measure({ ...plan, runs }, flags.only?.split(",") ?? plan.groups);
   if (flags.json) console.log(JSON.stringify(result));

@@ -1,4 +1,5 @@
 // The store in real Chromium, with its profile on disk. The cloud is in this process, so it outlives the browser.
+import { randomBytes } from "node:crypto";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -144,10 +145,9 @@ test("a closed tab's lock frees itself", async () => {
 test("a full quota stops the run, and the outcome that it refused is exported", async () => {
   const { cloud, launch, openTab } = await setUp((call, act) => {
     const answer = act();
-
-    return call.method === "create"
-      ? { ...answer, outputs: { ...answer.outputs, bulk: "x".repeat(3_000_000) } }
-      : answer;
+    // Random, as records are compressed.
+    const bulk = () => randomBytes(2_250_000).toString("base64");
+    return call.method === "create" ? { ...answer, outputs: { ...answer.outputs, bulk: bulk() } } : answer;
   });
   const context = await launch();
   const page = await context.newPage();

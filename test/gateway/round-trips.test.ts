@@ -1,23 +1,35 @@
 // A round trip costs a browser more than dozens of calls, so each must carry many.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { defineProgram } from "../../src/entries/program.ts";
 import { createExchanges } from "../../src/node/gateway/session/exchanges.ts";
+import { createQueues } from "../../src/rpc/gateway/queues.ts";
 import { createEngine } from "../../src/stack/engine.ts";
 import { installPlugins } from "../conformance/recorder/launcher.ts";
 import { Cloud } from "../conformance/scripted/cloud.ts";
-import { dev, gate, program } from "../stack/support.ts";
+import { dev, gate, program, TYPE } from "../stack/support.ts";
 import { PATIENT, stubGateway, tempFolder } from "./support.ts";
+
+/** Called when a client, and then its gateway, drops what waits. */
+const drops = vi.hoisted(() => vi.fn());
+vi.mock("../../src/rpc/gateway/queues.ts", async (original) => {
+  const { createQueues } = await original();
+  return { createQueues: (queues = createQueues()) => ({ ...queues, drop: () => drops(queues.drop()) }) };
+});
 
 /** A stack through a gateway, whose provider holds each call of `method` until the gate opens. */
 async function holdingStack(method) {
   const [folder, held, provider] = [tempFolder(), gate(), new Cloud().provider(true)];
-  const calls = { open: 0, most: 0 };
+  const calls = { open: 0, most: 0, made: 0 };
   async function holding(request) {
+    calls.made++;
     calls.most = Math.max(calls.most, ++calls.open);
     await held.opened;
     calls.open--;
     return provider[method](request);
   }
+
   const launcher = await installPlugins(folder, { provider: () => ({ ...provider, [method]: holding }) });
   const { endpoint } = await stubGateway({ plugins: { test: join(folder, "pulumi-resource-test") } });
   const engine = await createEngine({ storage: "memory" });
@@ -46,21 +58,69 @@ const many = program(Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`
 test.each([
   ["check", "up", 4, 32],
   ["check", "up", 1, 1],
+  ["check", "up", Infinity, 100],
   ["create", "preview", 4, 32],
   ["create", "up", 4, 4],
   ["read", "refresh", 4, 8],
 ])(
-  "of %s in %s at parallelism %i, %i are sent, and the provider has no more than its turn",
+  "of %s in %s at parallelism %d, %i are sent, and the provider has no more than its turn",
   async (method, operation, parallel, ahead) => {
     const { stack, calls, sent, release } = await holdingStack(method);
     if (operation === "refresh") await stack.up({ program: many });
     const run = stack[operation]({ program: many, parallel });
-    await expect.poll(() => [calls.open, sent()], PATIENT).toEqual([parallel, ahead]);
+    const atOnce = Math.min(parallel, 100);
+    await expect.poll(() => [calls.open, sent()], PATIENT).toEqual([atOnce, ahead]);
     release();
     await run;
-    expect([calls.most, sent()]).toEqual([parallel, 100]);
+    expect([calls.most, sent()]).toEqual([atOnce, 100]);
   },
 );
+
+test.each([
+  ["check", "up", 32],
+  ["read", "refresh", 8],
+])("the calls of %s that wait are never made once %s is cancelled", async (method, operation, ahead) => {
+  const { stack, calls, sent, release } = await holdingStack(method);
+  if (operation === "refresh") await stack.up({ program: many });
+  const stop = new AbortController();
+  const run = stack[operation]({ program: many, parallel: 4, signal: stop.signal }).catch(({ result }) => result);
+  await expect.poll(() => [calls.open, sent()], PATIENT).toEqual([4, ahead]);
+  drops.mockClear();
+  stop.abort();
+  await expect.poll(() => drops.mock.calls.length, PATIENT).toBeGreaterThan(1);
+  release();
+  expect([(await run).status, calls.made]).toEqual(["cancelled", 4]);
+});
+
+test("planning and steps each have their own turns", async () => {
+  const [queues, held, begun] = [createQueues(), gate(), []];
+  const ask = (method) => queues.inTurn(method, { preview: true }, 1, () => begun.push(method) && held.opened);
+  const calls = ["check", "diff", "create", "read"].map(ask);
+  expect(begun).toEqual(["check", "create"]);
+  held.open();
+  await Promise.all(calls);
+  expect(begun).toHaveLength(4);
+});
+
+test.each(["policies", "hooks"])("a preview's %s are held to its parallelism", async (kind) => {
+  const { stack, release } = await holdingStack("check");
+  release();
+  const calls = { open: 0, most: 0 };
+  async function slowly() {
+    calls.most = Math.max(calls.most, ++calls.open);
+    await sleep(20);
+    calls.open--;
+    return [];
+  }
+  const hooked = defineProgram(({ resource, hook }) => {
+    const beforeCreate = [hook("slow", slowly, { onDryRun: true })];
+    for (let i = 0; i < 40; i++) resource(TYPE, `r${i}`, {}, { hooks: { beforeCreate } });
+  });
+  const given =
+    kind === "hooks" ? { program: hooked } : { program: many, policies: [{ name: "slow", analyze: slowly }] };
+  await stack.preview({ ...given, parallel: 2 });
+  expect(calls.most).toBeOneOf([1, 2]);
+});
 
 test("an answer waits a moment for others that are on their way, and only then", async () => {
   vi.useFakeTimers();

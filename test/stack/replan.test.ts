@@ -103,8 +103,8 @@ const comparable = ({ changes, diagnostics, ...rest }) => ({
 
 /** The resources that were not planned again. */
 function reused(before, { changes }) {
-  const known = new Set(before.changes.map(({ dependencies }) => dependencies));
-  return changes.filter(({ dependencies }) => known.has(dependencies));
+  const known = new Set(before.changes.flatMap(({ dependencies }) => dependencies));
+  return changes.filter(({ dependencies }) => known.has(dependencies[0]));
 }
 
 async function changeOutside(engine, stack, { outside, at }, program) {

@@ -160,3 +160,8 @@ test("parsing only what an edit touched gives the tree of a whole parse", () => 
   expect(partial).toBeGreaterThan(numRuns / 10);
   expect(faulty).toBeGreaterThan(numRuns / 200);
 });
+
+test("a line break in a quoted key is left to the whole parse, whose fault depends on the lines before it", () => {
+  const old = 'resources:\n  a:\n    properties:\n      empty:\n\n  "b": { type: x }\n  c: 1\n';
+  expect(reparse({ text: old, syntax: parseSyntax(old) }, old.replace('"b"', '"\n    b"'))).toBeUndefined();
+});

@@ -176,7 +176,8 @@ export async function install(
   async function addAtHand(need: Need): Promise<boolean> {
     const { name, range, from } = need;
     const found = findPackage(name, from);
-    if (found && (dropped.has(name) || links.has(name) || fits(packageAt(found)?.version, range))) return true;
+    const isGiven = name !== SDK && (dropped.has(name) || links.has(name));
+    if (found && (isGiven || fits(packageAt(found)?.version, range))) return true;
     const [, protocol, named = ""] = /^(file|link|workspace):(.*)/.exec(range ?? "") ?? [];
     const [tarball, version] = [dropped.get(name), own(supplier.manifest.packages, name)?.version];
     if (tarball && name !== SDK) add(need, tarball);

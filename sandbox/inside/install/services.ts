@@ -29,7 +29,7 @@ const opened = async (blob: Blob): Promise<Pack> => JSON.parse(await unzipped(bl
 
 const openedParts = new Map<string, Promise<Pack>>();
 export const openPart = ({ name, part, blob }: FetchedPart): Promise<Pack> =>
-  cached(openedParts, `${name}/${part}`, () => opened(blob));
+  cached(openedParts, `${name}/${part}`, () => opened(blob)).catch(() => opened(blob));
 
 export function unpack(pack: Pack): Pack {
   for (const [file, text] of Object.entries(pack.files)) {

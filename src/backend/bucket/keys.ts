@@ -34,7 +34,9 @@ export async function seal<T>(value: T, key: StackKey | undefined): Promise<Seal
 }
 
 const valueIn = async <T>({ gzip }: { readonly gzip?: true }, text: string): Promise<T> =>
-  JSON.parse(gzip ? new TextDecoder().decode(await unpacked(fromBase64(text), "A record in the bucket")) : text);
+  JSON.parse(
+    gzip ? new TextDecoder().decode(await unpacked(fromBase64(text), "A record in the bucket", Infinity)) : text,
+  );
 
 export const lacksKey = (error: unknown): boolean =>
   (["wrong-passphrase", "passphrase-required", "unauthorized", "unsupported"] as const).some((code) =>

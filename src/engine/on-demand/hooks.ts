@@ -12,7 +12,10 @@ import type { Effect } from "../effects.ts";
 import type { Run } from "../run.ts";
 import type { Hook } from "./callbacks.ts";
 
-type Needs = Pick<Run, "info" | "ledger" | "outcome" | "program" | "providers" | "recorder" | "reporter">;
+type Needs = Pick<
+  Run,
+  "info" | "ledger" | "outcome" | "previewHooks" | "program" | "providers" | "recorder" | "reporter"
+>;
 type Operation = ErrorHookRequest["failedOperation"];
 
 const MAX_ATTEMPTS = 100;
@@ -79,8 +82,10 @@ async function callHooks(run: Needs, step: StepReport, moment: HookMoment, reque
       throw new StackstepError("hook-missing", `The program has not registered the ${label}${advice}`);
     }
     if (hook.kind === "hook" && run.info.preview && !hook.onDryRun) continue;
+    const call = async () => hook.run(request as ErrorHookRequest);
+    const holdsSlot = run.info.preview && (step.new ?? step.old)?.custom;
     try {
-      answers.push(await callbacks.wait((async () => hook.run(request as ErrorHookRequest))()));
+      answers.push(await callbacks.wait(holdsSlot ? run.previewHooks.run(call) : call()));
     } catch (error) {
       const message = `The ${label} failed: ${messageOf(error)}`;
       if (hook.kind !== "hook" || !hook.ignoreErrors) throw new StackstepError("hook-failed", message);

@@ -59,7 +59,7 @@ export function gatewayOn(options: MountOptions, openBucket: OpenBucket): Gatewa
     const exchanges = createExchanges(
       holdMs,
       (frame) => session.receive(frame),
-      () => session.isBusy(),
+      () => session.expectsAnswer(),
     );
     const onEnd = () => void setImmediate(end);
     const session = createSession({

@@ -34,7 +34,7 @@ export interface YamlSource extends Folder {
 
 /** `undefined` if the report has errors. `values` are those of the config. */
 export async function prepare(source: YamlSource, packages: Packages, info: RunInfo, report: Report) {
-  const project = await loadProject(source, info.project, report);
+  const project = await loadProject(source, info.project, report, source.tracing?.omitted?.resources);
   if (!project) return undefined;
   const { program } = project;
   const placeholders = !!source.placeholders && !!packages.standIn;
@@ -51,7 +51,7 @@ export async function prepare(source: YamlSource, packages: Packages, info: RunI
       (placeholders && path.length === 0 && /^[\w-]+$/.test(name) && !isTypo()),
   });
   const { catalog, scopes, schemas } = await resolveTokens(project, packages);
-  const declared = [[...project.plugins], project.components.map(({ token }) => token)];
+  const declared = [[...project.plugins], report.texts.slice(1), source.absolute?.(".")];
   source.tracing?.onSurroundings({ declared, schemas });
   const isValid = report.errors === 0;
   const whole = source.tracing?.omitted?.whole;

@@ -28,6 +28,8 @@ export interface Problems {
 /** Collects the problems of all the files of one run. */
 export class Report {
   errors = 0;
+  /** Of each file, in the order of reading. */
+  readonly texts: string[] = [];
   private compared = 0;
   private readonly seen = new Set<string>();
   private readonly counts = { error: 0, warning: 0 };
@@ -54,6 +56,7 @@ export class Report {
   }
 
   file(text: string, file?: string): Problems {
+    this.texts.push(text);
     const range = rangesIn(text, file);
     const add = (severity: "error" | "warning", span: Span, message: string, code?: ErrorCode) => {
       if (severity === "error") this.errors++;

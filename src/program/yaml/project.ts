@@ -62,15 +62,11 @@ function checkRuntime({ root, problems }: Template): void {
 }
 
 export async function loadProject(
-  source: Folder & {
-    readonly yaml: string | Uint8Array;
-    readonly fileName?: string | undefined;
-    readonly tracing?: { readonly omitted: { readonly resources: ReadonlySet<string> } | undefined } | undefined;
-  },
+  source: Folder & { readonly yaml: string | Uint8Array; readonly fileName?: string | undefined },
   projectName: string,
   report: Report,
+  omitted?: ReadonlySet<string>,
 ): Promise<Project | undefined> {
-  const omitted = source.tracing?.omitted?.resources;
   const project = loadTemplate(source.yaml, source.fileName, report, omitted && ((name) => omitted.has(name)));
   if (!project) return undefined;
   checkRuntime(project);

@@ -71,6 +71,8 @@ function parsePiece(piece: string, indent: string, isFirst: boolean, following: 
   const isFollowed = following === undefined || all.at(-1)?.key.start === end + following.length;
   const staysInside = (fault: SyntaxFault) =>
     fault.start >= start && (fault.end < end || following === undefined) && HALF_TYPED.test(fault.message);
+  // What the parser makes of a quoted key over two lines depends on what comes before it.
+  if (faults.some((fault) => /["']/.test(piece.charAt(fault.start - start)))) return undefined;
   const isSound = isFollowed && others.length === (following === "" ? 1 : 0) && faults.every(staysInside);
   return isSound && entries.length > 0 ? { entries, faults, lenient, start } : undefined;
 }

@@ -9,7 +9,7 @@ export interface Traced {
   readonly urn: string | undefined;
   /** The names of the declarations that it refers to. */
   readonly needs: readonly string[];
-  /** All that another declaration can learn of it. */
+  /** What a reference to it reads. */
   readonly value: unknown;
   readonly usage: Usage | undefined;
   /** A resource that depends on nothing but its text and its needs, and has no bearing on any that does not need it. */
@@ -24,7 +24,7 @@ export interface Trace {
 
 /** What a program is read against, beyond its text and its config. */
 export interface Surroundings {
-  /** What its other files say. */
+  /** Its plugins, the texts of its other files, and its folder. */
   readonly declared: unknown;
   readonly schemas: readonly (PackageSchema | undefined)[];
 }
@@ -47,8 +47,9 @@ export interface Tracing {
 const PURE = /^fn::(join|split|select|toJSON|toBase64|fromBase64|sha1|length|singleOrNone)$/;
 
 function isSelfContained(resource: ResourceDeclaration): boolean {
-  const { version, pluginDownloadURL, aliases, import: id } = resource.options;
-  let pure = !(version || pluginDownloadURL || aliases || id);
+  const { version, pluginDownloadURL, aliases, import: id, ignoreChanges, replacementTrigger } = resource.options;
+  // The last two may hold a secret that no step shows, and that is hidden in other resources all the same.
+  let pure = !(version || pluginDownloadURL || aliases || id || ignoreChanges || replacementTrigger);
   const visit = (part: Expression) => {
     if (part.kind === "invoke" || (part.kind === "call" && !PURE.test(part.name))) pure = false;
   };

@@ -9,6 +9,8 @@ import { type Entry, entriesOf, fieldOf, type Node } from "./syntax.ts";
 export interface Listing {
   readonly text: string;
   readonly resources: readonly Entry[];
+  /** Where the next section starts. White space before it may belong to a block scalar. */
+  readonly end: number;
 }
 
 interface Move {
@@ -22,13 +24,13 @@ export interface ValueEdit {
   readonly moves: ReadonlyMap<string, Move>;
 }
 
-/** `undefined` unless each resource starts a line. */
+/** `undefined` unless the text has no faults, and its resources are a block map. */
 export function listingOf(text: string): Listing | undefined {
   const { root, faults } = parseCached(text);
   const section = fieldOf(root, "resources");
-  return faults.length === 0 && section?.kind === "map" && !section.flow
-    ? { text, resources: section.entries }
-    : undefined;
+  if (faults.length > 0 || section?.kind !== "map" || section.flow) return undefined;
+  const next = entriesOf(root).find(({ key }) => key.start > section.start);
+  return { text, resources: section.entries, end: next?.key.start ?? text.length };
 }
 
 const source = (text: string, { start, end }: Node) => text.slice(start, end);
@@ -42,7 +44,8 @@ function computedParts(text: string, node: Node, path: string): string[] {
     const form = parts.map((part) => typeof part !== "string" && [part.name, part.path]);
     return form.some(Boolean) ? [`${path} ${JSON.stringify(form)}`] : [];
   }
-  if (node.entries.some(isComputed)) return [`${path} ${source(text, node)}`];
+  const hasTwins = new Set(node.entries.map(({ key }) => key.text)).size < node.entries.length;
+  if (hasTwins || node.entries.some(isComputed)) return [`${path} ${source(text, node)}`];
   const alone = node.entries.length === 1;
   return node.entries.flatMap(({ key, value }) =>
     computedParts(text, value, `${path}.${JSON.stringify(key.text)}${/^fn::/i.test(key.text) && alone ? "()" : ""}`),
@@ -57,14 +60,11 @@ const outline = (text: string, { value }: Entry): string =>
     ]),
   );
 
-/** From the resource's name to the next one's, and for the last to its own end. */
-function stretch({ text, resources }: Listing, i: number): string {
-  const entry = resources[i] as Entry;
-  return text.slice(entry.key.start, resources[i + 1]?.key.start ?? entry.value.end);
-}
+/** From the resource's name to the next one's. */
+const stretch = ({ text, resources, end }: Listing, i: number) =>
+  text.slice(resources[i]?.key.start, resources[i + 1]?.key.start ?? end);
 
-const around = ({ text, resources }: Listing) =>
-  `${text.slice(0, resources[0]?.key.start)}\0${text.slice(resources.at(-1)?.value.end).trimEnd()}`;
+const around = ({ text, resources, end }: Listing) => `${text.slice(0, resources[0]?.key.start)}\0${text.slice(end)}`;
 
 export function valueEdit(before: Listing, after: Listing): ValueEdit | undefined {
   if (before.resources.length !== after.resources.length || around(before) !== around(after)) return undefined;

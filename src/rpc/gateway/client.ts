@@ -1,6 +1,5 @@
 // The provider, policy and program ports, served by a gateway.
 import type { GatewayEndpoint } from "../../api/engine.ts";
-import { Limiter } from "../../engine/scheduling/limiter.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { PluginSpec, Registration } from "../../model/goal.ts";
 import { once } from "../../model/once.ts";
@@ -18,7 +17,6 @@ import { callMethod, createHandles, remoteObject } from "../calls/handles.ts";
 import {
   type ClientMethods,
   isChanging,
-  isQueued,
   MONITOR_METHODS,
   POLICY_METHODS,
   PROVIDER_METHODS,
@@ -27,6 +25,7 @@ import {
   withUpgradeAdvice,
 } from "./methods.ts";
 import type { Handlers } from "./peer.ts";
+import { createQueues } from "./queues.ts";
 import { openSession, type Session } from "./session.ts";
 
 export interface GatewayClient extends Required<ProviderHost> {
@@ -35,6 +34,7 @@ export interface GatewayClient extends Required<ProviderHost> {
   /** The config of its Pulumi.yaml, if the gateway can tell. */
   programConfig(run: RunInfo, name?: string): Promise<RunInfo["config"]>;
   schema(plugin: PluginSpec): Promise<string | undefined>;
+  dropQueued(): void;
   close(): Promise<void>;
 }
 
@@ -44,6 +44,7 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
   const shared = createHandles<Pick<Monitor, "log">>("not-found", "The client has no such monitor or log");
   const monitorHandles = new Map<Monitor, number>();
   const records = new WeakMap<Session, () => Promise<CallRecord | undefined>>();
+  const queues = createQueues();
   let lastHandle = 0;
   let opening: Promise<Session> | undefined;
   let latest: Session | undefined;
@@ -110,12 +111,10 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
     const handle = share({ log });
     const { handshake } = await session.call("load", handle, plugin, run).catch(named);
 
-    const turns = new Limiter(run.parallel);
-
     function call(method: ProviderMethod, request: unknown): Promise<unknown> {
       const sent = !session.ended();
       const send = () => session.call("provider", handle, method, request);
-      return (session.version < 2 && isQueued(method, request) ? turns.run(send) : send()).catch((error) => {
+      return (session.version < 2 ? queues.inTurn(method, request, run.parallel, send) : send()).catch((error) => {
         if (!sent || error !== session.ended() || !isChanging(method, request)) return named(error);
         return recover((request as { operationId: string }).operationId, error);
       });
@@ -174,6 +173,11 @@ export function gatewayClient(endpoint: GatewayEndpoint, newRecord?: () => Promi
           ? session.call("runProgram", handle, run)
           : session.call("runNamedProgram", handle, run, name);
       await running.finally(() => signal.removeEventListener("abort", stop));
+    },
+
+    dropQueued() {
+      queues.drop();
+      if (latest && latest.version >= 2) latest.call("dropQueued").catch(() => {});
     },
 
     async close() {

@@ -66,10 +66,6 @@ export type MonitorMethod = (typeof MONITOR_METHODS)[number];
 export const isChanging = (method: ProviderMethod, request: unknown): boolean =>
   method === "delete" || ((method === "create" || method === "update") && !(request as { preview?: boolean }).preview);
 
-/** A client may send more of these than `parallel`, and a gateway of version 2 makes them wait their turn. */
-export const isQueued = (method: ProviderMethod, request: unknown): boolean =>
-  /^(check|diff|read|create|update)$/.test(method) && !isChanging(method, request);
-
 export type GatewayMethods = {
   load(handle: number, plugin: PluginSpec, run: RunInfo): { readonly handshake?: Capabilities | undefined };
   provider(handle: number, method: ProviderMethod, request: unknown): unknown;
@@ -90,6 +86,7 @@ export type GatewayMethods = {
   keepCalls(record: CallRecord): boolean;
   withhold(operationId: string, outputs: readonly string[]): void;
   callback(handle: number, request: unknown): unknown;
+  dropQueued(): void;
 };
 
 export type ClientMethods = {

@@ -38,6 +38,7 @@ export interface Pass {
   /** Absent for a preview. */
   readonly journal?: Journal | undefined;
   readonly tracing?: YamlSource["tracing"];
+  readonly redactor?: DeploymentRequest["redactor"];
 }
 
 export function yamlOf(task: Task): YamlProgram | undefined {
@@ -177,9 +178,11 @@ export async function deploy(selection: Selection, pass: Pass): Promise<RunResul
       program,
       snapshot,
       journal,
+      redactor: pass.redactor,
       options: { ...options, refresh: options.refresh ?? refresh },
       providers: remote ? (await import("./give-up.ts")).givingUp(providers, cancel.stopper) : providers,
-      queued: remote?.queues && dynamicProviders.length === 0 && !inspect,
+      // Nothing queues a dynamic provider's calls, or an inspector's pauses.
+      dropQueued: dynamicProviders.length === 0 && !inspect ? remote?.dropQueued : undefined,
       policies: task.kind === "update" ? [...(task.policies ?? []), ...(hosted ?? [])] : undefined,
       lookUpStack: async (name) => (await lookUpStack(selection, name)) ?? (placeholders ? {} : undefined),
       signal: cancel.signal,

@@ -33,3 +33,30 @@ test("a resource costs one stack trace, for its line", async () => {
     export const traces = made;`);
   expect(outputs.traces).toBe(20);
 });
+
+/** Previews each project in turn, in one sandbox. */
+const previews = (projects) =>
+  shared.page.evaluate(async (projects) => {
+    const engine = await globalThis.stackstep.openEngine({ storage: "memory" });
+    const sandbox = globalThis.stackstep.createSandbox({ url: "/dist/sandbox" });
+    const stack = await engine.selectStack({ project: "shop", stack: "dev" });
+    const all = [];
+    for (const files of projects)
+      all.push(await stack.preview({ program: sandbox.program({ files }) }).catch(({ result }) => result));
+    return all;
+  }, projects);
+
+const plain = { "index.ts": `import * as pulumi from "@pulumi/pulumi"; export const name = pulumi.getStack();` };
+
+test("a warm frame still warns that the project asks for another SDK", async () => {
+  const files = { ...plain, "package.json": JSON.stringify({ dependencies: { "@pulumi/pulumi": "^2.0.0" } }) };
+  const runs = await previews([files, files, files, files]);
+  expect(runs.map(({ diagnostics }) => diagnostics.length)).toEqual([1, 1, 1, 1]);
+});
+
+test("a damaged service fails only the program that uses it", async () => {
+  await shared.page.route(/aws.*sqs/, (route) => route.fulfill({ body: "<!doctype html>" }));
+  const queue = { "index.ts": `import * as aws from "@pulumi/aws"; new aws.sqs.Queue("q");` };
+  const runs = await previews([plain, queue, plain, plain]).finally(() => shared.page.unrouteAll());
+  expect(runs.map(({ status }) => status)).toEqual(["succeeded", "failed", "succeeded", "succeeded"]);
+});

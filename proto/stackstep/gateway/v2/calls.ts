@@ -22,6 +22,8 @@ export interface GatewayCalls extends v1.GatewayCalls {
   withhold(operationId: string, outputs: string[]): void;
   /** Calls a transform or a hook that the gateway has lent. `src/ports/callbacks.ts` has its request and its answer. */
   callback(handle: number, request: unknown): unknown;
+  /** The run has stopped: the calls that wait for one of its `parallel` turns fail with `cancelled`. */
+  dropQueued(): void;
 }
 
 export interface ClientCalls extends v1.ClientCalls {

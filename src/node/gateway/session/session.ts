@@ -1,8 +1,6 @@
 // What one client's run has in the gateway: its plugins, policy packs and program.
 
 import { recordOf } from "../../../backend/bucket/calls.ts";
-import { Limiter } from "../../../engine/scheduling/limiter.ts";
-import { cached } from "../../../model/cached.ts";
 import { StackstepError } from "../../../model/errors.ts";
 import type { Diagnostic } from "../../../model/source.ts";
 import { parseUrn } from "../../../model/urn.ts";
@@ -14,7 +12,6 @@ import {
   type ClientMethods,
   type GatewayMethods,
   isChanging,
-  isQueued,
   MONITOR_METHODS,
   POLICY_METHODS,
   PROVIDER_METHODS,
@@ -22,6 +19,7 @@ import {
   withUpgradeAdvice,
 } from "../../../rpc/gateway/methods.ts";
 import { createPeer, type Frame } from "../../../rpc/gateway/peer.ts";
+import { createQueues } from "../../../rpc/gateway/queues.ts";
 import { type PluginHost, pluginHost } from "../../plugins/host.ts";
 import type { Launcher } from "../../plugins/launcher.ts";
 import { readNodeProject } from "../../plugins/node-sdk.ts";
@@ -34,6 +32,9 @@ import { permissionsOf } from "../permissions.ts";
 import { pluginFolder, programFolder } from "../programs.ts";
 import type { Operations } from "./operations.ts";
 import { createPathGuard } from "./path-guard.ts";
+
+/** A call that has taken longer than this is not about to end. */
+const QUICK_CALL_MS = 200;
 
 interface Surroundings {
   readonly options: GatewayOptions;
@@ -68,8 +69,8 @@ export function createSession({ options, launcher, operations, openBucket, user,
   );
   const monitors = new Map<string, Monitor>();
   const programs = new Map<number, { readonly stop: AbortController; readonly done: Promise<void> }>();
-  const queues = new Map<boolean, Limiter>();
-  let serving = 0;
+  const queues = createQueues();
+  const serving = new Set<{ readonly since: number }>();
   let packs: ReturnType<typeof startPolicyPack>[] | undefined;
   let lastProgram: string | undefined;
   let kept: KeptCalls;
@@ -176,11 +177,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
     if (!isChanging(method, request)) {
       const loaded = providers.get(handle);
       if ((method === "create" || method === "update") && !loaded.supportsPreview) await requireChange(loaded, request);
-      const call = () => callProvider(loaded, method, request);
-      if (!isQueued(method, request)) return call();
-      // A slow Read must not hold up a Check.
-      const queue = cached(queues, method === "read", () => new Limiter(Math.max(loaded.run.parallel, 1) || 1));
-      return queue.run(call);
+      return queues.inTurn(method, request, loaded.run.parallel, () => callProvider(loaded, method, request));
     }
     const { operationId } = request as { operationId?: unknown };
     if (typeof operationId !== "string" || !operationId) {
@@ -210,9 +207,11 @@ export function createSession({ options, launcher, operations, openBucket, user,
     },
 
     provider(...call) {
-      serving++;
-      return serveProvider(...call).finally(() => serving--);
+      const mark = { since: performance.now() };
+      serving.add(mark);
+      return serveProvider(...call).finally(() => serving.delete(mark));
     },
+    dropQueued: queues.drop,
 
     async component(handle, method, request, monitor) {
       const { provider, run, cwd } = providers.get(handle);
@@ -285,8 +284,7 @@ export function createSession({ options, launcher, operations, openBucket, user,
 
   return {
     receive: peer.receive,
-    /** Whether a provider is still to answer. */
-    isBusy: () => serving > 0,
+    expectsAnswer: () => [...serving].some(({ since }) => performance.now() - since < QUICK_CALL_MS),
     /** Resolves once every process has ended, which waits for changing calls. */
     async close(): Promise<void> {
       peer.fail(new StackstepError("closed", "The engine that started this run is gone"));

@@ -7,6 +7,7 @@ import type { Diagnostic } from "../../../model/source.ts";
 import { isProviderType } from "../../../model/urn.ts";
 import { contains, isOrdinary, isResourceReference, type Value } from "../../../model/values.ts";
 import type { Surroundings, Trace, Traced } from "../../../program/yaml/trace.ts";
+import type { Finder } from "../../../secrets/redactor.ts";
 import { linkedUrns } from "../../../state/links.ts";
 
 /** Its nodes are resources by their URNs, and variables and config by `#` and their names. */
@@ -25,11 +26,15 @@ export interface KnownPlan {
   /** Of the whole program. */
   readonly trace: Trace;
   readonly surroundings: Surroundings;
+  /** Of the secrets that the whole program has. */
+  readonly finds: Finder | undefined;
   /** By URN, in their order. */
   readonly changes: ReadonlyMap<string, ResourceChange>;
   /** The names, by URN, of resources that plan the same for as long as all that they need does. */
   readonly settled: ReadonlyMap<string, string>;
 }
+
+export const byUrn = (changes: readonly ResourceChange[]) => new Map(changes.map((change) => [change.urn, change]));
 
 export const nodeOf = (name: string, traced: Traced | undefined): string => traced?.urn ?? `#${name}`;
 
@@ -49,8 +54,8 @@ export function graphOf({ declarations, outputsNeed }: Trace, { changes }: RunRe
   return { nodes, needs, users, instances, roots: [...outputsNeed.map(named), ...firstUsers.values()] };
 }
 
-function isAbout({ urn, source }: ResourceChange, { urn: subject, range }: Diagnostic): boolean {
-  if (subject === urn || !source || !range) return subject === urn;
+function liesIn({ source }: ResourceChange, { range }: Diagnostic): boolean {
+  if (!source || !range) return false;
   return source.range.start.offset <= range.start.offset && range.start.offset <= source.range.end.offset;
 }
 
@@ -59,16 +64,21 @@ export const isPlain = (...values: readonly unknown[]): boolean => isOrdinary(va
 
 /** Those of the resources that `trace` and `result` cover. */
 export function settledIn(trace: Trace, result: RunResult, { instances }: Graph): [urn: string, name: string][] {
-  const changes = new Map(result.changes.map((change) => [change.urn, change]));
+  const changes = byUrn(result.changes);
   // A create may then be taken for a rename, which weighs it against all the others.
   const deletes = result.changes.some(({ op }) => op === "delete");
-  return [...trace.declarations].flatMap(([name, { urn = "", value, selfContained }]): [string, string][] => {
+  // What is wrong with a value for its user may be shown where a variable or the config gives it.
+  const hasStray = result.diagnostics.some(
+    (each) => each.range && !result.changes.some((change) => liesIn(change, each)),
+  );
+  return [...trace.declarations].flatMap(([name, { urn = "", value, selfContained, needs }]): [string, string][] => {
     const change = changes.get(urn);
+    if (hasStray && needs.some((used) => !trace.declarations.get(used)?.urn)) return [];
     if (!selfContained || !change?.custom || isProviderType(change.type) || change.stateDiff) return [];
     const [old, second] = instances.get(urn) ?? [];
     const isQuiet = old ? !second && change.reason?.kind === "unchanged" : change.op === "create" && !deletes;
     if (!isQuiet || change.steps.length > 1 || !isPlain(value, change.diff, old)) return [];
-    return result.diagnostics.some((diagnostic) => isAbout(change, diagnostic)) ? [] : [[urn, name]];
+    return result.diagnostics.some((each) => each.urn === urn || liesIn(change, each)) ? [] : [[urn, name]];
   });
 }
 

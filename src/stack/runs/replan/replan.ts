@@ -3,15 +3,16 @@
 import type { YamlProgram } from "../../../api/operations.ts";
 import type { ResourceChange } from "../../../model/changes.ts";
 import type { RunResult } from "../../../model/run.ts";
-import { deepEqual } from "../../../model/values.ts";
+import { deepEqual, type Value } from "../../../model/values.ts";
 import { MAX_PROBLEMS } from "../../../program/yaml/limits.ts";
 import { forgetParsed } from "../../../program/yaml/reparse.ts";
 import { readableText } from "../../../program/yaml/template.ts";
 import type { Omitted, Surroundings, Trace, Tracing } from "../../../program/yaml/trace.ts";
 import { type Listing, listingOf, moved, type ValueEdit, valueEdit } from "../../../program/yaml/value-edits.ts";
+import { type Finder, Redactor, sweep } from "../../../secrets/redactor.ts";
 import type { Selection } from "../../workspace.ts";
 import { deploy, type Pass } from "../deploy.ts";
-import { graphOf, isPlain, type KnownPlan, leftOut, nodeOf, settledIn, withDependents } from "./known-plan.ts";
+import { byUrn, graphOf, isPlain, type KnownPlan, leftOut, nodeOf, settledIn, withDependents } from "./known-plan.ts";
 
 /** Any other option needs the whole run, as a listener does, or changes what "settled" means, as a target does. */
 const HARMLESS = new Set(["program", "previewOnly", "signal", "placeholders", "config", "parallel", "message", "wait"]);
@@ -29,8 +30,10 @@ interface Last {
   readonly plan: KnownPlan;
 }
 
-/** A program's text may hold secrets, so each goes when its engine ends. */
-const lasts = new WeakMap<Selection["open"], Last>();
+/** One for each engine. A program's text may hold secrets, so it goes when the engine ends. */
+const lasts = new WeakMap<Selection["workspace"], Last>();
+
+const forgetting = (workspace: Selection["workspace"]) => () => lasts.delete(workspace);
 
 const cloudStamp = async ({ open }: Selection) => (await open.cloud?.catch(() => undefined))?.simulation.stamp();
 
@@ -42,19 +45,23 @@ async function traced(selection: Selection, pass: Pass, omitted?: Omitted) {
     onSurroundings: (surroundings) => (found.surroundings = surroundings),
     onTrace: (trace) => (found.trace = trace),
   };
-  const result = await deploy(selection, { ...pass, tracing });
+  const redactor = new Redactor();
+  const result = await deploy(selection, { ...pass, tracing, redactor });
   const isWhole = result.status === "succeeded" && result.diagnostics.length < MAX_PROBLEMS;
-  return { result, surroundings: found.surroundings, trace: isWhole ? found.trace : undefined };
+  return {
+    result,
+    finds: redactor.finder([], undefined, true),
+    surroundings: found.surroundings,
+    trace: isWhole ? found.trace : undefined,
+  };
 }
 
-const byUrn = (changes: readonly ResourceChange[]) => new Map(changes.map((change) => [change.urn, change]));
-
 async function planWhole(selection: Selection, pass: Pass): Promise<Planned> {
-  const { result, trace, surroundings } = await traced(selection, pass);
+  const { result, trace, surroundings, finds } = await traced(selection, pass);
   if (!trace || !surroundings) return { result };
   const graph = graphOf(trace, result, pass.snapshot);
   const settled = new Map(settledIn(trace, result, graph));
-  return { result, plan: { graph, trace, surroundings, changes: byUrn(result.changes), settled } };
+  return { result, plan: { graph, trace, surroundings, finds, changes: byUrn(result.changes), settled } };
 }
 
 const sameSurroundings = (a: Surroundings, b: Surroundings) =>
@@ -76,10 +83,24 @@ function differing(known: KnownPlan, trace: Trace, { changes }: RunResult): stri
     // A replacement that deletes first also changes the order of the plan.
     if (!before || Boolean(before.deleteFirst) !== Boolean(now.deleteFirst)) return undefined;
     if (!isPlain(before.diff, now.diff) && !deepEqual(before.diff, now.diff)) return undefined;
-    if (!deepEqual(before.steps, now.steps)) nodes.push(now.urn);
+    if (!deepEqual([before.steps, before.stateDiff], [now.steps, now.stateDiff])) nodes.push(now.urn);
   }
   return nodes;
 }
+
+/** A run hides a secret from the time it meets it, and a part of a program may meet it later than the whole does. */
+function showsSecret({ changes, diagnostics }: RunResult, finds: Finder | undefined): boolean {
+  const shown: unknown = [changes.map(({ diff, stateDiff, reason }) => [diff, stateDiff, reason]), diagnostics];
+  return finds !== undefined && sweep(shown as Value, finds, () => null) !== shown;
+}
+
+/** What a caller does to its result must not reach the next one. */
+const copyOf = (change: ResourceChange): ResourceChange => ({
+  ...change,
+  steps: [...change.steps],
+  diff: [...change.diff],
+  dependencies: [...change.dependencies],
+});
 
 function joined(
   known: KnownPlan,
@@ -114,9 +135,10 @@ async function planPart(selection: Selection, pass: Pass, known: KnownPlan, edit
     if (omitted.size === 0) return undefined;
     const snapshot = { ...pass.snapshot, resources: pass.snapshot.resources.filter(({ urn }) => !omitted.has(urn)) };
     const resources = new Set(omitted.values());
-    const { result, trace, surroundings } = await traced(selection, { ...pass, snapshot }, { resources, whole });
+    const { result, trace, surroundings, finds } = await traced(selection, { ...pass, snapshot }, { resources, whole });
     if (result.status === "cancelled") return { result };
     if (!surroundings || !sameSurroundings(surroundings, known.surroundings)) return undefined;
+    if (showsSecret(result, known.finds) || showsSecret(result, finds)) return undefined;
     // What stops a program before its first resource is the same with or without the settled ones.
     if (result.changes.length === 0) return { result };
     const changed =
@@ -130,16 +152,23 @@ async function planPart(selection: Selection, pass: Pass, known: KnownPlan, edit
 
 export async function replan(selection: Selection, pass: Pass, program: YamlProgram): Promise<RunResult> {
   const { options, snapshot } = pass;
-  const { open } = selection;
-  const { ended } = selection.workspace.lifetime;
-  const isOrdinary = Object.entries(options).every(([name, value]) => !value || HARMLESS.has(name));
-  const listing = isOrdinary && snapshot.pending.length === 0 && listingOf(readableText(program.yaml));
+  const { workspace } = selection;
+  const { ended } = workspace.lifetime;
+  const isHarmless = Object.entries(options).every(([name, value]) => !value || HARMLESS.has(name));
+  const listing = isHarmless && snapshot.pending.length === 0 && listingOf(readableText(program.yaml));
   ended.onStop(forgetParsed);
   if (!listing) return deploy(selection, pass);
 
   const cloud = await cloudStamp(selection);
-  const settings = [pass.settings.config, Boolean(options.placeholders || program.placeholders), program.fileName];
-  const last = lasts.get(open);
+  const { project, stack } = selection.options;
+  const settings = [
+    project,
+    stack,
+    pass.settings.config,
+    Boolean(options.placeholders || program.placeholders),
+    program.fileName,
+  ];
+  const last = lasts.get(workspace);
   const isAsBefore = last?.snapshot === snapshot && last.cloud === cloud && deepEqual(last.settings, settings);
   const edit = isAsBefore && valueEdit(last.listing, listing);
   const part = edit && (await planPart(selection, pass, last.plan, edit));
@@ -147,8 +176,8 @@ export async function replan(selection: Selection, pass: Pass, program: YamlProg
   const isSteady = async () => cloud !== undefined && cloud === (await cloudStamp(selection));
   const { result, plan }: Planned = part && (await isSteady()) ? part : await planWhole(selection, pass);
   if (!plan || !(await isSteady())) return result;
-  const isFirst = !lasts.has(open);
-  lasts.set(open, { listing, snapshot, cloud, settings, plan });
-  if (isFirst) ended.onStop(() => lasts.delete(open));
-  return result;
+  const isFirst = !lasts.has(workspace);
+  lasts.set(workspace, { listing, snapshot, cloud, settings, plan });
+  if (isFirst) ended.onStop(forgetting(workspace));
+  return { ...result, changes: result.changes.map(copyOf) };
 }

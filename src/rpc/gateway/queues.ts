@@ -1,0 +1,34 @@
+// A client may send more calls that change nothing than `parallel`. Here they wait their turn.
+import { Limiter } from "../../engine/scheduling/limiter.ts";
+import { cached } from "../../model/cached.ts";
+import { StackstepError } from "../../model/errors.ts";
+import { isChanging, type ProviderMethod } from "./methods.ts";
+
+/** As in the engine, planning has turns apart from steps. */
+const QUEUE_OF: Partial<Record<ProviderMethod, string>> = {
+  check: "planning",
+  diff: "planning",
+  read: "steps",
+  create: "steps",
+  update: "steps",
+};
+
+/** For one run: in its gateway, or in its client if the gateway is of version 1. */
+export function createQueues() {
+  const queues = new Map<string, Limiter>();
+  let drops = 0;
+  return {
+    inTurn<T>(method: ProviderMethod, request: unknown, parallel: number, call: () => Promise<T>): Promise<T> {
+      const name = QUEUE_OF[method];
+      if (!name || isChanging(method, request)) return call();
+      const dropsBefore = drops;
+      // In JSON, no limit is `null`.
+      return cached(queues, name, () => new Limiter(parallel >= 1 ? parallel : Infinity)).run(async () => {
+        if (drops > dropsBefore) throw new StackstepError("cancelled", "The run has stopped");
+        return call();
+      });
+    },
+    /** The calls that wait now are never made. */
+    drop: () => void drops++,
+  };
+}
