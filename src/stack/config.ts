@@ -1,5 +1,4 @@
 // A stack's config and tags. Neither waits for a run, which keeps the config that it began with.
-import type { Stack } from "../api/stack.ts";
 import type { Settings } from "../backend/port.ts";
 import { cached } from "../model/cached.ts";
 import { StackstepError } from "../model/errors.ts";
@@ -15,8 +14,6 @@ import {
   setOwn,
   type Value,
 } from "../model/values.ts";
-import { hasSecrets } from "../secrets/crypter.ts";
-import { fileKey, passphraseRequired } from "./state/export.ts";
 import type { Selection } from "./workspace.ts";
 
 const invalid = (message: string) => new StackstepError("invalid-argument", message);
@@ -95,36 +92,6 @@ export function movedConfig(config: Properties, from: string, to: string): Prope
   const clash = Object.keys(config).find((key) => moved(key) !== key && Object.hasOwn(config, moved(key)));
   if (clash) throw new StackstepError("conflict", `The config key ${clash} would take the place of ${moved(clash)}`);
   return result;
-}
-
-export async function importConfig(selection: Selection, ...[input, options]: Parameters<Stack["importConfig"]>) {
-  const { readStackConfig, openStackConfig } = await import("../formats/stack-config.ts");
-  const { project, stack, passphrase: own } = selection.options;
-  if (typeof input !== "string" && !ArrayBuffer.isView(input))
-    throw invalid("A stack's file must be given as text or a Uint8Array");
-  const file = readStackConfig(input, project, options?.name ?? `Pulumi.${stack}.yaml`);
-  const passphrase = options?.passphrase ?? own;
-  const config = await openStackConfig(file, async (salt) => {
-    if (passphrase !== undefined) return selection.workspace.keys.derive(passphrase, salt, file.name);
-    throw new StackstepError("passphrase-required", `The secrets in ${file.name} need their passphrase`);
-  });
-  await selection.stored.changeSettings((settings) => ({
-    ...settings,
-    config: { ...settings.config, ...config },
-    configFile: { text: file.text, salt: file.salt },
-  }));
-  return { warnings: file.warnings };
-}
-
-export async function exportConfig(selection: Selection, passphrase: string | undefined): Promise<string> {
-  const { writeStackConfig } = await import("../formats/stack-config.ts");
-  const { config, configFile } = await currentSettings(selection);
-  const needsKey = hasSecrets(config);
-  // Even with no secret, a file's salt says which passphrase Pulumi will ask for.
-  const namesKey = needsKey || !configFile || (passphrase !== undefined && configFile.salt !== undefined);
-  const key = namesKey ? await fileKey(selection, passphrase, configFile?.salt) : undefined;
-  if (needsKey && !key) throw passphraseRequired(selection);
-  return writeStackConfig(config, { project: selection.options.project, key, original: configFile?.text });
 }
 
 /** Pulumi's limits on tags. */

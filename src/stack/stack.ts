@@ -4,7 +4,7 @@ import type { Stack } from "../api/stack.ts";
 import { StackstepError } from "../model/errors.ts";
 import { outputsOf } from "../model/resource.ts";
 import { blind, type Value } from "../model/values.ts";
-import { currentSettings, exportConfig, importConfig, setConfig, setTag } from "./config.ts";
+import { currentSettings, setConfig, setTag } from "./config.ts";
 import { cloudOf, requireSimulated } from "./providers/simulated.ts";
 import { change } from "./runs/change.ts";
 import type { Task } from "./runs/deploy.ts";
@@ -26,6 +26,7 @@ const programIn = (options: (ChangeOptions & MaybeProgram) | undefined) =>
   options?.runProgram && { program: options.program };
 
 // What few runs need is loaded when it is first used. Exporting is not: a rescue must not need the network.
+const configFile = () => import("./config-file.ts");
 const edits = () => import("./state/edits.ts");
 
 export function stackOf(selection: Selection): Stack {
@@ -88,8 +89,8 @@ export function stackOf(selection: Selection): Stack {
 
     getConfig: (options) => call(async () => shown((await currentSettings(selection)).config, options)),
     setConfig: (key, value, options) => call(() => setConfig(selection, key, value, options?.secret === true)),
-    importConfig: (file, options) => call(() => importConfig(selection, file, options)),
-    exportConfig: (options) => call(() => exportConfig(selection, options?.passphrase)),
+    importConfig: (file, options) => call(async () => (await configFile()).importConfig(selection, file, options)),
+    exportConfig: (options) => call(async () => (await configFile()).exportConfig(selection, options?.passphrase)),
     setTag: (name, value) => call(() => setTag(selection, name, value)),
 
     // An unsaved outcome must reach its file even if the backend can no longer be read.
