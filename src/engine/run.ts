@@ -21,8 +21,6 @@ import { Pacer } from "./scheduling/pacer.ts";
 
 /** A round trip costs more than a Check, so each carries this many times the calls that a provider takes at once. */
 const LOOK_AHEAD = 8;
-/** A refresh records as it goes, and is quickest if one batch is recorded while the next is read. */
-const READ_AHEAD = 2;
 
 /** What the program that is running, or last ran, leaves with the run. */
 export interface RunningProgram {
@@ -111,13 +109,13 @@ export function openRun(
   // One at a time is asked for to get one order, and nothing queues the calls of a policy.
   const sendsAhead = dropQueued && parallel > 1 && policies.length === 0;
   if (sendsAhead) outcome.signal.addEventListener("abort", dropQueued);
-  const ahead = (times: number) => new Limiter(sendsAhead ? parallel * times : parallel);
-  const onlyReads = operation.kind === "refresh" && !request.program;
+  const ahead = sendsAhead ? parallel * LOOK_AHEAD : parallel;
   const parts = {
     ...{ operation, info, environment, host, policies, outcome, reporter, recorder },
     providers: new ProviderRegistry(load, (reference) => ledger.olds.provider(reference), reporter.redactor, warn),
-    slots: ahead(preview ? LOOK_AHEAD : onlyReads ? READ_AHEAD : 1),
-    planners: ahead(LOOK_AHEAD),
+    // A real step is announced and recorded, so it begins only in its turn.
+    slots: new Limiter(preview ? ahead : parallel),
+    planners: new Limiter(ahead),
     previewHooks: new Limiter(parallel),
     pacer: new Pacer(),
     program: {},

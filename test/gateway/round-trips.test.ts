@@ -53,6 +53,11 @@ async function holdingStack(method) {
   };
 }
 
+const hookedBy = (run) =>
+  defineProgram(({ resource, hook }) => {
+    const beforeCreate = [hook("slow", run, { onDryRun: true })];
+    for (let i = 0; i < 40; i++) resource(TYPE, `r${i}`, {}, { hooks: { beforeCreate } });
+  });
 const many = program(Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`r${i}`, {}])));
 
 test.each([
@@ -61,7 +66,7 @@ test.each([
   ["check", "up", Infinity, 100],
   ["create", "preview", 4, 32],
   ["create", "up", 4, 4],
-  ["read", "refresh", 4, 8],
+  ["read", "refresh", 4, 4],
 ])(
   "of %s in %s at parallelism %d, %i are sent, and the provider has no more than its turn",
   async (method, operation, parallel, ahead) => {
@@ -76,20 +81,32 @@ test.each([
   },
 );
 
-test.each([
-  ["check", "up", 32],
-  ["read", "refresh", 8],
-])("the calls of %s that wait are never made once %s is cancelled", async (method, operation, ahead) => {
-  const { stack, calls, sent, release } = await holdingStack(method);
-  if (operation === "refresh") await stack.up({ program: many });
+test("the calls that wait are never made once the run is cancelled", async () => {
+  const { stack, calls, sent, release } = await holdingStack("check");
   const stop = new AbortController();
-  const run = stack[operation]({ program: many, parallel: 4, signal: stop.signal }).catch(({ result }) => result);
-  await expect.poll(() => [calls.open, sent()], PATIENT).toEqual([4, ahead]);
+  const run = stack.up({ program: many, parallel: 4, signal: stop.signal }).catch(({ result }) => result);
+  await expect.poll(() => [calls.open, sent()], PATIENT).toEqual([4, 32]);
   drops.mockClear();
   stop.abort();
   await expect.poll(() => drops.mock.calls.length, PATIENT).toBeGreaterThan(1);
   release();
   expect([(await run).status, calls.made]).toEqual(["cancelled", 4]);
+});
+
+test("of the calls that come after the stop, only those with a free turn are made", async () => {
+  const queues = createQueues();
+  queues.drop();
+  const answers = [1, 2, 3].map((number) => queues.inTurn("check", {}, 2, async () => number));
+  expect(await Promise.all(answers.map((answer) => answer.catch(({ code }) => code)))).toEqual([1, 2, "cancelled"]);
+});
+
+test("a preview's hooks that wait do not start once one has failed", async () => {
+  const { stack, release } = await holdingStack("check");
+  release();
+  const refuse = vi.fn(() => sleep(100).then(() => Promise.reject(new Error("no"))));
+  const { diagnostics } = await stack.preview({ program: hookedBy(refuse), parallel: 2 }).catch(({ result }) => result);
+  expect(refuse.mock.calls.length).toBeLessThanOrEqual(4);
+  expect(diagnostics).toHaveLength(refuse.mock.calls.length);
 });
 
 test("planning and steps each have their own turns", async () => {
@@ -112,12 +129,8 @@ test.each(["policies", "hooks"])("a preview's %s are held to its parallelism", a
     calls.open--;
     return [];
   }
-  const hooked = defineProgram(({ resource, hook }) => {
-    const beforeCreate = [hook("slow", slowly, { onDryRun: true })];
-    for (let i = 0; i < 40; i++) resource(TYPE, `r${i}`, {}, { hooks: { beforeCreate } });
-  });
   const given =
-    kind === "hooks" ? { program: hooked } : { program: many, policies: [{ name: "slow", analyze: slowly }] };
+    kind === "hooks" ? { program: hookedBy(slowly) } : { program: many, policies: [{ name: "slow", analyze: slowly }] };
   await stack.preview({ ...given, parallel: 2 });
   expect(calls.most).toBeOneOf([1, 2]);
 });

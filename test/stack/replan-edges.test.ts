@@ -51,12 +51,16 @@ test.each([
 });
 
 test("a warning about a resource's input stays when it is shown in a variable", async () => {
-  const before = programOf(
-    "variables: { given: { enabeld: true } }",
-    "  queue: { type: aws:sqs:Queue }\n",
+  const yaml = programOf(
+    "variables: { given: { enabeld: true } }\npackages: { parts: ./parts }",
+    "  queue: { type: aws:sqs:Queue }\n  box: { type: parts:Box }\n",
     '  handler: { type: aws:lambda:Function, properties: { role: r, environment: "${given}" } }\n',
   );
-  const { diagnostics } = await previewAfterEdit({ before, after: before.replace("size: one", "size: two") });
+  // Its resource covers the same offsets as the variable, in another file.
+  const plugin = `components: { Box: { resources: { ${thing("inner", `size: ${"s".repeat(99)}`).trim()} } } }\nruntime: yaml\nname: parts`;
+  const files = { "parts/PulumiPlugin.yaml": plugin };
+  const after = { yaml: yaml.replace("size: one", "size: two"), files };
+  const { diagnostics } = await previewAfterEdit({ before: { yaml, files }, after });
   expect(JSON.stringify(diagnostics)).toContain("enabeld");
 });
 

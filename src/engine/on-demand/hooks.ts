@@ -9,6 +9,7 @@ import { problem } from "../../plan/questions.ts";
 import { type Goal, type Step, subjectOf } from "../../plan/steps.ts";
 import type { ErrorHookRequest, HookOptions, HookRequest } from "../../ports/callbacks.ts";
 import type { Effect } from "../effects.ts";
+import { stoppedError } from "../outcome.ts";
 import type { Run } from "../run.ts";
 import type { Hook } from "./callbacks.ts";
 
@@ -83,10 +84,12 @@ async function callHooks(run: Needs, step: StepReport, moment: HookMoment, reque
     }
     if (hook.kind === "hook" && run.info.preview && !hook.onDryRun) continue;
     const call = async () => hook.run(request as ErrorHookRequest);
+    const inTurn = () => (run.outcome.stopped ? Promise.reject(stoppedError()) : call());
     const holdsSlot = run.info.preview && (step.new ?? step.old)?.custom;
     try {
-      answers.push(await callbacks.wait(holdsSlot ? run.previewHooks.run(call) : call()));
+      answers.push(await callbacks.wait(holdsSlot ? run.previewHooks.run(inTurn) : call()));
     } catch (error) {
+      if (holdsSlot && run.outcome.isStop(error)) throw error;
       const message = `The ${label} failed: ${messageOf(error)}`;
       if (hook.kind !== "hook" || !hook.ignoreErrors) throw new StackstepError("hook-failed", message);
       warn(run, step, message, "hook-failed");

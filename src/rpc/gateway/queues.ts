@@ -16,19 +16,23 @@ const QUEUE_OF: Partial<Record<ProviderMethod, string>> = {
 /** For one run: in its gateway, or in its client if the gateway is of version 1. */
 export function createQueues() {
   const queues = new Map<string, Limiter>();
-  let drops = 0;
+  let dropping = false;
   return {
     inTurn<T>(method: ProviderMethod, request: unknown, parallel: number, call: () => Promise<T>): Promise<T> {
       const name = QUEUE_OF[method];
       if (!name || isChanging(method, request)) return call();
-      const dropsBefore = drops;
+      let hasWaited = false;
       // In JSON, no limit is `null`.
-      return cached(queues, name, () => new Limiter(parallel >= 1 ? parallel : Infinity)).run(async () => {
-        if (drops > dropsBefore) throw new StackstepError("cancelled", "The run has stopped");
+      const answer = cached(queues, name, () => new Limiter(parallel >= 1 ? parallel : Infinity)).run(async () => {
+        if (hasWaited && dropping) throw new StackstepError("cancelled", "The run has stopped");
         return call();
       });
+      hasWaited = true;
+      return answer;
     },
-    /** The calls that wait now are never made. */
-    drop: () => void drops++,
+    /** From now on, a call that had to wait is never made. */
+    drop(): void {
+      dropping = true;
+    },
   };
 }

@@ -55,7 +55,7 @@ export function graphOf({ declarations, outputsNeed }: Trace, { changes }: RunRe
 }
 
 function liesIn({ source }: ResourceChange, { range }: Diagnostic): boolean {
-  if (!source || !range) return false;
+  if (!source || !range || source.range.file !== range.file) return false;
   return source.range.start.offset <= range.start.offset && range.start.offset <= source.range.end.offset;
 }
 

@@ -94,7 +94,7 @@ function showsSecret({ changes, diagnostics }: RunResult, finds: Finder | undefi
   return finds !== undefined && sweep(shown as Value, finds, () => null) !== shown;
 }
 
-/** What a caller does to its result must not reach the next one. */
+/** A caller may sort or label what it gets. Deeper parts are shared, as they are with the state. */
 const copyOf = (change: ResourceChange): ResourceChange => ({
   ...change,
   steps: [...change.steps],
@@ -136,7 +136,7 @@ async function planPart(selection: Selection, pass: Pass, known: KnownPlan, edit
     const snapshot = { ...pass.snapshot, resources: pass.snapshot.resources.filter(({ urn }) => !omitted.has(urn)) };
     const resources = new Set(omitted.values());
     const { result, trace, surroundings, finds } = await traced(selection, { ...pass, snapshot }, { resources, whole });
-    if (result.status === "cancelled") return { result };
+    if (result.status === "cancelled") return { result: { ...result, changes: [], counts: {}, diagnostics: [] } };
     if (!surroundings || !sameSurroundings(surroundings, known.surroundings)) return undefined;
     if (showsSecret(result, known.finds) || showsSecret(result, finds)) return undefined;
     // What stops a program before its first resource is the same with or without the settled ones.
