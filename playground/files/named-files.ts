@@ -1,4 +1,5 @@
 // The files and folders that a program names, and where a dropped folder belongs among them.
+import type { Requirements } from "stackstep/yaml";
 import { isTypeScript, scriptsOf } from "../scene/program-text.ts";
 import type { Session } from "../session/session.ts";
 import { cleanPath } from "./folder.ts";
@@ -11,8 +12,7 @@ export interface NamedFile {
 const MISSING = /^The (file|folder) `(.+)` is missing/s;
 
 /** A path that is computed, from config for one, is known only when a preview has looked for it. */
-export async function namedFiles({ draft, planner }: Session): Promise<NamedFile[]> {
-  const { files: written } = (await import("stackstep/yaml")).requirementsOf(draft.yaml);
+export function namedFiles({ planner }: Session, { files: written }: Requirements): NamedFile[] {
   const missed = (planner.result?.diagnostics ?? []).flatMap(({ code, message }) => {
     const [, kind, path] = (code === "not-found" && MISSING.exec(message)) || [];
     return path ? { path, folder: kind === "folder" } : [];
@@ -28,7 +28,8 @@ export async function placed(session: Session, added: readonly (readonly [path: 
   const quoted = isTypeScript(draft)
     ? scriptsOf(draft).flatMap((text) => text.match(/(?<=["'`])[^"'`\n]*(?=["'`])/g) ?? [])
     : [];
-  const known = [...(await namedFiles(session)).map(({ path }) => path), ...Object.keys(draft.files ?? {}), ...quoted];
+  const named = namedFiles(session, (await import("stackstep/yaml")).requirementsOf(draft.yaml));
+  const known = [...named.map(({ path }) => path), ...Object.keys(draft.files ?? {}), ...quoted];
   if (known.some((path) => `${cleanPath(path)}/`.startsWith(top))) return added;
   return added.map(([path, content]) => [path.slice(top.length), content] as const);
 }

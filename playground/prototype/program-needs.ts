@@ -28,10 +28,10 @@ export class ProgramNeeds implements ReactiveController {
     this.#read = draft;
     this.#planned = planner.result;
     void attempt(async () => {
-      const { config } = (await import("stackstep/yaml")).requirementsOf(draft.yaml);
+      const requirements = (await import("stackstep/yaml")).requirementsOf(draft.yaml);
       // What Pulumi.yaml declares comes last, since it knows of defaults.
-      this.config = [...(isTypeScript(draft) ? configReadBy(draft) : []), ...config];
-      this.files = await namedFiles(session);
+      this.config = [...(isTypeScript(draft) ? configReadBy(draft) : []), ...requirements.config];
+      this.files = namedFiles(session, requirements);
       this.#host.requestUpdate();
     });
   }
