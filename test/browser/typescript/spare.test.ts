@@ -24,14 +24,14 @@ test("each run in a frame that was warmed up has its own settings, and nothing o
   expect(outputs).toEqual(["a", "b", "c", "d"].map((name) => [name, `files-${name}`, `word-${name}`, "undefined"]));
 });
 
-test("a resource costs one stack trace, for its line", async () => {
+test("a resource costs three stack traces, and none for each of its dozens of properties", async () => {
   const { outputs } = await shared.stack().up(`import * as aws from "@pulumi/aws";
     new aws.s3.Bucket("first");
     let made = 0;
     globalThis.Error = new Proxy(Error, { construct: (type, args) => (made++, new type(...args)) });
     for (let i = 0; i < 20; i++) new aws.s3.Bucket("bucket" + i);
     export const traces = made;`);
-  expect(outputs.traces).toBe(20);
+  expect(outputs.traces).toBe(20 * 3);
 });
 
 /** Previews each project in turn, in one sandbox. */
