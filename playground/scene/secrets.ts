@@ -2,7 +2,7 @@
 import { encode, toUint8Array } from "js-base64";
 import { isSecret, type Value } from "stackstep";
 import { hideSecrets } from "stackstep/yaml";
-import { isMap, isPair, parseDocument, type Range, visit, type Scalar as YamlScalar } from "yaml";
+import { type Document, isMap, isPair, parseDocument, type Range, visit, type Scalar as YamlScalar } from "yaml";
 import { PROJECT_FILE } from "../editor/file-kinds.ts";
 import { codeOf, type Draft, textOf } from "./draft.ts";
 import { isExported, Placeholders, type Scalar } from "./placeholders.ts";
@@ -43,10 +43,12 @@ function keysInResources(path: readonly unknown[]): string[] {
   return section === "resources" ? rest : [];
 }
 
-/** The values in a YAML text, in order, and whether each is an option's property path. */
-function scalarsOf(yaml: string): (YamlScalar & { isPath: boolean })[] {
+const documentOf = (yaml: string) => parseDocument(yaml, { uniqueKeys: false });
+
+/** The values in a YAML document, in order, and whether each is an option's property path. */
+function scalarsOf(document: Document): (YamlScalar & { isPath: boolean })[] {
   const scalars: (YamlScalar & { isPath: boolean })[] = [];
-  visit(parseDocument(yaml, { uniqueKeys: false }), {
+  visit(document, {
     Scalar(position, scalar, path) {
       const [, section, list = ""] = keysInResources(path);
       if (position !== "key") scalars.push(Object.assign(scalar, { isPath: section === "options" && PATHS.has(list) }));
@@ -59,7 +61,7 @@ function scalarsOf(yaml: string): (YamlScalar & { isPath: boolean })[] {
 function hideInKeysAndComments(yaml: string, { hideParts, hideKey }: Placeholders): string {
   let [result, at] = ["", 0];
   const hideUpTo = (end?: number) => yaml.slice(at, end).replace(/#.*/g, hideParts);
-  visit(parseDocument(yaml, { uniqueKeys: false }), {
+  visit(documentOf(yaml), {
     Scalar(position, { range }, path) {
       const [start, end] = range as Range;
       // A resource's name is in its URN too.
@@ -87,10 +89,11 @@ function hideInValue(value: Value, placeholders: Placeholders, names: ReadonlySe
 /** Rewrites the values that are secret, and leaves the rest of the text as it is. */
 function hideInYaml(written: string, placeholders: Placeholders): { yaml: string; hidden: number } {
   const { yaml, hidden } = hideSecrets(written, placeholders.for);
-  const originals = scalarsOf(written);
-  const resources = parseDocument(yaml, { uniqueKeys: false }).get("resources");
+  const originals = scalarsOf(documentOf(written));
+  const document = documentOf(yaml);
+  const resources = document.get("resources");
   const names = new Set(isMap(resources) ? resources.items.map(({ key }) => String(key)) : []);
-  const found = scalarsOf(yaml)
+  const found = scalarsOf(document)
     // What is hidden already is left alone.
     .filter(({ value }, i) => value === originals[i]?.value)
     .map(({ value, range, isPath }) => ({

@@ -9,7 +9,6 @@ import { problem } from "../../plan/questions.ts";
 import { type Goal, type Step, subjectOf } from "../../plan/steps.ts";
 import type { ErrorHookRequest, HookOptions, HookRequest } from "../../ports/callbacks.ts";
 import type { Effect } from "../effects.ts";
-import { stoppedError } from "../outcome.ts";
 import type { Run } from "../run.ts";
 import type { Hook } from "./callbacks.ts";
 
@@ -84,7 +83,10 @@ async function callHooks(run: Needs, step: StepReport, moment: HookMoment, reque
     }
     if (hook.kind === "hook" && run.info.preview && !hook.onDryRun) continue;
     const call = async () => hook.run(request as ErrorHookRequest);
-    const inTurn = () => (run.outcome.stopped ? Promise.reject(stoppedError()) : call());
+    const inTurn = () => {
+      run.outcome.throwIfStopped();
+      return call();
+    };
     const holdsSlot = run.info.preview && (step.new ?? step.old)?.custom;
     try {
       answers.push(await callbacks.wait(holdsSlot ? run.previewHooks.run(inTurn) : call()));

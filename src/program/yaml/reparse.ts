@@ -28,7 +28,7 @@ export function forgetParsed(): void {
 /** What a key that lacks its colon yet gives. After most other faults, the parser loses its place. */
 const HALF_TYPED = /^Invalid YAML: Implicit (map )?keys need/;
 
-const isBlockMap = (node: Node | undefined): node is MapNode => node?.kind === "map" && !node.flow;
+export const isBlockMap = (node: Node | undefined): node is MapNode => node?.kind === "map" && !node.flow;
 
 function shift<T extends Node>(node: T, by: number): T;
 function shift(node: Node, by: number): Node {

@@ -3,7 +3,7 @@ import type { ResourceSource, SourceRange } from "../../model/source.ts";
 import { mapValues } from "../../model/values.ts";
 import { readInterpolation } from "./interpolation.ts";
 import { ignoreProblems } from "./problems.ts";
-import { parseCached } from "./reparse.ts";
+import { isBlockMap, parseCached } from "./reparse.ts";
 import { type Entry, entriesOf, fieldOf, type Node } from "./syntax.ts";
 
 export interface Listing {
@@ -28,7 +28,7 @@ export interface ValueEdit {
 export function listingOf(text: string): Listing | undefined {
   const { root, faults } = parseCached(text);
   const section = fieldOf(root, "resources");
-  if (faults.length > 0 || section?.kind !== "map" || section.flow) return undefined;
+  if (faults.length > 0 || !isBlockMap(section)) return undefined;
   const next = entriesOf(root).find(({ key }) => key.start > section.start);
   return { text, resources: section.entries, end: next?.key.start ?? text.length };
 }

@@ -1,7 +1,7 @@
 // A client may send more calls that change nothing than `parallel`. Here they wait their turn.
+import { stoppedError } from "../../engine/outcome.ts";
 import { Limiter } from "../../engine/scheduling/limiter.ts";
 import { cached } from "../../model/cached.ts";
-import { StackstepError } from "../../model/errors.ts";
 import { isChanging, type ProviderMethod } from "./methods.ts";
 
 /** As in the engine, planning has turns apart from steps. */
@@ -24,7 +24,7 @@ export function createQueues() {
       let hasWaited = false;
       // In JSON, no limit is `null`.
       const answer = cached(queues, name, () => new Limiter(parallel >= 1 ? parallel : Infinity)).run(async () => {
-        if (hasWaited && dropping) throw new StackstepError("cancelled", "The run has stopped");
+        if (hasWaited && dropping) throw stoppedError();
         return call();
       });
       hasWaited = true;

@@ -1,6 +1,6 @@
 // Version 2 of the calls in a Frame: those of version 1, and a few more in each direction.
-// A gateway also queues the provider calls that change nothing, so that a plugin has at most `parallel` reads and as
-// many others of them at once. A client may therefore send more.
+// A gateway also queues the provider calls that change nothing, so that a plugin has at most `parallel` Checks and
+// Diffs at once, and as many Reads and previews of a change. A client may therefore send more.
 import type * as v1 from "../v1/calls.ts";
 
 type Run = Parameters<v1.GatewayCalls["runProgram"]>[1];

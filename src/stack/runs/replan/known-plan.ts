@@ -1,5 +1,5 @@
 // What is remembered of a simulated stack's last preview: who needs whom, and which resources are settled.
-import { addTo } from "../../../graph/order.ts";
+import { addTo, reachable } from "../../../graph/order.ts";
 import type { ResourceChange } from "../../../model/changes.ts";
 import type { Instance, Snapshot } from "../../../model/resource.ts";
 import type { RunResult } from "../../../model/run.ts";
@@ -82,13 +82,8 @@ export function settledIn(trace: Trace, result: RunResult, { instances }: Graph)
   });
 }
 
-function reach(from: Iterable<string>, edges: Graph["needs"]): Set<string> {
-  const found = new Set(from);
-  for (const node of found) for (const next of edges.get(node) ?? []) found.add(next);
-  return found;
-}
-
-export const withDependents = ({ users }: Graph, nodes: Iterable<string>): Set<string> => reach(nodes, users);
+export const withDependents = ({ users }: Graph, nodes: Iterable<string>): Set<string> =>
+  reachable(nodes, (node) => users.get(node) ?? []);
 
 /** The settled resources that neither are `wanted`, nor are needed by anything that must be planned. */
 export function leftOut({ graph, trace, settled }: KnownPlan, wanted: Iterable<string>): Map<string, string> {
@@ -98,6 +93,9 @@ export function leftOut({ graph, trace, settled }: KnownPlan, wanted: Iterable<s
     return (!settled.has(node) && contains(traced.value as Value, isResourceReference) && graph.users.get(node)) || [];
   });
   const unsettled = graph.nodes.filter((node) => !settled.has(node));
-  const planned = reach([...wanted, ...unsettled, ...readers, ...graph.roots], graph.needs);
+  const planned = reachable(
+    [...wanted, ...unsettled, ...readers, ...graph.roots],
+    (node) => graph.needs.get(node) ?? [],
+  );
   return new Map([...settled].filter(([urn]) => !planned.has(urn)));
 }

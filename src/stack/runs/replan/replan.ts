@@ -90,8 +90,9 @@ function differing(known: KnownPlan, trace: Trace, { changes }: RunResult): stri
 
 /** A run hides a secret from the time it meets it, and a part of a program may meet it later than the whole does. */
 function showsSecret({ changes, diagnostics }: RunResult, finds: Finder | undefined): boolean {
+  if (!finds) return false;
   const shown: unknown = [changes.map(({ diff, stateDiff, reason }) => [diff, stateDiff, reason]), diagnostics];
-  return finds !== undefined && sweep(shown as Value, finds, () => null) !== shown;
+  return sweep(shown as Value, finds, () => null) !== shown;
 }
 
 /** A caller may sort or label what it gets. Deeper parts are shared, as they are with the state. */
