@@ -54,7 +54,8 @@ export class GraphView {
 
   /** `ended` says that the changes are those of a run that is over. */
   show(changes: readonly ResourceChange[], urn: string | undefined, ended = false): void {
-    if (changes !== this.#plan.changes) {
+    const isNew = changes !== this.#plan.changes;
+    if (isNew) {
       this.#plan = indexPlan(changes, [], ended);
       this.#network = networkOf(changes);
       this.#nesting = nestingOf(this.#network);
@@ -65,14 +66,19 @@ export class GraphView {
     this.#missing = undefined;
     const { holders } = this.#nesting;
     for (let holder = holders.get(selected ?? ""); holder; holder = holders.get(holder)) this.#opened.set(holder, true);
+    const isHidden = selected !== undefined && this.#folded.nodeOf(selected) !== selected;
+    if (isNew || isHidden) this.#fold();
     this.#arrange(moved);
+  }
+
+  #fold(): void {
+    const openAbove = readableDepth(this.#nesting);
+    const isOpen = (urn: string) => this.#opened.get(urn) ?? (this.#nesting.depths.get(urn) ?? 0) < openAbove;
+    this.#folded = fold(this.#network, this.#nesting, isOpen);
   }
 
   #arrange(moved: boolean): void {
     const selected = this.#selected;
-    const openAbove = readableDepth(this.#nesting);
-    const isOpen = (urn: string) => this.#opened.get(urn) ?? (this.#nesting.depths.get(urn) ?? 0) < openAbove;
-    this.#folded = fold(this.#network, this.#nesting, isOpen);
     const { network, nodeOf } = this.#folded;
     this.#causes = new Set(selected ? this.#plan.explain(selected).map((link) => nodeOf(link.urn)) : []);
     const affected = selected ? affectedBy(this.#network, selected) : new Set<string>();
@@ -100,6 +106,7 @@ export class GraphView {
   #toggle = (): void => {
     if (!this.#selected || !this.#canFold) return;
     this.#opened.set(this.#selected, this.#folded.contents.has(this.#selected));
+    this.#fold();
     this.#arrange(false);
     this.#host.requestUpdate();
   };
@@ -175,7 +182,7 @@ export class GraphView {
         <svg role="presentation">
           <defs>${arrowheads}</defs>
           <g class="picture" transform=${camera.transform.toString()}>
-            ${guard([this.#folded], () => this.#picture())}
+            ${guard([this.#folded, this.#selected], () => this.#picture())}
           </g>
         </svg>
       </div>
