@@ -1,16 +1,11 @@
 // Edits after which a part of the program would not plan as the whole does, if it were run without care.
 import { expect, test } from "vitest";
-import { dev, profile, TYPE } from "./support.ts";
+import { dev, profile, TYPE, unordered } from "./support.ts";
 
 const thing = (name, properties = "size: s", options = "") =>
   `  ${name}: { type: ${TYPE}, properties: { ${properties} }, options: { ${options} } }\n`;
 const programOf = (top, ...resources) =>
   `name: shop\nruntime: yaml\n${top}\nresources:\n${thing("first")}${thing("edited", "size: one")}${resources.join("")}`;
-const unordered = ({ changes, diagnostics, ...rest }) => ({
-  ...rest,
-  changes: new Set(changes),
-  diagnostics: new Set(diagnostics),
-});
 
 /** The preview of `after` when it follows one of `before`, which must equal that of the whole program. */
 async function previewAfterEdit({ before, after, deployed = before, between = (_) => {} }) {

@@ -1,7 +1,7 @@
 // A preview after an edit plans only a part of the program. It must be the preview of the whole.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { dev, profile } from "./support.ts";
+import { dev, profile, unordered } from "./support.ts";
 
 /** The inputs of each type that take text, and its outputs. Some replace it, and some of those delete it first. */
 const KINDS = [
@@ -89,18 +89,6 @@ function programOf(resources, { asDeployed = false } = {}) {
   return `${HEAD}variables:\n${declared}resources:\n${declarations.join("")}outputs:\n  second: \${r1.urn}\n`;
 }
 
-const sorted = (items) =>
-  items
-    .map((item) => JSON.stringify(item))
-    .sort()
-    .map((text) => JSON.parse(text));
-/** A run does not promise an order for what does not depend on each other. */
-const comparable = ({ changes, diagnostics, ...rest }) => ({
-  ...rest,
-  changes: sorted(changes),
-  diagnostics: sorted(diagnostics),
-});
-
 /** The resources that were not planned again. */
 function reused(before, { changes }) {
   const known = new Set(before.changes.flatMap(({ dependencies }) => dependencies));
@@ -146,7 +134,7 @@ test("after any edits, the preview equals that of the whole program", { timeout:
       const result = await preview();
       counts.previews++;
       if (reused(before, result).length > 0) counts.partial++;
-      expect(comparable(result)).toEqual(comparable(await preview(whole)));
+      expect(unordered(result)).toEqual(unordered(await preview(whole)));
       if (result.status === "succeeded") before = result;
       else resources[i] = old;
     }

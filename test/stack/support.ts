@@ -132,6 +132,18 @@ export async function realStack({ cloud = fakeCloud(), provider = {}, tab = {}, 
   return { browser, cloud, engine, reopen, stack: await engine.selectStack({ ...dev, ...options }) };
 }
 
+const sorted = (items) =>
+  items
+    .map((item) => [JSON.stringify(item), item])
+    .sort(([a], [b]) => Number(a > b) - Number(a < b))
+    .map(([, item]) => item);
+/** A result to compare with another. A run does not promise an order for what does not depend on each other. */
+export const unordered = ({ changes, diagnostics, ...rest }) => ({
+  ...rest,
+  changes: sorted(changes),
+  diagnostics: sorted(diagnostics),
+});
+
 export const failure = (promise) =>
   promise.then(
     () => Promise.reject(new Error("It did not fail")),
