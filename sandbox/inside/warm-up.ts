@@ -4,7 +4,7 @@ import { type FetchedPart, MAIN_PART } from "../protocol.ts";
 import { openPart, unpack } from "./install/services.ts";
 import { rehearse } from "./modules/compile.ts";
 import { parseAhead } from "./modules/loader.ts";
-import { SDK } from "./modules/resolve.ts";
+import { SDK, unpackedAhead } from "./modules/resolve.ts";
 import { sdkModule } from "./sdk/adapt.ts";
 
 const declaration = (_: unknown, i: number) =>
@@ -19,6 +19,7 @@ export async function warmUp(parts: readonly FetchedPart[]): Promise<void> {
     for (const [file, text] of Object.entries(pack.files))
       if (isLoaded(file)) parseAhead(`/node_modules/${file}`, text);
     if (fetched.name !== SDK) continue;
+    unpackedAhead.add(`/node_modules/${SDK}`);
     unpack(pack);
     for (const messages of ["resource", "provider", "engine", "callback"]) sdkModule(`proto/${messages}_pb`);
   }

@@ -176,8 +176,7 @@ export async function install(
   async function addAtHand(need: Need): Promise<boolean> {
     const { name, range, from } = need;
     const found = findPackage(name, from);
-    const isGiven = name !== SDK && (dropped.has(name) || links.has(name));
-    if (found && (isGiven || fits(packageAt(found)?.version, range))) return true;
+    if (found && (dropped.has(name) || links.has(name) || fits(packageAt(found)?.version, range))) return true;
     const [, protocol, named = ""] = /^(file|link|workspace):(.*)/.exec(range ?? "") ?? [];
     const [tarball, version] = [dropped.get(name), own(supplier.manifest.packages, name)?.version];
     if (tarball && name !== SDK) add(need, tarball);

@@ -3,6 +3,7 @@ import { cached } from "../../../src/model/cached.ts";
 import { type FetchedPart, MAIN_PART, type Manifest, type Pack, type Supplier, unzipped } from "../../protocol.ts";
 import { addScript, isFile } from "../disk.ts";
 import { load, made } from "../modules/loader.ts";
+import { unpackedAhead } from "../modules/resolve.ts";
 import { SandboxError } from "../problems.ts";
 
 const indexOf = (name: string, service: string) => `/node_modules/${name}/${service}/index.js`;
@@ -46,6 +47,7 @@ export async function installBuiltIn(
   supplier: Supplier,
 ): Promise<void> {
   const { services } = supplier.manifest.packages[name] as Manifest["packages"][string];
+  unpackedAhead.delete(`/node_modules/${name}`);
   for (const service of services) {
     const index = indexOf(name, service);
     if (isFile(index)) continue;

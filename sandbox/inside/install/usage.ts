@@ -4,7 +4,7 @@ import { own } from "../../../src/model/values.ts";
 import { isFile, listFolder, readText } from "../disk.ts";
 import { compile } from "../modules/compile.ts";
 import { foldersFrom, packageAt, packageNameOf } from "../modules/packages.ts";
-import { isPath, resolve, SDK } from "../modules/resolve.ts";
+import { isPath, resolve } from "../modules/resolve.ts";
 import { isBuiltin } from "../node/builtins.ts";
 import { isProjectFile, PROJECT } from "../problems.ts";
 
@@ -54,10 +54,7 @@ export class Usage {
       if (isBuiltin(specifier)) continue;
       const found = resolve(specifier, folder);
       if (found) this.follow(found);
-      // A spare sandbox has the SDK already, and the version that the project asks for must still be looked at.
-      const isWanted = !found || found.startsWith(`/node_modules/${SDK}/`);
-      if (isWanted && !isPath(specifier) && !specifier.startsWith("#"))
-        this.missing.set(packageNameOf(specifier), folder);
+      else if (!isPath(specifier) && !specifier.startsWith("#")) this.missing.set(packageNameOf(specifier), folder);
     }
   }
 

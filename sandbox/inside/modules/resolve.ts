@@ -13,6 +13,9 @@ export const SDK = "@pulumi/pulumi";
 /** The packages that are folders of the project, by name. */
 export const links = new Map<string, string>();
 
+/** The folders of packages that a spare sandbox has unpacked. Until one is installed, it is not found. */
+export const unpackedAhead = new Set<string>();
+
 /** `paths` of the project's tsconfig.json, with absolute targets. */
 export const aliases = new Map<string, readonly string[]>();
 
@@ -46,7 +49,8 @@ export function findPackage(name: string, from: string): string | undefined {
   // A second copy of the SDK would have no engine.
   const folders = name === SDK ? ["/"] : foldersFrom(from);
   const candidates = folders.map((folder) => path.join(folder, "node_modules", name));
-  return candidates.find((folder) => packageAt(folder) ?? asFolder(folder)) ?? links.get(name);
+  const isInstalled = (folder: string) => !unpackedAhead.has(folder) && (packageAt(folder) ?? asFolder(folder));
+  return candidates.find(isInstalled) ?? links.get(name);
 }
 
 /** As in TypeScript, a whole name comes first, and then the pattern with the longest start. */
