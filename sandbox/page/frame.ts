@@ -17,7 +17,7 @@ const CRASHED =
 
 export interface Frame {
   /** Calls reject once the frame is closed. */
-  inside: Promise<Inside>;
+  readonly inside: Promise<Inside>;
   /** Says why the sandbox ended by itself. That may be the program's own words. */
   onStop?: (problem: Problem) => void;
   /** A transform or a hook that is running fails with `why`. */
@@ -30,7 +30,8 @@ export const everySecond = (tick: () => void): (() => void) => {
   return () => clearInterval(timer);
 };
 
-function openFrame(site: Site, busySeconds: number): Frame {
+/** With `ahead`, it is ready only once it has warmed up on those parts. */
+function openFrame(site: Site, busySeconds: number, ahead?: readonly FetchedPart[]): Frame {
   const [control, calls] = [new MessageChannel(), new MessageChannel()];
   const peer = connectPeer(calls.port1);
   const frame = Object.assign(document.createElement("iframe"), { hidden: true, referrerPolicy: "no-referrer" });
@@ -89,7 +90,14 @@ function openFrame(site: Site, busySeconds: number): Frame {
     return inside;
   }
 
-  const opened: Frame = { inside: Promise.race([start(), inside]), close };
+  async function ready(): Promise<Inside> {
+    const served = await Promise.race([start(), inside]);
+    // A damaged part fails only a program that needs it.
+    if (ahead) await served.warmUp(ahead).catch(() => {});
+    return served;
+  }
+
+  const opened: Frame = { inside: ready(), close };
   return opened;
 }
 
@@ -113,12 +121,8 @@ export function framesFrom(site: Site, busySeconds: number) {
     /** A frame is never used again. The next is likely to need the `parts` that it did. */
     discard(frame: Frame, parts: readonly FetchedPart[]): void {
       if (++used >= RUNS_BEFORE_SPARE && !spare) {
-        const fresh = Object.assign(openFrame(site, busySeconds), { onStop: dropSpare });
-        fresh.inside = fresh.inside.then(async (inside) => {
-          // A damaged part fails only a program that needs it.
-          await inside.warmUp(parts.slice(0, MOST_PARTS_AHEAD)).catch(() => {});
-          return inside;
-        });
+        const fresh = openFrame(site, busySeconds, parts.slice(0, MOST_PARTS_AHEAD));
+        fresh.onStop = dropSpare;
         fresh.inside.catch(() => spare === fresh && dropSpare());
         spare = fresh;
         clearTimeout(timer);
