@@ -15,13 +15,17 @@ const PAST: Partial<Record<ChangeOp, string>> = {
   discard: "discarded",
 };
 
-/** An earlier run replaced the resource, and this one deletes the old object. */
-export const deletesOldObject = ({ op, steps }: ResourceChange): boolean =>
-  op !== "replace" && op !== "delete" && steps.includes("delete-replaced");
+/** What this run does to an old object that an earlier run replaced, unless the change's own `op` says so already. */
+function oldObjectOps({ op, steps }: ResourceChange): ChangeOp[] {
+  if (op === "replace") return [];
+  return (["delete", "discard"] as const).filter((removal) => removal !== op && steps.includes(`${removal}-replaced`));
+}
+
+export const deletesOldObject = (change: ResourceChange): boolean => oldObjectOps(change).includes("delete");
 
 function tally(changes: readonly ResourceChange[], words: (op: ChangeOp) => string | undefined): string {
   const counts = new Map(Object.keys(PAST).map((op) => [op as ChangeOp, 0]));
-  const ops = changes.flatMap((change): ChangeOp[] => (deletesOldObject(change) ? [change.op, "delete"] : [change.op]));
+  const ops = changes.flatMap((change) => [change.op, ...oldObjectOps(change)]);
   for (const op of ops) counts.set(op, (counts.get(op) ?? 0) + 1);
   return [...counts]
     .filter(([op, count]) => count > 0 && op in PAST && words(op))

@@ -25,28 +25,36 @@ export const GROUPS = Object.keys(GROUP_WORDS) as readonly Group[];
 export const signOf = (group: Group): string => GROUP_WORDS[group][0];
 export const nameOfGroup = (group: Group): string => GROUP_WORDS[group][1];
 
+/** What becomes of an old object that an earlier run left. One that was only read is not deleted. */
+function leftoverOp(change: ResourceChange): "delete" | "discard" | undefined {
+  if (!deletesLeftover(change)) return undefined;
+  return change.steps.includes("delete-replaced") ? "delete" : "discard";
+}
+
 export function groupOf(change: ResourceChange): Group {
   if (change.status === "failed" || change.status === "skipped") return change.status;
   if (change.op !== "same") return change.op;
-  return deletesLeftover(change) ? "delete" : change.stateDiff ? "state" : "same";
+  return leftoverOp(change) ?? (change.stateDiff ? "state" : "same");
 }
 
 /** `ended` says that the run is over, so what still runs was cut off. */
 export function labelOf(change: ResourceChange, ended = false): string {
   const { op, status, steps } = change;
   const [, plan, running, done] = WORDS[op];
+  const leftover = leftoverOp(change);
+  const [, oldPlan, oldRunning, oldDone] = WORDS[leftover ?? "delete"];
   if (status === "skipped") return "skipped";
   if (status === "failed" && op === "replace" && steps.every(removesReplaced)) return "deleted, not replaced";
   if (status === "failed") return op === "same" ? "failed" : `${plan} failed`;
-  if (status === "running") return ended ? `${plan} interrupted` : op === "same" ? "deleting old object" : running;
+  if (status === "running") return ended ? `${plan} interrupted` : op === "same" ? `${oldRunning} old object` : running;
   if (steps.length > 0 && steps.every((step) => step === "refresh"))
     return op === "delete" ? "gone" : op === "update" ? "drifted" : plan;
   if (op === "replace" && status === "planned") return change.certainty === "may" ? "may replace" : "will replace";
   if (groupOf(change) === "state") return change.type === STACK_TYPE ? "outputs change" : nameOfGroup("state");
   const word = status === "done" ? done : plan;
-  if (!deletesLeftover(change) || op === "delete" || op === "discard") return word;
-  const leftover = status === "done" ? "deleted old object" : "delete old object";
-  return op === "same" ? leftover : `${word}, ${leftover}`;
+  if (!leftover || leftover === op) return word;
+  const ofOld = `${status === "done" ? oldDone : oldPlan} old object`;
+  return op === "same" ? ofOld : `${word}, ${ofOld}`;
 }
 
 export const shortName = (urn: string): string => (isUrn(urn) ? nameOf(urn) : urn);

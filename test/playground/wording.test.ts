@@ -3,10 +3,12 @@ import { createEngine } from "stackstep/engine";
 import { requirementsOf } from "stackstep/yaml";
 import { expect, onTestFinished, test } from "vitest";
 import { namedFiles } from "../../playground/files/named-files.ts";
+import { deletesOldObject, planSummary } from "../../playground/panels/summary.ts";
 import { Session } from "../../playground/session/session.ts";
 import { messageView } from "../../playground/ui/notices.ts";
-import { withoutUrns } from "../../src/elements/wording.ts";
+import { groupOf, labelOf, withoutUrns } from "../../src/elements/wording.ts";
 import { fillMissingFiles } from "../../src/program/nodejs/sdk-patches.ts";
+import { change } from "../elements/changes.ts";
 
 async function open(yaml) {
   const engine = await createEngine({ storage: "memory" });
@@ -67,4 +69,15 @@ test.each([
   ["urn:pulumi:dev::shop is no URN", "urn:pulumi:dev::shop is no URN"],
 ])("the page and the elements shorten %s alike", (message, short) => {
   expect([messageView(message).join(""), withoutUrns(message)]).toEqual([short, short]);
+});
+
+test.each([
+  ["same", "delete-replaced", "1 to delete", "delete", "delete old object", true],
+  ["same", "discard-replaced", "1 to discard", "discard", "discard old object", false],
+  ["update", "delete-replaced", "1 to update, 1 to delete", "update", "update, delete old object", true],
+  ["discard", "delete-replaced", "1 to delete, 1 to discard", "discard", "discard, delete old object", true],
+  ["delete", "delete-replaced", "1 to delete", "delete", "delete", false],
+])("the page and the elements agree on %s with a leftover %s", (op, removal, ...expected) => {
+  const both = change("a", op, { steps: [op, removal] });
+  expect([planSummary([both]), groupOf(both), labelOf(both), deletesOldObject(both)]).toEqual(expected);
 });
