@@ -12,7 +12,7 @@ import "./views/own-lesson.ts";
 import { problemPage } from "./views/page.ts";
 import "./views/scene-page.ts";
 
-export class LearnView extends LightElement {
+class LearnView extends LightElement {
   static override properties = { route: {} };
   /** What follows `#/learn`. */
   declare route: string | undefined;

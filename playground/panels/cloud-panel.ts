@@ -16,7 +16,7 @@ const MAX_NAMED = 5;
 const labelOf = ({ urn, id }: SimulatedObject) => (urn ? nameOf(urn) : id);
 
 /** Given a `snapshot`, it marks where the two disagree. Given a `session`, it offers to change objects by hand. */
-export class CloudPanel extends LightElement {
+class CloudPanel extends LightElement {
   static override properties = {
     objects: { attribute: false },
     snapshot: { attribute: false },

@@ -24,7 +24,7 @@ const badges = (resource: Instance) => [
   resource.initErrors?.length ? html`<span class="badge error">unhealthy</span>` : nothing,
 ];
 
-export class StatePanel extends LightElement {
+class StatePanel extends LightElement {
   static override properties = {
     snapshot: { attribute: false },
     session: { attribute: false },

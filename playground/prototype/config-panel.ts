@@ -17,7 +17,7 @@ interface Entry {
   readonly need?: ConfigNeed | undefined;
 }
 
-export class ConfigPanel extends SessionElement {
+class ConfigPanel extends SessionElement {
   private readonly needs = new ProgramNeeds(this);
 
   protected override render() {

@@ -53,7 +53,7 @@ export const askForScript = (session: Session) =>
   });
 
 /** Fires `show-program` when it has opened a file in the editor. */
-export class FilesPanel extends SessionElement {
+class FilesPanel extends SessionElement {
   private readonly needs = new ProgramNeeds(this);
 
   protected override render() {

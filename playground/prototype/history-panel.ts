@@ -15,7 +15,7 @@ function countsOf({ counts }: UpdateSummary): string {
   return parts.flatMap(([count, word]) => (count ? [`${count} ${word}`] : [])).join(", ");
 }
 
-export class HistoryPanel extends SessionElement {
+class HistoryPanel extends SessionElement {
   static override properties = { version: { state: true } };
   declare private version: number | undefined;
 

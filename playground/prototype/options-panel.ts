@@ -7,7 +7,7 @@ import { checkbox } from "../ui/forms.ts";
 import { ListControls, list, nameAndType } from "../ui/list.ts";
 import { section } from "../ui/section.ts";
 
-export class OptionsPanel extends SessionElement {
+class OptionsPanel extends SessionElement {
   private readonly controls = new ListControls(this);
 
   protected override render() {

@@ -20,7 +20,7 @@ const isWide = () => innerWidth >= 1200;
 const stepToExplain = (changes: readonly ResourceChange[]) =>
   changes.find(({ reason }) => reason?.kind === "cascade") ?? changes.find(({ op }) => op === "replace");
 
-export class PrototypeView extends SessionElement {
+class PrototypeView extends SessionElement {
   static override properties = { workspace: { attribute: false }, split: { state: true } };
   declare workspace: Workspace;
   declare private split: number | undefined;

@@ -12,7 +12,7 @@ import { pickFiles } from "../ui/pick.ts";
 import { removeButton, section } from "../ui/section.ts";
 import { plural } from "../ui/values.ts";
 
-export class SchemasPanel extends SessionElement {
+class SchemasPanel extends SessionElement {
   static override properties = { schemas: { state: true }, loading: { state: true } };
   declare private schemas: readonly PackageSummary[] | undefined;
   declare private loading: boolean | undefined;

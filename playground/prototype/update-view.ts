@@ -24,7 +24,7 @@ const PARTS = [
 ] as const;
 type Part = (typeof PARTS)[number]["id"];
 
-export class UpdateView extends SessionElement {
+class UpdateView extends SessionElement {
   static override properties = {
     summary: { attribute: false },
     shown: { state: true },

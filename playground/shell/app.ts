@@ -21,7 +21,7 @@ import { brand, header } from "./header.ts";
 import "./shell.css";
 import { modeBadge, showStacksDialog } from "./stacks-dialog.ts";
 
-export class PlaygroundApp extends LightElement {
+class PlaygroundApp extends LightElement {
   static override properties = { route: { state: true }, workspace: { state: true }, failure: { state: true } };
   declare private route: Route;
   /** The one that is shown, or was before Learn. */

@@ -19,7 +19,7 @@ export function troubleText(error: unknown) {
   return html`<strong>${title}</strong> ${messageOf(error)}`;
 }
 
-export class TeamBanners extends SessionElement {
+class TeamBanners extends SessionElement {
   static override properties = { workspace: { attribute: false } };
   declare workspace: Workspace;
 

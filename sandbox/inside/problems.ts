@@ -10,7 +10,7 @@ export const isProjectFile = (path: string) => path.startsWith(`${PROJECT}/`) &&
 export const shownPath = (path: string) => path.replace(/^\/project\/|^\/node_modules\//, "");
 
 export const NO_NETWORK = "A program here has no network: give it the data as config or a file, or run it under Node";
-export const USE_NODE = "Run the program under Node, with `stackstep up` or the gateway";
+const USE_NODE = "Run the program under Node, with `stackstep up` or the gateway";
 
 /** Its message says the way forward. `code` is left free for Node's own, which programs test for. */
 export class SandboxError extends Error {

@@ -25,7 +25,7 @@ export interface StackConfigFile {
 }
 
 /** A key with no namespace is the project's, and `aws:config:region` is an old spelling of `aws:region`. */
-export const fullConfigKey = (key: string, project: string): string =>
+const fullConfigKey = (key: string, project: string): string =>
   key.includes(":") ? key.replace(/^([^:]+):config:(?=[^:]+$)/, "$1:") : `${project}:${key}`;
 
 export const readStackConfig = (input: string | Uint8Array, project: string, name?: string): StackConfigFile =>

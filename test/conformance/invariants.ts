@@ -64,7 +64,7 @@ export function journalFaults(run, cases = UNTIDY_CASES) {
 }
 
 /** Of two resources deleted in one phase, the dependent or child has ended before the other begins. */
-export function deleteOrderFaults({ before, events }) {
+function deleteOrderFaults({ before, events }) {
   const position = new Map(before.resources.map(({ key }, index) => [key, index]));
   const faults = [];
   let begun = [];
@@ -84,7 +84,7 @@ export function deleteOrderFaults({ before, events }) {
   return faults;
 }
 
-export function reasonFaults({ changes, status }) {
+function reasonFaults({ changes, status }) {
   const explain = explainer(changes);
   const reasons = new Map(changes.map(({ urn, reason }) => [urn, reason]));
   return changes.flatMap(({ urn, op }) => {
@@ -121,7 +121,7 @@ const AGREEING = {
   ],
 };
 
-export function wordFaults({ changes }) {
+function wordFaults({ changes }) {
   const explain = explainer(changes);
   return changes.flatMap((change) => {
     const group = groupOf(change);

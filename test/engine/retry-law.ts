@@ -178,7 +178,7 @@ const differences = (unbroken, retried) => [
 ];
 
 /** Asked only of a case that ends differently. `second` is the unbroken run made once more. */
-export const EXCLUSIONS = {
+const EXCLUSIONS = {
   /** See `hasDetachedDependent`. */
   "cascade race": ({ start, run, concurrently }) => concurrently && hasDetachedDependent(start.snapshot, run),
   /** `replaceOnChanges: ["*"]` asks for an unhealthy object to be replaced. */

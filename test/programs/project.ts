@@ -8,7 +8,7 @@ export type Files = Readonly<Record<string, Buffer>>;
 
 const LEFT_OUT = ["node_modules", ".git"];
 
-export function readFiles(folder: string, prefix = ""): Files {
+function readFiles(folder: string, prefix = ""): Files {
   const files: Record<string, Buffer> = {};
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);

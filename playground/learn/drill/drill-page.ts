@@ -24,7 +24,7 @@ const newSeed = () => Math.floor(Math.random() * 1e9);
 /** How many plans in a row were wholly right, since the page was opened. */
 let streak = 0;
 
-export class DrillPage extends LightElement {
+class DrillPage extends LightElement {
   static override properties = { seed: {}, verdicts: { state: true } };
   /** From the address. With none, one is drawn and put there, so that a reload or a link gives the same stack. */
   declare seed: string;

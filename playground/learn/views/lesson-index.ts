@@ -35,7 +35,7 @@ function ownCard(id: string) {
   </li>`;
 }
 
-export class LessonIndex extends LightElement {
+class LessonIndex extends LightElement {
   static override properties = { problem: { state: true } };
   declare private problem: string | undefined;
 

@@ -24,7 +24,7 @@ import "./work-bench.ts";
 /** A longer address would crowd the storage that progress is kept in. */
 const LONGEST_KEPT_ROUTE = 20_000;
 
-export class LessonPage extends LightElement {
+class LessonPage extends LightElement {
   static override properties = { lesson: { attribute: false }, name: {}, findings: { attribute: false } };
   declare lesson: Lesson;
   /** Its key in the learner's progress. */

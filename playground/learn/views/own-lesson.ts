@@ -10,7 +10,7 @@ import type { LessonFile } from "../lesson/parse.ts";
 import { OWN } from "../lesson/progress.ts";
 import { backLink, problemPage, waiting } from "./page.ts";
 
-export class OwnLesson extends LightElement {
+class OwnLesson extends LightElement {
   static override properties = {
     packed: {},
     address: {},

@@ -30,7 +30,7 @@ async function copySchemas(to: Engine, packages: readonly string[]): Promise<voi
   }
 }
 
-export class ScenePage extends LightElement {
+class ScenePage extends LightElement {
   static override properties = { packed: {} };
   declare packed: string;
 

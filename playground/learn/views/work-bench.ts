@@ -37,7 +37,7 @@ type Tab = (typeof ALL_TABS)[number]["id"];
 
 const WIDE = matchMedia("(min-width: 1100px)");
 
-export class WorkBench extends SessionElement {
+class WorkBench extends SessionElement {
   static override properties = {
     recorder: { attribute: false },
     concealed: { type: Boolean },

@@ -17,8 +17,8 @@ const SECRETS = [
 ];
 
 /** What the program does to the secret on its way, one after another. */
-export const TURNS = ["list", "map", "key", "text", "json", "secret", "asset", "select", "invoke", "output"] as const;
-export const ORIGINS = ["config", "declared", "literal", "provider"] as const;
+const TURNS = ["list", "map", "key", "text", "json", "secret", "asset", "select", "invoke", "output"] as const;
+const ORIGINS = ["config", "declared", "literal", "provider"] as const;
 export const PLACES = [
   "property",
   "name",
@@ -34,9 +34,9 @@ export const PLACES = [
   "transform",
   "hook",
 ] as const;
-export const WORDINGS = ["raw", "trimmed", "lines", "json", "goJson", "twice", "url", "query", "urlOfJson"] as const;
-export const ECHOES = ["same", "moved", "nested", "reversed", "embedded", "asKey"] as const;
-export const FAULTS = ["none", "throw", "refuse", "unhealthy", "lost"] as const;
+const WORDINGS = ["raw", "trimmed", "lines", "json", "goJson", "twice", "url", "query", "urlOfJson"] as const;
+const ECHOES = ["same", "moved", "nested", "reversed", "embedded", "asKey"] as const;
+const FAULTS = ["none", "throw", "refuse", "unhealthy", "lost"] as const;
 export const METHODS = [
   "configure",
   "check",
