@@ -83,12 +83,12 @@ function isCounted({ op, logical, old }: Step, done: StepReport): boolean | unde
 }
 
 function fail(
-  { outcome, reporter, ledger, operation }: Pick<Run, "outcome" | "reporter" | "ledger" | "operation">,
+  { outcome, reporter, ledger, operation, info }: StepNeeds,
   step: StepReport & Pick<Step, "old">,
   error: unknown,
   status: number,
 ): void {
-  if (step.op !== "refresh" && outcome.isStop(error)) return;
+  if ((step.op !== "refresh" || info.preview) && outcome.isStop(error)) return;
   outcome.reportError(error, "provider-failed", step.urn);
   reporter.fail(step, status);
   // A refresh and an import only read, so the others go on.

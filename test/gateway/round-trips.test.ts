@@ -109,6 +109,38 @@ test("a preview's hooks that wait do not start once one has failed", async () =>
   expect(diagnostics).toHaveLength(refuse.mock.calls.length);
 });
 
+test("a preview's hooks that never started are not said to hang", async () => {
+  const { stack, release } = await holdingStack("check");
+  release();
+  let started = 0;
+  async function failOrHang() {
+    if (++started > 1) return new Promise(() => {});
+    await sleep(300);
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+    void sleep(100).then(() => vi.advanceTimersByTime(30_000));
+    throw new Error("no");
+  }
+  onTestFinished(() => vi.useRealTimers());
+  const run = stack.preview({ program: hookedBy(failOrHang), parallel: 2 });
+  expect((await run.catch(({ result }) => result)).diagnostics).toHaveLength(started);
+});
+
+test("the reads that a failed preview drops are not shown as failed", async () => {
+  const [{ stack, calls, sent, release }, fault] = [await holdingStack("read"), gate()];
+  await stack.up({ program: many });
+  const failing = (...args) => Promise.race([many(...args), fault.opened.then(() => Promise.reject(new Error("no")))]);
+  const run = stack
+    .preview({ program: failing, parallel: 4, refresh: true, runProgram: true })
+    .catch(({ result }) => result);
+  await expect.poll(() => [calls.open, sent()], PATIENT).toEqual([4, 32]);
+  drops.mockClear();
+  fault.open();
+  await expect.poll(() => drops.mock.calls.length, PATIENT).toBeGreaterThan(1);
+  release();
+  const { status, changes } = await run;
+  expect([status, calls.made, changes.filter((change) => change.status === "failed")]).toEqual(["failed", 4, []]);
+});
+
 test("planning and steps each have their own turns", async () => {
   const [queues, held, begun] = [createQueues(), gate(), []];
   const ask = (method) => queues.inTurn(method, { preview: true }, 1, () => begun.push(method) && held.opened);

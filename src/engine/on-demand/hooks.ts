@@ -82,14 +82,14 @@ async function callHooks(run: Needs, step: StepReport, moment: HookMoment, reque
       throw new StackstepError("hook-missing", `The program has not registered the ${label}${advice}`);
     }
     if (hook.kind === "hook" && run.info.preview && !hook.onDryRun) continue;
-    const call = async () => hook.run(request as ErrorHookRequest);
+    const call = () => callbacks.wait(Promise.resolve(hook.run(request as ErrorHookRequest)));
     const inTurn = () => {
       run.outcome.throwIfStopped();
       return call();
     };
     const holdsSlot = run.info.preview && (step.new ?? step.old)?.custom;
     try {
-      answers.push(await callbacks.wait(holdsSlot ? run.previewHooks.run(inTurn) : call()));
+      answers.push(await (holdsSlot ? run.previewHooks.run(inTurn) : call()));
     } catch (error) {
       if (holdsSlot && run.outcome.isStop(error)) throw error;
       const message = `The ${label} failed: ${messageOf(error)}`;
