@@ -13,7 +13,8 @@ export interface ListedBlob {
   readonly modified: number;
 }
 
-export type Condition = { readonly ifAbsent: true } | { readonly ifMatch: string };
+/** With `orGone`, the write may also be made if the blob has been removed, which saves some stores a request. */
+export type Condition = { readonly ifAbsent: true } | { readonly ifMatch: string; readonly orGone?: boolean };
 
 /**
  * Keys have slashes between their parts, and no part is empty, `.` or `..`. Reads see every write that has finished.

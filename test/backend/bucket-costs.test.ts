@@ -1,9 +1,12 @@
 // What a run asks of a bucket is guarded by counting requests and bytes, never by timing.
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { program } from "../stack/support.ts";
 import { team } from "./team.ts";
 
 test("a create makes one write for each round of calls, few other requests, and small records", async () => {
+  // What is read ahead goes stale by the clock.
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
   const all = team();
   const calls = [];
   const around = async (call, act) => {
@@ -20,6 +23,6 @@ test("a create makes one write for each round of calls, few other requests, and 
   const own = calls.filter(({ key }) => key.includes("/stackstep/")).reduce((sum, { bytes }) => sum + bytes, 0);
   // Ten rounds. A slow machine makes the engine pause, which splits some.
   expect(calls.filter((call) => isSegment(call) && call.bytes).length).toBeLessThanOrEqual(30);
-  expect(calls.filter((call) => !isSegment(call)).length).toBeLessThanOrEqual(24);
+  expect(calls.filter((call) => !isSegment(call)).length).toBeLessThanOrEqual(19);
   expect(own).toBeLessThan((await stack.export()).length / 2);
 });

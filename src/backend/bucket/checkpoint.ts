@@ -3,13 +3,14 @@ import { type ReadDeployment, writeDeployment } from "../../formats/deployment.t
 import { packed, unpacked } from "../../formats/gzip.ts";
 import { readDeployment } from "../../formats/read-deployment.ts";
 import { StackstepError } from "../../model/errors.ts";
-import type { BlobStore, ListedBlob } from "../../ports/blobs.ts";
+import type { ListedBlob } from "../../ports/blobs.ts";
 import { hasSealedSecrets, openSecrets, openSnapshot, sealSecrets } from "../../secrets/crypter.ts";
 import { stackGone } from "../errors.ts";
 import type { State } from "../port.ts";
 import { lacksKey, type StackKey } from "./keys.ts";
 import type { Layout } from "./layout.ts";
 import type { Place } from "./place.ts";
+import type { Reader } from "./read-ahead.ts";
 import { digestOf } from "./records.ts";
 
 export interface Checkpoint {
@@ -29,14 +30,14 @@ export async function documentIn(bytes: Uint8Array, key: string): Promise<ReadDe
 }
 
 /** Where there is a plain one and a compressed one, Pulumi takes the newer. */
-export async function newestCheckpoint(blobs: BlobStore, at: Layout): Promise<ListedBlob[]> {
+export async function newestCheckpoint(blobs: Reader, at: Layout): Promise<ListedBlob[]> {
   const names = ["", ".gz", ".zst"].map((ending) => at.checkpoint + ending);
   const listed = (await blobs.list(at.checkpoint)).blobs.filter(({ key }) => names.includes(key));
   return listed.sort((a, b) => a.modified - b.modified).slice(-1);
 }
 
-export async function findCheckpoint({ blobs, at, read }: Place): Promise<Checkpoint | undefined> {
-  const newest = await newestCheckpoint(blobs, at);
+export async function findCheckpoint({ recent, at, read }: Place): Promise<Checkpoint | undefined> {
+  const newest = await newestCheckpoint(recent, at);
   const [checkpoint] = await read("checkpoint", newest, async (bytes, { key, etag }) => {
     return { key, etag, digest: await digestOf(bytes), document: await documentIn(bytes, key) };
   });

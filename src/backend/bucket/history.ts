@@ -52,8 +52,8 @@ const FROM_PULUMI = new Map<unknown, UpdateKind>([
 ]);
 
 /** Oldest first. An update's number is its place here, counted from 1. */
-export async function historyFiles({ blobs, at }: Place): Promise<HistoryFile[]> {
-  return (await blobs.list(at.history)).blobs.flatMap((blob) => {
+export async function historyFiles({ recent, at }: Place): Promise<HistoryFile[]> {
+  return (await recent.list(at.history)).blobs.flatMap((blob) => {
     const [, stamp] = /-(\d+)\.history\.json(\.gz)?$/.exec(blob.key) ?? [];
     return stamp ? { ...blob, stamp } : [];
   });
@@ -109,11 +109,12 @@ export async function enterInHistory(
     resourceChanges: counts,
     stackstep: { version: VERSION, summary },
   };
-  const details: Details = { program, events: await seal(content.events, key) };
   const put = (to: string, bytes: Uint8Array) => putIf(blobs, to, bytes, { ifAbsent: true });
   await Promise.all([
     put(`${name}.checkpoint.json${content.gzip ? ".gz" : ""}`, content.checkpoint),
-    put(at.updates + stamp, recordBytes(details)),
+    seal(content.events, key).then((events) =>
+      put(at.updates + stamp, recordBytes({ program, events } satisfies Details)),
+    ),
   ]);
   await put(`${name}.history.json`, bytesOf(info));
 }

@@ -56,7 +56,7 @@ export interface Run {
 const folderOf = ({ at }: Place, run: string) => `${at.runs}${run}/`;
 
 export async function readRuns(place: Place): Promise<Run[]> {
-  const { blobs: listed } = await place.blobs.list(place.at.runs);
+  const { blobs: listed } = await place.recent.list(place.at.runs);
   const segments = await place.read("runs", listed, (bytes, { key }) => recordIn<Segment>(bytes, key));
   const runs = new Map<string, (Segment & { readonly key: string; readonly number: number })[]>();
   for (const [i, { key }] of listed.entries()) {

@@ -112,10 +112,14 @@ export class Lease {
     return runningOf(this.#file);
   }
 
-  /** Resolves to the keys of dead runs' locks. Those can no longer be renewed, and stay in Pulumi's way until removed. */
-  async acquire({ wait, signal }: LockOptions): Promise<string[]> {
+  /**
+   * Resolves to the keys of dead runs' locks. Those can no longer be renewed, and stay in Pulumi's way until removed.
+   * Nothing is written unless `checks` pass.
+   */
+  async acquire({ wait, signal }: LockOptions, checks?: Promise<unknown>): Promise<string[]> {
     for (let attempt = 1; ; attempt++) {
-      const held = (await readLocks(this.#place, this.#key)).find(({ expired }) => !expired);
+      const [locks] = await Promise.all([readLocks(this.#place, this.#key), checks]);
+      const held = locks.find(({ expired }) => !expired);
       const outcome = held ?? (await this.#claim());
       if (Array.isArray(outcome)) return outcome;
       if (wait && signal?.aborted) throw waitCancelled();

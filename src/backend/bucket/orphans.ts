@@ -56,8 +56,8 @@ export async function recordOrphans(place: Place, entries: readonly JournalEntry
     await change(place, (old) => [...old.filter(({ operation }) => !again.has(operation)), ...found]);
 }
 
-export const readOrphans = async ({ blobs, at }: Place): Promise<readonly StoredOrphan[]> =>
-  (await readRecord<Orphans>(blobs, at.orphans))?.orphans ?? [];
+export const readOrphans = async ({ recent, at }: Place): Promise<readonly StoredOrphan[]> =>
+  (await readRecord<Orphans>(recent, at.orphans))?.orphans ?? [];
 
 /** Gives those that may have been made their IDs, or forgets them, where their outcomes can be had. */
 export async function completeOrphans(

@@ -1,16 +1,17 @@
 // One stack's place in a bucket, as one caller reaches it.
 import type { StackRef } from "../../api/stack.ts";
-import type { BlobStore, Bucket, ListedBlob } from "../../ports/blobs.ts";
+import { cached } from "../../model/cached.ts";
+import type { Bucket, ListedBlob } from "../../ports/blobs.ts";
 import { labelOf } from "../errors.ts";
 import type { Access, BackendContext } from "../port.ts";
 import { StackKeys } from "./keys.ts";
 import { type Layout, layoutOf } from "./layout.ts";
+import { type ReadingAhead, readingAhead } from "./read-ahead.ts";
 import { inParallel, requireConditionalWrites } from "./records.ts";
 
-export interface Place {
+export interface Place extends ReadingAhead {
   readonly ref: StackRef;
   readonly bucket: Bucket;
-  readonly blobs: BlobStore;
   readonly at: Layout;
   readonly keys: StackKeys;
   readonly context: BackendContext;
@@ -28,9 +29,12 @@ export interface Place {
 }
 
 const checked = new WeakSet<Bucket>();
+/** One for all places, so that a write through one is seen through the others. */
+const readers = new WeakMap<Bucket, ReadingAhead>();
 
 export function placeOf(bucket: Bucket, context: BackendContext, { project, stack }: StackRef, access: Access): Place {
-  const { blobs } = bucket;
+  const reader = cached(readers, bucket, () => readingAhead(bucket.blobs));
+  const { blobs } = reader;
   const ref = { project, stack };
   const at = layoutOf(ref);
   const { unwrapKey: ofBucket } = bucket;
@@ -72,5 +76,5 @@ export function placeOf(bucket: Bucket, context: BackendContext, { project, stac
     checked.add(bucket);
   }
 
-  return { ref, bucket, blobs, at, context, checkStore, read, keys: new StackKeys(source, access.passphrase) };
+  return { ...reader, ref, bucket, at, context, checkStore, read, keys: new StackKeys(source, access.passphrase) };
 }

@@ -6,10 +6,13 @@ import { hasCode, StackstepError } from "../../model/errors.ts";
 import { toHex } from "../../model/hex.ts";
 import { isObject } from "../../model/values.ts";
 import type { BlobStore, Condition } from "../../ports/blobs.ts";
+import type { Reader } from "./read-ahead.ts";
 
 /** Of each of our own records, and of Pulumi's file of tags. */
 export const VERSION = 1;
 const REQUESTS_AT_ONCE = 16;
+/** These carry nothing, and a run of a thousand resources leaves about forty segments. */
+const REMOVALS_AT_ONCE = 48;
 const CHANGE_ATTEMPTS = 50;
 
 export const bytesOf = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));
@@ -20,8 +23,12 @@ export const digestOf = async (bytes: Uint8Array): Promise<string> =>
 
 export const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-export function inParallel<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
-  const limiter = new Limiter(REQUESTS_AT_ONCE);
+export function inParallel<T, R>(
+  items: readonly T[],
+  work: (item: T) => Promise<R>,
+  atOnce = REQUESTS_AT_ONCE,
+): Promise<R[]> {
+  const limiter = new Limiter(atOnce);
   return Promise.all(items.map((item) => limiter.run(() => work(item))));
 }
 
@@ -29,7 +36,7 @@ export const keysUnder = async (blobs: BlobStore, prefix: string): Promise<strin
   (await blobs.list(prefix)).blobs.map(({ key }) => key);
 
 export const removeAll = async (blobs: BlobStore, keys: readonly string[]): Promise<void> =>
-  void (await inParallel(keys, (key) => blobs.remove(key)));
+  void (await inParallel(keys, (key) => blobs.remove(key), REMOVALS_AT_ONCE));
 
 /** The fault is in one file, and not in the store. */
 export const isUnreadable = (error: unknown): boolean =>
@@ -52,7 +59,7 @@ export async function recordIn<T>(bytes: Uint8Array, key: string): Promise<T> {
   throw new StackstepError("newer-format", `${key} in the bucket is in a format newer than this Stackstep reads`);
 }
 
-export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | undefined> {
+export async function readRecord<T>(blobs: Reader, key: string): Promise<T | undefined> {
   const blob = await blobs.get(key);
   return blob && recordIn<T>(blob.bytes, key);
 }

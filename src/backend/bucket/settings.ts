@@ -36,7 +36,7 @@ async function settingsIn(place: Place, record: SettingsRecord | undefined): Pro
 }
 
 export const readSettings = async (place: Place): Promise<Settings> =>
-  settingsIn(place, await readRecord<SettingsRecord>(place.blobs, place.at.settings));
+  settingsIn(place, await readRecord<SettingsRecord>(place.recent, place.at.settings));
 
 /** Until its first run, only its config shows that a stack has been given a passphrase. */
 export async function requireConfigKey(place: Place): Promise<void> {

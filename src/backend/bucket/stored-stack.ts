@@ -82,6 +82,7 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
 
   async function release(held: Holding): Promise<void> {
     held.released = true;
+    held.dropEarlyReads?.();
     const letGo = async () => {
       if (!held.unfinished) await clearAway(place, held.journal.keys);
       await held.lease.release(held.unfinished);
@@ -103,14 +104,15 @@ export function storedStack(place: Place, mode: Mode, shared: Shared): StoredSta
 
     load: async (version) => (version === undefined ? undefined : await stateAfter(place, version)) ?? load(),
     async lock(kind, options) {
-      await Promise.all([place.checkStore(), currentKey(place)]);
+      const { at } = place;
       const lease = new Lease(place, kind);
-      const deadLocks = await lease.acquire(options);
+      const deadLocks = await lease.acquire(options, Promise.all([place.checkStore(), currentKey(place)]));
       const held: Holding = { lease, journal: new JournalWriter(place, lease), unfinished: false, released: false };
       shared.ownLocks.add(lease.running.since);
       try {
         await deliverOutcomes(place);
         await takeOver(place, lease, deadLocks);
+        held.dropEarlyReads = place.readAhead([at.settings, at.orphans], [at.checkpoint, at.runs, at.history]);
         await Promise.all([tidyOutcomes(place, options.signal), finishChangeOfKey(place)]);
       } catch (error) {
         await release(held);

@@ -29,6 +29,7 @@ export interface Holding {
   /** The journal has an update that is not in the checkpoint and in history yet. */
   unfinished: boolean;
   released: boolean;
+  dropEarlyReads?: () => void;
 }
 
 export const changesIn = (entries: readonly JournalEntry[]): number =>

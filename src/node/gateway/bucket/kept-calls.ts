@@ -16,6 +16,11 @@ import { collected } from "../session/operations.ts";
 const OUTCOME_DELAY_MS = 200;
 /** However short locks are, a busy gateway is not taken for dead sooner. */
 const MIN_SECONDS = 5;
+/**
+ * A record is removed only after its run's lock, so this soon after seeing the lock, a write need not look for it first.
+ * One that came back all the same admits no call, and the stack's next change removes it again.
+ */
+const LOCK_SEEN_MS = 1000;
 
 /** What a plugin says about a failure may quote anything. */
 function withoutSecrets(outcome: Collected, secretOutputs: readonly string[]): Collected {
@@ -52,6 +57,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   let next: { readonly written: Promise<void>; held?: Promise<boolean> } | undefined;
   let timer: NodeJS.Timeout | undefined;
   let due = Infinity;
+  let lockSeen = -Infinity;
 
   async function write(): Promise<void> {
     // This write takes along all that the timer was set for.
@@ -61,7 +67,8 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     // The count makes each write differ from the last, so that the store gives it a new time.
     const fields = { calls: Object.fromEntries(calls), seconds, writes: ++writes };
     while (stored) {
-      const etag = await putIf(blobs, key, recordBytes({ key: stored.key, ...fields }), { ifMatch: stored.etag });
+      const condition = { ifMatch: stored.etag, orGone: performance.now() - lockSeen < LOCK_SEEN_MS };
+      const etag = await putIf(blobs, key, recordBytes({ key: stored.key, ...fields }), condition);
       // Otherwise a new passphrase has changed its key, or it is removed since nothing in it is pending.
       stored = etag ? { ...stored, etag } : await read();
       if (etag) break;
@@ -91,10 +98,17 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     }, milliseconds).unref();
   }
 
+  async function isHeld(): Promise<boolean> {
+    const asked = performance.now();
+    const held = stored !== undefined && (await isLockHeld(blobs, at, name));
+    lockSeen = held ? asked : -Infinity;
+    return held;
+  }
+
   async function admit(operation: string): Promise<void> {
     calls.set(operation, { running: true });
     const group = save();
-    group.held ??= group.written.then(async () => stored !== undefined && isLockHeld(blobs, at, name));
+    group.held ??= group.written.then(isHeld);
     if (await group.held) return;
     throw new StackstepError("conflict", `This run has lost its lock on ${labelOf(record)}, so the call was not made`);
   }

@@ -14,7 +14,7 @@ type Result = MessageInitShape<typeof ResultSchema>;
 
 /** More than the longest text that a browser can hold. */
 export const MAX_BATCH_BYTES = 2 ** 30;
-const CALLS_AT_ONCE = 32;
+const CALLS_AT_ONCE = 48;
 const NO_STACK = { project: "", stack: "" };
 
 const failed = (error: unknown) => ({
