@@ -13,7 +13,7 @@ import { parseLogKey, partKey, type StackLayout, stackLayout } from "./layout.ts
 import { type StoredRecord, under, type Write } from "./store.ts";
 
 /** The most resources, entries or events in one record. Browsers cap the size of a string and of a record. */
-export const RECORD_ITEMS = 1000;
+const RECORD_ITEMS = 1000;
 const OPENED_AT_ONCE = 32;
 
 /** One stack's records, with the key to them. */

@@ -4,7 +4,7 @@ import { AWKWARD, PHASES } from "./workloads.ts";
 const phases = PHASES.map(([phase]) => phase);
 const ends = ["create", "destroy"];
 
-export const TARGETS = [
+const TARGETS = [
   ...ends.map((phase) => ({ ours: `gateway ${phase}`, theirs: `pulumi ${phase}`, faster: 50 })),
   ...phases.map((phase) => ({ ours: `gateway ${phase}`, theirs: `pulumi unsafe ${phase}`, faster: 3 })),
   ...phases.map((phase) => ({ ours: `gateway ${phase}`, theirs: `bare ${phase}`, within: 1.3 })),

@@ -3,9 +3,7 @@ import { secret } from "../../src/model/values.ts";
 import { fullUrn, PROJECT, STACK } from "../conformance/scripted/program.ts";
 
 export const PARALLEL = 32;
-export const TAGS = Object.fromEntries(
-  Array.from({ length: 10 }, (_, i) => [`tag${i}`, `value-${i}-${"x".repeat(24)}`]),
-);
+const TAGS = Object.fromEntries(Array.from({ length: 10 }, (_, i) => [`tag${i}`, `value-${i}-${"x".repeat(24)}`]));
 
 /** One resource in a hundred changes from one edition to the next. */
 const sparse = (i, edition) => ({ inputs: { value: i % 100 === 99 ? edition : 0 } });

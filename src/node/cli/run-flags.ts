@@ -11,6 +11,7 @@ import { projectConfigOf } from "../../entries/yaml.ts";
 import { readInput } from "../disk/files.ts";
 import { readPlanFile } from "../disk/plan-file.ts";
 import { firstPresent, type ProgramOnDisk } from "../disk/program-folder.ts";
+import type { PluginHost } from "../plugins/host.ts";
 import { pairsOf, UsageError } from "./arguments.ts";
 import type { RunFlags } from "./flags.ts";
 import { urnFinder } from "./open-state.ts";
@@ -37,13 +38,26 @@ export function connectionOf(flags: RunFlags, { env }: Terminal): Connection {
   return { providers: Object.fromEntries(providers), gateway };
 }
 
-export async function pluginsOf(flags: RunFlags, folder: string) {
+/** Their code is large, so it loads from `prepare` on, while the run waits for its key or its bucket. */
+export function pluginsOf(flags: RunFlags, folder: string) {
   if (!flags.plugins && !flags.plugin && !flags.terraform) return undefined;
   if (flags.gateway) throw new UsageError("Give plugins or --gateway, and not both");
   const pathsOf = (flag: "plugin" | "terraform") =>
     Object.fromEntries(pairsOf(flag, "PACKAGE=PATH", flags[flag]).map(([name, path]) => [name, resolve(path)]));
-  const { pluginHost } = await import("../plugins/host.ts");
-  return pluginHost({ allow: "all", paths: pathsOf("plugin"), terraform: pathsOf("terraform"), cwd: resolve(folder) });
+  const options = {
+    allow: "all",
+    paths: pathsOf("plugin"),
+    terraform: pathsOf("terraform"),
+    cwd: resolve(folder),
+  } as const;
+  let host: Promise<PluginHost> | undefined;
+  const opened = () => (host ??= import("../plugins/host.ts").then(({ pluginHost }) => pluginHost(options)));
+  return {
+    // A fault is reported when a plugin is needed.
+    prepare: () => void Promise.allSettled([opened(), flags.terraform && import("../terraform/provider.ts")]),
+    load: async (...args: Parameters<PluginHost["load"]>) => (await opened()).load(...args),
+    close: async () => (await host)?.close(),
+  };
 }
 
 export async function addSchemas(engine: Engine, flags: RunFlags): Promise<void> {

@@ -114,13 +114,14 @@ export async function runOperation(spec: RunSpec, flags: RunFlags, terminal: Ter
 
   const providers = simulated ? { mode: "simulated" as const } : { connection: connectionOf(flags, terminal) };
   const references = Object.fromEntries(pairsOf("stack-reference", "NAME=FILE", flags["stack-reference"]));
-  const host = await pluginsOf(flags, program?.main ?? ".");
+  const host = pluginsOf(flags, program?.main ?? ".");
   return terminal.interruptible((signal) => {
     signal.onabort = () =>
       terminal.err("\nCancelling: running calls finish and are recorded. Ctrl-C again leaves them pending.\n");
     async function perform(engine: Engine, stack: Stack, config?: OperationOptions): Promise<number> {
       await addSchemas(engine, flags);
       await requireIntegrity(stack, flags, terminal);
+      host?.prepare();
       return runOn(stack, spec, flags, terminal, { ...config, signal });
     }
     if (url !== undefined) {

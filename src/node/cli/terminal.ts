@@ -67,8 +67,16 @@ export function processTerminal(): Terminal {
     });
   }
   return {
-    out: (text) => void stdout.write(text),
-    err: (text) => void stderr.write(text),
+    out(text) {
+      stderr.uncork();
+      stdout.write(text);
+    },
+    err(text) {
+      // A run has two lines for each resource, and those of one moment share a system call.
+      if (!stderr.writableCorked) stderr.cork();
+      process.nextTick(() => stderr.uncork());
+      stderr.write(text);
+    },
     env,
     color: stdout.isTTY === true && stdout.hasColors(),
     live: stderr.isTTY === true && env.TERM !== "dumb",

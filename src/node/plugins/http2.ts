@@ -69,6 +69,7 @@ export function dialHttp2(address: Address, greetingSeconds: number) {
   const waiting = new Set<Stream>();
   const open = new Map<number, Stream>();
   const sending = new Set<Stream>();
+  const unwritten: Buffer[] = [];
   let nextId = 1;
   // No stream opens before the server has said how many it takes.
   let maxStreams = 0;
@@ -80,12 +81,12 @@ export function dialHttp2(address: Address, greetingSeconds: number) {
   let block: { readonly parts: Buffer[]; readonly last: boolean; size: number } | undefined;
 
   function send(type: number, flags: number, id: number, payload: Buffer = Buffer.alloc(0)): void {
+    const head = Buffer.allocUnsafe(HEAD_BYTES);
+    head.writeUInt32BE(payload.length * 256 + type);
+    head.writeUInt8(flags, 4);
+    head.writeUInt32BE(id, 5);
     // What one turn of the event loop sends shares a system call.
-    if (!socket.writableCorked) {
-      socket.cork();
-      process.nextTick(() => socket.uncork());
-    }
-    socket.write(Buffer.concat([uint32(payload.length * 256 + type), Buffer.from([flags]), uint32(id), payload]));
+    if (unwritten.push(head, payload) === 2) setImmediate(() => socket.write(Buffer.concat(unwritten.splice(0))));
   }
 
   /** Opens and sends what the server's limits allow. */

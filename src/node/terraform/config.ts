@@ -16,6 +16,7 @@ import {
   UNKNOWN,
   type Value,
 } from "../../model/values.ts";
+import { fieldShownAs } from "./properties.ts";
 import { type Field, fieldOf, isInput, type ObjectType, type Type } from "./schema.ts";
 import { asSet, byField, isAbsent, numberFrom, omitted } from "./values.ts";
 
@@ -75,9 +76,8 @@ export function toConfig(inputs: Properties, root: ObjectType, use: "config" | "
   }
 
   function convertObject(value: Properties, type: ObjectType, path: PropertyPath): Value {
-    const properties = new Set(type.fields.map(({ property }) => property));
     for (const key of Object.keys(value)) {
-      if (properties.has(key) || isInternalKey(key) || value[key] === null) continue;
+      if (fieldShownAs(type, key) || isInternalKey(key) || value[key] === null) continue;
       const meant = fieldOf(type, key)?.property;
       fail([...path, key], `there is no such property${meant ? `. Its name here is ${meant}` : ""}`);
     }
@@ -113,7 +113,7 @@ export function toConfig(inputs: Properties, root: ObjectType, use: "config" | "
 export function toProviderConfig({ version, pluginDownloadURL, ...settings }: Properties, type: ObjectType): Config {
   const failures: CheckFailure[] = [];
   const parsed = mapValues(reveal(settings), (value, property) => {
-    const kind = type.fields.find((field) => field.property === property)?.type.kind;
+    const kind = fieldShownAs(type, property)?.type.kind;
     if (typeof value !== "string" || kind === "string" || !/^\s*[[{]/.test(value)) return value;
     const json = parseJson(value);
     if (json !== undefined && roundsNumbers(value))

@@ -6,7 +6,7 @@ import { deepEqual, isArray, isObject, own, type Properties, reveal, type Value 
 import type { DiffRequest, DiffResult } from "../../ports/provider.ts";
 import { hasAutomaticName, isAutoNamed } from "./check.ts";
 import type { Plan } from "./client.ts";
-import { childType, fieldAt, shownType, toProperties, toPropertyPath } from "./properties.ts";
+import { childType, fieldAt, fieldShownAs, shownType, toProperties, toPropertyPath } from "./properties.ts";
 import { fieldOf, type ObjectType, type Type } from "./schema.ts";
 import { keepingUnset } from "./unset.ts";
 import { byField, isBlank } from "./values.ts";
@@ -32,9 +32,8 @@ function changesBetween(root: ObjectType, olds: Properties, news: Properties, in
   ) {
     if (deepEqual(before ?? null, after ?? null)) return;
     if (isObject(before) && isObject(after)) {
-      const fields = new Map(type?.kind === "object" ? type.fields.map((field) => [field.property, field]) : []);
       for (const key of keysOf(before, after)) {
-        const field = fields.get(key);
+        const field = fieldShownAs(type, key);
         const inner = field ? shownType(field) : type && childType(type, key);
         visit(inner, own(before, key), own(after, key), [...path, key], computed || field?.computed);
       }
@@ -76,6 +75,9 @@ function plannedState(type: ObjectType, prior: Value, { state }: Plan, { oldInpu
 }
 
 export function diffOf(type: ObjectType, prior: Value, plan: Plan, request: DiffRequest): DiffResult {
+  // Most plans change nothing, and converting both states costs more than the rest of a Diff.
+  if (plan.replacing.length === 0 && deepEqual(prior, plan.state))
+    return { changes: "none", deleteBeforeReplace: !getsNewName(type, request, []) };
   const [olds, news] = [prior, plannedState(type, prior, plan, request)].map((state) =>
     reveal(toProperties(state, type, (field) => !field.writeOnly)),
   ) as [Properties, Properties];

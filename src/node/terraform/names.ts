@@ -2,7 +2,7 @@
 import { plural } from "./plural.ts";
 
 /** `storage_class` becomes `storageClass`. Underscores at either end stay. */
-export const camelCase = (name: string): string =>
+const camelCase = (name: string): string =>
   name.replace(/(?<=[^_])_+([^_])/g, (_, letter: string) => letter.toUpperCase());
 
 /** A list or set of `many` gets a plural name, unless one of its `siblings` has that name. */

@@ -1,4 +1,5 @@
 // From Terraform's values and paths to Pulumi's.
+import { cached } from "../../model/cached.ts";
 import type { PropertyPath } from "../../model/paths.ts";
 import {
   isArray,
@@ -9,6 +10,7 @@ import {
   own,
   type Properties,
   secret,
+  setOwn,
   type Value,
 } from "../../model/values.ts";
 import { type Field, fieldOf, type ObjectType, parseType, type Type } from "./schema.ts";
@@ -20,6 +22,13 @@ export const isSecretField = (field: Field): boolean => Boolean(field.sensitive 
 export const shownType = ({ single, type }: Field): Type => (single && "element" in type ? type.element : type);
 export const shownValue = ({ single }: Field, value: Value): Value =>
   single && isArray(value) ? (value[0] ?? null) : value;
+
+const byProperty = new WeakMap<Type, Map<string, Field>>();
+
+export const fieldShownAs = (type: Type | undefined, property: string): Field | undefined =>
+  type?.kind === "object"
+    ? cached(byProperty, type, () => new Map(type.fields.map((field) => [field.property, field]))).get(property)
+    : undefined;
 
 /** The keys of a dynamic value are the user's own, and stay as they are. */
 function plainData(value: Value, type: Type): Value {
@@ -45,11 +54,12 @@ function toProperty(value: Value, type: Type, keeps: Keeps): Value {
   if (isAbsent(value) || type.kind === "dynamic") return plainData(value, type);
   if (type.kind !== "object")
     return mapChildren(value, (child, key) => toProperty(child, childType(type, key) as Type, keeps));
-  const entries = type.fields.flatMap((field) => {
+  const properties: Record<string, Value> = {};
+  for (const field of type.fields) {
     const part = shownValue(field, own(value as Properties, field.name) ?? null);
-    return keeps(field, part) ? [[field.property, toProperty(part, shownType(field), keeps)]] : [];
-  });
-  return Object.fromEntries(entries);
+    if (keeps(field, part)) setOwn(properties, field.property, toProperty(part, shownType(field), keeps));
+  }
+  return properties;
 }
 
 /** With the fields, at any depth, that it `keeps`. What is sensitive is secret. */
@@ -61,9 +71,8 @@ export function withSecrets(value: Value, type: Type): Value {
   if (isSecret(value) || typeof value !== "object" || value === null) return value;
   if ("element" in type) return mapChildren(value, (item) => withSecrets(item, type.element));
   if (type.kind !== "object" || !isPlainObject(value)) return value;
-  const fields = new Map(type.fields.map((field) => [field.property, field]));
   return mapValues(value, (part, key) => {
-    const field = fields.get(key);
+    const field = fieldShownAs(type, key);
     if (!field || part === null) return part;
     // JSON text, as in a provider's settings, is secret whole if a part of it would be.
     const hidesSecret = typeof part === "string" && hasSecretField(field.type);

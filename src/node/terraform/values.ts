@@ -11,6 +11,7 @@ import {
   mapValues,
   own,
   type Properties,
+  setOwn,
   UNKNOWN,
   type Value,
 } from "../../model/values.ts";
@@ -27,8 +28,11 @@ export const isBlank = (value: Value | undefined): boolean =>
 
 export const numberFrom = (text: string): number | string => (isExact(text) ? Number(text) : text);
 
-export const byField = <T>({ fields }: ObjectType, f: (field: Field) => T): Record<string, T> =>
-  Object.fromEntries(fields.map((field) => [field.name, f(field)]));
+export function byField<T>({ fields }: ObjectType, f: (field: Field) => T): Record<string, T> {
+  const result: Record<string, T> = {};
+  for (const field of fields) setOwn(result, field.name, f(field));
+  return result;
+}
 
 /** What a field is when a configuration leaves it out. */
 export function omitted({ form, type }: Field): Value {
@@ -73,7 +77,8 @@ function pack(value: Value, type: Type): unknown {
   }
 }
 
-const textOf = (bytes: unknown): string => Buffer.from(bytes as Uint8Array).toString();
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+const textOf = (bytes: unknown): string => utf8.decode(bytes as Uint8Array);
 
 /** The library refuses the key `__proto__`, so each key is read with this before it. */
 const KEY = ".";
