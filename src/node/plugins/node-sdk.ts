@@ -62,6 +62,35 @@ util.inspect = new Proxy(util.inspect, {
     args[0] instanceof Error && args[1]?.colors ? inspect(args[0], { ...args[1], colors: false }) : inspect(...args),
 });`;
 
+/** A script that changes modules as each is loaded, in every copy. `patches` has them by their paths under `@pulumi/`. */
+export const patching = (patches: string): string => `{
+const Module = require("node:module");
+const patches = ${patches};
+const load = Module.prototype.load;
+Module.prototype.load = function (file) {
+  load.call(this, file);
+  patches[file.replaceAll("\\\\", "/").split("/@pulumi/").at(-1)]?.(this.exports, this);
+};
+}`;
+
+// For each resource the SDK sends several debug messages, one after another, which the engine drops. It also takes a
+// stack trace for each property, which it shows only under PULUMI_DEBUG_PROMISE_LEAKS.
+const SKIP_DEBUGGING = patching(`{
+  "pulumi/log/index.js": (exports) => Reflect.set(exports, "debug", async () => {}),
+  "pulumi/runtime/debuggable.js"(exports) {
+    const { debuggablePromise, debugPromiseLeaks } = exports;
+    if (!debugPromiseLeaks) Reflect.set(exports, "debuggablePromise", (...args) => {
+      const limit = Error.stackTraceLimit;
+      Reflect.set(Error, "stackTraceLimit", 0);
+      try {
+        return debuggablePromise(...args);
+      } finally {
+        Reflect.set(Error, "stackTraceLimit", limit);
+      }
+    });
+  },
+}`);
+
 /** An argument of Node's that runs a script first, with `require`. It is given a name, or a stack trace would quote all of it. */
 export function preloading(script: string): string {
   const source = `import { createRequire } from "node:module";
@@ -81,6 +110,6 @@ export function sdkCommand(
     throw new StackstepError("not-found", `@pulumi/pulumi is not installed in ${folder}. Run npm install there`);
   return {
     file: process.execPath,
-    args: [preloading(ERRORS_WITHOUT_COLOUR + HIDE_TYPESCRIPT), ...nodeArgs, script, ...args],
+    args: [preloading(ERRORS_WITHOUT_COLOUR + HIDE_TYPESCRIPT + SKIP_DEBUGGING), ...nodeArgs, script, ...args],
   };
 }

@@ -23,18 +23,9 @@ import { withReads } from "../../program/nodejs/stand-ins.ts";
 import type { Log } from "../../rpc/monitor/engine-service.ts";
 import { ifPresent } from "../disk/files.ts";
 import { filesUnder } from "../disk/program-folder.ts";
-import { preloading } from "./node-sdk.ts";
+import { patching, preloading } from "./node-sdk.ts";
 
-/** Changes the SDK's modules as each is loaded, in every copy of it. `__name` is what tsx leaves in a function's text. */
-const patches = (placeholders: Placeholders | undefined) => `const { createHash } = require("node:crypto");
-const fs = require("node:fs");
-const Module = require("node:module");
-const __name = (named) => named;
-const placeholders = ${JSON.stringify(placeholders)};
-const sha256 = (text) => createHash("sha256").update(text).digest("hex");
-let log;
-const warn = (text) => void log?.warn(text);
-const patches = {
+const SDK_PATCHES = patching(`{
   "pulumi/log/index.js": (exports) => (log ??= exports),
   "pulumi/runtime/closure/serializeClosure.js": (exports) => Object.assign(exports, (${standInSerialiser})(sha256)),
   "pulumi/runtime/closure/codePaths.js": (exports) => (exports.computeCodePaths = async () => new Map()),
@@ -42,14 +33,19 @@ const patches = {
   "pulumi/config.js": ({ Config }) => placeholders && (${fillMissingConfig})(Config.prototype, placeholders, warn),
   "kubernetes/yaml/yaml.js": (exports, module) =>
     (${fillMissingObjects})(exports, module.require("@pulumi/pulumi"), "${CHART_OBJECT}"),
-};
-const load = Module.prototype.load;
-Module.prototype.load = function (file) {
-  load.call(this, file);
-  patches[file.replaceAll("\\\\", "/").split("/@pulumi/").at(-1)]?.(this.exports, this);
-};
+}`);
+
+/** `__name` is what tsx leaves in a function's text. */
+const patches = (placeholders: Placeholders | undefined) => `const { createHash } = require("node:crypto");
+const fs = require("node:fs");
+const __name = (named) => named;
+const placeholders = ${JSON.stringify(placeholders)};
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+let log;
+const warn = (text) => void log?.warn(text);
+${SDK_PATCHES}
 if (placeholders) (${fillMissingFiles})(fs, warn);
-Module.syncBuiltinESMExports();`;
+require("node:module").syncBuiltinESMExports();`;
 
 function textOf(path: string): string | undefined {
   try {
