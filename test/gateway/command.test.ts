@@ -14,7 +14,7 @@ test("the command keeps its token out of its output, and on Ctrl-C waits for a r
   expect(readFileSync(tokenFile, "utf8").trim()).toBe(gateway.token);
   expect(statSync(tokenFile).mode & 0o777).toBe(0o600);
 
-  const remote = connect({ gateway });
+  const remote = connect({ gateway: { url: gateway.url, token: readFileSync(tokenFile, "utf8") } });
   const creating = (await remote.host.load({ name: "stub" }, RUN, () => {})).create(creation("a", slow));
   await expect.poll(() => calls("create").length, PATIENT).toBe(1);
   child.kill("SIGINT");

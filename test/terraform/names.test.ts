@@ -1,6 +1,7 @@
 // The names are those of Pulumi's `terraform-provider` package.
 import { expect, test } from "vitest";
 import { propertyName, reservedName, tokensOf, typePrefix } from "../../src/node/terraform/names.ts";
+import { packageOf } from "../../src/node/terraform/package.ts";
 import { parseType } from "../../src/node/terraform/schema.ts";
 import { decodeValue, encodeValue } from "../../src/node/terraform/values.ts";
 
@@ -24,6 +25,14 @@ test.each([
 
 test("a plural that is taken is not used", () => {
   expect(propertyName("tag", true, new Set(["tag", "tags"]))).toBe("tag");
+});
+
+test("a token of Pulumi's own package is answered with the one to use", () => {
+  const client = { resources: { names: ["aws_alb", "aws_s3_bucket"] }, dataSources: { names: [] } };
+  const { find } = packageOf({ name: "aws" }, client).resources;
+  for (const token of ["aws:s3:Bucket", "aws:s3/bucket:Bucket"])
+    expect(() => find(token)).toThrow("Did you mean aws:index/s3Bucket:S3Bucket?");
+  expect(() => find("aws:s4:Bucket")).toThrow("have the form aws:index/alb:Alb");
 });
 
 test("tokens drop the shared prefix, and stay distinct", () => {

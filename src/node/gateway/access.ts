@@ -69,6 +69,8 @@ const digest = (text: string): Buffer => createHash("sha256").update(text).diges
 
 /** Takes as long for a near miss as for a far one. Our own client escapes the token, so that any text can be one. */
 export function tokenCheck(token: string): (request: IncomingMessage) => boolean {
-  const forms = [token, encodeURIComponent(token)].map((form) => digest(`Bearer ${form}`));
+  // Whoever reads the token's file gets its line break too.
+  const escaped = ["", "\n", "\r\n"].map((ending) => encodeURIComponent(token + ending));
+  const forms = [token, ...escaped].map((form) => digest(`Bearer ${form}`));
   return ({ headers }) => forms.some((form) => timingSafeEqual(form, digest(headers.authorization ?? "")));
 }

@@ -39,6 +39,9 @@ export function checkPluginName(name: unknown): void {
 export const isAllowed = (name: string, allow: Search["allow"] = [], onlyByName = RUN_CALLERS_CODE): boolean =>
   allow === "all" || allow.includes(name) || (allow.includes("*") && !onlyByName.includes(name));
 
+export const howToAllow = (name: string): string =>
+  `Start it with --allow ${name}, or add that to \`allow\` in its options`;
+
 export function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
@@ -114,10 +117,7 @@ export function findPlugin(plugin: PluginSpec, { allow, paths, cwd, env }: Searc
   if (given !== undefined) return pluginAt(given, name);
 
   if (!isAllowed(name, allow)) {
-    throw new StackstepError(
-      "unauthorized",
-      `The gateway does not allow the plugin ${name}. Start it with --allow ${name}`,
-    );
+    throw new StackstepError("unauthorized", `The gateway does not allow the plugin ${name}. ${howToAllow(name)}`);
   }
   // What Pulumi ships under this name is a shell script that starts the project's own SDK.
   if (name === "pulumi-nodejs" && hasSdk(cwd)) return { ...sdkCommand(cwd, "dynamic-provider"), directory: cwd };

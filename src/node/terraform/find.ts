@@ -5,7 +5,7 @@ import { StackstepError } from "../../model/errors.ts";
 import type { PluginSpec } from "../../model/goal.ts";
 import { parseJson } from "../../model/json.ts";
 import { isArray, isObject, own, type Value } from "../../model/values.ts";
-import { checkPluginName, findPlugin, isAllowed, isExecutable, type Search } from "../plugins/find.ts";
+import { checkPluginName, findPlugin, howToAllow, isAllowed, isExecutable, type Search } from "../plugins/find.ts";
 import { satisfies } from "./constraints.ts";
 import { executableIn, type Installed, installedAt, installedIn, PLATFORM, providerFolders } from "./installed.ts";
 import type { PackageSpec } from "./package.ts";
@@ -117,7 +117,7 @@ export function findTerraformProvider(spec: PluginSpec, search: Search): FoundPr
   // Some file systems find `local` under `Local`.
   const onlyByName = RUN_CALLERS_COMMANDS.includes(wanted.type.toLowerCase()) ? [wanted.type] : [];
   if (!isAllowed(wanted.type, search.allow, onlyByName) && !isAllowed(spec.name, search.allow, [spec.name])) {
-    const advice = `Start it with --allow ${wanted.type}`;
+    const advice = howToAllow(wanted.type);
     throw new StackstepError(
       "unauthorized",
       `The gateway does not allow the Terraform provider ${wanted.type}. ${advice}`,

@@ -32,6 +32,9 @@ export interface Package extends PackageSpec {
   readonly functions: Section;
 }
 
+/** Pulumi's `aws:s3:Bucket` is `aws:S3Bucket` here. */
+const withoutModule = (token: string) => tokenKey(token).replace(/:index:|:/g, "");
+
 export function packageOf(spec: PackageSpec, client: Client): Package {
   const prefix = typePrefix(spec.name, client.resources.names);
   const isServed = (name: string) =>
@@ -59,7 +62,9 @@ export function packageOf(spec: PackageSpec, client: Client): Package {
     function find(token: string): Member {
       const name = byKey.get(tokenKey(token));
       if (name) return cached(found, name, () => load(name));
-      const example = tokens.size > 0 ? `. Its tokens have the form ${[...tokens.keys()][0]}` : "";
+      const all = [...tokens.keys()];
+      const meant = all.find((each) => withoutModule(each) === withoutModule(token));
+      const example = meant ? `. Did you mean ${meant}?` : all[0] ? `. Its tokens have the form ${all[0]}` : "";
       const what = verb ? "function" : "resource type";
       throw new StackstepError("check-failed", `The Terraform provider ${spec.name} has no ${what} ${token}${example}`);
     }
