@@ -1,5 +1,6 @@
 // The groups of measurements. Each adds samples, by name, with `note`.
 import { bucketUrlOn, startTeamBucket } from "../real/support/minio.ts";
+import { COMMAND_LINES, timeCommandLine } from "./command-line.ts";
 import { withGateway } from "./gateway.ts";
 import { delayRequests } from "./latency.ts";
 import { timeMockedNode } from "./mocked-node.ts";
@@ -8,11 +9,12 @@ import { timePulumi } from "./pulumi.ts";
 import { bestSchedule, fewestCommits, fewestRequests } from "./schedule.ts";
 import { timeTerraform } from "./terraform.ts";
 import { timeTyping } from "./typing.ts";
-import { AWKWARD, awsTree, CREATE_AND_DESTROY, PHASES, yamlTree } from "./workloads.ts";
+import { AWKWARD, awsTree, CREATE_AND_DESTROY, PATHS, PHASES, yamlTree } from "./workloads.ts";
 
 const CALL_MS = 50;
 const BUCKET_MS = 30;
 const times = (count) => Array.from({ length: count });
+const bothScales = (runs) => times(runs).flatMap(() => ["base", "large"]);
 
 /** A run that did other work than it was meant to would give a figure that means nothing. */
 function expectCount({ counts }, op, count) {
@@ -128,6 +130,8 @@ export const GROUPS = {
     const { sizes, runs, note } = bench;
     const [count, text] = [sizes.typing, awsTree(sizes.typing)];
     await timeTyping(bench, [{ label: "typescript typing", count, text, start: "script" }], runs.base * 2);
+    const long = { label: "long typescript", count: sizes.base, text: awsTree(sizes.base), start: "script" };
+    await timeTyping(bench, [long], runs.large);
     for (const _ of times(runs.base)) note("mocked node", await timeMockedNode(text, count));
   },
 
@@ -150,7 +154,7 @@ export const GROUPS = {
 
   async shapes({ browser, sizes, runs, note }) {
     for (const [name, { size, shape = name, next, op }] of Object.entries(AWKWARD)) {
-      for (const scale of times(runs.shapes).flatMap(() => ["base", "large"])) {
+      for (const scale of bothScales(runs.shapes)) {
         const count = sizes[scale] * size;
         await browser.withStack(async ({ run }) => {
           const created = await run("up", { shape, count });
@@ -160,6 +164,28 @@ export const GROUPS = {
         });
       }
     }
+  },
+
+  async paths(bench) {
+    const { browser, sizes, runs, note } = bench;
+    const [provider, minio] = [await startProvider(), await startTeamBucket()];
+    await withGateway(bench, provider, bucketUrlOn(minio.url), async (gateway) => {
+      for (const [name, { onPage, remote }] of Object.entries(PATHS))
+        for (const scale of bothScales(runs.shapes)) {
+          const lifeOf = ({ run }) => life({ run: (op, spec) => run(op, { ...spec, onPage }) }, sizes[scale], () => {});
+          const phases = Object.values(await browser.withStack(lifeOf, remote(gateway)));
+          note(
+            `${name} ${scale}`,
+            phases.reduce((sum, { ms }) => sum + ms, 0),
+          );
+          provider.takeCalls();
+        }
+    }).finally(() => Promise.all([provider.close(), minio.stop()]));
+  },
+
+  async "command-lines"({ sizes, runs, note }) {
+    for (const [name, way] of Object.entries(COMMAND_LINES))
+      for (const scale of bothScales(runs.shapes)) note(`${name} ${scale}`, await timeCommandLine(way, sizes[scale]));
   },
 
   async history({ browser, sizes: { typing: count, updates }, note }) {

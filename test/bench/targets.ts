@@ -1,5 +1,6 @@
 // What each figure is held against. `faster` is the least ratio of theirs to ours, and `within` the most of ours to theirs.
-import { AWKWARD, PHASES } from "./workloads.ts";
+import { COMMAND_LINES } from "./command-line.ts";
+import { AWKWARD, PATHS, PHASES } from "./workloads.ts";
 
 const phases = PHASES.map(([phase]) => phase);
 const ends = ["create", "destroy"];
@@ -25,7 +26,12 @@ const TARGETS = [
   ...[...phases, "open"].map((phase) => ({ ours: `large ${phase}`, theirs: `worker ${phase}`, within: 12 })),
   { ours: "slow provider create", theirs: "best schedule", within: 1.15 },
   { ours: "large heap", theirs: "large export", within: 5 },
-  ...Object.keys(AWKWARD).map((shape) => ({ ours: `${shape} large`, theirs: `${shape} base`, within: 12 })),
+  ...Object.keys({ ...AWKWARD, ...PATHS, ...COMMAND_LINES }).map((name) => ({
+    ours: `${name} large`,
+    theirs: `${name} base`,
+    within: 12,
+  })),
+  { ours: "long typescript", theirs: "typescript typing", within: 12 },
   ...["open", "storage"].map((what) => ({
     ours: `history late ${what}`,
     theirs: `history early ${what}`,

@@ -79,6 +79,13 @@ export const PHASES = [
 ];
 export const CREATE_AND_DESTROY = [PHASES[0], PHASES.at(-1)];
 
+/** The ways to run a stack from a page, beside that of the `worker` and `large` groups. */
+export const PATHS = {
+  "page program": { onPage: true, remote: () => ({}) },
+  "through gateway": { remote: (gateway) => ({ gateway }) },
+  "on bucket": { remote: (backend) => ({ backend }) },
+};
+
 /** The same stack in YAML. The text ends in the value of the last resource, which is where the benchmark types. */
 export function yamlTree(count) {
   const tags = Object.entries(TAGS)
@@ -88,6 +95,14 @@ export function yamlTree(count) {
     `  r${i}:\n    type: test:index:Thing\n    properties:\n      tags:\n${tags}      upstream: ${i > 0 ? `\${r${treeSource(i)}.arn}` : "none"}\n      value: v`;
   return `name: ${PROJECT}\nruntime: yaml\nresources:\n${Array.from({ length: count }, (_, i) => resource(i)).join("\n")}`;
 }
+
+/** The same stack on Pulumi's Node SDK. */
+export const nodeTree = (count) => `const { CustomResource } = require("@pulumi/pulumi");
+const [tags, all] = [${JSON.stringify(TAGS)}, []];
+for (let i = 0; i < ${count}; i++) {
+  const upstream = i > 0 ? all[(i - 1) >> 2].arn : "none";
+  all.push(new CustomResource("test:index:Thing", "r" + i, { tags, upstream, arn: undefined }));
+}`;
 
 /** Queues, topics, buckets and log groups in the same tree. It ends in a tag of the last, where the benchmark types. */
 export function awsTree(count) {

@@ -1,7 +1,7 @@
 // What the benchmark does on the page, through the public API. Times are what a caller waits for.
 import { openEngine, workerProgram } from "stackstep";
 import { PROJECT, STACK } from "../../conformance/scripted/program.ts";
-import { PARALLEL } from "../workloads.ts";
+import { PARALLEL, workload } from "../workloads.ts";
 
 let worker: Worker;
 let engine: Awaited<ReturnType<typeof openEngine>>;
@@ -40,12 +40,13 @@ const bench = {
     return { ms: performance.now() - start, resources: (await stack.info()).resources };
   },
 
-  async run({ op, options, ...spec }) {
+  async run({ op, options, onPage, ...spec }) {
     await command("prepare", spec);
     await new Promise((resolve) => setTimeout(resolve));
     longest = 0;
     let events = 0;
-    const program = op === "up" || op === "preview" ? { program: workerProgram("bench") } : {};
+    const program =
+      op === "up" || op === "preview" ? { program: onPage ? workload(spec) : workerProgram("bench") } : {};
     const start = performance.now();
     const { counts } = await stack[op]({ ...program, ...options, parallel: PARALLEL, onEvent: () => events++ });
     const ms = performance.now() - start;
