@@ -1,4 +1,5 @@
 // The groups of measurements. Each adds samples, by name, with `note`.
+import { openBucket } from "../../src/node/blobs/open.ts";
 import { bucketUrlOn, startTeamBucket } from "../real/support/minio.ts";
 import { COMMAND_LINES, timeCommandLine } from "./command-line.ts";
 import { withGateway } from "./gateway.ts";
@@ -13,6 +14,7 @@ import { AWKWARD, awsTree, CREATE_AND_DESTROY, PATHS, PHASES, yamlTree } from ".
 
 const CALL_MS = 50;
 const BUCKET_MS = 30;
+const WARM_UPS = 5;
 const times = (count) => Array.from({ length: count });
 const bothScales = (runs) => times(runs).flatMap(() => ["base", "large"]);
 
@@ -36,6 +38,15 @@ async function life({ run }, count, note, label, phases = PHASES) {
 
 async function notePulumi(note, label, ...how) {
   for (const [phase, ms] of Object.entries(await timePulumi(...how))) note(`${label} ${phase}`, ms);
+}
+
+/** Small writes in a row, straight from Node. */
+async function timeWrites(server, count) {
+  const { blobs } = await openBucket(bucketUrlOn(server.url));
+  const start = performance.now();
+  for (let i = 0; i < count; i++)
+    await blobs.put(`bare/${crypto.randomUUID()}`, new Uint8Array(7000), { ifAbsent: true });
+  return performance.now() - start;
 }
 
 export const GROUPS = {
@@ -81,6 +92,8 @@ export const GROUPS = {
       await lives("distant gateway", distant, PHASES.slice(0, 1), both);
       await lives("distant worker", distant, PHASES.slice(0, 1), (backend) => ({ backend }));
       note("distant best schedule", fewestRequests(sizes.base) * BUCKET_MS);
+      for (const _ of times(runs.large))
+        note("distant bare writes", await timeWrites(distant, fewestRequests(sizes.base)));
     } finally {
       provider.close();
       distant.close();
@@ -115,6 +128,11 @@ export const GROUPS = {
       await browser.withStack(async ({ run, call, reopen }) => {
         note("slow provider create", (await run("up", { count, callMs: CALL_MS })).ms);
         note("worker open", (await reopen()).ms);
+        // What is left of a preview once the browser has compiled it, and then without its events.
+        const preview = async (unheard) => (await run("preview", { count, edition: 1, unheard })).ms;
+        for (const _ of times(WARM_UPS)) await preview();
+        note("worker warm preview", await preview());
+        note("worker unheard preview", await preview(true));
         note("worker export", (await call("exportedBytes")) / 1e6, "MB");
       });
     }

@@ -12,7 +12,7 @@ import { callsIn } from "./conversation.ts";
 import { creation, failureOf, fixture, RUN } from "./support.ts";
 import { DEV, freezingProxy, listen } from "./team.ts";
 
-/** Uses each call of the Bucket service, and each that version 2 added. Gives the bytes that crossed. */
+/** Uses each call of the Bucket service, and each of version 2 that needs no running program. Gives the bytes that crossed. */
 async function converse() {
   const served = { blobs: memoryBlobs().connect(), user: "", host: "portal", leaseSeconds: 7 };
   const options = { backend: "file:///", plugins: { stub: fixture("stub-plugin.cjs") }, authenticate: () => "ann" };
@@ -34,6 +34,8 @@ async function converse() {
   const operationId = await provider.nameOperation("c", { inputs: {}, additionalSecretOutputs: ["token"] });
   await provider.create(creation("a", {}, { operationId }));
   await failureOf(remote.program({}, RUN, new AbortController().signal, "absent"));
+  await failureOf(remote.programConfig(RUN, "absent"));
+  remote.dropQueued();
   await remote.close();
   return exchanges.map(({ path, request, response }) => ({
     path,
@@ -63,6 +65,8 @@ test("both sides keep to the recorded conversation of version 2 and the Bucket s
     "withhold",
     "provider",
     "runNamedProgram",
+    "programConfig",
+    "dropQueued",
     "end",
   ]);
   expect(meaningOf(await converse())).toEqual(recorded);

@@ -40,7 +40,7 @@ const bench = {
     return { ms: performance.now() - start, resources: (await stack.info()).resources };
   },
 
-  async run({ op, options, onPage, ...spec }) {
+  async run({ op, options, onPage, unheard, ...spec }) {
     await command("prepare", spec);
     await new Promise((resolve) => setTimeout(resolve));
     longest = 0;
@@ -48,7 +48,12 @@ const bench = {
     const program =
       op === "up" || op === "preview" ? { program: onPage ? workload(spec) : workerProgram("bench") } : {};
     const start = performance.now();
-    const { counts } = await stack[op]({ ...program, ...options, parallel: PARALLEL, onEvent: () => events++ });
+    const { counts } = await stack[op]({
+      ...program,
+      ...options,
+      parallel: PARALLEL,
+      onEvent: unheard ? undefined : () => events++,
+    });
     const ms = performance.now() - start;
     const written = await command("written");
     return { ms, counts, events, longestTask: longest, ...written };
