@@ -63,6 +63,11 @@ describe("S3", () => {
     expect(await blobs.put("a", bytes("2"), condition)).toBeDefined();
     expect(await blobs.put("a", bytes("3"), condition)).toBeUndefined();
     expect(s3.requests.map(({ method }) => method)).toEqual(["PUT", "PUT"]);
+
+    s3.requests.length = 0;
+    s3.around = (_, answer) => (s3.requests.length === 1 ? refusal(500, "InternalError") : answer());
+    await blobs.put("a", bytes("4"), condition);
+    expect(s3.requests.map(({ method }) => method)).toEqual(["PUT", "HEAD", "PUT"]);
   });
 });
 

@@ -1,12 +1,18 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readingAhead } from "../../src/backend/bucket/read-ahead.ts";
+import { program } from "../stack/support.ts";
 import { bytes } from "./blobs-helpers.ts";
 import { memoryBlobs } from "./memory-blobs.ts";
+import { team } from "./team.ts";
+
+function stopTheClock() {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+}
 
 /** The key `a/one` and the listing of `a/` have been read ahead, and then a teammate has written that key. */
 async function outdated() {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  onTestFinished(() => vi.useRealTimers());
+  stopTheClock();
   const store = memoryBlobs();
   const reader = readingAhead(store.connect());
   const drop = reader.readAhead(["a/one"], ["a/"]);
@@ -41,4 +47,27 @@ test("an early read that failed is made again", async () => {
   readAhead([], ["a/"]);
   await expect(recent.list("a/")).rejects.toThrow("down");
   expect((await recent.list("a/")).blobs).toEqual([]);
+});
+
+test("a teammate's config is seen as soon as a run has let go of the lock", async () => {
+  stopTheClock();
+  const all = team();
+  const [ann, bob] = [await all.member("ann"), await all.member("bob")];
+  await expect(ann.up({ program: program({ a: {} }), approve: () => false })).rejects.toMatchObject({
+    code: "declined",
+  });
+  await bob.setConfig("size", "large");
+  expect(await ann.getConfig()).toEqual({ "shop:size": "large" });
+});
+
+test("a rename takes along the config that a teammate set after it took the lock", async () => {
+  stopTheClock();
+  const all = team();
+  const [bob, to] = [await all.member("bob"), { project: "shop", stack: "prod" }];
+  async function around({ method, key }, act) {
+    if (method === "put" && key.includes("/runs/")) await bob.setConfig("size", "large");
+    return act();
+  }
+  await all.engine("ann", { around }).renameStack({ project: "shop", stack: "dev" }, to);
+  expect(await (await all.member("bob", {}, to)).getConfig()).toEqual({ "shop:size": "large" });
 });

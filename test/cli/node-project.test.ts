@@ -52,17 +52,20 @@ test.each([
 });
 
 test("which sends no debug message and takes no trace for a property, and keeps its errors' traces", async () => {
-  const code = `const engine = require("@pulumi/pulumi/runtime/settings").getEngine();
-    const [log, prepare] = [engine.log, Error.prepareStackTrace];
+  const code = `const channel = require("@pulumi/pulumi/runtime/settings").getEngine().getChannel();
+    const [createCall, prepare] = [channel.createCall, Error.prepareStackTrace];
     let [sent, frames] = [0, 0];
-    engine.log = (...args) => (sent++, log.apply(engine, args));
+    channel.createCall = (path, ...rest) => ((sent += path.endsWith("/Log")), createCall.call(channel, path, ...rest));
     Error.prepareStackTrace = (error, sites) => {
       frames += sites.filter((site) => site.getFunctionName() === "debuggablePromise").length;
       return prepare(error, sites);
     };
-    pulumi.log.info("heard");
     const thing = new pulumi.CustomResource("acme:index:Thing", "thing", { size: 1 });
-    exports.seen = thing.id.apply(() => ({ sent, frames, traced: new Error().stack.includes("index.js") }));`;
+    // A message is sent after all earlier ones.
+    exports.seen = thing.id.apply(async () => {
+      await pulumi.log.info("heard");
+      return { sent, frames, traced: new Error().stack.includes("index.js") };
+    });`;
   const { args, deployment } = nodeProject(code);
   expect(await cli(["up", ...args])).toMatchObject({ status: 0, err: expect.stringContaining("heard") });
   expect(deployment().resources[0].outputs.seen).toEqual({ sent: 1, frames: 0, traced: true });

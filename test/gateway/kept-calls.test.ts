@@ -28,7 +28,7 @@ async function keeping() {
     for (const id of ids) kept.forget(id);
     return requests.join(" ");
   }
-  return { store, made, round };
+  return { store, made, round, kept };
 }
 
 test("a round takes one write and one look at the lock, and only after a pause a look for the record", async () => {
@@ -36,6 +36,14 @@ test("a round takes one write and one look at the lock, and only after a pause a
   expect([await round(), await round()]).toEqual(["head put get", "put get"]);
   vi.advanceTimersByTime(1000);
   expect(await round()).toBe("head put get");
+});
+
+test("a late outcome does not bring back a record that was removed", async () => {
+  const { store, kept } = await keeping();
+  await kept.run("a_b_1", async () => ({ id: "made" }));
+  store.files.clear();
+  await kept.close();
+  expect(store.files.size).toBe(0);
 });
 
 test("a record that comes back after its run was taken over admits no call", async () => {

@@ -98,6 +98,8 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
   async function save(end: UpdateEnd): Promise<void> {
     const { status, counts, entries, rename, passphrase } = end;
     refuseUnshareable(place, end);
+    // A rename copies the config, which a teammate may have set since.
+    holding.dropEarlyReads?.();
     if (rename || passphrase !== undefined) await bucket.requireAdministrator?.(place.ref);
     if (rename) await bucket.requireAdministrator?.(rename.to);
     if (!key && !entries && hasOpenSecrets(end.state) && passphrase === undefined) throw noKey();

@@ -56,7 +56,7 @@ export function pluginsOf(flags: RunFlags, folder: string) {
     // A fault is reported when a plugin is needed.
     prepare: () => void Promise.allSettled([opened(), flags.terraform && import("../terraform/provider.ts")]),
     load: async (...args: Parameters<PluginHost["load"]>) => (await opened()).load(...args),
-    close: async () => (await host)?.close(),
+    close: async () => (await host?.catch(() => undefined))?.close(),
   };
 }
 

@@ -66,6 +66,7 @@ export function processTerminal(): Terminal {
       if (error.code !== "EPIPE") process.once("exit", () => (process.exitCode ||= 1));
     });
   }
+  process.once("exit", () => stderr.uncork());
   return {
     out(text) {
       stderr.uncork();

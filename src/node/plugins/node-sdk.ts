@@ -76,7 +76,12 @@ Module.prototype.load = function (file) {
 // For each resource the SDK sends several debug messages, one after another, which the engine drops. It also takes a
 // stack trace for each property, which it shows only under PULUMI_DEBUG_PROMISE_LEAKS.
 const SKIP_DEBUGGING = patching(`{
-  "pulumi/log/index.js": (exports) => Reflect.set(exports, "debug", async () => {}),
+  "pulumi/proto/engine_grpc_pb.js"({ EngineClient: { prototype } }) {
+    const { log } = prototype;
+    prototype.log = function (request, ...rest) {
+      return request.getSeverity() === 0 ? rest.at(-1)(null) : log.call(this, request, ...rest);
+    };
+  },
   "pulumi/runtime/debuggable.js"(exports) {
     const { debuggablePromise, debugPromiseLeaks } = exports;
     if (!debugPromiseLeaks) Reflect.set(exports, "debuggablePromise", (...args) => {

@@ -17,8 +17,8 @@ const OUTCOME_DELAY_MS = 200;
 /** However short locks are, a busy gateway is not taken for dead sooner. */
 const MIN_SECONDS = 5;
 /**
- * A record is removed only after its run's lock, so this soon after seeing the lock, a write need not look for it first.
- * One that came back all the same admits no call, and the stack's next change removes it again.
+ * A record is removed only after its run's lock, so this soon after seeing the lock, the write that admits calls need not
+ * look for it first. If it brings the record back all the same, no call is made, and any later change removes it again.
  */
 const LOCK_SEEN_MS = 1000;
 
@@ -59,7 +59,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   let due = Infinity;
   let lockSeen = -Infinity;
 
-  async function write(): Promise<void> {
+  async function write(admits: boolean): Promise<void> {
     // This write takes along all that the timer was set for.
     clearTimeout(timer);
     due = Infinity;
@@ -67,7 +67,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     // The count makes each write differ from the last, so that the store gives it a new time.
     const fields = { calls: Object.fromEntries(calls), seconds, writes: ++writes };
     while (stored) {
-      const condition = { ifMatch: stored.etag, orGone: performance.now() - lockSeen < LOCK_SEEN_MS };
+      const condition = { ifMatch: stored.etag, orGone: admits && performance.now() - lockSeen < LOCK_SEEN_MS };
       const etag = await putIf(blobs, key, recordBytes({ key: stored.key, ...fields }), condition);
       // Otherwise a new passphrase has changed its key, or it is removed since nothing in it is pending.
       stored = etag ? { ...stored, etag } : await read();
@@ -80,8 +80,9 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   function save() {
     if (next) return next;
     const written = last.then(nextTurn).then(() => {
+      const admits = next?.held !== undefined;
       next = undefined;
-      return write();
+      return write(admits);
     });
     last = written.catch(() => {}).then(() => saveAfter(seconds * 250));
     next = { written };
