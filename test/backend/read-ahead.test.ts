@@ -3,7 +3,7 @@ import { readingAhead } from "../../src/backend/bucket/read-ahead.ts";
 import { program } from "../stack/support.ts";
 import { bytes } from "./blobs-helpers.ts";
 import { memoryBlobs } from "./memory-blobs.ts";
-import { team } from "./team.ts";
+import { CHECKPOINT, team } from "./team.ts";
 
 function stopTheClock() {
   vi.useFakeTimers({ toFake: ["Date"] });
@@ -60,12 +60,14 @@ test("a teammate's config is seen as soon as a run has let go of the lock", asyn
   expect(await ann.getConfig()).toEqual({ "shop:size": "large" });
 });
 
-test("a rename takes along the config that a teammate set after it took the lock", async () => {
+test("a rename takes along the config that a teammate set while it copied history", async () => {
   stopTheClock();
   const all = team();
   const [bob, to] = [await all.member("bob"), { project: "shop", stack: "prod" }];
+  await bob.up({ program: program({ a: {} }) });
   async function around({ method, key }, act) {
-    if (method === "put" && key.includes("/runs/")) await bob.setConfig("size", "large");
+    if (method === "put" && key.includes("/prod-") && all.keys(CHECKPOINT).length > 0)
+      await bob.setConfig("size", "large");
     return act();
   }
   await all.engine("ann", { around }).renameStack({ project: "shop", stack: "dev" }, to);

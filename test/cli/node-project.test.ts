@@ -71,6 +71,12 @@ test("which sends no debug message and takes no trace for a property, and keeps 
   expect(deployment().resources[0].outputs.seen).toEqual({ sent: 1, frames: 0, traced: true });
 });
 
+test("whose closures capture the SDK's own `debug`, as under Pulumi", async () => {
+  const { args, deployment } = nodeProject("exports.text = String(pulumi.log.debug);");
+  expect(await cli(["up", ...args])).toMatchObject({ status: 0 });
+  expect(deployment().resources[0].outputs.text).toContain("getEngine");
+});
+
 test("whose project file is Pulumi.json", async () => {
   const { args, path, deployment } = nodeProject("exports.project = pulumi.getProject();", {
     "Pulumi.json": JSON.stringify({ name: "shop", runtime: { name: "nodejs", options: { typescript: false } } }),

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { cli, eventsOf, project } from "./support.ts";
 
@@ -30,4 +31,11 @@ test("no command lets a name, key, value or message start a line or steer the te
   await run("destroy", ...args);
   await run("state", "check", path(FORGED));
   await run(FORGED);
+});
+
+test("a message is written even if the process ends at once", () => {
+  const terminal = new URL("../../src/node/cli/terminal.ts", import.meta.url);
+  const script = `(await import("${terminal}")).processTerminal().err("last words"); process.exit(3);`;
+  const args = ["--import", "tsx", "--input-type=module", "--eval", script];
+  expect(spawnSync(process.execPath, args, { encoding: "utf8" })).toMatchObject({ status: 3, stderr: "last words" });
 });

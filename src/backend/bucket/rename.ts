@@ -50,7 +50,6 @@ export async function moveFiles(
   changed: (settings: Settings) => Settings,
 ): Promise<void> {
   const { blobs } = from;
-  const settings = recordBytes({ settings: await seal(changed(await readSettings(from)), content.key) });
   const prefixes = [
     [`${from.at.history}${from.ref.stack}-`, `${to.at.history}${to.ref.stack}-`],
     ...(["history", "own", "tags", "checkpoint"] as const).map((part) => [from.at[part], to.at[part]] as const),
@@ -64,6 +63,8 @@ export async function moveFiles(
     const blob = key === from.at.settings ? undefined : await blobs.get(key);
     if (blob) await blobs.put(moved(key), blob.bytes, { ifAbsent: true });
   });
+  // Config is set without the lock, so it is read as late as can be.
+  const settings = recordBytes({ settings: await seal(changed(await readSettings(from)), content.key) });
   await lease.confirm();
   await blobs.put(to.at.settings, settings, { ifAbsent: true });
   if (!(await putIf(blobs, moved(content.checkpoint.key), content.bytes, { ifAbsent: true })))
