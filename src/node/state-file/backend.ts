@@ -5,6 +5,7 @@ import type { StackRef } from "../../api/stack.ts";
 import { labelOf, noSuchStack, requireMode } from "../../backend/errors.ts";
 import { defineBackend, type StackBackend } from "../../backend/handle.ts";
 import type { Backend, BackendContext, StackLock } from "../../backend/port.ts";
+import { saltOf } from "../../formats/deployment-secrets.ts";
 import { hasCode, StackstepError } from "../../model/errors.ts";
 import { own } from "../../model/values.ts";
 import { ifPresent, throughLinks } from "../disk/files.ts";
@@ -74,6 +75,11 @@ function backendOn(
   /** Fails here, and not at the first use, if the state cannot be read or its secrets cannot be opened. */
   async function opened(session: Session, ref: StackRef, mode: Entry["mode"]) {
     const stack = storedStack(session, { project: ref.project, stack: ref.stack }, mode);
+    // A change needs the key, which is derived on another thread while the state is checked. `begin` reports any fault.
+    if (lock && session.secrets === "sealed" && session.passphrase !== undefined) {
+      const salt = saltOf((await session.file.readBase()).document.secretsProvider);
+      if (salt) session.unlock(salt, file.path).catch(() => {});
+    }
     await stack.load();
     // A command needs its passphrase only for what it opens, but a host's config and history are under it too.
     if (session.user === "host" && session.passphrase !== undefined) await stack.ownKey();
