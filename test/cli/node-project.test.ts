@@ -71,7 +71,7 @@ test("which sends no debug message and takes no trace for a property, and keeps 
   expect(deployment().resources[0].outputs.seen).toEqual({ sent: 1, frames: 0, traced: true });
 });
 
-test("whose closures capture the SDK's own `debug`, as under Pulumi", async () => {
+test("whose `log.debug` keeps the SDK's own text, which a closure that captures it is serialised with", async () => {
   const { args, deployment } = nodeProject("exports.text = String(pulumi.log.debug);");
   expect(await cli(["up", ...args])).toMatchObject({ status: 0 });
   expect(deployment().resources[0].outputs.text).toContain("getEngine");
