@@ -50,10 +50,10 @@ export class RunBar extends SessionElement {
   }
 
   protected override render() {
-    const { running, planner, run } = this.session;
+    const { running, saving, planner, run } = this.session;
     if (this.tools) return [this.button("deploy"), this.button("refresh"), this.button("destroy"), this.tools];
     return html`
-      <p class="status line grow" role="status" aria-busy=${running || planner.busy}>
+      <p class="status line grow" role="status" aria-busy=${running || planner.busy || saving}>
         ${run && running ? html`${icon("spinner")}<span>${progress(run, this.session)}</span>` : this.status()}
       </p>
       <div class="row">${run && running ? this.whileRunning(run) : this.whileIdle()}</div>

@@ -89,6 +89,7 @@ export class Session extends Observable {
   #deployment: Deployment | undefined;
   /** The draft as it was when this tab last began to deploy. */
   #deployed: StackDraft | undefined;
+  #saves = 0;
 
   static async open(engine: Engine, stack: Stack, draft: StackDraft, options: SessionOptions = {}): Promise<Session> {
     const session = new Session(engine, stack, draft, await readView(stack, options.practice), options);
@@ -141,6 +142,11 @@ export class Session extends Observable {
   /** Whether a run that this tab began is under way. */
   get working(): boolean {
     return this.running && this.run?.kind !== "other tab";
+  }
+
+  /** An edit is not stored yet. Its plan may be shown already. */
+  get saving(): boolean {
+    return this.#saves > 0;
   }
 
   /** The view and the plan both describe the present. */
@@ -389,6 +395,10 @@ export class Session extends Observable {
   #save(): void {
     const headStart = () =>
       Promise.race([this.planned(), new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS))]);
-    if (!this.practice) void attempt(() => this.keeper.sync(headStart));
+    if (this.practice) return;
+    this.#saves++;
+    void attempt(() => this.keeper.sync(headStart)).then(() => {
+      if (--this.#saves === 0) this.changed();
+    });
   }
 }

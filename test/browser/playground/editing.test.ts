@@ -141,6 +141,27 @@ resources:
   await app.sees("11 bytes");
 });
 
+test("a page whose edit is planned and not yet saved is busy, and asks before it closes", async () => {
+  const app = await visit();
+  await app.start("site", site());
+  await app.plans("4 to create");
+  await app.page.evaluate(() => {
+    const request = navigator.locks.request.bind(navigator.locks);
+    const released = new Promise((release) => Object.assign(window, { release }));
+    navigator.locks.request = (...args) => released.then(() => request(...args));
+  });
+  const asks = () => app.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
+  await app.page.locator("run-bar .status[aria-busy=true]", { hasText: "2 to create" }).waitFor();
+  await expect.poll(asks).toBe(true);
+
+  await app.page.evaluate("release()");
+  await app.plans("2 to create");
+  await expect.poll(asks).toBe(false);
+  await app.page.reload();
+  await app.plans("2 to create");
+});
+
 test("a guess at what replaces can be corrected for its type", async () => {
   const app = await visit();
   const disk = (kind: string) =>
