@@ -126,13 +126,14 @@ function linkBanner(session: Session) {
   );
 }
 
-function conflictBanner({ keeper }: Session) {
+function conflictBanner(session: Session) {
+  const { keeper } = session;
   if (!keeper.conflict) return nothing;
   const text = html`<strong>Another tab has also changed</strong> ${someOf(keeper.conflict.parts, MAX_NAMED)}. Nothing
     here is saved or run until you choose.`;
   const choices = [
-    action("Keep mine", () => keeper.settle("mine")),
-    action("Take theirs", () => keeper.settle("theirs")),
+    action("Keep mine", () => session.settle("mine")),
+    action("Take theirs", () => session.settle("theirs")),
   ];
   return html`<div role="alert">${notice("warn", text, choices)}</div>`;
 }

@@ -50,14 +50,14 @@ export class DraftKeeper {
     return this.#next;
   }
 
-  settle(winner: "mine" | "theirs"): Promise<void> {
-    if (!this.conflict) return Promise.resolve();
+  /** The next `sync` saves the outcome. */
+  settle(winner: "mine" | "theirs"): void {
+    if (!this.conflict) return;
     const { theirs } = this.conflict;
     const { draft } = merge(this.#base, this.#editing.draft, theirs, winner);
     this.conflict = undefined;
     this.#base = theirs;
     this.#follow(draft);
-    return this.sync();
   }
 
   async #exchange(): Promise<void> {

@@ -89,7 +89,8 @@ export class Session extends Observable {
   #deployment: Deployment | undefined;
   /** The draft as it was when this tab last began to deploy. */
   #deployed: StackDraft | undefined;
-  #saves = 0;
+  /** The number of the last save that got so far. They end in order. */
+  readonly #saves = { begun: 0, ended: 0, stored: 0 };
 
   static async open(engine: Engine, stack: Stack, draft: StackDraft, options: SessionOptions = {}): Promise<Session> {
     const session = new Session(engine, stack, draft, await readView(stack, options.practice), options);
@@ -144,9 +145,14 @@ export class Session extends Observable {
     return this.running && this.run?.kind !== "other tab";
   }
 
-  /** An edit is not stored yet. Its plan may be shown already. */
+  /** An edit is being stored. Its plan may be shown already. */
   get saving(): boolean {
-    return this.#saves > 0;
+    return this.#saves.ended < this.#saves.begun;
+  }
+
+  /** Closing the tab now would lose an edit. */
+  get unsaved(): boolean {
+    return this.#saves.stored < this.#saves.begun || this.keeper.conflict !== undefined;
   }
 
   /** The view and the plan both describe the present. */
@@ -163,6 +169,11 @@ export class Session extends Observable {
     const edits = this.shared && ["yaml", "files", "hosted"].some((part) => part in change);
     const displaced = displacedBy(change.yaml, this.draft, this.stack.project);
     this.#setDraft({ ...this.draft, ...(edits && { edited: true }), ...displaced, ...change });
+    this.#save();
+  }
+
+  settle(winner: "mine" | "theirs"): void {
+    this.keeper.settle(winner);
     this.#save();
   }
 
@@ -396,9 +407,13 @@ export class Session extends Observable {
     const headStart = () =>
       Promise.race([this.planned(), new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS))]);
     if (this.practice) return;
-    this.#saves++;
-    void attempt(() => this.keeper.sync(headStart)).then(() => {
-      if (--this.#saves === 0) this.changed();
+    const mine = ++this.#saves.begun;
+    void attempt(async () => {
+      await this.keeper.sync(headStart);
+      this.#saves.stored = mine;
+    }).then(() => {
+      this.#saves.ended = mine;
+      if (!this.saving) this.changed();
     });
   }
 }

@@ -47,7 +47,7 @@ class PlaygroundApp extends LightElement {
       const session = this.own?.session;
       if (!session) return;
       const isAtStake = session.working && (!session.simulated || session.shared);
-      if (isAtStake || session.saving || session.view.info.unsaved || session.keeper.conflict) event.preventDefault();
+      if (isAtStake || session.unsaved || session.view.info.unsaved) event.preventDefault();
     });
     acceptDrops(() => {
       const { workspace, route } = this;

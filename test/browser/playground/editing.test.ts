@@ -141,7 +141,7 @@ resources:
   await app.sees("11 bytes");
 });
 
-test("a page whose edit is planned and not yet saved is busy, and asks before it closes", async () => {
+test("a page whose edit is planned and not yet saved is busy, and asks before it closes, also if the save fails", async () => {
   const app = await visit();
   await app.start("site", site());
   await app.plans("4 to create");
@@ -160,6 +160,14 @@ test("a page whose edit is planned and not yet saved is busy, and asks before it
   await expect.poll(asks).toBe(false);
   await app.page.reload();
   await app.plans("2 to create");
+
+  await app.page.evaluate(() => {
+    navigator.locks.request = () => Promise.reject(new Error("The disk is full"));
+  });
+  await app.type(site());
+  await app.sees("The disk is full");
+  await app.plans("4 to create");
+  await expect.poll(asks).toBe(true);
 });
 
 test("a guess at what replaces can be corrected for its type", async () => {
