@@ -38,6 +38,10 @@ export class DraftKeeper {
     return this.#working;
   }
 
+  get unsaved(): boolean {
+    return this.#editing.draft !== this.#base;
+  }
+
   /** Reads what is new and saves what is not saved. Calls that come during a write share the next one. */
   sync(pause?: () => Promise<unknown>): Promise<void> {
     if (this.#next) return this.#next;

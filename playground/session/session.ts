@@ -89,8 +89,7 @@ export class Session extends Observable {
   #deployment: Deployment | undefined;
   /** The draft as it was when this tab last began to deploy. */
   #deployed: StackDraft | undefined;
-  /** The number of the last save that got so far. They end in order. */
-  readonly #saves = { begun: 0, ended: 0, stored: 0 };
+  #saves = 0;
 
   static async open(engine: Engine, stack: Stack, draft: StackDraft, options: SessionOptions = {}): Promise<Session> {
     const session = new Session(engine, stack, draft, await readView(stack, options.practice), options);
@@ -147,12 +146,12 @@ export class Session extends Observable {
 
   /** An edit is being stored. Its plan may be shown already. */
   get saving(): boolean {
-    return this.#saves.ended < this.#saves.begun;
+    return this.#saves > 0;
   }
 
   /** Closing the tab now would lose an edit. */
   get unsaved(): boolean {
-    return this.#saves.stored < this.#saves.begun || this.keeper.conflict !== undefined;
+    return !this.practice && this.keeper.unsaved;
   }
 
   /** The view and the plan both describe the present. */
@@ -407,13 +406,9 @@ export class Session extends Observable {
     const headStart = () =>
       Promise.race([this.planned(), new Promise((resolve) => setTimeout(resolve, PREVIEW_HEAD_START_MS))]);
     if (this.practice) return;
-    const mine = ++this.#saves.begun;
-    void attempt(async () => {
-      await this.keeper.sync(headStart);
-      this.#saves.stored = mine;
-    }).then(() => {
-      this.#saves.ended = mine;
-      if (!this.saving) this.changed();
+    this.#saves++;
+    void attempt(() => this.keeper.sync(headStart)).then(() => {
+      if (--this.#saves === 0) this.changed();
     });
   }
 }

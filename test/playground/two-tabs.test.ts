@@ -49,7 +49,11 @@ test.each([
   await edit(tabs[1], { yaml: program("c"), options: { refresh: true } });
   expect([tabs[1].keeper.conflict.parts, (await stored()).yaml]).toEqual([["Pulumi.yaml"], program("b")]);
   expect((await tabs[1].start("deploy")).result.diagnostics).toMatchObject([{ code: "conflict" }]);
-  await tabs[1].keeper.settle(choice);
+  expect(tabs[1].unsaved).toBe(true);
+  tabs[1].settle(choice);
+  expect(tabs[1].unsaved).toBe(true);
+  await tabs[1].keeper.idle;
+  expect(tabs.map(({ unsaved }) => unsaved)).toEqual([false, false]);
   expect(await stored()).toMatchObject({ yaml: program(name), options: { refresh: true } });
 });
 
