@@ -80,13 +80,13 @@ export class Workspace extends Observable {
   }
 
   async select(key: StackKey): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     const stack = await this.#open(key);
     if (stack) await this.#show(stack, undefined, key.backend);
   }
 
   async add(key: StackKey, draft: StackDraft, { config = {}, ...options }: NewStack = {}): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     const stack = await this.#engineOf(key).createStack({ ...refOf(key), mode: "simulated", ...options });
     this.#passphrases.set(idOf(key), options.passphrase);
     await setConfig(stack, config);
@@ -95,7 +95,7 @@ export class Workspace extends Observable {
 
   /** Adds a simulated stack on which one program is deployed already, with another in the editor. */
   async addExample({ deployed, edited, config = {}, ...name }: Example = EXAMPLE): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     const stack = await this.engine.createStack({ ...(await this.freeName(name)), mode: "simulated" });
     await writeDraft(this.engine, stack, edited);
     await setConfig(stack, config);
@@ -106,14 +106,14 @@ export class Workspace extends Observable {
 
   /** Adds a scene as a new stack, under another name if its own is taken. */
   async addScene(shared: Scene): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     const scene = renameScene(shared, (await this.freeName(shared)).stack);
     await this.#show(await loadScene(this.engine, scene), { ...draftOf(scene), fromLink: true });
   }
 
   /** Makes a real stack, or gives one a new connection. `start` is the draft of a stack that has none yet. */
   async connect(name: StackRef, connection: Connection, start: StackDraft, hosted = false): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     if (!this.stored) {
       throw new StackstepError("wrong-mode", "Nothing here is saved, and a real stack's state must never be lost.");
     }
@@ -131,7 +131,7 @@ export class Workspace extends Observable {
 
   /** Opens a team's backend, in place of any other. With `check`, it must answer first. */
   async join(access: TeamAccess, { check = false } = {}): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     const team = await openTeam(access);
     try {
       if (check) await team.engine.listStacks();
@@ -145,12 +145,12 @@ export class Workspace extends Observable {
 
   /** Forgets the gateway's token. The team's stacks, and this browser's drafts of them, stay. */
   async leave(): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     await this.#setTeam(undefined);
   }
 
   async rename(from: StackKey, name: StackRef): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     if (!(await this.#open(from))) throw new StackstepError("passphrase-required", "Its passphrase is needed.");
     await this.#engineOf(from).renameStack(refOf(from), name);
     const to = { ...name, backend: from.backend };
@@ -164,7 +164,7 @@ export class Workspace extends Observable {
 
   /** Moves the open stack to the team, or from it. `chosen` is the passphrase for one that has none. */
   async move({ key: from, shared, simulated }: Session, team: Team, chosen?: string): Promise<void> {
-    this.#mustBeIdle();
+    await this.#prepareToLeave();
     const passphrase = chosen ?? this.#passphrases.get(idOf(from));
     await team.engine.moveStack(refOf(from), { to: shared ? "indexeddb" : "backend", passphrase });
     this.#passphrases.set(idOf(from), passphrase);
@@ -234,6 +234,17 @@ export class Workspace extends Observable {
     if (this.session?.working) throw new StackstepError("locked", "Wait for this run to end, or cancel it, first.");
     if (this.session?.keeper.conflict)
       throw new StackstepError("conflict", "Choose between this tab's edits and the other's first.");
+  }
+
+  /** An edit whose save failed lives only in the open session. Removing a stack is still allowed, as it frees space. */
+  async #prepareToLeave(): Promise<void> {
+    if (this.session?.unsaved) {
+      await this.session.keeper.sync().catch((cause) => {
+        const message = `Your last edit is not saved, so this stack stays open. Reloading drops the edit. ${messageOf(cause)}`;
+        throw new StackstepError("storage-failed", message);
+      });
+    }
+    this.#mustBeIdle();
   }
 
   #tabsOf(key: StackKey) {

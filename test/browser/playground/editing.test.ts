@@ -170,6 +170,30 @@ test("a page whose edit is planned and not yet saved is busy, and asks before it
   await expect.poll(asks).toBe(true);
 });
 
+test("a stack whose edit could not be saved stays open until it can", async () => {
+  const app = await visit();
+  async function choose(name) {
+    await app.page.locator(".stack-button").click();
+    await app.dialog.locator("button.summary", { hasText: name }).click();
+  }
+  await app.start("site", site());
+  await app.plans("4 to create");
+  await app.page.evaluate(() => {
+    navigator.locks.request = () => Promise.reject(new Error("The disk is full"));
+  });
+  await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
+  await app.plans("2 to create");
+  await choose("shop/dev");
+  await app.sees(/Your last edit is not saved.*The disk is full/);
+  await expect.poll(app.stackName).toBe("site/dev Simulated");
+
+  await app.page.evaluate("delete navigator.locks.request");
+  await choose("shop/dev");
+  await app.plans(EXAMPLE_PLAN);
+  await choose("site/dev");
+  await app.plans("2 to create");
+});
+
 test("a guess at what replaces can be corrected for its type", async () => {
   const app = await visit();
   const disk = (kind: string) =>
