@@ -1,12 +1,10 @@
 // What a run asks of a bucket is guarded by counting requests and bytes, never by timing.
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { program } from "../stack/support.ts";
-import { team } from "./team.ts";
+import { stopTheClock, team } from "./team.ts";
 
 test("a create makes one write for each round of calls, few other requests, and small records", async () => {
-  // What is read ahead goes stale by the clock.
-  vi.useFakeTimers({ toFake: ["Date"] });
-  onTestFinished(() => vi.useRealTimers());
+  stopTheClock();
   const all = team();
   const calls = [];
   const around = async (call, act) => {

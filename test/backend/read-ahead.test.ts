@@ -1,14 +1,9 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { readingAhead } from "../../src/backend/bucket/read-ahead.ts";
 import { program } from "../stack/support.ts";
 import { bytes } from "./blobs-helpers.ts";
 import { memoryBlobs } from "./memory-blobs.ts";
-import { CHECKPOINT, team } from "./team.ts";
-
-function stopTheClock() {
-  vi.useFakeTimers({ toFake: ["Date"] });
-  onTestFinished(() => vi.useRealTimers());
-}
+import { CHECKPOINT, stopTheClock, team } from "./team.ts";
 
 /** The key `a/one` and the listing of `a/` have been read ahead, and then a teammate has written that key. */
 async function outdated() {

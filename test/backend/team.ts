@@ -1,4 +1,5 @@
 // A team with one bucket and one cloud. Each member has a browser profile of their own.
+import { onTestFinished, vi } from "vitest";
 import { bucketBackend } from "../../src/backend/bucket/backend.ts";
 import { defineBackend } from "../../src/backend/handle.ts";
 import { dev, fakeCloud, profile } from "../stack/support.ts";
@@ -6,6 +7,12 @@ import { memoryBlobs } from "./memory-blobs.ts";
 
 export const CHECKPOINT = ".pulumi/stacks/shop/dev.json";
 export const LOCKS = ".pulumi/locks/organization/shop/dev/";
+
+/** What is read ahead goes stale by the clock. */
+export function stopTheClock() {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+}
 
 export function team() {
   const [bucket, cloud] = [memoryBlobs(), fakeCloud()];

@@ -1,12 +1,13 @@
 // What a gateway asks of the bucket before each round of calls.
 import { expect, onTestFinished, test, vi } from "vitest";
+import { layoutOf } from "../../src/backend/bucket/layout.ts";
 import { recordBytes } from "../../src/backend/bucket/records.ts";
 import { keepCalls } from "../../src/node/gateway/bucket/kept-calls.ts";
 import { memoryBlobs } from "../backend/memory-blobs.ts";
 import { LOCKS } from "../backend/team.ts";
 import { DEV } from "./team.ts";
 
-const [RECORD, LOCK] = [".pulumi/stackstep/shop/dev/calls/a_b", `${LOCKS}a.json`];
+const [RECORD, LOCK] = [`${layoutOf(DEV).calls}a_b`, `${LOCKS}a.json`];
 
 /** As MinIO does, the store makes a conditional write to a blob that is gone, unless it looks first. */
 async function keeping() {

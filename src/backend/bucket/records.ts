@@ -12,7 +12,7 @@ import type { Reader } from "./read-ahead.ts";
 export const VERSION = 1;
 const REQUESTS_AT_ONCE = 16;
 /** These carry nothing, and a run of a thousand resources leaves about forty segments. */
-const REMOVALS_AT_ONCE = 48;
+export const REMOVALS_AT_ONCE = 48;
 const CHANGE_ATTEMPTS = 50;
 
 export const bytesOf = (value: unknown): Uint8Array => new TextEncoder().encode(JSON.stringify(value));

@@ -74,8 +74,10 @@ export function processTerminal(): Terminal {
     },
     err(text) {
       // A run has two lines for each resource, and those of one moment share a system call.
-      if (!stderr.writableCorked) stderr.cork();
-      process.nextTick(() => stderr.uncork());
+      if (!stderr.writableCorked) {
+        stderr.cork();
+        process.nextTick(() => stderr.uncork());
+      }
       stderr.write(text);
     },
     env,

@@ -75,11 +75,6 @@ function backendOn(
   /** Fails here, and not at the first use, if the state cannot be read or its secrets cannot be opened. */
   async function opened(session: Session, ref: StackRef, mode: Entry["mode"]) {
     const stack = storedStack(session, { project: ref.project, stack: ref.stack }, mode);
-    // A change needs the key, which is derived on another thread while the state is checked. `begin` reports any fault.
-    if (lock && session.secrets === "sealed" && session.passphrase !== undefined) {
-      const salt = saltOf((await session.file.readBase()).document.secretsProvider);
-      if (salt) session.unlock(salt, file.path).catch(() => {});
-    }
     await stack.load();
     // A command needs its passphrase only for what it opens, but a host's config and history are under it too.
     if (session.user === "host" && session.passphrase !== undefined) await stack.ownKey();
@@ -124,6 +119,10 @@ function backendOn(
       // A stack's mode is fixed when it is made here. A file from elsewhere is judged by its content as it is loaded.
       const fixed = await side.get<Entry>("stack", session.unlock);
       if (fixed) requireMode(ref, fixed.mode, mode);
+      // A change needs the key, which is derived on another thread while the state is checked. `begin` reports any fault.
+      const salt = saltOf(content.document.secretsProvider);
+      if (salt && lock && session.secrets === "sealed" && session.passphrase !== undefined)
+        session.unlock(salt, file.path).catch(() => {});
       const stack = await opened(session, ref, mode ?? entry.mode);
       if (again) return stack;
       lastPassphrase = passphrase ?? given;

@@ -3,6 +3,7 @@
 import { copyFile, rm, stat } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { type ReadDeployment, toPulumiDeployment, writeDeployment } from "../../formats/deployment.ts";
+import { saltOf } from "../../formats/deployment-secrets.ts";
 import { isGzip, unpacked } from "../../formats/gzip.ts";
 import { checkSize } from "../../formats/limits.ts";
 import { readDeployment } from "../../formats/read-deployment.ts";
@@ -51,6 +52,8 @@ const NO_CONTENT: FileContent = {
 };
 
 export const journalPath = (path: string) => `${path}.journal`;
+
+export const saltIn = async (file: StateFile) => saltOf((await file.readBase()).document.secretsProvider);
 
 export const revisionOf = (digest: string, entries = 0): string => `${digest.slice(0, 16)}.${entries}`;
 

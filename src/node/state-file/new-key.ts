@@ -2,20 +2,17 @@
 // a note under the new key holds the former passphrase, so the new one alone opens everything after a crash.
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { saltOf } from "../../formats/deployment-secrets.ts";
 import { hasCode, messageOf } from "../../model/errors.ts";
 import type { PassphraseKey } from "../../secrets/passphrase.ts";
 import { ifPresent } from "../disk/files.ts";
 import { cloudPath } from "./cloud-file.ts";
-import type { StateFile } from "./file.ts";
+import { saltIn } from "./file.ts";
 import { createLog, type LogKind, readLog } from "./record-log.ts";
 import { type Unlock, unlockWith } from "./secrets.ts";
 import type { Session } from "./session.ts";
 import { recordsInFolder, sideFolder } from "./side-records.ts";
 
 export const formerKeyPath = (statePath: string) => `${statePath}.former-key`;
-
-const saltIn = async (file: StateFile) => saltOf((await file.readBase()).document.secretsProvider);
 
 /** A note counts only once the state is under its key. */
 async function formerPassphrase({ file, keys, passphrase }: Omit<Session, "unlock">) {

@@ -10,7 +10,7 @@ import { deepEqual } from "../../model/values.ts";
 import { hasOpenSecrets, hasSealedSecrets } from "../../secrets/crypter.ts";
 import { stackOf } from "../../state/edits.ts";
 import { cloudFile, cloudPath } from "./cloud-file.ts";
-import { type FileContent, revisionOf } from "./file.ts";
+import { type FileContent, revisionOf, saltIn } from "./file.ts";
 import { readHistory, readUpdate, stateAfter, withHistory } from "./history.ts";
 import { runningOn } from "./lock.ts";
 import { changeKey, finishChangeOfKey } from "./new-key.ts";
@@ -86,7 +86,7 @@ export function storedStack(session: Session, ref: StackRef, mode: Mode): Stored
     if (!hasPassphrase() && mode === "real") throw noKey();
     if (!hasPassphrase() && !warned) warn("No passphrase is set, so secrets are stored under the empty passphrase.");
     warned = true;
-    const salt = saltOf((await file.readBase()).document.secretsProvider);
+    const salt = await saltIn(file);
     if (salt) return unlock(salt, file.path);
     const shared = unlock((await settings()).configFile?.salt, "the stack's config");
     // A host may have imported the config under another passphrase than the stack's.

@@ -62,8 +62,8 @@ export function packageOf(spec: PackageSpec, client: Client): Package {
     function find(token: string): Member {
       const name = byKey.get(tokenKey(token));
       if (name) return cached(found, name, () => load(name));
-      const all = [...tokens.keys()];
-      const meant = all.find((each) => withoutModule(each) === withoutModule(token));
+      const [all, wanted] = [[...tokens.keys()], withoutModule(token)];
+      const meant = all.find((each) => withoutModule(each) === wanted);
       const example = meant ? `. Did you mean ${meant}?` : all[0] ? `. Its tokens have the form ${all[0]}` : "";
       const what = verb ? "function" : "resource type";
       throw new StackstepError("check-failed", `The Terraform provider ${spec.name} has no ${what} ${token}${example}`);

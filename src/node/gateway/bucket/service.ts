@@ -1,6 +1,7 @@
 // The gateway's Bucket service: it makes a batch's calls on the bucket, as the user who sent them.
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { Code, ConnectError, type HandlerContext, type ServiceImpl } from "@connectrpc/connect";
+import { REMOVALS_AT_ONCE } from "../../../backend/bucket/records.ts";
 import { Limiter } from "../../../engine/scheduling/limiter.ts";
 import { messageOf, StackstepError } from "../../../model/errors.ts";
 import type { Bucket } from "../../../ports/blobs.ts";
@@ -14,7 +15,8 @@ type Result = MessageInitShape<typeof ResultSchema>;
 
 /** More than the longest text that a browser can hold. */
 export const MAX_BATCH_BYTES = 2 ** 30;
-const CALLS_AT_ONCE = 48;
+/** The most that a client sends at once, so that none waits for a second round. */
+const CALLS_AT_ONCE = REMOVALS_AT_ONCE;
 const NO_STACK = { project: "", stack: "" };
 
 const failed = (error: unknown) => ({
