@@ -1,9 +1,10 @@
 // One stack, changed in turn by the real Pulumi CLI and in Chromium.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { CreateAliasCommand, CreateKeyCommand, KMSClient } from "@aws-sdk/client-kms";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { secret } from "../../src/model/values.ts";
+import { openBucket } from "../../src/node/blobs/open.ts";
 import { tempFolder } from "../gateway/support.ts";
 import { gate } from "../stack/support.ts";
 import { everythingIn, keysUnder, newBucketUrl } from "./support/bucket.ts";
@@ -129,16 +130,38 @@ test.each([
   expect(await pulumi.preview({ a: { size: 2 } })).toEqual({ same: 2 });
 });
 
-test("the gateway unwraps the key of a stack that the CLI made under AWS KMS", async () => {
+async function kmsProvider() {
   const moto = await startMoto();
   onTestFinished(moto.stop);
   const kms = new KMSClient({ endpoint: moto.url });
   const { KeyId } = (await kms.send(new CreateKeyCommand({}))).KeyMetadata;
   await kms.send(new CreateAliasCommand({ AliasName: "alias/team", TargetKeyId: KeyId }));
+  return `awskms://alias/team?region=us-east-1&endpoint=${moto.url}&context_team=web`;
+}
 
+test("the gateway unwraps the key of a stack that the CLI made under AWS KMS", async () => {
   const url = newBucketUrl();
   const team = await setUp(url);
-  const provider = `awskms://alias/team?region=us-east-1&endpoint=${moto.url}&context_team=web`;
-  await team.pulumi.run("stack", "init", "--secrets-provider", provider);
+  await team.pulumi.run("stack", "init", "--secrets-provider", await kmsProvider());
   await changeWhatPulumiMade(team, url, {});
+});
+
+test("after the CLI changes the secrets provider, the error names our config, and removing that mends it", async () => {
+  const url = newBucketUrl();
+  const team = await setUp(url);
+  await team.pulumi.run("stack", "init", "--secrets-provider", await kmsProvider());
+  await changeWhatPulumiMade(team, url, {});
+  await team.pulumi.run("stack", "change-secrets-provider", "passphrase");
+
+  const settings = ".pulumi/stackstep/shop/dev/settings";
+  const select = async () =>
+    (await newProfile(await gatewayFor("bob", url, team.cloud))).select({ passphrase: PASSPHRASE });
+  await expect(select().then((stack) => stack.call("getConfig"))).rejects.toThrow(settings);
+  await (await openBucket(url)).blobs.remove(settings);
+
+  const stack = await select();
+  await stack.call("importConfig", readFileSync(team.pulumi.configFile, "utf8"), { passphrase: PASSPHRASE });
+  expect(await stack.call("getConfig", REVEALED)).toEqual({ "shop:password": secret(PASSWORD) });
+  await stack.call("setConfig", "password", NEXT_PASSWORD, { secret: true });
+  expect((await stack.call("preview", { program: ours(2) })).counts).toEqual(UNCHANGED);
 });
