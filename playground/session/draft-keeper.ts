@@ -1,5 +1,5 @@
 // Saves a stack's draft at each edit, takes in what other tabs save, and never writes over what it has not seen.
-import type { Engine } from "stackstep";
+import { type Engine, StackstepError } from "stackstep";
 import { readDraft, readStamp, type StackDraft, writeDraft } from "./drafts.ts";
 import { merge } from "./merge.ts";
 import type { StackKey } from "./names.ts";
@@ -52,6 +52,10 @@ export class DraftKeeper {
     });
     this.#working = this.#next.catch(() => {});
     return this.#next;
+  }
+
+  requireNoConflict(): void {
+    if (this.conflict) throw new StackstepError("conflict", "Choose between this tab's edits and the other's first.");
   }
 
   /** The next `sync` saves the outcome. */

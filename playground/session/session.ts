@@ -149,9 +149,13 @@ export class Session extends Observable {
     return this.#saves > 0;
   }
 
-  /** Closing the tab now would lose an edit. */
+  /** The engine does not hold the last edit yet. */
   get unsaved(): boolean {
     return !this.practice && this.keeper.unsaved;
+  }
+
+  get closed(): boolean {
+    return this.#closing.signal.aborted;
   }
 
   /** The view and the plan both describe the present. */
@@ -346,7 +350,7 @@ export class Session extends Observable {
     const update = this.shared ? lastDeployed(this.view.history) : undefined;
     if (!update || update.started === this.#deployment?.update.started) return;
     const deployment = await readDeployment(this.stack, update);
-    if (update.started !== lastDeployed(this.view.history)?.started || this.#closing.signal.aborted) return;
+    if (update.started !== lastDeployed(this.view.history)?.started || this.closed) return;
     this.#deployment = deployment;
     const { draft } = this;
     const isOwn = this.working && this.run?.kind === "deploy" && this.run.events.length > 0;
@@ -376,8 +380,7 @@ export class Session extends Observable {
   async #mustBeCurrent(): Promise<void> {
     const followed = this.#followed;
     await this.keeper.sync();
-    if (this.keeper.conflict)
-      throw new StackstepError("conflict", "Choose between this tab's edits and the other's first.");
+    this.keeper.requireNoConflict();
     if (this.#followed !== followed)
       throw new StackstepError(
         "conflict",
@@ -396,7 +399,7 @@ export class Session extends Observable {
 
   #replan(pauseMs = 0): void {
     if (this.lacksProgram) this.planner.clear();
-    else if (this.simulated && !this.running && !this.#closing.signal.aborted) this.planner.request(pauseMs);
+    else if (this.simulated && !this.running && !this.closed) this.planner.request(pauseMs);
     else this.planner.invalidate();
     this.changed();
   }

@@ -31,7 +31,7 @@ export async function giveOwnStack(workspace: Workspace, session: Session, proje
   const [yaml, name] = await Promise.all([ownProgram(session), workspace.freeName({ project, stack: "dev" })]);
   await workspace.add(name, { ...copyOf(draft), placeholders: draft.placeholders }, { config });
   session.edit({ yaml, displaced: undefined });
-  await session.close();
+  await session.keeper.sync();
   const left = copied.length < entries.length ? " Its secrets were not copied." : "";
   notify(`This is ${stackName(name)}. ${stackName(stack)} has its own program again.${left}`);
 }

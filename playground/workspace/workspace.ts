@@ -32,6 +32,7 @@ import { accessOf, hostedDraft, openTeam, type Team } from "../team/team.ts";
 import { attempt, messageOf, notify } from "../ui/notices.ts";
 import { EXAMPLE, type Example, emptyProgram } from "./example.ts";
 import { withPassphrase } from "./passphrase.ts";
+import { saveOrDrop } from "./unsaved-edit.ts";
 
 const endpointsOf = ({ gateway, providers = {} }: Connection): Endpoints => ({
   gateway: gateway?.url,
@@ -131,7 +132,7 @@ export class Workspace extends Observable {
 
   /** Opens a team's backend, in place of any other. With `check`, it must answer first. */
   async join(access: TeamAccess, { check = false } = {}): Promise<void> {
-    await this.#prepareToLeave();
+    await this.#prepareToChangeTeam();
     const team = await openTeam(access);
     try {
       if (check) await team.engine.listStacks();
@@ -145,7 +146,7 @@ export class Workspace extends Observable {
 
   /** Forgets the gateway's token. The team's stacks, and this browser's drafts of them, stay. */
   async leave(): Promise<void> {
-    await this.#prepareToLeave();
+    await this.#prepareToChangeTeam();
     await this.#setTeam(undefined);
   }
 
@@ -232,18 +233,17 @@ export class Workspace extends Observable {
 
   #mustBeIdle(): void {
     if (this.session?.working) throw new StackstepError("locked", "Wait for this run to end, or cancel it, first.");
-    if (this.session?.keeper.conflict)
-      throw new StackstepError("conflict", "Choose between this tab's edits and the other's first.");
+    this.session?.keeper.requireNoConflict();
   }
 
-  /** An edit whose save failed lives only in the open session. Removing a stack is still allowed, as it frees space. */
   async #prepareToLeave(): Promise<void> {
-    if (this.session?.unsaved) {
-      await this.session.keeper.sync().catch((cause) => {
-        const message = `Your last edit is not saved, so this stack stays open. Reloading drops the edit. ${messageOf(cause)}`;
-        throw new StackstepError("storage-failed", message);
-      });
-    }
+    await saveOrDrop(this.session);
+    this.#mustBeIdle();
+  }
+
+  /** One of this browser's own stacks stays open. */
+  async #prepareToChangeTeam(): Promise<void> {
+    if (this.session?.shared) await saveOrDrop(this.session);
     this.#mustBeIdle();
   }
 
@@ -320,6 +320,11 @@ export class Workspace extends Observable {
     if (previous && sameKey(previous.key, key)) await previous.close();
     const draft = (await readDraft(this.engine, key)) ?? this.#firstDraft(stack, backend);
     const session = await Session.open(this.#engineOf(key), stack, draft, { backend, tabs: this.#tabsOf(key) });
+    // The former stack could still be edited while this one opened.
+    await saveOrDrop(previous).catch(async (error) => {
+      await session.close();
+      throw error;
+    });
     await previous?.close();
     await writeLastStack(this.engine, key);
     this.session = session;

@@ -2,6 +2,7 @@ import { createEngine } from "stackstep/engine";
 import { expect, onTestFinished, test } from "vitest";
 import { readDraft, writeDraft } from "../../playground/session/drafts.ts";
 import { Session } from "../../playground/session/session.ts";
+import { Workspace } from "../../playground/workspace/workspace.ts";
 
 const program = (...names) =>
   `name: shop\nresources:\n${names.map((name) => `  ${name}: { type: demo:Bucket }\n`).join("")}`;
@@ -55,6 +56,22 @@ test.each([
   await tabs[1].keeper.idle;
   expect(tabs.map(({ unsaved }) => unsaved)).toEqual([false, false]);
   expect(await stored()).toMatchObject({ yaml: program(name), options: { refresh: true } });
+});
+
+test("a stack stays open if an edit that is typed while the next one opens meets another tab's", async () => {
+  const engine = await createEngine({ storage: "memory" });
+  function selectStack(options) {
+    workspace.session.edit({ yaml: program("mine") });
+    return engine.selectStack(options);
+  }
+  const workspace = new Workspace({ ...engine, selectStack }, false);
+  onTestFinished(() => workspace.close());
+  const [next, open] = ["next", "open"].map((stack) => ({ project: "shop", stack }));
+  for (const key of [next, open]) await workspace.add(key, { yaml: program("a") });
+  await writeDraft(engine, open, { yaml: program("theirs") });
+
+  await expect(workspace.select(next)).rejects.toMatchObject({ code: "conflict" });
+  expect([workspace.session.key.stack, workspace.session.draft.yaml]).toEqual(["open", program("mine")]);
 });
 
 test("a tab that slept does not deploy its old program", async () => {

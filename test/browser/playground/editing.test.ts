@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { EXAMPLE_PLAN, program, setUpPlayground, site, wholeLife } from "./driver.ts";
 
 const { visit } = setUpPlayground();
@@ -170,28 +170,51 @@ test("a page whose edit is planned and not yet saved is busy, and asks before it
   await expect.poll(asks).toBe(true);
 });
 
-test("a stack whose edit could not be saved stays open until it can", async () => {
-  const app = await visit();
-  async function choose(name) {
+describe("leaving a stack whose edit could not be saved", () => {
+  async function choose(app, name) {
     await app.page.locator(".stack-button").click();
     await app.dialog.locator("button.summary", { hasText: name }).click();
   }
-  await app.start("site", site());
-  await app.plans("4 to create");
-  await app.page.evaluate(() => {
-    navigator.locks.request = () => Promise.reject(new Error("The disk is full"));
-  });
-  await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
-  await app.plans("2 to create");
-  await choose("shop/dev");
-  await app.sees(/Your last edit is not saved.*The disk is full/);
-  await expect.poll(app.stackName).toBe("site/dev Simulated");
+  async function failToSave(app) {
+    await app.page.evaluate(() => {
+      navigator.locks.request = () => Promise.reject(new Error("The disk is full"));
+    });
+    await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
+    await app.plans("2 to create");
+  }
+  const freeSpace = (app) => app.page.evaluate("delete navigator.locks.request");
+  async function onSite() {
+    const app = await visit();
+    await app.start("site", site());
+    await app.plans("4 to create");
+    return app;
+  }
 
-  await app.page.evaluate("delete navigator.locks.request");
-  await choose("shop/dev");
-  await app.plans(EXAMPLE_PLAN);
-  await choose("site/dev");
-  await app.plans("2 to create");
+  test("asks first, and saves the edit once it can", async () => {
+    const app = await onSite();
+    await failToSave(app);
+    await choose(app, "shop/dev");
+    await app.dialog.getByText("The disk is full").waitFor();
+    await app.answer("Cancel");
+    await app.sees("site/dev stays open");
+
+    await freeSpace(app);
+    await choose(app, "shop/dev");
+    await app.plans(EXAMPLE_PLAN);
+    await choose(app, "site/dev");
+    await app.plans("2 to create");
+  });
+
+  test("asks only once if the edit is dropped", async () => {
+    const app = await onSite();
+    await failToSave(app);
+    await choose(app, "shop/dev");
+    await app.answer("Drop the edit");
+    await app.plans(EXAMPLE_PLAN);
+    await freeSpace(app);
+    await choose(app, "site/dev");
+    await app.plans("4 to create");
+  });
 });
 
 test("a guess at what replaces can be corrected for its type", async () => {
