@@ -11,11 +11,12 @@ const dropped = new WeakSet<StackDraft>();
 
 /** Tries the save again. Rejects unless it works or the user gives the edit up. */
 export async function saveOrDrop(session: Session | undefined): Promise<void> {
-  if (!session?.unsaved || session.closed || dropped.has(session.draft)) return;
+  if (!session?.unsaved || session.closed) return;
   const name = fullName(session.key);
   await session.keeper.sync().catch(async (error) => {
+    if (dropped.has(session.draft)) return;
     const body = html`${notice("error", messageOf(error))}
-      <p>To keep it, cancel and copy the text, or free some space and try again.</p>`;
+      <p>To keep it, cancel, and copy the text or try again later.</p>`;
     if (!(await ask({ title: `The last edit of ${name} is not saved`, body, confirm: "Drop the edit", danger: true })))
       throw new StackstepError("declined", `${name} stays open, with its edit.`);
     dropped.add(session.draft);

@@ -123,7 +123,7 @@ export class Workspace extends Observable {
     }
     const stack = await this.#unlock(name, { mode: "real", connection });
     if (!stack) return;
-    await this.session?.close();
+    await this.#closeSession();
     const draft = (await readDraft(this.engine, stack)) ?? start;
     await this.#show(stack, { ...draft, placeholders: false, endpoints: endpointsOf(connection), hosted });
     // Firefox asks the user, who may never answer.
@@ -132,10 +132,10 @@ export class Workspace extends Observable {
 
   /** Opens a team's backend, in place of any other. With `check`, it must answer first. */
   async join(access: TeamAccess, { check = false } = {}): Promise<void> {
-    await this.#prepareToChangeTeam();
     const team = await openTeam(access);
     try {
       if (check) await team.engine.listStacks();
+      await this.#prepareToChangeTeam();
     } catch (error) {
       await team.engine.close();
       throw error;
@@ -237,14 +237,20 @@ export class Workspace extends Observable {
   }
 
   async #prepareToLeave(): Promise<void> {
-    await saveOrDrop(this.session);
     this.#mustBeIdle();
+    await saveOrDrop(this.session);
+  }
+
+  /** It could still be edited while the next stack was opening. */
+  async #closeSession(): Promise<void> {
+    await saveOrDrop(this.session);
+    await this.session?.close();
   }
 
   /** One of this browser's own stacks stays open. */
   async #prepareToChangeTeam(): Promise<void> {
-    if (this.session?.shared) await saveOrDrop(this.session);
     this.#mustBeIdle();
+    if (this.session?.shared) await saveOrDrop(this.session);
   }
 
   #tabsOf(key: StackKey) {
@@ -316,17 +322,15 @@ export class Workspace extends Observable {
   async #show(stack: Stack, fresh?: StackDraft, backend?: string): Promise<void> {
     const key = { ...refOf(stack), backend };
     if (fresh) await writeDraft(this.engine, key, fresh);
-    const previous = this.session;
-    if (previous && sameKey(previous.key, key)) await previous.close();
+    if (this.session && sameKey(this.session.key, key)) await this.#closeSession();
     const draft = (await readDraft(this.engine, key)) ?? this.#firstDraft(stack, backend);
     const session = await Session.open(this.#engineOf(key), stack, draft, { backend, tabs: this.#tabsOf(key) });
-    // The former stack could still be edited while this one opened.
-    await saveOrDrop(previous).catch(async (error) => {
+    await this.#closeSession().catch(async (error) => {
       await session.close();
       throw error;
     });
-    await previous?.close();
-    await writeLastStack(this.engine, key);
+    // On a full disk the stack still opens, and only a reload goes back to the former one.
+    await writeLastStack(this.engine, key).catch(() => {});
     this.session = session;
     this.changed();
   }

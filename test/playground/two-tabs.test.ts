@@ -2,6 +2,7 @@ import { createEngine } from "stackstep/engine";
 import { expect, onTestFinished, test } from "vitest";
 import { readDraft, writeDraft } from "../../playground/session/drafts.ts";
 import { Session } from "../../playground/session/session.ts";
+import { giveOwnStack } from "../../playground/workspace/own-stack.ts";
 import { Workspace } from "../../playground/workspace/workspace.ts";
 
 const program = (...names) =>
@@ -58,20 +59,32 @@ test.each([
   expect(await stored()).toMatchObject({ yaml: program(name), options: { refresh: true } });
 });
 
-test("a stack stays open if an edit that is typed while the next one opens meets another tab's", async () => {
-  const engine = await createEngine({ storage: "memory" });
-  function selectStack(options) {
-    workspace.session.edit({ yaml: program("mine") });
-    return engine.selectStack(options);
-  }
-  const workspace = new Workspace({ ...engine, selectStack }, false);
-  onTestFinished(() => workspace.close());
-  const [next, open] = ["next", "open"].map((stack) => ({ project: "shop", stack }));
-  for (const key of [next, open]) await workspace.add(key, { yaml: program("a") });
-  await writeDraft(engine, open, { yaml: program("theirs") });
+const [OPEN, NEXT] = ["open", "next"].map((stack) => ({ project: "shop", stack }));
 
-  await expect(workspace.select(next)).rejects.toMatchObject({ code: "conflict" });
-  expect([workspace.session.key.stack, workspace.session.draft.yaml]).toEqual(["open", program("mine")]);
+/** `before` puts something ahead of one of the engine's methods. */
+async function withTwoStacks() {
+  const engine = await createEngine({ storage: "memory" });
+  const watched = { ...engine };
+  const workspace = new Workspace(watched, false);
+  onTestFinished(() => workspace.close());
+  for (const key of [NEXT, OPEN]) await workspace.add(key, { yaml: program("a") });
+  const before = (method, act) => Object.assign(watched, { [method]: (to) => act().then(() => engine[method](to)) });
+  const editThere = () => writeDraft(engine, OPEN, { yaml: program("theirs") });
+  return { workspace, before, editThere };
+}
+
+test.each([NEXT, OPEN])("an edit that meets another tab's while $stack opens stays on the page", async (key) => {
+  const { workspace, before, editThere } = await withTwoStacks();
+  const { session } = workspace;
+  before("selectStack", () => editThere().then(() => session.edit({ yaml: program("mine") })));
+  await expect(workspace.select(key)).rejects.toMatchObject({ code: "conflict" });
+  expect([workspace.session === session, session.closed, session.draft.yaml]).toEqual([true, false, program("mine")]);
+});
+
+test("a stack is not said to have its own program back if another tab's edit is in the way", async () => {
+  const { workspace, before, editThere } = await withTwoStacks();
+  before("createStack", editThere);
+  await expect(giveOwnStack(workspace, workspace.session, "other")).rejects.toMatchObject({ code: "conflict" });
 });
 
 test("a tab that slept does not deploy its old program", async () => {

@@ -175,14 +175,18 @@ describe("leaving a stack whose edit could not be saved", () => {
     await app.page.locator(".stack-button").click();
     await app.dialog.locator("button.summary", { hasText: name }).click();
   }
+  const inWorkers = (app, action) => Promise.all(app.page.workers().map((worker) => worker.evaluate(action)));
   async function failToSave(app) {
-    await app.page.evaluate(() => {
-      navigator.locks.request = () => Promise.reject(new Error("The disk is full"));
+    await inWorkers(app, () => {
+      globalThis.put = IDBObjectStore.prototype.put;
+      IDBObjectStore.prototype.put = () => {
+        throw new DOMException("", "QuotaExceededError");
+      };
     });
     await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
     await app.plans("2 to create");
   }
-  const freeSpace = (app) => app.page.evaluate("delete navigator.locks.request");
+  const freeSpace = (app) => inWorkers(app, "IDBObjectStore.prototype.put = globalThis.put");
   async function onSite() {
     const app = await visit();
     await app.start("site", site());
@@ -194,7 +198,7 @@ describe("leaving a stack whose edit could not be saved", () => {
     const app = await onSite();
     await failToSave(app);
     await choose(app, "shop/dev");
-    await app.dialog.getByText("The disk is full").waitFor();
+    await app.dialog.getByText("The last edit of site/dev is not saved").waitFor();
     await app.answer("Cancel");
     await app.sees("site/dev stays open");
 
@@ -214,6 +218,23 @@ describe("leaving a stack whose edit could not be saved", () => {
     await freeSpace(app);
     await choose(app, "site/dev");
     await app.plans("4 to create");
+  });
+
+  test("still saves an edit that was dropped for a stack which then did not open", async () => {
+    const app = await onSite();
+    await failToSave(app);
+    await app.page.locator(".stack-button").click();
+    await app.button("New stack…").click();
+    await app.answer("Create", { Project: "shop", Stack: "dev" });
+    await app.answer("Drop the edit");
+    await app.sees("already exists");
+    await app.answer("Cancel");
+
+    await freeSpace(app);
+    await choose(app, "shop/dev");
+    await app.plans(EXAMPLE_PLAN);
+    await choose(app, "site/dev");
+    await app.plans("2 to create");
   });
 });
 
