@@ -32,7 +32,7 @@ export async function giveOwnStack(workspace: Workspace, session: Session, proje
   await workspace.add(name, { ...copyOf(draft), placeholders: draft.placeholders }, { config });
   session.edit({ yaml, displaced: undefined });
   await session.keeper.sync();
-  session.keeper.requireNoConflict();
   const left = copied.length < entries.length ? " Its secrets were not copied." : "";
-  notify(`This is ${stackName(name)}. ${stackName(stack)} has its own program again.${left}`);
+  const former = session.keeper.conflict ? "keeps another tab's edit" : "has its own program again";
+  notify(`This is ${stackName(name)}. ${stackName(stack)} ${former}.${left}`);
 }

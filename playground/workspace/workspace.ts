@@ -132,6 +132,7 @@ export class Workspace extends Observable {
 
   /** Opens a team's backend, in place of any other. With `check`, it must answer first. */
   async join(access: TeamAccess, { check = false } = {}): Promise<void> {
+    this.#mustBeIdle();
     const team = await openTeam(access);
     try {
       if (check) await team.engine.listStacks();
@@ -194,7 +195,7 @@ export class Workspace extends Observable {
     this.#tabsOf(key)?.tell("stack");
     this.#passphrases.delete(idOf(key));
     if (!wasOpen) return;
-    await writeLastStack(this.engine, refOf(key));
+    await this.#remember(refOf(key));
     this.session = undefined;
     await this.resume();
   }
@@ -251,6 +252,11 @@ export class Workspace extends Observable {
   async #prepareToChangeTeam(): Promise<void> {
     this.#mustBeIdle();
     if (this.session?.shared) await saveOrDrop(this.session);
+  }
+
+  /** This only says where `resume` begins, so a full disk must not keep a closed stack on the page. */
+  #remember(key: StackKey): Promise<void> {
+    return writeLastStack(this.engine, key).catch(() => {});
   }
 
   #tabsOf(key: StackKey) {
@@ -329,8 +335,7 @@ export class Workspace extends Observable {
       await session.close();
       throw error;
     });
-    // On a full disk the stack still opens, and only a reload goes back to the former one.
-    await writeLastStack(this.engine, key).catch(() => {});
+    await this.#remember(key);
     this.session = session;
     this.changed();
   }

@@ -1,7 +1,8 @@
 import { createEngine } from "stackstep/engine";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readDraft, writeDraft } from "../../playground/session/drafts.ts";
 import { Session } from "../../playground/session/session.ts";
+import * as notices from "../../playground/ui/notices.ts";
 import { giveOwnStack } from "../../playground/workspace/own-stack.ts";
 import { Workspace } from "../../playground/workspace/workspace.ts";
 
@@ -84,7 +85,10 @@ test.each([NEXT, OPEN])("an edit that meets another tab's while $stack opens sta
 test("a stack is not said to have its own program back if another tab's edit is in the way", async () => {
   const { workspace, before, editThere } = await withTwoStacks();
   before("createStack", editThere);
-  await expect(giveOwnStack(workspace, workspace.session, "other")).rejects.toMatchObject({ code: "conflict" });
+  const notify = vi.spyOn(notices, "notify").mockImplementation(() => {});
+  onTestFinished(() => notify.mockRestore());
+  await giveOwnStack(workspace, workspace.session, "other");
+  expect(notify.mock.calls).toEqual([["This is other/dev. shop/open keeps another tab's edit."]]);
 });
 
 test("a tab that slept does not deploy its old program", async () => {
