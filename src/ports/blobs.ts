@@ -13,8 +13,7 @@ export interface ListedBlob {
   readonly modified: number;
 }
 
-/** With `orGone`, the write may also be made if the blob has been removed, which saves some stores a request. */
-export type Condition = { readonly ifAbsent: true } | { readonly ifMatch: string; readonly orGone?: boolean };
+export type Condition = { readonly ifAbsent: true } | { readonly ifMatch: string };
 
 /**
  * Keys have slashes between their parts, and no part is empty, `.` or `..`. Reads see every write that has finished.

@@ -54,21 +54,6 @@ describe("S3", () => {
   };
   blobContract(open);
   refusesEscapes(open);
-
-  test("a write to a blob that may be gone takes one request, and still loses to another writer", async () => {
-    const s3 = await served();
-    const blobs = await s3.connect();
-    const condition = { ifMatch: await blobs.put("a", bytes("1")), orGone: true };
-    s3.requests.length = 0;
-    expect(await blobs.put("a", bytes("2"), condition)).toBeDefined();
-    expect(await blobs.put("a", bytes("3"), condition)).toBeUndefined();
-    expect(s3.requests.map(({ method }) => method)).toEqual(["PUT", "PUT"]);
-
-    s3.requests.length = 0;
-    s3.around = (_, answer) => (s3.requests.length === 1 ? refusal(500, "InternalError") : answer());
-    await blobs.put("a", bytes("4"), condition);
-    expect(s3.requests.map(({ method }) => method)).toEqual(["PUT", "HEAD", "PUT"]);
-  });
 });
 
 describe("an S3 URL", () => {

@@ -1,4 +1,5 @@
-// What a gateway asks of the bucket before each round of calls.
+// What a gateway asks of the bucket for its calls, and what recovery can then conclude.
+import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { layoutOf } from "../../src/backend/bucket/layout.ts";
 import { recordBytes } from "../../src/backend/bucket/records.ts";
@@ -9,34 +10,81 @@ import { DEV } from "./team.ts";
 
 const [RECORD, LOCK] = [`${layoutOf(DEV).calls}a_b`, `${LOCKS}a.json`];
 
-/** As MinIO does, the store makes a conditional write to a blob that is gone, unless it looks first. */
-async function keeping() {
+async function keeping(around = (act) => act()) {
   vi.useFakeTimers({ toFake: ["performance", "setTimeout", "clearTimeout"] });
   onTestFinished(() => vi.useRealTimers());
   const [store, requests, made] = [memoryBlobs(), [], []];
-  const blobs = store.connect(({ method }, act) => requests.push(method) && act());
+  let begun = false;
+  const blobs = store.connect(({ method }, act) => (begun ? requests.push(method) && around(act) : act()));
   for (const key of [RECORD, LOCK]) await blobs.put(key, recordBytes({}));
-  function put(key, bytes, condition) {
-    if (!condition.orGone) requests.push("head");
-    return blobs.put(key, bytes, condition.orGone && !store.files.has(key) ? undefined : condition);
-  }
-  const kept = await keepCalls({ blobs: { ...blobs, put } }, { ...DEV, name: "a_b" });
+  const kept = await keepCalls({ blobs }, { ...DEV, name: "a_b" });
+  begun = true;
   let operations = 0;
+  const call = (id) => kept.run(id, async () => void made.push(id));
   async function round() {
-    requests.length = 0;
     const ids = [1, 2, 3].map(() => `a_b_${++operations}`);
-    await Promise.all(ids.map((id) => kept.run(id, async () => void made.push(id))));
+    await Promise.all(ids.map(call));
     for (const id of ids) kept.forget(id);
-    return requests.join(" ");
   }
-  return { store, made, round, kept };
+  const record = () => JSON.parse(new TextDecoder().decode(store.files.get(RECORD).bytes));
+  return { store, requests, made, call, round, record, kept };
 }
 
-test("a round takes one write and one look at the lock, and only after a pause a look for the record", async () => {
-  const { round } = await keeping();
-  expect([await round(), await round()]).toEqual(["head put get", "put get"]);
-  vi.advanceTimersByTime(1000);
-  expect(await round()).toBe("head put get");
+test("the first round waits for one write and one look at the lock, and the next for no request", async () => {
+  let answers = true;
+  const { round, requests, made } = await keeping((act) => (answers ? act() : new Promise(() => {})));
+  await round();
+  expect(requests).toEqual(["put", "get"]);
+  answers = false;
+  await round();
+  expect(requests).toHaveLength(2);
+  vi.advanceTimersByTime(300);
+  await round();
+  expect(made).toHaveLength(9);
+  expect(requests).toEqual(["put", "get", "get"]);
+});
+
+test("the record stays open while calls come, and is closed after a pause and at the end", async () => {
+  const { round, record, requests, kept } = await keeping();
+  for (let i = 0; i < 20; i++) {
+    await round();
+    await vi.advanceTimersByTimeAsync(100);
+    expect(record().open).toBe(true);
+  }
+  expect(requests.filter((method) => method === "put")).toHaveLength(1);
+  await vi.advanceTimersByTimeAsync(500);
+  expect(record().open).toBeUndefined();
+  expect(vi.getTimerCount()).toBe(0);
+  await round();
+  expect(record().open).toBe(true);
+  await kept.close();
+  expect(record().open).toBeUndefined();
+});
+
+test.each([0, 100, 300, 500])(
+  "calls stop within half a second of the loss of the lock, with a round after %i ms",
+  async (ms) => {
+    const { store, round } = await keeping();
+    await round();
+    store.files.delete(LOCK);
+    await vi.advanceTimersByTimeAsync(ms);
+    await round().catch(() => {});
+    await vi.advanceTimersByTimeAsync(500 - ms);
+    await expect(round()).rejects.toMatchObject({ code: "conflict" });
+  },
+);
+
+test("an outcome that no journal takes is written, and after a failed write is tried again without haste", async () => {
+  let works = true;
+  const { call, record, requests } = await keeping((act) => (works ? act() : Promise.reject(new Error("No answer"))));
+  await call("a_b_1");
+  works = false;
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(requests.filter((method) => method === "put")).toHaveLength(2);
+  works = true;
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(record()).toMatchObject({ calls: { a_b_1: { plain: { status: "succeeded" } } } });
+  expect(record().open).toBeUndefined();
 });
 
 test("a late outcome does not bring back a record that was removed", async () => {
@@ -47,10 +95,42 @@ test("a late outcome does not bring back a record that was removed", async () =>
   expect(store.files.size).toBe(0);
 });
 
-test("a record that comes back after its run was taken over admits no call", async () => {
-  const { store, made, round } = await keeping();
-  await round();
-  store.files.clear();
-  await expect(round()).rejects.toMatchObject({ code: "conflict" });
-  expect(made).toHaveLength(3);
+test("a call that a closed record lacks once the lock is gone is never made, however slow or broken the bucket", async () => {
+  const wait = fc.oneof(fc.nat(40), fc.nat(700));
+  const request = fc.record({
+    there: wait,
+    back: wait,
+    fate: fc.constantFrom(...Array(6).fill("ok"), "lost", "unheard"),
+  });
+  const draws = [fc.infiniteStream(request), fc.array(wait, { minLength: 5, maxLength: 20 }), fc.nat(3000)];
+  let concluded = 0;
+  const law = fc.asyncProperty(...draws, async (fates, gaps, lockGoes) => {
+    const { store, made, call, record } = await keeping(async (act) => {
+      const { there, back, fate } = fates.next().value;
+      await new Promise((resolve) => setTimeout(resolve, there));
+      const answer = fate === "lost" ? undefined : await act();
+      await new Promise((resolve) => setTimeout(resolve, back));
+      if (fate === "ok") return answer;
+      throw new Error("No answer");
+    });
+    const ids = gaps.map((_, i) => `a_b_${i}`);
+    const callFrom = (i) =>
+      setTimeout(() => {
+        call(ids[i]).catch(() => {});
+        if (ids[i + 1]) callFrom(i + 1);
+      }, gaps[i]);
+    callFrom(0);
+    setTimeout(() => store.files.delete(LOCK), lockGoes);
+    const never = new Set();
+    for (let steps = 0; steps < 400 && vi.getTimerCount() > 0; steps++) {
+      await vi.advanceTimersToNextTimerAsync();
+      const { open, calls = {} } = record();
+      if (!open && !store.files.has(LOCK)) for (const id of ids) if (!calls[id]) never.add(id);
+    }
+    vi.clearAllTimers();
+    concluded += never.size;
+    expect(made.filter((id) => never.has(id))).toEqual([]);
+  });
+  await fc.assert(law, { seed: 1, numRuns: 300 });
+  expect(concluded).toBeGreaterThan(100);
 });

@@ -1,8 +1,9 @@
 // The record of the changing calls that a gateway makes for one run, from which anyone's recovery learns their outcomes.
 // The engine makes it, the gateway writes it, and the ID of each operation in it begins with its name.
 //
-// The gateway writes a call down, then reads the run's lock, and makes the call only if that is still held. Recovery
-// reads in the other order. So a call that the record lacks once the lock is gone has not been made, and never will be.
+// The gateway marks the record as open, then reads the run's lock, and makes calls only if that is still held. The write
+// that closes it again has every call so far. Recovery reads in the other order. So a call that a closed record lacks
+// once the lock is gone has not been made, and never will be.
 import { fromBase64, toBase64 } from "../../model/base64.ts";
 import { StackstepError } from "../../model/errors.ts";
 import { own } from "../../model/values.ts";
@@ -26,7 +27,9 @@ export interface StoredCalls {
   readonly key?: Sealed<string> | undefined;
   /** By operation, but for those whose outcomes are in the journal. Absent until the gateway's first write. */
   readonly calls?: Readonly<Record<string, KeptCall>>;
-  /** While a call runs, the gateway writes again well within this time. */
+  /** The gateway is making calls that `calls` may lack. */
+  readonly open?: true;
+  /** While it is open or a call runs, the gateway writes again well within this time. */
   readonly seconds?: number;
 }
 
@@ -50,7 +53,7 @@ export async function newCallRecord(place: Place, run: string): Promise<CallReco
   return { ...place.ref, name, key };
 }
 
-/** Waits for a call that is running, for as long as its gateway lives. `undefined` if its outcome is not known. */
+/** Waits for a call that may be running, for as long as its gateway lives. `undefined` if its outcome is not known. */
 export async function collectCall(
   place: Place,
   operation: string,
@@ -67,8 +70,8 @@ export async function collectCall(
     }));
     if (!record) return undefined;
     const call = own(record.calls, operation);
-    if (!call) return { status: "failed", message: "It never reached the gateway" };
-    if (!("running" in call)) {
+    if (!call && !record.open) return { status: "failed", message: "It never reached the gateway" };
+    if (call && !("running" in call)) {
       const crypter = record.key && (await recordCrypter(await keys.open(record.key)));
       const outcome = "plain" in call ? call.plain : crypter && JSON.parse(await crypter.decrypt(call.ciphertext));
       return outcome?.status === "unknown" ? undefined : outcome;

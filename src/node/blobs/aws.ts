@@ -129,11 +129,11 @@ function faultOf(error: AwsError): Fault {
 }
 
 /** In place of the client's own retries, which count attempts and not time, and end where an answer's body begins. */
-export async function persistently<T>(subject: string, request: (attempt: number) => Promise<T>): Promise<T> {
+export async function persistently<T>(subject: string, request: () => Promise<T>): Promise<T> {
   const start = performance.now();
   for (let attempt = 1; ; attempt++) {
     try {
-      return await request(attempt);
+      return await request();
     } catch (error) {
       if (error instanceof StackstepError) throw error;
       const { code, text, retryFor } = faultOf(error as AwsError);

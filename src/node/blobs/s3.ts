@@ -70,12 +70,12 @@ class S3Store implements BlobStore {
 
   async put(key: string, bytes: Uint8Array, condition?: Condition): Promise<string | undefined> {
     const object = this.#objectAt(key);
-    const { ifMatch: wanted, orGone } = condition && "ifMatch" in condition ? condition : {};
+    const wanted = condition && "ifMatch" in condition ? condition.ifMatch : undefined;
     const headers = wanted === undefined ? condition && { IfNoneMatch: "*" } : { IfMatch: `"${wanted}"` };
-    return persistently(this.#subject, async (attempt) => {
+    return persistently(this.#subject, async () => {
       try {
-        // Some stores, MinIO among them, take If-Match for true where there is no object. A later attempt may be much later.
-        if (wanted !== undefined && (!orGone || attempt > 1)) await this.#client.send(new HeadObjectCommand(object));
+        // Some stores, MinIO among them, take If-Match for true where there is no object.
+        if (wanted !== undefined) await this.#client.send(new HeadObjectCommand(object));
         const command = new PutObjectCommand({ ...object, ...headers, ...this.#encryption, Body: bytes });
         return this.#etagIn(await this.#client.send(command));
       } catch (error) {

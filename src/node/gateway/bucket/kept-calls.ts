@@ -1,5 +1,4 @@
 // The gateway's side of a run's record of calls. src/backend/bucket/calls.ts says how it keeps a dead run from calling.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { isLockHeld, type KeptCall, recordCrypter, recordOf, type StoredCalls } from "../../../backend/bucket/calls.ts";
 import { layoutOf } from "../../../backend/bucket/layout.ts";
 import { LEASE_SECONDS } from "../../../backend/bucket/lease.ts";
@@ -12,15 +11,12 @@ import type { Bucket } from "../../../ports/blobs.ts";
 import type { CallRecord, Collected } from "../../../ports/provider.ts";
 import { collected } from "../session/operations.ts";
 
-/** A live client journals an outcome sooner than this, or starts a call whose write takes the outcome along. */
+/** A live client journals an outcome sooner than this. */
 const OUTCOME_DELAY_MS = 200;
 /** However short locks are, a busy gateway is not taken for dead sooner. */
 const MIN_SECONDS = 5;
-/**
- * A record is removed only after its run's lock, so this soon after seeing the lock, the write that admits calls need not
- * look for it first. If it brings the record back all the same, no call is made, and any later change removes it again.
- */
-const LOCK_SEEN_MS = 1000;
+/** For this long after the lock was seen, the record stays open, and a call waits for no request. */
+const OPEN_MS = 500;
 
 /** What a plugin says about a failure may quote anything. */
 function withoutSecrets(outcome: Collected, secretOutputs: readonly string[]): Collected {
@@ -50,67 +46,86 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   const calls = new Map<string, KeptCall>();
   const withheld = new Map<string, readonly string[]>();
   const running = new Set<Promise<void>>();
-  /** The operations whose outcomes are neither in the bucket nor in the journal. */
-  const unsaved = new Set<string>();
+  /** When each outcome came that is neither in the bucket nor in the journal, oldest first. */
+  const unsaved = new Map<string, number>();
   let writes = 0;
   let last: Promise<unknown> = Promise.resolve();
-  let next: { readonly written: Promise<void>; held?: Promise<boolean> } | undefined;
   let timer: NodeJS.Timeout | undefined;
-  let due = Infinity;
-  let lockSeen = -Infinity;
+  let lastWrite = { at: 0, worked: true };
+  /** The record in the bucket may say that it is open. */
+  let leftOpen = false;
+  let openUntil = -Infinity;
+  let opening: Promise<boolean> | undefined;
+  let looking: Promise<void> | undefined;
 
-  async function write(admits: boolean): Promise<void> {
-    // This write takes along all that the timer was set for.
-    clearTimeout(timer);
-    due = Infinity;
-    const outcomes = [...unsaved];
+  const isOpen = () => performance.now() < openUntil;
+
+  async function write(open: boolean): Promise<void> {
+    lastWrite = { at: performance.now(), worked: false };
+    leftOpen ||= open;
+    const outcomes = [...unsaved.keys()];
     // The count makes each write differ from the last, so that the store gives it a new time.
-    const fields = { calls: Object.fromEntries(calls), seconds, writes: ++writes };
+    const fields = { calls: Object.fromEntries(calls), open: open || undefined, seconds, writes: ++writes };
     while (stored) {
-      const condition = { ifMatch: stored.etag, orGone: admits && performance.now() - lockSeen < LOCK_SEEN_MS };
-      const etag = await putIf(blobs, key, recordBytes({ key: stored.key, ...fields }), condition);
+      const etag = await putIf(blobs, key, recordBytes({ key: stored.key, ...fields }), { ifMatch: stored.etag });
       // Otherwise a new passphrase has changed its key, or it is removed since nothing in it is pending.
       stored = etag ? { ...stored, etag } : await read();
       if (etag) break;
     }
+    lastWrite.worked = true;
+    leftOpen = open;
     for (const operation of outcomes) unsaved.delete(operation);
   }
 
-  /** All that is asked for before a write begins shares that write. */
-  function save() {
-    if (next) return next;
-    const written = last.then(nextTurn).then(() => {
-      const admits = next?.held !== undefined;
-      next = undefined;
-      return write(admits);
-    });
-    last = written.catch(() => {}).then(() => saveAfter(seconds * 250));
-    next = { written };
-    return next;
+  /** No write overlaps another, or the look at the lock that follows an opening. */
+  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = last.then(work);
+    last = done.then(schedule, schedule);
+    return done;
   }
 
-  function saveAfter(milliseconds: number): void {
-    if (!stored || running.size + unsaved.size === 0 || due <= performance.now() + milliseconds) return;
-    due = performance.now() + milliseconds;
+  const hasNews = () => stored !== undefined && (leftOpen || running.size + unsaved.size > 0);
+
+  /** A write is due as a sign of life, for an outcome, or to close the record. One that failed is not hurried. */
+  function untilDue(): number {
+    const [oldest = Infinity] = unsaved.values();
+    const urgent = lastWrite.worked ? [oldest + OUTCOME_DELAY_MS, leftOpen ? openUntil : Infinity] : [];
+    return hasNews() ? Math.max(Math.min(lastWrite.at + seconds * 250, ...urgent) - performance.now(), 0) : Infinity;
+  }
+
+  function schedule(): void {
     clearTimeout(timer);
-    timer = setTimeout(() => {
-      due = Infinity;
-      if (running.size + unsaved.size > 0) save();
-    }, milliseconds).unref();
+    const saveIfDue = () => inTurn(async () => untilDue() === 0 && write(isOpen()));
+    if (hasNews()) timer = setTimeout(saveIfDue, untilDue()).unref();
   }
 
-  async function isHeld(): Promise<boolean> {
+  /** Until when calls may be made without another look. */
+  async function lookAtLock(): Promise<number | undefined> {
     const asked = performance.now();
-    const held = stored !== undefined && (await isLockHeld(blobs, at, name));
-    lockSeen = held ? asked : -Infinity;
-    return held;
+    return stored && (await isLockHeld(blobs, at, name)) ? asked + OPEN_MS : undefined;
+  }
+
+  async function openRecord(): Promise<boolean> {
+    await write(true);
+    const until = await lookAtLock();
+    openUntil = until ?? -Infinity;
+    return until !== undefined;
+  }
+
+  /** Once the time has run out, a write may have closed the record, and only another can open it. */
+  async function keepOpen(): Promise<void> {
+    const until = await lookAtLock().catch(() => undefined);
+    if (isOpen()) openUntil = until ?? -Infinity;
   }
 
   async function admit(operation: string): Promise<void> {
     calls.set(operation, { running: true });
-    const group = save();
-    group.held ??= group.written.then(isHeld);
-    if (await group.held) return;
+    if (isOpen()) {
+      if (openUntil - performance.now() < OPEN_MS / 2) looking ??= keepOpen().finally(() => (looking = undefined));
+      return;
+    }
+    opening ??= inTurn(() => openRecord().finally(() => (opening = undefined)));
+    if (await opening) return;
     throw new StackstepError("conflict", `This run has lost its lock on ${labelOf(record)}, so the call was not made`);
   }
 
@@ -120,14 +135,14 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
       : { plain: withoutSecrets(outcome, withheld.get(operation) ?? []) };
     if (!calls.has(operation)) return;
     calls.set(operation, kept);
-    unsaved.add(operation);
-    saveAfter(OUTCOME_DELAY_MS);
+    unsaved.set(operation, performance.now());
+    schedule();
   }
 
   return {
     covers: (operation: string): boolean => recordOf(operation) === name,
 
-    /** Makes the call once the bucket has it, if its run still holds the lock. */
+    /** Makes the call once the record is open, if its run still holds the lock. */
     run(operation: string, call: () => Promise<unknown>): Promise<unknown> {
       const outcome = admit(operation).then(call);
       const keeping: Promise<void> = collected(outcome)
@@ -145,10 +160,11 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
       for (const kept of [calls, withheld, unsaved]) kept.delete(operation);
     },
 
-    /** Waits for the calls that run, and writes their outcomes. If that fails, it is tried again later. */
+    /** Waits for the calls that run, and writes their outcomes in a closed record. If that fails, it is tried again later. */
     async close(): Promise<void> {
       await Promise.all(running);
-      if (unsaved.size > 0) save();
+      openUntil = -Infinity;
+      inTurn(async () => hasNews() && write(isOpen()));
       await last;
     },
   };

@@ -15,7 +15,7 @@ type Result = MessageInitShape<typeof ResultSchema>;
 
 /** More than the longest text that a browser can hold. */
 export const MAX_BATCH_BYTES = 2 ** 30;
-/** The most that a client sends at once, so that none waits for a second round. */
+/** As many as a client removes at once, so that a journal's removal takes one round. */
 const CALLS_AT_ONCE = REMOVALS_AT_ONCE;
 const NO_STACK = { project: "", stack: "" };
 
