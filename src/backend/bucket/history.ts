@@ -9,7 +9,7 @@ import { unpackProgram } from "../history.ts";
 import type { StoredState } from "../port.ts";
 import { documentIn, stateIn, unlessKeyIsGone } from "./checkpoint.ts";
 import { type End, openCommits, readRuns, type Start } from "./journal.ts";
-import { type Sealed, type StackKey, seal } from "./keys.ts";
+import type { Sealed } from "./keys.ts";
 import { runningOn } from "./lease.ts";
 import type { Place } from "./place.ts";
 import { bytesOf, jsonIn, putIf, readRecord, recordBytes, VERSION } from "./records.ts";
@@ -91,8 +91,7 @@ export async function enterInHistory(
   place: Place,
   { stamp, summary: begun, config: configAtStart, program }: Start,
   { status, counts, ended = new Date().toISOString(), config = configAtStart }: Omit<End, "digest">,
-  content: { readonly events: readonly EngineEvent[]; readonly checkpoint: Uint8Array; readonly gzip: boolean },
-  key: StackKey | undefined,
+  content: { readonly events: Details["events"]; readonly checkpoint: Uint8Array; readonly gzip: boolean },
 ): Promise<void> {
   const { blobs, at, ref } = place;
   const name = `${at.history}${ref.stack}-${stamp}`;
@@ -112,9 +111,7 @@ export async function enterInHistory(
   const put = (to: string, bytes: Uint8Array) => putIf(blobs, to, bytes, { ifAbsent: true });
   await Promise.all([
     put(`${name}.checkpoint.json${content.gzip ? ".gz" : ""}`, content.checkpoint),
-    seal(content.events, key).then((events) =>
-      put(at.updates + stamp, recordBytes({ program, events } satisfies Details)),
-    ),
+    put(at.updates + stamp, recordBytes({ program, events: content.events } satisfies Details)),
   ]);
   await put(`${name}.history.json`, bytesOf(info));
 }

@@ -11,6 +11,7 @@ import {
 } from "./checkpoint.ts";
 import { enterInHistory, historyFiles } from "./history.ts";
 import { clearAway, type End, fence, openCommits, type Run, readRuns } from "./journal.ts";
+import { seal } from "./keys.ts";
 import { type Lease, runOfLock } from "./lease.ts";
 import { recordOrphans } from "./orphans.ts";
 import type { Place } from "./place.ts";
@@ -44,7 +45,8 @@ async function fold(place: Place, run: Run, checkpoint: Checkpoint): Promise<boo
   if (!(await fence(place, run, fits ? end : undefined))) return false;
   if (fits && !(await putIf(place.blobs, checkpoint.key, bytes, { ifMatch: checkpoint.etag }))) return false;
   if (!fits && !saved) await recordOrphans(place, entries, state.snapshot);
-  await enterInHistory(place, start, end, { events, checkpoint: bytes, gzip: checkpoint.key.endsWith(".gz") }, key);
+  const content = { events: await seal(events, key), checkpoint: bytes, gzip: checkpoint.key.endsWith(".gz") };
+  await enterInHistory(place, start, end, content);
   return true;
 }
 

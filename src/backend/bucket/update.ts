@@ -3,6 +3,7 @@ import { sealConfigValue } from "../../formats/config-secrets.ts";
 import { hasCode, messageOf, StackstepError } from "../../model/errors.ts";
 import type { EngineEvent } from "../../model/events.ts";
 import type { JournalEntry } from "../../model/journal.ts";
+import { nextTask } from "../../model/next-task.ts";
 import { deepEqual, type Properties } from "../../model/values.ts";
 import { hasOpenSecrets } from "../../secrets/crypter.ts";
 import { moveSnapshot } from "../../state/edits.ts";
@@ -122,18 +123,24 @@ export async function beginUpdate(place: Place, holding: Holding, { summary, pro
 
     await append(storable(entries ?? []), end.events, ending);
     // Pulumi's writes have no condition, so one who has removed our lock could overwrite whatever we saved.
-    await lease.confirm(true);
+    const confirmed = lease.confirm(true);
+    // Made while the bucket answers.
+    const sealedEvents = nextTask().then(() => seal(events, next));
+    sealedEvents.catch(() => {});
+    await confirmed;
     if (passphrase !== undefined && next) await keys.handOver(next);
     if (rename) await moveFiles(place, to, lease, { checkpoint: base, bytes, key }, rename.settings);
     else if (!unchanged && !(await putIf(blobs, base.key, bytes, { ifMatch: base.etag }))) throw changedMeanwhile();
     if (passphrase !== undefined) keys.switchTo(passphrase);
 
     // The state is saved. If history cannot be, the journal stays, and the next run enters it.
-    const content = { events, checkpoint: bytes, gzip: base.key.endsWith(".gz") };
-    holding.unfinished = await enterInHistory(to, start, ending, content, next).then(
-      () => false,
-      () => !rename,
-    );
+    const content = { checkpoint: bytes, gzip: base.key.endsWith(".gz") };
+    holding.unfinished = await sealedEvents
+      .then((events) => enterInHistory(to, start, ending, { ...content, events }))
+      .then(
+        () => false,
+        () => !rename,
+      );
     if (passphrase !== undefined && next) await encryptAgain(place, next);
   }
 

@@ -10,8 +10,10 @@ import type { Journal } from "../../ports/journal.ts";
 import { Reducer } from "../../state/reducer.ts";
 import { Capacity } from "./capacity.ts";
 
-/** Events wait this long for company, and so this is how far behind a watching tab can be. No step waits for them. */
-const EVENT_DELAY_MS = 100;
+/** Events that have waited this long join the next commit. No step waits for them. */
+const EVENTS_JOIN_MS = 100;
+/** Then they get a commit of their own, so this is how far behind a watching tab can be. */
+const EVENT_DELAY_MS = 250;
 const MOST_WAITING_EVENTS = 1000;
 /** A backend makes one text of a commit, and a text's length has a limit. */
 const MOST_COMMIT_BYTES = 16 * MB;
@@ -38,6 +40,7 @@ export class GroupJournal implements Journal {
   readonly #batches: Batch[] = [];
   #events: EngineEvent[] = [];
   #eventTimer: ReturnType<typeof setTimeout> | undefined;
+  #eventsSince = 0;
   #eventsDue = false;
   #flushing: Promise<void> | undefined;
   /** Why appends are refused. */
@@ -84,7 +87,7 @@ export class GroupJournal implements Journal {
 
   addEvent(event: EngineEvent): void {
     if (this.#events.push(event) === MOST_WAITING_EVENTS) this.#flushEvents();
-    else this.#eventTimer ??= setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
+    else if (this.#events.length === 1) this.#timeEvents();
   }
 
   /** Records the end of the run, with whatever an earlier commit failed to write. If it fails it may be called again. */
@@ -94,6 +97,12 @@ export class GroupJournal implements Journal {
     await this.#update.finish({ status, counts, state: this.state(), entries: this.#unwritten, events: this.#events });
     this.#unwritten = [];
     this.#events = [];
+  }
+
+  #timeEvents(): void {
+    clearTimeout(this.#eventTimer);
+    this.#eventsSince = performance.now();
+    if (this.#events.length > 0) this.#eventTimer = setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
   }
 
   #flushEvents(): void {
@@ -106,7 +115,7 @@ export class GroupJournal implements Journal {
       // Steps that the last commit set free add their entries first, so that all of them share the next.
       await nextTask();
       const batch = this.#batches.shift() ?? new Batch();
-      const events = this.#eventsDue;
+      const events = this.#eventsDue || performance.now() - this.#eventsSince >= EVENTS_JOIN_MS;
       this.#eventsDue = false;
       await this.#commit(batch.entries, events);
       batch.settle(this.#failure);
@@ -130,8 +139,7 @@ export class GroupJournal implements Journal {
     for (const entry of entries) this.#reducer.apply(entry);
     if (withEvents) {
       this.#events.splice(0, events.length);
-      clearTimeout(this.#eventTimer);
-      this.#eventTimer = this.#events.length > 0 ? setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS) : undefined;
+      this.#timeEvents();
     }
     if (this.#failure || entries.length === 0) return;
     try {
