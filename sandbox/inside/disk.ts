@@ -16,8 +16,12 @@ Reflect.set(fs.exists, Symbol.for("nodejs.util.promisify.custom"), async (file: 
 
 /** Thousands of scripts would take too long to write to `fs` for each run. */
 const scripts = new Map<string, string | Uint8Array>();
+/** The built-in packages are all scripts, and resolving their imports would ask `fs` for thousands of files. */
+let fsHasPackages = false;
+const isInPackage = (file: string) => file.startsWith("/node_modules/");
 
 export function writeFile(file: string, contents: string | Uint8Array): void {
+  fsHasPackages ||= isInPackage(file);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, contents);
 }
@@ -25,6 +29,7 @@ export function writeFile(file: string, contents: string | Uint8Array): void {
 export const addScript = (file: string, contents: string | Uint8Array) => void scripts.set(file, contents);
 
 function statOf(file: string) {
+  if (!fsHasPackages && isInPackage(file)) return undefined;
   try {
     return fs.statSync(file, { throwIfNoEntry: false });
   } catch {

@@ -8,7 +8,8 @@ import { install } from "./install/install.ts";
 import { needsFullCompiler, startFullCompiler } from "./modules/full-compiler.ts";
 import { native } from "./node/event-loop.ts";
 import { isProjectFile, PROJECT } from "./problems.ts";
-import { readProject } from "./project.ts";
+import { type Project, readProject } from "./project.ts";
+import { stopRehearsing } from "./rehearsals.ts";
 import { sdkModule } from "./sdk/adapt.ts";
 import { describe } from "./sdk/describe.ts";
 import { callServer } from "./sdk/grpc.ts";
@@ -35,17 +36,19 @@ function write({ files }: Sources): string[] {
   });
 }
 
+let project: Project;
 let run: Inside["run"];
 
 const inside: Inside = {
   ping() {},
   warmUp,
   async prepare(sources, supplier) {
+    stopRehearsing();
     try {
       if (write(sources).some((file) => isProjectFile(file) && needsFullCompiler(file))) {
         startFullCompiler(await unzipped(await supplier.fetchCompiler()));
       }
-      const project = readProject();
+      project = readProject();
       const { warnings } = await install([project.entry], sources.tarballs, supplier, "run");
       run = async (settings, outside) => {
         for (const problem of [...project.problems, ...warnings]) outside.report(problem);
@@ -56,10 +59,11 @@ const inside: Inside = {
     }
   },
   async declarations(sources, supplier) {
+    stopRehearsing();
     const modules = write(sources).filter((file) => isProjectFile(file) && /\.[cm]?[jt]sx?$/.test(file));
     return (await install(modules, sources.tarballs, supplier, "declarations").catch(stop)).declarations;
   },
-  reads: () => readsOfProject(readProject()),
+  reads: () => readsOfProject(project),
   run: (settings, outside) => run(settings, outside),
   async invokeCallback(token, request) {
     const { CallbackInvokeRequest } = sdkModule<{ CallbackInvokeRequest: new () => CallbackRequest }>(
