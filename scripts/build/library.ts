@@ -1,6 +1,5 @@
-import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build, type Plugin } from "rolldown";
+import { type BuildOptions, build, type OutputChunk, type Plugin } from "rolldown";
 import { dist, entries, manifest, packageNameOf, root } from "../project.ts";
 import { noteLicences } from "./licences.ts";
 import { TARGET } from "./worker.ts";
@@ -23,21 +22,27 @@ function withWorker(scripts: readonly string[], urlOf: (name: string) => string)
   };
 }
 
-/** The entry points and the command line, for bundlers and Node. Dependencies stay imports. */
-export async function buildLibrary(scripts: readonly string[]): Promise<void> {
-  await build({
-    // Vite would put a small script in a data: URL, which a strict policy refuses.
-    ...withWorker(scripts, (name) => `new URL("./worker/${name}?no-inline", import.meta.url)`),
-    input: { ...inputsOf(entries), cli: "src/node/cli/main.ts" },
-    platform: "neutral",
-    external: (id) => id.startsWith("node:") || packageNameOf(id) in manifest.dependencies,
-    onLog(level, log, handle) {
-      handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log);
-    },
+/** For a build in dist/ itself. Dependencies stay imports, but for those that are `bundled`. */
+export const withImports = (scripts: readonly string[], bundled: readonly string[] = []): BuildOptions => ({
+  // Vite would put a small script in a data: URL, which a strict policy refuses.
+  ...withWorker(scripts, (name) => `new URL("./worker/${name}?no-inline", import.meta.url)`),
+  platform: "neutral",
+  external: (id) =>
+    id.startsWith("node:") || (packageNameOf(id) in manifest.dependencies && !bundled.includes(packageNameOf(id))),
+  onLog(level, log, handle) {
+    handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log);
+  },
+});
+
+/** The entry points, for bundlers and Node. Resolves to its chunks. */
+export async function buildLibrary(scripts: readonly string[]): Promise<OutputChunk[]> {
+  const { output } = await build({
+    ...withImports(scripts),
+    input: inputsOf(entries),
     // Chunks lie beside the entries, so that the worker's URLs hold in whichever has the client.
     output: { dir: dist, chunkFileNames: "[name]-[hash].js", sourcemap: true },
   });
-  chmodSync(join(dist, "cli.js"), 0o755);
+  return output.filter((file) => file.type === "chunk");
 }
 
 /** For pages with no bundler: modules that import no package, and the client as a classic script. */

@@ -22,5 +22,8 @@ export function writeLicences(): void {
     const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     return `## ${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : ""}\n`;
   });
-  writeFileSync(join(dist, "licenses.md"), `# Libraries bundled in worker/ and browser/\n\n${sections.join("\n")}`);
+  writeFileSync(
+    join(dist, "licenses.md"),
+    `# Libraries bundled in worker/, browser/ and the command line\n\n${sections.join("\n")}`,
+  );
 }

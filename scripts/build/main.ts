@@ -2,6 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { dist } from "../project.ts";
+import { buildCommandLine } from "./command-line.ts";
 import { buildDeclarations } from "./declarations.ts";
 import { buildForScriptTags, buildLibrary } from "./library.ts";
 import { writeLicences } from "./licences.ts";
@@ -13,7 +14,7 @@ process.env.NODE_ENV = "production";
 rmSync(dist, { recursive: true, force: true });
 
 const scripts = await buildWorker();
-await buildLibrary(scripts);
+await buildCommandLine(scripts, await buildLibrary(scripts));
 await buildForScriptTags(scripts);
 await buildSandbox(join(dist, "sandbox"));
 writeLicences();

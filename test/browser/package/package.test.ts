@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import webpack from "webpack";
@@ -89,6 +90,15 @@ describe("installed from npm pack", () => {
     cpSync(join(fixtures, "server.js"), inProject("server.js"));
     const report = JSON.parse(await run(inProject(), process.execPath, "server.js"));
     expect(report).toEqual({ openEngine: "unsupported", created: ["assets"] });
+  });
+
+  it("previews with its catalogue on the command line, and opens few files of libraries for that", async () => {
+    writeFileSync(inProject("aws.yaml"), "name: cli\nruntime: yaml\nresources:\n  b:\n    type: aws:s3:Bucket\n");
+    const listing = ["--import", pathToFileURL(join(fixtures, "list-scripts.js")).href];
+    const command = ["node_modules/stackstep/dist/cli.js", "preview", "aws.yaml"];
+    const lines = (await run(inProject(), process.execPath, ...listing, ...command)).split("\n");
+    expect(lines).toContainEqual(expect.stringMatching(/\/stackstep\/dist\/aws-tokens-/));
+    expect(lines.filter((line) => /\/node_modules\/(?!stackstep\/dist)/.test(line)).length).toBeLessThan(10);
   });
 
   it("serves the playground from its gateway", async () => {
