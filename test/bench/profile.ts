@@ -26,7 +26,9 @@ async function placeOf({ url, lineNumber, columnNumber, functionName }) {
     .split("/")
     .slice(-2)
     .join("/");
-  return { file: file || functionName, line: originalLine + 1 };
+  const isOurs =
+    /(^|\/)(src|worker|sandbox|playground)\//.test(originalSource) && !/node_modules|test\//.test(originalSource);
+  return { file: file || functionName, line: originalLine + 1, isOurs };
 }
 
 export function createProfiler() {
@@ -41,12 +43,14 @@ export function createProfiler() {
   }
 
   async function enter({ threads }, name, { nodes, samples, timeDeltas }) {
-    const { files, functions } = cached(threads, name, () => ({ files: new Map(), functions: new Map() }));
+    const thread = cached(threads, name, () => ({ files: new Map(), functions: new Map(), ours: 0 }));
+    const { files, functions } = thread;
     const own = new Map();
     for (const [i, id] of samples.entries()) add(own, id, timeDeltas[i] / 1000);
     for (const { id, callFrame } of nodes) {
       if (!own.has(id) || callFrame.functionName === "(idle)") continue;
-      const { file, line } = await placeOf(callFrame);
+      const { file, line, isOurs } = await placeOf(callFrame);
+      if (isOurs) thread.ours += own.get(id);
       add(files, file, own.get(id));
       if (callFrame.url) add(functions, `${callFrame.functionName || file}:${line}`, own.get(id));
     }
@@ -75,9 +79,11 @@ export function createProfiler() {
       for (const [label, { runs, cpu, threads }] of works) {
         const list = (sums) => largest(sums).map(([name, ms]) => `${name} ${(ms / runs).toFixed(1)}`);
         console.error(`\n${label}, in ms a run\n  CPU: ${list(cpu).join(", ")}`);
-        for (const [name, { files, functions }] of threads) {
+        for (const [name, { files, functions, ours }] of threads) {
           const busy = [...files.values()].reduce((sum, ms) => sum + ms, 0) / runs;
-          console.error(`  ${name} ${busy.toFixed(1)}\n    by file: ${list(files).join(", ")}`);
+          console.error(
+            `  ${name} ${busy.toFixed(1)}, of which our source ${(ours / runs).toFixed(1)}\n    by file: ${list(files).join(", ")}`,
+          );
           console.error(`    by function: ${list(functions).join(", ")}`);
         }
       }
