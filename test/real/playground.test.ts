@@ -54,7 +54,7 @@ test("a dead tab's object is adopted after `pulumi cancel`, and Pulumi reads his
   expect(await pulumi.preview(theirs({ server: {} }))).toEqual({ same: 3 });
   expect(cloud.changesTo("dev")).toEqual(["create database", "create server"]);
 
-  await app.page.locator(".stack-button").click();
+  await app.openStacks();
   await app.button("Change its passphrase…").click();
   await app.answer("Change", { "New passphrase": "barley", "Once more": "barley" });
   await app.sees("The passphrase has been changed.");

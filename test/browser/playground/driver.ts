@@ -17,6 +17,7 @@ export function drive(page: Page) {
   page.on("pageerror", (error) => errors.push(error.message));
   const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
   const dialog = page.getByRole("dialog").last();
+  const stackButton = page.locator(".stack-button");
   const status = page.locator("run-bar .status");
   const editor = page.getByRole("textbox", { name: "Program", exact: true }).first();
 
@@ -34,11 +35,8 @@ export function drive(page: Page) {
     },
     row: (name: string) =>
       page.getByRole("treeitem").filter({ has: page.locator(".name").getByText(name, { exact: true }) }),
-    stackName: () =>
-      page
-        .locator(".stack-button")
-        .innerText()
-        .then((text) => text.replaceAll(/\s+/g, " ").trim()),
+    openStacks: () => stackButton.click(),
+    stackName: () => stackButton.innerText().then((text) => text.replaceAll(/\s+/g, " ").trim()),
 
     /** Waits until nothing is running and the bar sums the plan up so. */
     async plans(summary: string) {
@@ -94,7 +92,7 @@ export function drive(page: Page) {
 
     /** Leaves the worked example for an empty stack that holds this program. */
     async start(project: string, program: string) {
-      await page.locator(".stack-button").click();
+      await app.openStacks();
       await button("New stack…").click();
       await app.answer("Create", { Project: project, Stack: "dev", "Start from": { choose: "empty" } });
       await expect.poll(app.stackName).toBe(`${project}/dev Simulated`);

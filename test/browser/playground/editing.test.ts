@@ -3,6 +3,15 @@ import { EXAMPLE_PLAN, program, setUpPlayground, site, wholeLife } from "./drive
 
 const { visit } = setUpPlayground();
 
+const ONE_DISK = program("site", "resources:\n  disk:\n    type: acme:store:Disk\n");
+
+async function onSite() {
+  const app = await visit();
+  await app.start("site", site());
+  await app.plans("4 to create");
+  return app;
+}
+
 test("a program's whole life on the embedded simulation", async () => {
   await wholeLife(await visit());
 });
@@ -38,9 +47,7 @@ test("steps and lines point at each other", async () => {
 });
 
 test("errors are marked in place, and change nothing", async () => {
-  const app = await visit();
-  await app.start("site", site());
-  await app.plans("4 to create");
+  const app = await onSite();
   await app.type(site().replace("${web.ip}", "${wbe.ip}"));
   await app.plans("1 error");
   await expect.poll(() => app.page.locator(".cm-lintRange-error").innerText()).toContain("wbe");
@@ -142,16 +149,14 @@ resources:
 });
 
 test("a page whose edit is planned and not yet saved is busy, and asks before it closes, also if the save fails", async () => {
-  const app = await visit();
-  await app.start("site", site());
-  await app.plans("4 to create");
+  const app = await onSite();
   await app.page.evaluate(() => {
     const request = navigator.locks.request.bind(navigator.locks);
     const released = new Promise((release) => Object.assign(window, { release }));
     navigator.locks.request = (...args) => released.then(() => request(...args));
   });
   const asks = () => app.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
-  await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
+  await app.type(ONE_DISK);
   await app.page.locator("run-bar .status[aria-busy=true]", { hasText: "2 to create" }).waitFor();
   await expect.poll(asks).toBe(true);
 
@@ -172,7 +177,7 @@ test("a page whose edit is planned and not yet saved is busy, and asks before it
 
 describe("leaving a stack whose edit could not be saved", () => {
   async function choose(app, name) {
-    await app.page.locator(".stack-button").click();
+    await app.openStacks();
     await app.dialog.locator("button.summary", { hasText: name }).click();
   }
   const inWorkers = (app, action) => Promise.all(app.page.workers().map((worker) => worker.evaluate(action)));
@@ -183,15 +188,16 @@ describe("leaving a stack whose edit could not be saved", () => {
         throw new DOMException("", "QuotaExceededError");
       };
     });
-    await app.type(program("site", "resources:\n  disk:\n    type: acme:store:Disk\n"));
+    await app.type(ONE_DISK);
     await app.plans("2 to create");
   }
   const freeSpace = (app) => inWorkers(app, "IDBObjectStore.prototype.put = globalThis.put");
-  async function onSite() {
-    const app = await visit();
-    await app.start("site", site());
-    await app.plans("4 to create");
-    return app;
+  async function keepsEditOnceItCan(app) {
+    await freeSpace(app);
+    await choose(app, "shop/dev");
+    await app.plans(EXAMPLE_PLAN);
+    await choose(app, "site/dev");
+    await app.plans("2 to create");
   }
 
   test("asks first, and saves the edit once it can", async () => {
@@ -202,11 +208,7 @@ describe("leaving a stack whose edit could not be saved", () => {
     await app.answer("Cancel");
     await app.sees("site/dev stays open");
 
-    await freeSpace(app);
-    await choose(app, "shop/dev");
-    await app.plans(EXAMPLE_PLAN);
-    await choose(app, "site/dev");
-    await app.plans("2 to create");
+    await keepsEditOnceItCan(app);
   });
 
   test("asks only once if the edit is dropped", async () => {
@@ -223,18 +225,14 @@ describe("leaving a stack whose edit could not be saved", () => {
   test("still saves an edit that was dropped for a stack which then did not open", async () => {
     const app = await onSite();
     await failToSave(app);
-    await app.page.locator(".stack-button").click();
+    await app.openStacks();
     await app.button("New stack…").click();
     await app.answer("Create", { Project: "shop", Stack: "dev" });
     await app.answer("Drop the edit");
     await app.sees("already exists");
     await app.answer("Cancel");
 
-    await freeSpace(app);
-    await choose(app, "shop/dev");
-    await app.plans(EXAMPLE_PLAN);
-    await choose(app, "site/dev");
-    await app.plans("2 to create");
+    await keepsEditOnceItCan(app);
   });
 });
 
@@ -256,9 +254,7 @@ test("a guess at what replaces can be corrected for its type", async () => {
 });
 
 test("targets, forced replacement and policies shape the plan", async () => {
-  const app = await visit();
-  await app.start("site", site());
-  await app.plans("4 to create");
+  const app = await onSite();
   await app.tab("Options");
   const options = app.page.locator("options-panel");
   await options.getByRole("button", { name: "Target web" }).click();

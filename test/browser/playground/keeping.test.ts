@@ -126,7 +126,7 @@ test("a program that is given its own stack takes its config and files, even aft
   await expect.poll(() => app.results.locator(".outputs").innerText()).toMatch(/"sesame".*"Hello"|"Hello".*"sesame"/s);
 
   await app.page.reload();
-  await app.page.locator(".stack-button").click();
+  await app.openStacks();
   await app.button(/^site\/dev/).click();
   await app.plans("No changes");
   await expect.poll(app.text).toBe(site());

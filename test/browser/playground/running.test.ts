@@ -164,21 +164,20 @@ test("an import adds its YAML to the program, without its secret, and then nothi
 
 test("stacks keep their own drafts, and can be renamed and removed", async () => {
   const app = await deployed();
-  const stacks = () => app.page.locator(".stack-button").click();
-  await stacks();
+  await app.openStacks();
   await app.button("Rename site/dev").click();
   await app.answer("Rename", { Stack: "test" });
   await expect.poll(app.stackName).toBe("site/test Simulated");
   await app.plans("No changes");
 
-  await stacks();
+  await app.openStacks();
   await app.button(/^shop\/dev/).click();
   await app.plans(EXAMPLE_PLAN);
   await app.type(site());
   await app.button("Give it its own stack").click();
   await expect.poll(app.stackName).toBe("site/dev Simulated");
 
-  await stacks();
+  await app.openStacks();
   await app.button("Remove site/dev").click();
   await app.answer("Remove");
   await expect.poll(app.stackName).toBe("shop/dev Simulated");

@@ -51,7 +51,7 @@ test("a link carries the scene without its secrets, overwrites nothing and calls
 
   await reader.page.getByRole("link", { name: "Go to my stacks" }).click();
   await reader.plans(EXAMPLE_PLAN);
-  await reader.page.locator(".stack-button").click();
+  await reader.openStacks();
   await expect.poll(() => reader.dialog.getByRole("listitem").count()).toBe(1);
 });
 

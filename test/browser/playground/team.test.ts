@@ -41,7 +41,6 @@ function teamFolder() {
   };
 }
 
-const stacks = (app: App) => app.page.locator(".stack-button").click();
 const choose = (app: App, list: string, name: string) =>
   app.page.getByRole("list", { name: list, exact: true }).getByText(name, { exact: true }).click();
 const twice = (passphrase: string) => ({ "New passphrase": passphrase, "Once more": passphrase });
@@ -68,7 +67,7 @@ test("a real stack is made for the team, given a new passphrase, and moved to th
   await alice.sees("Deployed:");
   expect(readFileSync(join(team.root, "hello.txt"), "utf8")).toBe("Hello from a browser tab.");
 
-  await stacks(alice);
+  await alice.openStacks();
   await alice.button("Change its passphrase…").click();
   await alice.answer("Change", twice("second"));
   await alice.sees("The passphrase has been changed.");
@@ -82,7 +81,7 @@ test("a real stack is made for the team, given a new passphrase, and moved to th
     ["this browser", "This browser", 0],
     ["the team", "Team", 1],
   ] as const) {
-    await stacks(alice);
+    await alice.openStacks();
     await alice.button(`Move to ${to}…`).click();
     await alice.answer("Move");
     await expect.poll(alice.stackName).toBe(`files-example/dev ${badge} Real`);
@@ -108,7 +107,7 @@ test("teammates see each other's locks, runs and programs, and their own stacks 
   await alice.sees("another one would delete its 3 resources");
   await alice.plans("No program yet");
   await expect.poll(() => alice.button("Deploy…").getAttribute("aria-disabled")).toBe("true");
-  await stacks(alice);
+  await alice.openStacks();
   for (const app of [alice, bob]) {
     await choose(app, "The team's stacks", "site/dev");
     await app.answer("Continue", { Passphrase: "barley" });
@@ -149,7 +148,7 @@ test("teammates see each other's locks, runs and programs, and their own stacks 
   await alice.sees("Recovered:");
   await expect.poll(async () => (await stack.snapshot()).resources.map(({ id }) => id)).toContain("stray-1");
 
-  await stacks(alice);
+  await alice.openStacks();
   await expect.poll(alice.seriousFindings).toEqual([]);
   await choose(alice, "Stacks", "shop/dev");
   await expect.poll(alice.stackName).toBe("shop/dev This browser Simulated");
