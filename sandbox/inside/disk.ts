@@ -16,12 +16,12 @@ Reflect.set(fs.exists, Symbol.for("nodejs.util.promisify.custom"), async (file: 
 
 /** Thousands of scripts would take too long to write to `fs` for each run. */
 const scripts = new Map<string, string | Uint8Array>();
-/** The built-in packages are all scripts, and resolving their imports would ask `fs` for thousands of files. */
-let fsHasPackages = false;
-const isInPackage = (file: string) => file.startsWith("/node_modules/");
+/** Pulumi's built-in packages are all scripts, and resolving their imports would ask `fs` for thousands of files. */
+const isPulumis = (file: string) => file.startsWith("/node_modules/@pulumi/");
+let fsHasPulumis = false;
 
 export function writeFile(file: string, contents: string | Uint8Array): void {
-  fsHasPackages ||= isInPackage(file);
+  fsHasPulumis ||= isPulumis(file);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, contents);
 }
@@ -29,7 +29,6 @@ export function writeFile(file: string, contents: string | Uint8Array): void {
 export const addScript = (file: string, contents: string | Uint8Array) => void scripts.set(file, contents);
 
 function statOf(file: string) {
-  if (!fsHasPackages && isInPackage(file)) return undefined;
   try {
     return fs.statSync(file, { throwIfNoEntry: false });
   } catch {
@@ -38,7 +37,8 @@ function statOf(file: string) {
   }
 }
 
-export const isFile = (file: string): boolean => scripts.has(file) || Boolean(statOf(file)?.isFile());
+export const isFile = (file: string): boolean =>
+  scripts.has(file) || ((fsHasPulumis || !isPulumis(file)) && Boolean(statOf(file)?.isFile()));
 export const isFolder = (file: string): boolean => Boolean(statOf(file)?.isDirectory());
 
 /** To JavaScript a lone CR ends a line, but not to the compilers' count of lines. */

@@ -1,4 +1,4 @@
-// The `stackstep` command. It has a build of its own, so that Node opens a few dozen files in place of several hundred.
+// The `stackstep` command. It has a build of its own, so that Node need not open each of its libraries' small files.
 import { chmodSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { build, type OutputChunk, type Plugin } from "rolldown";

@@ -34,6 +34,14 @@ test("a resource costs three stack traces, and none for each of its dozens of pr
   expect(outputs.traces).toBe(20 * 3);
 });
 
+test("a module that a program writes among the packages can be required", async () => {
+  const { outputs } = await shared.stack().up(`import * as fs from "fs";
+    fs.mkdirSync("/node_modules/made", { recursive: true });
+    fs.writeFileSync("/node_modules/made/index.js", "exports.word = 'found'");
+    export const word = require("/node_modules/made").word;`);
+  expect(outputs.word).toBe("found");
+});
+
 /** Previews each project in turn, in one sandbox. */
 const previews = (projects) =>
   shared.page.evaluate(async (projects) => {
