@@ -44,6 +44,14 @@ test("the first round waits for one write and one look at the lock, and the next
   expect(requests).toEqual(["put", "get", "get"]);
 });
 
+test("a round after a slow one waits only for a look at the lock", async () => {
+  const { round, requests } = await keeping();
+  await round();
+  await vi.advanceTimersByTimeAsync(2000);
+  await round();
+  expect(requests).toEqual(["put", "get", "get"]);
+});
+
 test("the record stays open while calls come, and is closed after a pause and at the end", async () => {
   const { round, record, requests, kept } = await keeping();
   for (let i = 0; i < 20; i++) {
@@ -52,7 +60,7 @@ test("the record stays open while calls come, and is closed after a pause and at
     expect(record().open).toBe(true);
   }
   expect(requests.filter((method) => method === "put")).toHaveLength(1);
-  await vi.advanceTimersByTimeAsync(500);
+  await vi.advanceTimersByTimeAsync(5000);
   expect(record().open).toBeUndefined();
   expect(vi.getTimerCount()).toBe(0);
   await round();
@@ -87,6 +95,15 @@ test("an outcome that no journal takes is written, and after a failed write is t
   expect(record().open).toBeUndefined();
 });
 
+test("a record that cannot be written is not tried for ever", async () => {
+  const { call, kept } = await keeping(() => Promise.reject(new Error("Access denied")));
+  await expect(call("a_b_1")).rejects.toThrow("Access denied");
+  kept.forget("a_b_1");
+  await kept.close();
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
 test("a late outcome does not bring back a record that was removed", async () => {
   const { store, kept } = await keeping();
   await kept.run("a_b_1", async () => ({ id: "made" }));
@@ -96,13 +113,13 @@ test("a late outcome does not bring back a record that was removed", async () =>
 });
 
 test("a call that a closed record lacks once the lock is gone is never made, however slow or broken the bucket", async () => {
-  const wait = fc.oneof(fc.nat(40), fc.nat(700));
+  const wait = fc.oneof(fc.nat(40), fc.nat(700), fc.integer({ min: 4000, max: 6000 }));
   const request = fc.record({
     there: wait,
     back: wait,
     fate: fc.constantFrom(...Array(6).fill("ok"), "lost", "unheard"),
   });
-  const draws = [fc.infiniteStream(request), fc.array(wait, { minLength: 5, maxLength: 20 }), fc.nat(3000)];
+  const draws = [fc.infiniteStream(request), fc.array(wait, { minLength: 5, maxLength: 20 }), fc.nat(20_000)];
   let concluded = 0;
   const law = fc.asyncProperty(...draws, async (fates, gaps, lockGoes) => {
     const { store, made, call, record } = await keeping(async (act) => {

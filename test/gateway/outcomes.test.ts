@@ -1,5 +1,14 @@
 // Ann's tab stops in the middle of a create, and Bob takes the stack over through another gateway.
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { failureOf, fixture, PATIENT, stubGateway, tempFolder } from "./support.ts";
@@ -105,9 +114,10 @@ test("calls that start together share the gateway's writes", async () => {
     program: things(Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`r${n}`, slow]))),
   });
   await expect.poll(() => calls("create").length, PATIENT).toBe(30);
-  const [record] = recordsIn(folder);
-  expect(Object.values(record.calls)).toEqual(Array(30).fill({ running: true }));
-  expect(record.writes).toBeLessThan(10);
+  await expect
+    .poll(() => Object.values(recordsIn(folder)[0].calls), PATIENT)
+    .toEqual(Array(30).fill({ running: true }));
+  expect(recordsIn(folder)[0].writes).toBeLessThan(10);
   openGate();
   await running;
 });
@@ -124,6 +134,36 @@ test("a record of version 1 is collected", async () => {
   expect(await thingsIn(stack)).toMatchObject([{ urn: expect.stringMatching(/::done$/), outputs: { size: 2 } }]);
   expect((await stack.snapshot()).pending).toMatchObject([{ resource: { urn: expect.stringMatching(/::lost$/) } }]);
   expect(calls("create")).toEqual([]);
+});
+
+/** The same bucket, had its gateway been making calls that the record does not have yet. */
+async function withOpenRecord() {
+  const folder = tempFolder();
+  cpSync(fixture("calls-v1"), folder, { recursive: true });
+  const [[closed], [name]] = [recordsIn(folder), readdirSync(join(folder, CALLS))];
+  const write = (record) => writeFileSync(join(folder, CALLS, name), JSON.stringify(record));
+  write({ ...closed, calls: {}, open: true });
+  for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
+  const { as } = await teamGateway({ folder });
+  const stack = await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" });
+  return { stack, closed, write };
+}
+
+test("the calls that an open record lacks stay pending if its gateway is dead", async () => {
+  const { stack } = await withOpenRecord();
+  await stack.refresh();
+  expect((await stack.info()).pending).toBe(3);
+});
+
+test("while its gateway lives, recovery waits for an open record to close", async () => {
+  const { stack, closed, write } = await withOpenRecord();
+  write({ ...closed, calls: {}, open: true, seconds: 600 });
+  const refreshing = stack.refresh();
+  await expect.poll(async () => (await stack.history())[0]?.author, PATIENT).toBe("bob");
+  write({ ...closed, seconds: 0 });
+  await refreshing;
+  expect(await thingsIn(stack)).toMatchObject([{ urn: expect.stringMatching(/::done$/) }]);
+  expect((await stack.info()).pending).toBe(1);
 });
 
 test("after a dead run's lock is broken and the state changed, its objects are named with what the gateway knew", async () => {

@@ -12,7 +12,7 @@ import { Capacity } from "./capacity.ts";
 
 /** Events that have waited this long join the next commit. No step waits for them. */
 const EVENTS_JOIN_MS = 100;
-/** Then they get a commit of their own, so this is how far behind a watching tab can be. */
+/** Then they get a commit of their own, so this is about how far behind a watching tab can be. */
 const EVENT_DELAY_MS = 250;
 const MOST_WAITING_EVENTS = 1000;
 /** A backend makes one text of a commit, and a text's length has a limit. */
@@ -42,6 +42,7 @@ export class GroupJournal implements Journal {
   #eventTimer: ReturnType<typeof setTimeout> | undefined;
   #eventsSince = 0;
   #eventsDue = false;
+  #ending = false;
   #flushing: Promise<void> | undefined;
   /** Why appends are refused. */
   #failure: unknown;
@@ -93,6 +94,7 @@ export class GroupJournal implements Journal {
   /** Records the end of the run, with whatever an earlier commit failed to write. If it fails it may be called again. */
   async finish({ status, counts }: Pick<UpdateSummary, "status" | "counts">): Promise<void> {
     await this.#flushing;
+    this.#ending = true;
     clearTimeout(this.#eventTimer);
     await this.#update.finish({ status, counts, state: this.state(), entries: this.#unwritten, events: this.#events });
     this.#unwritten = [];
@@ -102,7 +104,8 @@ export class GroupJournal implements Journal {
   #timeEvents(): void {
     clearTimeout(this.#eventTimer);
     this.#eventsSince = performance.now();
-    if (this.#events.length > 0) this.#eventTimer = setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
+    if (this.#events.length > 0 && !this.#ending)
+      this.#eventTimer = setTimeout(() => this.#flushEvents(), EVENT_DELAY_MS);
   }
 
   #flushEvents(): void {

@@ -15,8 +15,12 @@ import { collected } from "../session/operations.ts";
 const OUTCOME_DELAY_MS = 200;
 /** However short locks are, a busy gateway is not taken for dead sooner. */
 const MIN_SECONDS = 5;
-/** For this long after the lock was seen, the record stays open, and a call waits for no request. */
-const OPEN_MS = 500;
+/** The record stays open for this long after a call has come, so recovery may wait as long. */
+const OPEN_MS = 5000;
+/** For this long after the lock was seen, a call does not wait for another look. */
+const LOCK_SEEN_MS = 500;
+/** Then the record is left open, and recovery takes the gateway for dead. */
+const CLOSING_ATTEMPTS = 20;
 
 /** What a plugin says about a failure may quote anything. */
 function withoutSecrets(outcome: Collected, secretOutputs: readonly string[]): Collected {
@@ -51,17 +55,20 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   let writes = 0;
   let last: Promise<unknown> = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
-  let lastWrite = { at: 0, worked: true };
+  let lastWrite = 0;
+  let failures = 0;
   /** The record in the bucket may say that it is open. */
   let leftOpen = false;
   let openUntil = -Infinity;
   let opening: Promise<boolean> | undefined;
-  let looking: Promise<void> | undefined;
+  let lockSeen = -Infinity;
+  let looking: Promise<boolean> | undefined;
 
   const isOpen = () => performance.now() < openUntil;
 
   async function write(open: boolean): Promise<void> {
-    lastWrite = { at: performance.now(), worked: false };
+    lastWrite = performance.now();
+    failures++;
     leftOpen ||= open;
     const outcomes = [...unsaved.keys()];
     // The count makes each write differ from the last, so that the store gives it a new time.
@@ -72,7 +79,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
       stored = etag ? { ...stored, etag } : await read();
       if (etag) break;
     }
-    lastWrite.worked = true;
+    failures = 0;
     leftOpen = open;
     for (const operation of outcomes) unsaved.delete(operation);
   }
@@ -84,13 +91,14 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     return done;
   }
 
-  const hasNews = () => stored !== undefined && (leftOpen || running.size + unsaved.size > 0);
+  const hasNews = () =>
+    stored !== undefined && ((leftOpen && failures < CLOSING_ATTEMPTS) || running.size + unsaved.size > 0);
 
   /** A write is due as a sign of life, for an outcome, or to close the record. One that failed is not hurried. */
   function untilDue(): number {
     const [oldest = Infinity] = unsaved.values();
-    const urgent = lastWrite.worked ? [oldest + OUTCOME_DELAY_MS, leftOpen ? openUntil : Infinity] : [];
-    return hasNews() ? Math.max(Math.min(lastWrite.at + seconds * 250, ...urgent) - performance.now(), 0) : Infinity;
+    const urgent = failures === 0 ? [oldest + OUTCOME_DELAY_MS, leftOpen ? openUntil : Infinity] : [];
+    return hasNews() ? Math.max(Math.min(lastWrite + seconds * 250, ...urgent) - performance.now(), 0) : Infinity;
   }
 
   function schedule(): void {
@@ -99,33 +107,43 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     if (hasNews()) timer = setTimeout(saveIfDue, untilDue()).unref();
   }
 
-  /** Until when calls may be made without another look. */
-  async function lookAtLock(): Promise<number | undefined> {
+  async function lookAtLock(): Promise<boolean> {
     const asked = performance.now();
-    return stored && (await isLockHeld(blobs, at, name)) ? asked + OPEN_MS : undefined;
+    const held = stored !== undefined && (await isLockHeld(blobs, at, name));
+    if (held) lockSeen = asked;
+    else closeRecord();
+    return held;
   }
 
   async function openRecord(): Promise<boolean> {
     await write(true);
-    const until = await lookAtLock();
-    openUntil = until ?? -Infinity;
-    return until !== undefined;
+    const held = await lookAtLock();
+    if (held) openUntil = performance.now() + OPEN_MS;
+    return held;
   }
 
-  /** Once the time has run out, a write may have closed the record, and only another can open it. */
-  async function keepOpen(): Promise<void> {
-    const until = await lookAtLock().catch(() => undefined);
-    if (isOpen()) openUntil = until ?? -Infinity;
+  function closeRecord(): void {
+    openUntil = -Infinity;
+    inTurn(async () => hasNews() && write(isOpen()));
+  }
+
+  /** The lock is looked at ahead of need, so that calls which follow each other wait for no request. */
+  function mayCall(): boolean | Promise<boolean> {
+    if (!isOpen()) {
+      opening ??= inTurn(() => openRecord().finally(() => (opening = undefined)));
+      return opening;
+    }
+    openUntil = performance.now() + OPEN_MS;
+    const unseenMs = performance.now() - lockSeen;
+    if (unseenMs < LOCK_SEEN_MS / 2) return true;
+    looking ??= lookAtLock().finally(() => (looking = undefined));
+    looking.catch(() => {});
+    return unseenMs < LOCK_SEEN_MS || looking;
   }
 
   async function admit(operation: string): Promise<void> {
     calls.set(operation, { running: true });
-    if (isOpen()) {
-      if (openUntil - performance.now() < OPEN_MS / 2) looking ??= keepOpen().finally(() => (looking = undefined));
-      return;
-    }
-    opening ??= inTurn(() => openRecord().finally(() => (opening = undefined)));
-    if (await opening) return;
+    if (await mayCall()) return;
     throw new StackstepError("conflict", `This run has lost its lock on ${labelOf(record)}, so the call was not made`);
   }
 
@@ -163,8 +181,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     /** Waits for the calls that run, and writes their outcomes in a closed record. If that fails, it is tried again later. */
     async close(): Promise<void> {
       await Promise.all(running);
-      openUntil = -Infinity;
-      inTurn(async () => hasNews() && write(isOpen()));
+      closeRecord();
       await last;
     },
   };
