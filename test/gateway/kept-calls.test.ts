@@ -15,7 +15,7 @@ async function keeping(around = (act) => act()) {
   onTestFinished(() => vi.useRealTimers());
   const [store, requests, made] = [memoryBlobs(), [], []];
   let begun = false;
-  const blobs = store.connect(({ method }, act) => (begun ? requests.push(method) && around(act) : act()));
+  const blobs = store.connect(({ method }, act) => (begun ? requests.push(method) && around(act, method) : act()));
   for (const key of [RECORD, LOCK]) await blobs.put(key, recordBytes({}));
   const kept = await keepCalls({ blobs }, { ...DEV, name: "a_b" });
   begun = true;
@@ -102,6 +102,60 @@ test("a record that cannot be written is not tried for ever", async () => {
   await kept.close();
   await vi.advanceTimersByTimeAsync(600_000);
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test("calls that are refused do not keep the record open, or open it again", async () => {
+  let reads = true;
+  const { store, round, record, requests } = await keeping((act, method) =>
+    reads || method === "put" ? act() : Promise.reject(new Error("No answer")),
+  );
+  await round();
+  reads = false;
+  for (let i = 0; i < 2; i++) {
+    await vi.advanceTimersByTimeAsync(2000);
+    await expect(round()).rejects.toThrow("No answer");
+  }
+  await vi.advanceTimersByTimeAsync(1500);
+  expect(record().open).toBeUndefined();
+
+  reads = true;
+  store.files.delete(LOCK);
+  await expect(round()).rejects.toMatchObject({ code: "conflict" });
+  await vi.advanceTimersByTimeAsync(1000);
+  requests.length = 0;
+  await expect(round()).rejects.toMatchObject({ code: "conflict" });
+  expect(requests).toEqual([]);
+});
+
+test("a call does not trust a look that began long before it came", async () => {
+  let delay = 0;
+  const { store, call, made } = await keeping(async (act) => {
+    const answer = await act();
+    return delay ? new Promise((resolve) => setTimeout(resolve, delay, answer)) : answer;
+  });
+  await call("a_b_1");
+  await vi.advanceTimersByTimeAsync(300);
+  delay = 3000;
+  await call("a_b_2");
+  await vi.advanceTimersByTimeAsync(2500);
+  store.files.delete(LOCK);
+  call("a_b_3").catch(() => {});
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(made).toEqual(["a_b_1", "a_b_2"]);
+});
+
+test("a long call gets its signs of life after the bucket has long refused writes", async () => {
+  let writes = true;
+  const { round, record, kept } = await keeping((act, method) =>
+    writes || method === "get" ? act() : Promise.reject(new Error("No answer")),
+  );
+  await round();
+  writes = false;
+  for (let i = 0; i < 200; i++) await vi.advanceTimersByTimeAsync(1000).then(round);
+  writes = true;
+  kept.run("a_b_long", () => new Promise(() => {}));
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(record().calls).toEqual({ a_b_long: { running: true } });
 });
 
 test("a late outcome does not bring back a record that was removed", async () => {

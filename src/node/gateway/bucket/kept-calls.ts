@@ -15,11 +15,11 @@ import { collected } from "../session/operations.ts";
 const OUTCOME_DELAY_MS = 200;
 /** However short locks are, a busy gateway is not taken for dead sooner. */
 const MIN_SECONDS = 5;
-/** The record stays open for this long after a call has come, so recovery may wait as long. */
+/** The record stays open for this long after the lock was seen, so recovery may wait as long. */
 const OPEN_MS = 5000;
 /** For this long after the lock was seen, a call does not wait for another look. */
 const LOCK_SEEN_MS = 500;
-/** Then the record is left open, and recovery takes the gateway for dead. */
+/** After this many failed writes, none is made only to close the record. Recovery then takes the gateway for dead. */
 const CLOSING_ATTEMPTS = 20;
 
 /** What a plugin says about a failure may quote anything. */
@@ -60,9 +60,10 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   /** The record in the bucket may say that it is open. */
   let leftOpen = false;
   let openUntil = -Infinity;
-  let opening: Promise<boolean> | undefined;
+  let opening: Promise<void> | undefined;
   let lockSeen = -Infinity;
-  let looking: Promise<boolean> | undefined;
+  let lockLost = false;
+  let looking: Promise<void> | undefined;
 
   const isOpen = () => performance.now() < openUntil;
 
@@ -91,8 +92,8 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     return done;
   }
 
-  const hasNews = () =>
-    stored !== undefined && ((leftOpen && failures < CLOSING_ATTEMPTS) || running.size + unsaved.size > 0);
+  const isToClose = () => isOpen() || (leftOpen && failures < CLOSING_ATTEMPTS);
+  const hasNews = () => stored !== undefined && (isToClose() || running.size + unsaved.size > 0);
 
   /** A write is due as a sign of life, for an outcome, or to close the record. One that failed is not hurried. */
   function untilDue(): number {
@@ -107,19 +108,21 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     if (hasNews()) timer = setTimeout(saveIfDue, untilDue()).unref();
   }
 
-  async function lookAtLock(): Promise<boolean> {
+  /** Once its time has run out, a write may have closed the record, so only the look after an opening `opens` it. */
+  async function lookAtLock(opens: boolean): Promise<void> {
     const asked = performance.now();
     const held = stored !== undefined && (await isLockHeld(blobs, at, name));
-    if (held) lockSeen = asked;
-    else closeRecord();
-    return held;
+    lockLost ||= !held;
+    if (lockLost) return closeRecord();
+    lockSeen = Math.max(lockSeen, asked);
+    if (opens || isOpen()) openUntil = lockSeen + OPEN_MS;
   }
 
-  async function openRecord(): Promise<boolean> {
+  const sharedLook = () => (looking ??= lookAtLock(false).finally(() => (looking = undefined)));
+
+  async function openRecord(): Promise<void> {
     await write(true);
-    const held = await lookAtLock();
-    if (held) openUntil = performance.now() + OPEN_MS;
-    return held;
+    await lookAtLock(true);
   }
 
   function closeRecord(): void {
@@ -127,23 +130,17 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     inTurn(async () => hasNews() && write(isOpen()));
   }
 
-  /** The lock is looked at ahead of need, so that calls which follow each other wait for no request. */
-  function mayCall(): boolean | Promise<boolean> {
-    if (!isOpen()) {
-      opening ??= inTurn(() => openRecord().finally(() => (opening = undefined)));
-      return opening;
-    }
-    openUntil = performance.now() + OPEN_MS;
-    const unseenMs = performance.now() - lockSeen;
-    if (unseenMs < LOCK_SEEN_MS / 2) return true;
-    looking ??= lookAtLock().finally(() => (looking = undefined));
-    looking.catch(() => {});
-    return unseenMs < LOCK_SEEN_MS || looking;
-  }
-
   async function admit(operation: string): Promise<void> {
+    const came = performance.now();
     calls.set(operation, { running: true });
-    if (await mayCall()) return;
+    if (!lockLost && !isOpen()) {
+      opening ??= inTurn(() => openRecord().finally(() => (opening = undefined)));
+      await opening;
+    }
+    // Ahead of need, so that calls which follow each other wait for no request.
+    if (!lockLost && came - lockSeen >= LOCK_SEEN_MS / 2) sharedLook().catch(() => {});
+    while (!lockLost && came - lockSeen >= LOCK_SEEN_MS) await sharedLook();
+    if (!lockLost) return;
     throw new StackstepError("conflict", `This run has lost its lock on ${labelOf(record)}, so the call was not made`);
   }
 
