@@ -246,7 +246,8 @@ type MaybeState = ResourceState | undefined;
 
 /** A component's outputs are the program's choice too, once it has given them. Its old ones may come from any resource. */
 function finderFor(old: MaybeState, next: MaybeState, redactor: Redactor): Finder | undefined {
-  const values = [old, next].flatMap((state) => [state?.inputs, state?.outputs, state?.replacementTrigger]);
+  const values = [next?.inputs, next?.outputs, next?.replacementTrigger];
+  if (old && old !== next) values.push(old.inputs, old.outputs, old.replacementTrigger);
   const hasOwnOutputs = next && !next.custom && next.outputs !== old?.outputs;
   return redactor.finder(values, [next?.inputs ?? null, hasOwnOutputs ? next.outputs : null], hasOwnOutputs);
 }

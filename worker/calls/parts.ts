@@ -73,9 +73,13 @@ export function sizeOf(value: unknown, limit: number, depth: number): number {
     if (value instanceof Error || isShared(value)) return Infinity;
     if (isBinary(value)) return 1;
   }
+  let last: unknown;
   for (const key in value) {
-    size += sizeOf((value as Fields)[key], limit - size, depth + 1);
+    const field = (value as Fields)[key];
+    // An unchanged step's old and new are one object, which is cloned once.
+    size += field === last && typeof field === "object" ? 1 : sizeOf(field, limit - size, depth + 1);
     if (size > limit) break;
+    last = field;
   }
   return size;
 }

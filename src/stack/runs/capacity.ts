@@ -36,11 +36,12 @@ function bytesOf(value: unknown, unreadable = Infinity, depth = -2): number {
   const known = depth === -1 ? bagSizes.get(value) : undefined;
   if (known) return known;
   let size = isSpecial && isSealedSecret(value) ? unreadable : 2;
-  const isList = Array.isArray(value);
-  for (const key in value) {
-    const child = (value as Properties)[key];
-    if (child !== undefined) size += bytesOf(child, unreadable, depth + 1) + (isList ? 1 : textBytes(key) + 2);
-  }
+  if (Array.isArray(value)) for (const item of value) size += bytesOf(item, unreadable, depth + 1) + 1;
+  else
+    for (const key in value) {
+      const child = (value as Properties)[key];
+      if (child !== undefined) size += bytesOf(child, unreadable, depth + 1) + textBytes(key) + 2;
+    }
   if (depth === -1 && unreadable === Infinity && size < Infinity) bagSizes.set(value, size);
   return size;
 }
