@@ -73,13 +73,11 @@ export function sizeOf(value: unknown, limit: number, depth: number): number {
     if (value instanceof Error || isShared(value)) return Infinity;
     if (isBinary(value)) return 1;
   }
-  let last: unknown;
-  for (const key in value) {
-    const field = (value as Fields)[key];
+  const fields = value as Fields;
+  for (const key in fields) {
     // An unchanged step's old and new are one object, which is cloned once.
-    size += field === last && typeof field === "object" ? 1 : sizeOf(field, limit - size, depth + 1);
+    if (key !== "new" || fields.new !== fields.old) size += sizeOf(fields[key], limit - size, depth + 1);
     if (size > limit) break;
-    last = field;
   }
   return size;
 }

@@ -36,7 +36,7 @@ function bytesOf(value: unknown, unreadable = Infinity, depth = -2): number {
   const known = depth === -1 ? bagSizes.get(value) : undefined;
   if (known) return known;
   let size = isSpecial && isSealedSecret(value) ? unreadable : 2;
-  if (Array.isArray(value)) for (const item of value) size += bytesOf(item, unreadable, depth + 1) + 1;
+  if (Array.isArray(value)) for (const item of value) size += bytesOf(item ?? null, unreadable, depth + 1) + 1;
   else
     for (const key in value) {
       const child = (value as Properties)[key];
