@@ -18,8 +18,9 @@ export class Executor {
 
   /** Sets the visit's result, or marks it as failed. Call it in the same turn as the chain was planned. */
   execute(visit: Visit, chain: Chain): Promise<void> {
-    const keys = [...(chain.cascade ?? []), ...chain.steps].flatMap(({ old }) => old?.key ?? []);
-    const earlier = [...keys, ...(chain.after ?? [])].flatMap((key) => this.#busy.get(key) ?? []);
+    const keys: number[] = [];
+    for (const { old } of [...(chain.cascade ?? []), ...chain.steps]) if (old) keys.push(old.key);
+    const earlier = [...keys, ...(chain.after ?? [])].map((key) => this.#busy.get(key)).filter((chain) => !!chain);
     const done = this.#runChain(chain, earlier, visit).then((ok) => {
       visit.failed = !ok;
       if (!ok) this.#run.ledger.spareNeeds(visit.old);

@@ -3,8 +3,8 @@ import { StackstepError } from "../model/errors.ts";
 import type { ReadRequest, Registration, TimeoutOptions } from "../model/goal.ts";
 import { parsePath } from "../model/paths.ts";
 import type { CustomTimeouts, ResourceState } from "../model/resource.ts";
-import { makeUrn, parseUrn, providerIdOf, providerUrnOf } from "../model/urn.ts";
-import { isObject, mapValues, own, type Properties } from "../model/values.ts";
+import { checkUrn, isProviderType, makeUrn, parseUrn, providerIdOf, providerUrnOf } from "../model/urn.ts";
+import { isObject, mapValues, own, type Properties, setOwn } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
 import type { RunInfo } from "../ports/program.ts";
 import { compact } from "../state/records.ts";
@@ -48,7 +48,7 @@ const NONE: readonly string[] = [];
 
 function urns(list: readonly string[] | undefined): readonly string[] {
   if (!list?.length) return NONE;
-  for (const urn of list) parseUrn(urn);
+  for (const urn of list) checkUrn(urn);
   return list.length === 1 ? list : [...new Set(list)];
 }
 
@@ -61,8 +61,9 @@ const SECONDS: Readonly<Record<string, number>> = { ns: 1e-9, us: 1e-6, µs: 1e-
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
 
 function timeouts(options: TimeoutOptions | undefined): CustomTimeouts | undefined {
+  if (!options) return undefined;
   const given = (["create", "update", "delete", "read"] as const).flatMap((name) => {
-    const text = options?.[name];
+    const text = options[name];
     if (!text || text === "0") return [];
     if (typeof text !== "string" || text.replace(DURATION_PART, "") !== "")
       throw invalid(`The ${name} timeout ${JSON.stringify(text)} is not a duration such as 90s or 1h30m`);
@@ -94,7 +95,8 @@ export const withInherited = (request: Registration, parent: ResourceState | und
 });
 
 export function goalOf(request: Registration, urn: string, inputs: Properties, provider: string | undefined): Goal {
-  const { type, custom = false, aliases, deleteBeforeReplace, reads, source, replacementTrigger } = request;
+  const { type, aliases, deleteBeforeReplace, reads, source, replacementTrigger } = request;
+  const custom = request.custom || isProviderType(type);
   const { dependencies, propertyDependencies } = dependenciesOf(request, inputs);
   for (const alias of aliases ?? []) urns([alias.urn, alias.parent].filter((text) => text) as string[]);
   const state = compact<ResourceState>({
@@ -139,8 +141,9 @@ function hooksOf({ hooks }: Registration): Properties | undefined {
 }
 
 function withoutEmpty(lists: Record<string, readonly string[]>): Record<string, readonly string[]> | undefined {
-  const entries = Object.entries(lists).filter(([, list]) => list.length > 0);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  const kept: typeof lists = {};
+  for (const key in lists) if (lists[key]?.length) setOwn(kept, key, lists[key]);
+  return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
 export function readGoalOf(request: ReadRequest, urn: string, provider: string): Goal {

@@ -141,8 +141,7 @@ export function openMonitor(run: MonitorNeeds, registrar: Registrar) {
     if (request.remote)
       return construct({ ...request, inputs, providers, ...dependenciesOf(request, inputs) }, provider as string);
 
-    const goal = goalOf({ ...request, custom: request.custom || isProvider }, urn, inputs, provider);
-    const registered = await deploy(goal, request);
+    const registered = await deploy(goalOf(request, urn, inputs, provider), request);
     chooser.passOn(registered.urn, providers);
     return registered;
   }

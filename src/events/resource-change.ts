@@ -1,4 +1,5 @@
 // Sums up the steps of one resource.
+import { cached } from "../model/cached.ts";
 import type { ChangeOp, ResourceChange } from "../model/changes.ts";
 import { isSkip } from "../model/reasons.ts";
 import type { ResourceState } from "../model/resource.ts";
@@ -113,9 +114,11 @@ function statusOf(records: readonly StepRecord[], incomplete: boolean, ended: bo
 }
 
 export function dependenciesOf(state: ResourceState): ResourceChange["dependencies"] {
-  const byUrn = new Map<string, string[]>();
-  for (const urn of state.dependencies ?? []) byUrn.set(urn, []);
-  for (const [property, urns] of Object.entries(state.propertyDependencies ?? {}))
-    for (const urn of urns) byUrn.set(urn, [...(byUrn.get(urn) ?? []), property]);
-  return Array.from(byUrn, ([urn, properties]) => ({ urn, properties }));
+  const byUrn = new Map<string, { urn: string; properties: string[] }>();
+  const entryFor = (urn: string) => cached(byUrn, urn, () => ({ urn, properties: [] as string[] }));
+  const { dependencies, propertyDependencies } = state;
+  for (const urn of dependencies ?? []) entryFor(urn);
+  for (const property in propertyDependencies)
+    for (const urn of propertyDependencies[property] ?? []) entryFor(urn).properties.push(property);
+  return [...byUrn.values()];
 }

@@ -23,12 +23,16 @@ function separators(urn: string): [number, number, number] {
 
 export const isUrn = (text: string): boolean => text.startsWith(PREFIX) && separators(text)[2] > 0;
 
+/** Gives its separators, for those who read it. */
+export function checkUrn(urn: string): [number, number, number] {
+  const found = separators(urn);
+  if (found[2] > 0 && urn.startsWith(PREFIX)) return found;
+  const form = "urn:pulumi:<stack>::<project>::<type>::<name>";
+  throw new StackstepError("invalid-argument", `${JSON.stringify(urn)} is not a URN of the form ${form}`);
+}
+
 export function parseUrn(urn: string): UrnParts {
-  const [first, second, third] = separators(urn);
-  if (third < 0 || !urn.startsWith(PREFIX)) {
-    const form = "urn:pulumi:<stack>::<project>::<type>::<name>";
-    throw new StackstepError("invalid-argument", `${JSON.stringify(urn)} is not a URN of the form ${form}`);
-  }
+  const [first, second, third] = checkUrn(urn);
   const qualifiedType = urn.slice(second + 2, third);
   return {
     stack: urn.slice(PREFIX.length, first),
@@ -48,7 +52,7 @@ export function makeUrn(stack: string, project: string, type: string, name: stri
   return formatUrn({ stack, project, name, qualifiedType: parentType === STACK_TYPE ? type : `${parentType}$${type}` });
 }
 
-export const nameOf = (urn: string): string => parseUrn(urn).name;
+export const nameOf = (urn: string): string => urn.slice(checkUrn(urn)[2] + 2);
 export const typeOf = (urn: string): string => parseUrn(urn).type;
 
 export const isProviderType = (type: string): boolean => type.startsWith(PROVIDER_TYPE_PREFIX);

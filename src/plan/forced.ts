@@ -26,10 +26,11 @@ export function* forcedReplacement(ledger: Ledger, state: ResourceState, old: In
 
 /** Adding or removing a trigger replaces nothing, though a preview takes any unknown one for a change. */
 function changedTrigger(state: ResourceState, old: Instance): Forced | undefined {
-  const before = reveal(old.replacementTrigger ?? null);
   const after = reveal(state.replacementTrigger ?? null);
+  if (after === null) return undefined;
+  const before = reveal(old.replacementTrigger ?? null);
   const unknown = containsUnknown(after) || undefined;
-  if (!unknown && (before === null || after === null || sameValue(before, after))) return undefined;
+  if (!unknown && (before === null || sameValue(before, after))) return undefined;
   return {
     keys: [],
     reason: {
@@ -41,11 +42,8 @@ function changedTrigger(state: ResourceState, old: Instance): Forced | undefined
 }
 
 function replacedWith(ledger: Ledger, state: ResourceState, old: Instance): Forced | undefined {
-  for (const [key, urns] of [
-    ["replaceWith", state.replaceWith],
-    ["deletedWith", state.deletedWith && [state.deletedWith]],
-  ] as const) {
-    for (const urn of urns || []) {
+  for (const key of ["replaceWith", "deletedWith"] as const) {
+    for (const urn of state[key] ? [state[key]].flat() : []) {
       const other = ledger.visits.get(urn);
       if (other?.fate === "replace")
         return { keys: [key], reason: { kind: "replaced-with", urn, uncertain: other.reason?.uncertain } };

@@ -101,6 +101,7 @@ export function withOldMarks(answer: Properties, olds: Properties | undefined, u
 /** An output is secret if the program says so, or if it shows a secret of the inputs. */
 export function withSecretOutputs<T extends ResourceState>(resource: T, redactor?: Redactor): T {
   const { inputs, custom, additionalSecretOutputs } = resource;
+  if (!redactor && !additionalSecretOutputs && isOrdinary(inputs)) return resource;
   const named = new Set<unknown>(additionalSecretOutputs);
   const restored = custom ? restoreSecrets(resource.outputs, inputs, redactor) : resource.outputs;
   const outputs = mapChildren(restored, (value, key) =>

@@ -16,19 +16,17 @@ const QUESTIONS: readonly (keyof Provider)[] = [
 ];
 
 export function givingUp(host: ProviderHost, stopper: Stopper): ProviderHost {
-  async function untilGivenUp(answer: unknown): Promise<unknown> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let forget: (() => void) | undefined;
-    const givenUp = new Promise((_, reject) => {
-      forget = stopper.onStop(() => (timer = setTimeout(() => reject(stoppedError()), GRACE_MS)));
+  const untilGivenUp = (answer: unknown) =>
+    new Promise((resolve, reject) => {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const forget = stopper.onStop(() => (timer = setTimeout(() => reject(stoppedError()), GRACE_MS)));
+      const end = (settle: (outcome: unknown) => void) => (outcome: unknown) => {
+        forget();
+        if (timer) clearTimeout(timer);
+        settle(outcome);
+      };
+      Promise.resolve(answer).then(end(resolve), end(reject));
     });
-    try {
-      return await Promise.race([answer, givenUp]);
-    } finally {
-      forget?.();
-      clearTimeout(timer);
-    }
-  }
 
   return {
     ...host,
