@@ -10,15 +10,12 @@ import { mapValues, type Properties } from "../../../model/values.ts";
 import type { Bucket } from "../../../ports/blobs.ts";
 import type { CallRecord, Collected } from "../../../ports/provider.ts";
 import { collected } from "../session/operations.ts";
+import { LockWatch } from "./lock-watch.ts";
 
 /** A live client journals an outcome sooner than this. */
 const OUTCOME_DELAY_MS = 200;
 /** However short locks are, a busy gateway is not taken for dead sooner. */
 const MIN_SECONDS = 5;
-/** The record stays open for this long after the lock was seen, so recovery may wait as long. */
-const OPEN_MS = 5000;
-/** For this long after the lock was seen, a call does not wait for another look. */
-const LOCK_SEEN_MS = 500;
 /** After this many failed writes, none is made only to close the record. Recovery then takes the gateway for dead. */
 const CLOSING_ATTEMPTS = 20;
 
@@ -56,20 +53,16 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
   let last: Promise<unknown> = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
   let lastWrite = 0;
-  let failures = 0;
+  /** Writes begun since the last one that succeeded. */
+  let attempts = 0;
   /** The record in the bucket may say that it is open. */
   let leftOpen = false;
-  let openUntil = -Infinity;
   let opening: Promise<void> | undefined;
-  let lockSeen = -Infinity;
-  let lockLost = false;
-  let looking: Promise<void> | undefined;
-
-  const isOpen = () => performance.now() < openUntil;
+  const lock = new LockWatch(async () => stored !== undefined && isLockHeld(blobs, at, name), closeRecord);
 
   async function write(open: boolean): Promise<void> {
     lastWrite = performance.now();
-    failures++;
+    attempts++;
     leftOpen ||= open;
     const outcomes = [...unsaved.keys()];
     // The count makes each write differ from the last, so that the store gives it a new time.
@@ -80,7 +73,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
       stored = etag ? { ...stored, etag } : await read();
       if (etag) break;
     }
-    failures = 0;
+    attempts = 0;
     leftOpen = open;
     for (const operation of outcomes) unsaved.delete(operation);
   }
@@ -92,55 +85,41 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
     return done;
   }
 
-  const isToClose = () => isOpen() || (leftOpen && failures < CLOSING_ATTEMPTS);
+  const isToClose = () => lock.isOpen || (leftOpen && attempts < CLOSING_ATTEMPTS);
   const hasNews = () => stored !== undefined && (isToClose() || running.size + unsaved.size > 0);
 
   /** A write is due as a sign of life, for an outcome, or to close the record. One that failed is not hurried. */
   function untilDue(): number {
     const [oldest = Infinity] = unsaved.values();
-    const urgent = failures === 0 ? [oldest + OUTCOME_DELAY_MS, leftOpen ? openUntil : Infinity] : [];
+    const urgent = attempts === 0 ? [oldest + OUTCOME_DELAY_MS, leftOpen ? lock.openUntil : Infinity] : [];
     return hasNews() ? Math.max(Math.min(lastWrite + seconds * 250, ...urgent) - performance.now(), 0) : Infinity;
   }
 
   function schedule(): void {
     clearTimeout(timer);
-    const saveIfDue = () => inTurn(async () => untilDue() === 0 && write(isOpen()));
+    const saveIfDue = () => inTurn(async () => untilDue() === 0 && write(lock.isOpen));
     if (hasNews()) timer = setTimeout(saveIfDue, untilDue()).unref();
   }
 
-  /** Once its time has run out, a write may have closed the record, so only the look after an opening `opens` it. */
-  async function lookAtLock(opens: boolean): Promise<void> {
-    const asked = performance.now();
-    const held = stored !== undefined && (await isLockHeld(blobs, at, name));
-    lockLost ||= !held;
-    if (lockLost) return closeRecord();
-    lockSeen = Math.max(lockSeen, asked);
-    if (opens || isOpen()) openUntil = lockSeen + OPEN_MS;
-  }
-
-  const sharedLook = () => (looking ??= lookAtLock(false).finally(() => (looking = undefined)));
-
   async function openRecord(): Promise<void> {
     await write(true);
-    await lookAtLock(true);
+    await lock.open();
   }
 
   function closeRecord(): void {
-    openUntil = -Infinity;
-    inTurn(async () => hasNews() && write(isOpen()));
+    lock.close();
+    inTurn(async () => hasNews() && write(lock.isOpen));
   }
 
   async function admit(operation: string): Promise<void> {
     const came = performance.now();
     calls.set(operation, { running: true });
-    if (!lockLost && !isOpen()) {
+    if (!lock.lost && !lock.isOpen) {
       opening ??= inTurn(() => openRecord().finally(() => (opening = undefined)));
       await opening;
     }
-    // Ahead of need, so that calls which follow each other wait for no request.
-    if (!lockLost && came - lockSeen >= LOCK_SEEN_MS / 2) sharedLook().catch(() => {});
-    while (!lockLost && came - lockSeen >= LOCK_SEEN_MS) await sharedLook();
-    if (!lockLost) return;
+    await lock.seenFor(came);
+    if (!lock.lost) return;
     throw new StackstepError("conflict", `This run has lost its lock on ${labelOf(record)}, so the call was not made`);
   }
 
