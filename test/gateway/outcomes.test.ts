@@ -122,13 +122,18 @@ test("calls that start together share the gateway's writes", async () => {
   await running;
 });
 
-// Its gateway is long gone: `done` had finished, `lost` was running, and `unsent` had not reached it.
-test("a record of version 1 is collected", async () => {
+/** Its gateway is long gone: `done` had finished, `lost` was running, and `unsent` had not reached it. */
+async function afterDeadRun(change = (_folder) => {}) {
   const folder = tempFolder();
   cpSync(fixture("calls-v1"), folder, { recursive: true });
+  change(folder);
   for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
   const { as, calls } = await teamGateway({ folder });
-  const stack = await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" });
+  return { calls, stack: await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" }) };
+}
+
+test("a record of version 1 is collected", async () => {
+  const { stack, calls } = await afterDeadRun();
   expect((await stack.info()).pending).toBe(3);
   await stack.refresh();
   expect(await thingsIn(stack)).toMatchObject([{ urn: expect.stringMatching(/::done$/), outputs: { size: 2 } }]);
@@ -138,14 +143,13 @@ test("a record of version 1 is collected", async () => {
 
 /** The same bucket, had its gateway been making calls that the record does not have yet. */
 async function withOpenRecord() {
-  const folder = tempFolder();
-  cpSync(fixture("calls-v1"), folder, { recursive: true });
-  const [[closed], [name]] = [recordsIn(folder), readdirSync(join(folder, CALLS))];
-  const write = (record) => writeFileSync(join(folder, CALLS, name), JSON.stringify(record));
-  write({ ...closed, calls: {}, open: true });
-  for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
-  const { as } = await teamGateway({ folder });
-  const stack = await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" });
+  let closed, write;
+  const { stack } = await afterDeadRun((folder) => {
+    const [name] = readdirSync(join(folder, CALLS));
+    [closed] = recordsIn(folder);
+    write = (record) => writeFileSync(join(folder, CALLS, name), JSON.stringify(record));
+    write({ ...closed, calls: {}, open: true });
+  });
   return { stack, closed, write };
 }
 
@@ -167,13 +171,10 @@ test("while its gateway lives, recovery waits for an open record to close", asyn
 });
 
 test("after a dead run's lock is broken and the state changed, its objects are named with what the gateway knew", async () => {
-  const folder = tempFolder();
-  cpSync(fixture("calls-v1"), folder, { recursive: true });
-  rmSync(join(folder, ".pulumi/locks"), { recursive: true });
-  appendFileSync(join(folder, ".pulumi/stacks/shop/dev.json"), "\n");
-  for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
-  const { as } = await teamGateway({ folder });
-  const stack = await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" });
+  const { stack } = await afterDeadRun((folder) => {
+    rmSync(join(folder, ".pulumi/locks"), { recursive: true });
+    appendFileSync(join(folder, ".pulumi/stacks/shop/dev.json"), "\n");
+  });
   expect((await failureOf(stack.refresh())).code).toBe("pending-operation");
   const named = (await stack.info()).orphans.map(({ urn, id }) => `${urn.split("::").at(-1)} ${typeof id}`);
   expect(named.sort()).toEqual(["done string", "lost undefined"]);
