@@ -75,6 +75,14 @@ describe("installed from npm pack", () => {
     expect(readdirSync(inProject("node_modules")).filter((name) => /codemirror|lezer/.test(name))).toEqual([]);
   });
 
+  it("has the terms of each library that it bundles, also of one with no licence file", () => {
+    const [, ...sections] = readFileSync(inProject("node_modules/stackstep/dist/licenses.md"), "utf8").split(
+      /^## (?=\S+ \d+\.\d+\.\d+\S* \()/m,
+    );
+    expect(sections.filter((section) => !section.trim().includes("\n"))).toEqual([]);
+    expect(sections.find((section) => section.startsWith("@bufbuild/protobuf "))).toMatch(/Copyright 2008 Google/);
+  });
+
   it("has declarations that compile the README's sample with nothing else installed", async () => {
     const folder = writeSamplePage(inProject("typed"));
     const entries = ["worker", "engine", "program", "yaml"].map(
