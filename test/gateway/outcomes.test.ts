@@ -129,7 +129,8 @@ async function afterDeadRun(change = (_folder) => {}) {
   change(folder);
   for (const path of readdirSync(folder, { recursive: true })) utimesSync(join(folder, path), 0, 0);
   const { as, calls } = await teamGateway({ folder });
-  return { calls, stack: await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" }) };
+  const stack = await (await engineOn(as("bob"))).selectStack({ ...DEV, passphrase: "open sesame" });
+  return { stack, calls, folder };
 }
 
 test("a record of version 1 is collected", async () => {
@@ -143,14 +144,10 @@ test("a record of version 1 is collected", async () => {
 
 /** The same bucket, had its gateway been making calls that the record does not have yet. */
 async function withOpenRecord() {
-  let closed, write;
-  const { stack } = await afterDeadRun((folder) => {
-    const [name] = readdirSync(join(folder, CALLS));
-    [closed] = recordsIn(folder);
-    write = (record) => writeFileSync(join(folder, CALLS, name), JSON.stringify(record));
-    write({ ...closed, calls: {}, open: true });
-  });
-  return { stack, closed, write };
+  const [[closed], [name]] = [recordsIn(fixture("calls-v1")), readdirSync(join(fixture("calls-v1"), CALLS))];
+  const writeIn = (folder, record) => writeFileSync(join(folder, CALLS, name), JSON.stringify(record));
+  const { stack, folder } = await afterDeadRun((folder) => writeIn(folder, { ...closed, calls: {}, open: true }));
+  return { stack, closed, write: (record) => writeIn(folder, record) };
 }
 
 test("the calls that an open record lacks stay pending if its gateway is dead", async () => {
