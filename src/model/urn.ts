@@ -57,8 +57,11 @@ export const typeOf = (urn: string): string => parseUrn(urn).type;
 
 export const isProviderType = (type: string): boolean => type.startsWith(PROVIDER_TYPE_PREFIX);
 /** The package that a type or function token belongs to, or that a provider type provides. */
-export const packageOf = (token: string): string =>
-  isProviderType(token) ? token.slice(PROVIDER_TYPE_PREFIX.length) : (token.split(":", 1)[0] as string);
+export function packageOf(token: string): string {
+  if (isProviderType(token)) return token.slice(PROVIDER_TYPE_PREFIX.length);
+  const end = token.indexOf(":");
+  return end < 0 ? token : token.slice(0, end);
+}
 
 export function isDefaultProvider(urn: string): boolean {
   if (!urn.includes(PROVIDER_TYPE_PREFIX) || !isUrn(urn)) return false;

@@ -21,8 +21,9 @@ export type SizedPart = readonly [part: Part, size: number];
 
 /** Counted in values. Cloning this many takes a few milliseconds. */
 export const MAX_SIZE = 5000;
-const CHARACTERS_PER_VALUE = 256;
-const MAX_TEXT = (MAX_SIZE - 1) * CHARACTERS_PER_VALUE;
+/** 256 characters count as one value. The browser would allocate each fraction that a division gave. */
+const TEXT_SHIFT = 8;
+const MAX_TEXT = (MAX_SIZE - 1) << TEXT_SHIFT;
 
 const CLONED = [ArrayBuffer, Date, Map, Set, RegExp];
 
@@ -61,7 +62,7 @@ export function copy<T>(root: T, bind: (method: Method, holder: unknown) => Meth
 
 /** Stops counting past `limit`. What holds a function, a signal or an error cannot be cloned whole, and is infinite. */
 export function sizeOf(value: unknown, limit: number, depth: number): number {
-  if (typeof value === "string") return 1 + value.length / CHARACTERS_PER_VALUE;
+  if (typeof value === "string") return 1 + (value.length >> TEXT_SHIFT);
   if (typeof value !== "object" || value === null) return typeof value === "function" ? Infinity : 1;
   checkDepth(depth);
   let size = 1;
