@@ -166,6 +166,15 @@ test("a late outcome does not bring back a record that was removed", async () =>
   expect(store.files.size).toBe(0);
 });
 
+test("once a write has found the record removed, no call is made, however lately the lock was seen", async () => {
+  const { store, call, made } = await keeping();
+  await call("a_b_1");
+  store.files.delete(RECORD);
+  await vi.advanceTimersByTimeAsync(220);
+  await expect(call("a_b_2")).rejects.toMatchObject({ code: "conflict" });
+  expect(made).toEqual(["a_b_1"]);
+});
+
 test("a call that a closed record lacks once the lock is gone is never made, however slow or broken the bucket", async () => {
   const wait = fc.oneof(fc.nat(40), fc.nat(700), fc.integer({ min: 4000, max: 6000 }));
   const request = fc.record({

@@ -119,7 +119,7 @@ export async function keepCalls({ blobs, leaseSeconds = LEASE_SECONDS }: Bucket,
       await opening;
     }
     await lock.seenFor(came);
-    if (!lock.lost) return;
+    if (stored && !lock.lost) return;
     throw new StackstepError("conflict", `This run has lost its lock on ${labelOf(record)}, so the call was not made`);
   }
 
