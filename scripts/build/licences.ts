@@ -22,8 +22,10 @@ function textOf(folder: string, license: string, modules: Iterable<string>): str
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   if (file) return readFileSync(join(folder, file), "utf8").trim();
   const heads = [...modules].sort().map((path) => /^\/\/ Copyright.*(\n\/\/.*)*/.exec(readFileSync(path, "utf8"))?.[0]);
-  const notices = [...new Set(heads.flatMap((head) => head?.replace(/^\/\/ ?/gm, "").replace(/^ +/gm, "") ?? []))];
-  if (license.includes("Apache-2.0")) notices.push("The Apache License 2.0 is in this package's LICENSE file.");
+  const found = [...new Set(heads.flatMap((head) => head?.replace(/^\/\/ */gm, "") ?? []))];
+  // A comment on the code may follow a notice with no gap.
+  const notices = found.filter((text) => !found.some((other) => other !== text && text.startsWith(other)));
+  if (license.includes("Apache-2.0")) notices.push("The Apache License 2.0 is in Stackstep's LICENSE file.");
   return notices.join("\n\n");
 }
 
