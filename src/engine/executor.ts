@@ -20,7 +20,7 @@ export class Executor {
   execute(visit: Visit, chain: Chain): Promise<void> {
     const keys: number[] = [];
     for (const { old } of [...(chain.cascade ?? []), ...chain.steps]) if (old) keys.push(old.key);
-    const earlier = [...keys, ...(chain.after ?? [])].map((key) => this.#busy.get(key)).filter((chain) => !!chain);
+    const earlier = [...keys, ...(chain.after ?? [])].map((key) => this.#busy.get(key)).filter((busy) => !!busy);
     const done = this.#runChain(chain, earlier, visit).then((ok) => {
       visit.failed = !ok;
       if (!ok) this.#run.ledger.spareNeeds(visit.old);

@@ -4,7 +4,7 @@ import { RunError } from "../../src/api/run-error.ts";
 import { StackstepError } from "../../src/model/errors.ts";
 import { nextTask } from "../../src/model/next-task.ts";
 import { InitFailedError } from "../../src/ports/provider.ts";
-import { joiner } from "../../worker/calls/parts.ts";
+import { joiner, sizeOf } from "../../worker/calls/parts.ts";
 import { connectPeer, frequent, lasting } from "../../worker/calls/peer.ts";
 
 const peers = [];
@@ -303,4 +303,14 @@ it("closing rejects waiting and later calls, and aborts the signals that came fr
   expect(await waiting).toBe(error);
   expect(await caught(call())).toBe(error);
   expect(started.mock.calls[0][0].aborted).toBe(true);
+});
+
+it("counts a step's old and new once if they are one object, and all else each time", () => {
+  const [list, text] = [Array(100).fill(0), "x".repeat(25_600)];
+  const values = [
+    { old: list, new: list },
+    { inputs: list, outputs: list },
+    { old: text, new: text },
+  ];
+  expect(values.map((value) => sizeOf(value, 5000, 0))).toEqual([102, 203, 203]);
 });

@@ -77,7 +77,9 @@ export function sizeOf(value: unknown, limit: number, depth: number): number {
   const fields = value as Fields;
   for (const key in fields) {
     // An unchanged step's old and new are one object, which is cloned once.
-    if (key !== "new" || fields.new !== fields.old) size += sizeOf(fields[key], limit - size, depth + 1);
+    const field = fields[key];
+    if (key !== "new" || field !== fields.old || typeof field !== "object")
+      size += sizeOf(field, limit - size, depth + 1);
     if (size > limit) break;
   }
   return size;
