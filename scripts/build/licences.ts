@@ -2,7 +2,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "rolldown";
+import { cached } from "../../src/model/cached.ts";
 import { dist } from "../project.ts";
+import { noticesIn } from "./notices.ts";
 
 /** By a library's folder: its modules that were bundled. */
 const libraries = new Map<string, Set<string>>();
@@ -12,19 +14,15 @@ export const noteLicences: Plugin = {
   renderChunk(_, { moduleIds }) {
     for (const id of moduleIds) {
       const folder = /^[^\0]*node_modules\/(@[^/]+\/)?[^/]+/.exec(id.replaceAll("\\", "/"))?.[0];
-      if (folder) libraries.set(folder, (libraries.get(folder) ?? new Set<string>()).add(id));
+      if (folder) cached(libraries, folder, () => new Set<string>()).add(id);
     }
   },
 };
 
-/** A library with no licence file has its notices at the head of its modules, from where bundling strips them. */
 function textOf(folder: string, license: string, modules: Iterable<string>): string {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   if (file) return readFileSync(join(folder, file), "utf8").trim();
-  const heads = [...modules].sort().map((path) => /^\/\/ Copyright.*(\n\/\/.*)*/.exec(readFileSync(path, "utf8"))?.[0]);
-  const found = [...new Set(heads.flatMap((head) => head?.replace(/^\/\/ */gm, "") ?? []))];
-  // A comment on the code may follow a notice with no gap.
-  const notices = found.filter((text) => !found.some((other) => other !== text && text.startsWith(other)));
+  const notices = noticesIn([...modules].sort().map((path) => readFileSync(path, "utf8")));
   if (license.includes("Apache-2.0")) notices.push("The Apache License 2.0 is in Stackstep's LICENSE file.");
   return notices.join("\n\n");
 }
