@@ -38,12 +38,16 @@ async function measure({ sizes, runs }, groups) {
   const browser = await openBrowser(profiler);
   try {
     for (const name of groups) {
+      const [start, earlier] = [performance.now(), Object.keys(figures).length];
       console.error(`Measuring: ${name}`);
       // A group that fails must not cost the minutes that the others took.
       await GROUPS[name]({ browser, profiler, sizes, runs, note }).catch((error) => {
         console.error(`${name} failed: ${error.message}`);
         process.exitCode = 1;
       });
+      // At once, so that a run which is cut short keeps what it has measured.
+      printFigures(Object.entries(figures).slice(earlier));
+      console.error(`${name} took ${Math.round((performance.now() - start) / 1000)} s\n`);
     }
   } finally {
     await browser.close();
@@ -60,19 +64,24 @@ async function measure({ sizes, runs }, groups) {
   return { machine, sizes, figures, targets: judge(figures) };
 }
 
-function print({ machine, sizes, figures, targets }) {
-  const round = (value) => Number(value.toPrecision(3)).toLocaleString("en");
+const round = (value) => Number(value.toPrecision(3)).toLocaleString("en");
+
+/** With --json, standard output holds the JSON alone. */
+function printFigures(figures) {
+  const print = flags.json ? console.error : console.log;
+  for (const [name, { median, min, max, unit, samples }] of figures) {
+    const spread = samples.length > 1 ? `median of ${samples.length}, from ${round(min)} to ${round(max)}` : "1 run";
+    print(`${name.padEnd(32)}${`${round(median)} ${unit.padEnd(2)}`.padStart(12)}   ${spread}`);
+  }
+}
+
+function printVerdicts({ machine, sizes, targets }) {
   for (const facts of [machine, sizes])
     console.log(
       Object.entries(facts)
         .flatMap(([name, value]) => (value ? `${name}: ${value}` : []))
         .join(", "),
     );
-  console.log(`\n${"Figure".padEnd(32)}${"Median".padStart(12)}   Spread`);
-  for (const [name, { median, min, max, unit, samples }] of Object.entries(figures)) {
-    const spread = samples.length > 1 ? `${round(min)} to ${round(max)}, ${samples.length} runs` : "1 run";
-    console.log(`${name.padEnd(32)}${`${round(median)} ${unit.padEnd(2)}`.padStart(12)}   ${spread}`);
-  }
   console.log(`\n${"Ours".padEnd(26)}${"Against".padEnd(26)}${"Ratio".padEnd(16)}Target`);
   for (const { ours, theirs, ratio, faster, within, met } of targets) {
     const [found, wanted] = faster
@@ -100,7 +109,7 @@ try {
   const runs = flags.runs ? mapValues(plan.runs, () => Number(flags.runs)) : plan.runs;
   const result = await measure({ ...plan, runs }, flags.only?.split(",") ?? plan.groups);
   if (flags.json) console.log(JSON.stringify(result));
-  else print(result);
+  else printVerdicts(result);
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;
