@@ -4,7 +4,7 @@ import type { ReadRequest, Registration, TimeoutOptions } from "../model/goal.ts
 import { parsePath } from "../model/paths.ts";
 import type { CustomTimeouts, ResourceState } from "../model/resource.ts";
 import { checkUrn, isProviderType, makeUrn, parseUrn, providerIdOf, providerUrnOf } from "../model/urn.ts";
-import { isObject, mapValues, own, type Properties, setOwn } from "../model/values.ts";
+import { isObject, mapValues, own, type Properties } from "../model/values.ts";
 import type { Goal } from "../plan/steps.ts";
 import type { RunInfo } from "../ports/program.ts";
 import { compact } from "../state/records.ts";
@@ -141,9 +141,8 @@ function hooksOf({ hooks }: Registration): Properties | undefined {
 }
 
 function withoutEmpty(lists: Record<string, readonly string[]>): Record<string, readonly string[]> | undefined {
-  const kept: typeof lists = {};
-  for (const key in lists) if (lists[key]?.length) setOwn(kept, key, lists[key]);
-  return Object.keys(kept).length > 0 ? kept : undefined;
+  const entries = Object.entries(lists).filter(([, list]) => list.length > 0);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 export function readGoalOf(request: ReadRequest, urn: string, provider: string): Goal {

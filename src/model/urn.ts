@@ -14,19 +14,20 @@ export interface UrnParts {
   readonly name: string;
 }
 
-/** Where the first three `::` stand, or -1. The name may hold more. */
-function separators(urn: string): [number, number, number] {
-  const first = urn.indexOf("::");
-  const second = first < 0 ? -1 : urn.indexOf("::", first + 2);
-  return [first, second, second < 0 ? -1 : urn.indexOf("::", second + 2)];
+/** Where the first three `::` stand, if it is a URN. The name may hold more. */
+function separators(text: string): [number, number, number] | undefined {
+  const first = text.startsWith(PREFIX) ? text.indexOf("::") : -1;
+  const second = first < 0 ? -1 : text.indexOf("::", first + 2);
+  const third = second < 0 ? -1 : text.indexOf("::", second + 2);
+  return third < 0 ? undefined : [first, second, third];
 }
 
-export const isUrn = (text: string): boolean => text.startsWith(PREFIX) && separators(text)[2] > 0;
+export const isUrn = (text: string): boolean => separators(text) !== undefined;
 
 /** Gives its separators, for those who read it. */
 export function checkUrn(urn: string): [number, number, number] {
   const found = separators(urn);
-  if (found[2] > 0 && urn.startsWith(PREFIX)) return found;
+  if (found) return found;
   const form = "urn:pulumi:<stack>::<project>::<type>::<name>";
   throw new StackstepError("invalid-argument", `${JSON.stringify(urn)} is not a URN of the form ${form}`);
 }
@@ -52,7 +53,7 @@ export function makeUrn(stack: string, project: string, type: string, name: stri
   return formatUrn({ stack, project, name, qualifiedType: parentType === STACK_TYPE ? type : `${parentType}$${type}` });
 }
 
-export const nameOf = (urn: string): string => urn.slice(checkUrn(urn)[2] + 2);
+export const nameOf = (urn: string): string => parseUrn(urn).name;
 export const typeOf = (urn: string): string => parseUrn(urn).type;
 
 export const isProviderType = (type: string): boolean => type.startsWith(PROVIDER_TYPE_PREFIX);

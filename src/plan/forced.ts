@@ -42,8 +42,11 @@ function changedTrigger(state: ResourceState, old: Instance): Forced | undefined
 }
 
 function replacedWith(ledger: Ledger, state: ResourceState, old: Instance): Forced | undefined {
-  for (const key of ["replaceWith", "deletedWith"] as const) {
-    for (const urn of state[key] ? [state[key]].flat() : []) {
+  for (const [key, urns] of [
+    ["replaceWith", state.replaceWith],
+    ["deletedWith", state.deletedWith && [state.deletedWith]],
+  ] as const) {
+    for (const urn of urns || []) {
       const other = ledger.visits.get(urn);
       if (other?.fate === "replace")
         return { keys: [key], reason: { kind: "replaced-with", urn, uncertain: other.reason?.uncertain } };

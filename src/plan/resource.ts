@@ -83,7 +83,7 @@ function* planChange(ledger: Ledger, visit: Visit, old: Instance): Planning<Chai
     : yield* diffResource(state, old, inputs);
   const diff = withReplaceOnChanges(provided, state.replaceOnChanges, Boolean(old.initErrors?.length));
   const why = () => forced?.reason ?? diffReason(ledger, goal, old, inputs, provided, diff);
-  const ignored = ignoring.ignored.length > 0 ? ignoring.ignored : undefined;
+  const parts = { old, source, ignored: ignoring.ignored.length > 0 ? ignoring.ignored : undefined };
 
   if (forced || isGone(ledger, old) || (diff.changes === "some" && replaces(diff))) {
     const whyGone = old.pendingReplacement
@@ -93,7 +93,7 @@ function* planChange(ledger: Ledger, visit: Visit, old: Instance): Planning<Chai
     // The first Check carried over defaults, such as a generated name, that belong to the old object.
     const fresh = state.custom && !requested ? (yield* check(goal, {}, ignoring.fresh)).inputs : inputs;
     const next = ledger.newInstance(goal, fresh);
-    return yield* planReplacement(ledger, visit, { old, source, ignored, new: next }, diff, whyGone ?? why());
+    return yield* planReplacement(ledger, visit, { ...parts, new: next }, diff, whyGone ?? why());
   }
 
   const { key, id, outputs, created, modified, sourcePosition } = old;
@@ -101,15 +101,13 @@ function* planChange(ledger: Ledger, visit: Visit, old: Instance): Planning<Chai
   const record = compact({ ...state, key, id, inputs, outputs, created, modified, sourcePosition, extra });
   const { changes, diffs, detailedDiff } = diff;
   if (changes === "some")
-    return { steps: [step({ op: "update", old, source, ignored, new: record, diffs, detailedDiff, reason: why() })] };
+    return { steps: [step({ op: "update", ...parts, new: record, diffs, detailedDiff, reason: why() })] };
   // An unchanged record is shared, so that it is held, blinded and sent to the page only once.
   const next = sameRecord(old, record) ? old : record;
   const errors = old.initErrors;
   if (errors?.length)
-    return {
-      steps: [step({ op: "update", old, source, ignored, new: next, reason: { kind: "init-errors", errors } })],
-    };
-  return { steps: [step({ op: "same", old, source, ignored, new: next, reason: { kind: "unchanged" } })] };
+    return { steps: [step({ op: "update", ...parts, new: next, reason: { kind: "init-errors", errors } })] };
+  return { steps: [step({ op: "same", ...parts, new: next, reason: { kind: "unchanged" } })] };
 }
 
 /** Under continue-on-error, a resource that needs a failed one is left as it is. */

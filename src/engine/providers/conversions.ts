@@ -74,6 +74,8 @@ function markLike(value: Value, original: Value | undefined): Value {
   return kept < countSecrets(original) ? secret(value) : value;
 }
 
+const NO_OTHER_SECRETS: Pick<Redactor, "finder"> = new Redactor();
+
 /**
  * The one rule for what comes back from a provider, whatever it claims to accept. A value is secret if it is at the
  * place of a secret in `sent`, or if it holds a secret of `sent`, of `earlier` or of the run.
@@ -81,7 +83,7 @@ function markLike(value: Value, original: Value | undefined): Value {
 export function restoreSecrets(
   answer: Properties,
   sent: Properties | undefined,
-  redactor = new Redactor(),
+  redactor = NO_OTHER_SECRETS,
   earlier: readonly (Properties | undefined)[] = [],
 ): Properties {
   const finds = redactor.finder([sent, ...earlier], sent);
@@ -101,7 +103,6 @@ export function withOldMarks(answer: Properties, olds: Properties | undefined, u
 /** An output is secret if the program says so, or if it shows a secret of the inputs. */
 export function withSecretOutputs<T extends ResourceState>(resource: T, redactor?: Redactor): T {
   const { inputs, custom, additionalSecretOutputs } = resource;
-  if (!redactor && !additionalSecretOutputs && isOrdinary(inputs)) return resource;
   const named = new Set<unknown>(additionalSecretOutputs);
   const restored = custom ? restoreSecrets(resource.outputs, inputs, redactor) : resource.outputs;
   const outputs = mapChildren(restored, (value, key) =>

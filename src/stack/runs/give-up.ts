@@ -20,12 +20,12 @@ export function givingUp(host: ProviderHost, stopper: Stopper): ProviderHost {
     new Promise((resolve, reject) => {
       let timer: ReturnType<typeof setTimeout> | undefined;
       const forget = stopper.onStop(() => (timer = setTimeout(() => reject(stoppedError()), GRACE_MS)));
-      const end = (settle: (outcome: unknown) => void) => (outcome: unknown) => {
-        forget();
-        if (timer) clearTimeout(timer);
-        settle(outcome);
-      };
-      Promise.resolve(answer).then(end(resolve), end(reject));
+      Promise.resolve(answer)
+        .then(resolve, reject)
+        .then(() => {
+          forget();
+          if (timer) clearTimeout(timer);
+        });
     });
 
   return {
