@@ -4,7 +4,6 @@ import { join } from "node:path";
 import type { Plugin } from "rolldown";
 import { cached } from "../../src/model/cached.ts";
 import { dist } from "../project.ts";
-import { noticesIn } from "./notices.ts";
 
 /** By a library's folder: its modules that were bundled. */
 const libraries = new Map<string, Set<string>>();
@@ -19,10 +18,13 @@ export const noteLicences: Plugin = {
   },
 };
 
+/** A library with no licence file has its notices at the head of its modules, from where bundling strips them. */
 function textOf(folder: string, license: string, modules: Iterable<string>): string {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   if (file) return readFileSync(join(folder, file), "utf8").trim();
-  const notices = noticesIn([...modules].sort().map((path) => readFileSync(path, "utf8")));
+  const heads = [...modules].sort().map((path) => /^\/\/ Copyright.*(\n\/\/.*)*/.exec(readFileSync(path, "utf8"))?.[0]);
+  // A comment on the code may run on from a notice. It stays, as nothing tells it from further terms.
+  const notices = [...new Set(heads.flatMap((head) => head?.replace(/^\/\/ */gm, "") ?? []))];
   if (license.includes("Apache-2.0")) notices.push("The Apache License 2.0 is in Stackstep's LICENSE file.");
   return notices.join("\n\n");
 }
