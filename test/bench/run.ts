@@ -107,7 +107,7 @@ try {
   if (flags.runs !== undefined && !/^[1-9]\d*$/.test(flags.runs))
     throw new Error("--runs takes a whole number above 0");
   const runs = flags.runs ? mapValues(plan.runs, () => Number(flags.runs)) : plan.runs;
-  const result = await measure({ ...plan, runs }, flags.only?.split(",") ?? plan.groups);
+  const result = await measure({ ...plan, runs }, [...new Set(flags.only?.split(",") ?? plan.groups)]);
   if (flags.json) console.log(JSON.stringify(result));
   else printVerdicts(result);
 } catch (error) {
