@@ -16,10 +16,10 @@ export interface UrnParts {
 
 /** Where the first three `::` stand, if it is a URN. The name may hold more. */
 function separators(text: string): [number, number, number] | undefined {
-  const first = text.startsWith(PREFIX) ? text.indexOf("::") : -1;
+  const first = text.indexOf("::");
   const second = first < 0 ? -1 : text.indexOf("::", first + 2);
   const third = second < 0 ? -1 : text.indexOf("::", second + 2);
-  return third < 0 ? undefined : [first, second, third];
+  return third > 0 && text.startsWith(PREFIX) ? [first, second, third] : undefined;
 }
 
 export const isUrn = (text: string): boolean => separators(text) !== undefined;
