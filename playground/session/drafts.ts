@@ -5,6 +5,7 @@ import type { StackKey } from "./names.ts";
 
 const VERSION = 1;
 const LAST_STACK = "playground/last";
+const TRIAL_COPY = "playground/trial-copy";
 const TEAM = "playground/team";
 
 /** Where a real stack is connected, for display. Tokens and headers are kept by the engine, with the stack. */
@@ -91,4 +92,10 @@ export async function writeDraft(engine: Engine, stack: StackKey, draft?: StackD
   if (!before || draft?.files !== before.files) await write(engine, keyOf("files", stack), draft?.files);
   await write(engine, keyOf("draft", stack), draft && { ...draft, files: undefined }, stamp);
   return stamp;
+}
+
+/** For a stack that is about to be renamed or moved, which a full disk would then part from its draft. */
+export async function requireRoomForCopy(engine: Engine, stack: StackKey): Promise<void> {
+  await write(engine, TRIAL_COPY, await readDraft(engine, stack));
+  await write(engine, TRIAL_COPY, undefined);
 }

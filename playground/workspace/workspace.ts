@@ -16,6 +16,7 @@ import {
   readDraft,
   readLastStack,
   readTeam,
+  requireRoomForCopy,
   type StackDraft,
   type TeamAccess,
   writeDraft,
@@ -112,19 +113,21 @@ export class Workspace extends Observable {
     await this.#show(await loadScene(this.engine, scene), { ...draftOf(scene), fromLink: true });
   }
 
-  /** Makes a real stack, or gives one a new connection. `start` is the draft of a stack that has none yet. */
+  /** Makes a real stack, or gives one a new connection. `start` is its draft, unless it has its own. */
   async connect(name: StackRef, connection: Connection, start: StackDraft, hosted = false): Promise<void> {
     await this.#prepareToLeave();
     if (!this.stored) {
       throw new StackstepError("wrong-mode", "Nothing here is saved, and a real stack's state must never be lost.");
     }
-    if ((await this.find(name))?.mode === "simulated") {
+    const existing = await this.find(name);
+    if (existing?.mode === "simulated") {
       throw new StackstepError("wrong-mode", `${stackName(name)} is simulated, and stays so. Choose another name.`);
     }
     const stack = await this.#unlock(name, { mode: "real", connection });
     if (!stack) return;
-    await this.#closeSession();
-    const draft = (await readDraft(this.engine, stack)) ?? start;
+    await saveOrDrop(this.session);
+    // A rename that was cut short may have left another stack's draft under a free name.
+    const draft = (existing && (await readDraft(this.engine, stack))) ?? start;
     await this.#show(stack, { ...draft, placeholders: false, endpoints: endpointsOf(connection), hosted });
     // Firefox asks the user, who may never answer.
     void attempt(() => this.askToPersist());
@@ -154,6 +157,7 @@ export class Workspace extends Observable {
   async rename(from: StackKey, name: StackRef): Promise<void> {
     await this.#prepareToLeave();
     if (!(await this.#open(from))) throw new StackstepError("passphrase-required", "Its passphrase is needed.");
+    await requireRoomForCopy(this.engine, from);
     await this.#engineOf(from).renameStack(refOf(from), name);
     const to = { ...name, backend: from.backend };
     // Targets are URNs, and those have just changed.
@@ -168,6 +172,7 @@ export class Workspace extends Observable {
   async move({ key: from, shared, simulated }: Session, team: Team, chosen?: string): Promise<void> {
     await this.#prepareToLeave();
     const passphrase = chosen ?? this.#passphrases.get(idOf(from));
+    await requireRoomForCopy(this.engine, from);
     await team.engine.moveStack(refOf(from), { to: shared ? "indexeddb" : "backend", passphrase });
     this.#passphrases.set(idOf(from), passphrase);
     const to = { ...refOf(from), backend: shared ? undefined : team.backend };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { fillDisk, freeSpace } from "../support/full-disk.ts";
 import { EXAMPLE_PLAN, program, setUpPlayground, site, wholeLife } from "./driver.ts";
 
 const { visit } = setUpPlayground();
@@ -180,20 +181,13 @@ describe("leaving a stack whose edit could not be saved", () => {
     await app.openStacks();
     await app.dialog.locator("button.summary", { hasText: name }).click();
   }
-  const inWorkers = (app, action) => Promise.all(app.page.workers().map((worker) => worker.evaluate(action)));
   async function failToSave(app) {
-    await inWorkers(app, () => {
-      globalThis.put = IDBObjectStore.prototype.put;
-      IDBObjectStore.prototype.put = () => {
-        throw new DOMException("", "QuotaExceededError");
-      };
-    });
+    await fillDisk(app.page);
     await app.type(ONE_DISK);
     await app.plans("2 to create");
   }
-  const freeSpace = (app) => inWorkers(app, "IDBObjectStore.prototype.put = globalThis.put");
   async function keepsEditOnceItCan(app) {
-    await freeSpace(app);
+    await freeSpace(app.page);
     await choose(app, "shop/dev");
     await app.plans(EXAMPLE_PLAN);
     await choose(app, "site/dev");
@@ -217,7 +211,7 @@ describe("leaving a stack whose edit could not be saved", () => {
     await choose(app, "shop/dev");
     await app.answer("Drop the edit");
     await app.plans(EXAMPLE_PLAN);
-    await freeSpace(app);
+    await freeSpace(app.page);
     await choose(app, "site/dev");
     await app.plans("4 to create");
   });

@@ -9,6 +9,7 @@ import { recordBytes } from "../../../src/backend/bucket/records.ts";
 import { createEngine } from "../../../src/entries/engine.ts";
 import { startGateway } from "../../../src/entries/gateway.ts";
 import { defineProgram } from "../../../src/entries/program.ts";
+import { fillDisk, freeSpace } from "../support/full-disk.ts";
 import { repository } from "../support/index.ts";
 import { holdTimers } from "../support/timers.ts";
 import { type App, EXAMPLE_PLAN, setUpPlayground, site } from "./driver.ts";
@@ -89,6 +90,33 @@ test("a real stack is made for the team, given a new passphrase, and moved to th
     await alice.button("Preview").click();
     await alice.plans("No changes");
   }
+});
+
+test("a team's stack is not renamed on a full disk, and takes its edit along once there is space", async () => {
+  const team = teamFolder();
+  const engine = await team.engine();
+  const stack = await engine.createStack({ project: "site", stack: "dev", mode: "simulated", passphrase: "barley" });
+  await stack.up({ program: site() });
+  const alice = await team.arrive("alice");
+  await choose(alice, "The team's stacks", "site/dev");
+  await alice.answer("Continue", { Passphrase: "barley" });
+  await alice.plans("No changes");
+  await alice.type(site("large"));
+  await alice.plans("1 to update");
+  await alice.openStacks();
+  await alice.button("Rename the team's site/dev").click();
+  await fillDisk(alice.page);
+  await alice.answer("Rename", { Stack: "test" });
+  await alice.dialog
+    .getByRole("alert")
+    .getByText(/space|full/)
+    .waitFor();
+  await expect.poll(() => engine.listStacks()).toMatchObject([{ stack: "dev" }]);
+
+  await freeSpace(alice.page);
+  await alice.answer("Rename");
+  await expect.poll(alice.stackName).toBe("site/test Team Simulated");
+  await alice.plans("1 to update");
 });
 
 test("teammates see each other's locks, runs and programs, and their own stacks stay apart", async () => {
