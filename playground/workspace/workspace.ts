@@ -123,11 +123,12 @@ export class Workspace extends Observable {
     if (existing?.mode === "simulated") {
       throw new StackstepError("wrong-mode", `${stackName(name)} is simulated, and stays so. Choose another name.`);
     }
+    // A rename that was cut short may have left another stack's draft under a free name.
+    if (!existing) await writeDraft(this.engine, name, undefined);
     const stack = await this.#unlock(name, { mode: "real", connection });
     if (!stack) return;
     await saveOrDrop(this.session);
-    // A rename that was cut short may have left another stack's draft under a free name.
-    const draft = (existing && (await readDraft(this.engine, stack))) ?? start;
+    const draft = (await readDraft(this.engine, stack)) ?? start;
     await this.#show(stack, { ...draft, placeholders: false, endpoints: endpointsOf(connection), hosted });
     // Firefox asks the user, who may never answer.
     void attempt(() => this.askToPersist());
@@ -333,7 +334,8 @@ export class Workspace extends Observable {
   async #show(stack: Stack, fresh?: StackDraft, backend?: string): Promise<void> {
     const key = { ...refOf(stack), backend };
     if (fresh) await writeDraft(this.engine, key, fresh);
-    if (this.session && sameKey(this.session.key, key)) await this.#closeSession();
+    // Whoever replaces the open stack's draft has asked about its edit already.
+    if (this.session && sameKey(this.session.key, key)) await (fresh ? this.session.close() : this.#closeSession());
     const draft = (await readDraft(this.engine, key)) ?? this.#firstDraft(stack, backend);
     const session = await Session.open(this.#engineOf(key), stack, draft, { backend, tabs: this.#tabsOf(key) });
     await this.#closeSession().catch(async (error) => {

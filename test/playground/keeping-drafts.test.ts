@@ -2,6 +2,8 @@
 import { createEngine } from "stackstep/engine";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readDraft, writeDraft } from "../../playground/session/drafts.ts";
+import * as dialog from "../../playground/ui/dialog.ts";
+import * as notices from "../../playground/ui/notices.ts";
 import { Workspace } from "../../playground/workspace/workspace.ts";
 
 const [OLD, NEW] = ["old", "new"].map((stack) => ({ project: "shop", stack }));
@@ -59,4 +61,20 @@ test("a new real stack takes no draft that was left under its name, and keeps it
   workspace.session.edit(DRAFT);
   await workspace.connect(NEW, CONNECTION, OTHER);
   expect(workspace.session.draft).toMatchObject(DRAFT);
+});
+
+test("connecting the open stack again asks once about an edit that is too large to save", async () => {
+  const { engine, watched, workspace } = await withStack();
+  const ask = vi.spyOn(dialog, "ask").mockResolvedValue(true);
+  vi.spyOn(notices, "attempt").mockImplementation((action) => Promise.allSettled([action()]));
+  vi.spyOn(workspace, "askToPersist").mockResolvedValue();
+  onTestFinished(() => vi.restoreAllMocks());
+  await workspace.connect(NEW, CONNECTION, DRAFT);
+  watched.setDraft = (key, text) =>
+    text?.length > 1000 ? Promise.reject(new Error("No space")) : engine.setDraft(key, text);
+  workspace.session.edit({ yaml: "#".repeat(1000) });
+  const url = "http://127.0.0.1:2";
+  await workspace.connect(NEW, { gateway: { url } }, OTHER);
+  expect(ask).toHaveBeenCalledOnce();
+  expect(workspace.session.draft).toMatchObject({ ...DRAFT, endpoints: { gateway: url } });
 });
